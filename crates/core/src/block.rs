@@ -1,0 +1,103 @@
+use std::sync::Arc;
+
+use crate::{Call, Category, Status, event::Plan, summary::Counts};
+
+/// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub(crate) content: Content,
+    /// Whether an empty row sets it off from the block before.
+    pub(crate) gap: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Prompt(String),
+    Prose(String),
+    Thought(String),
+    Group(Vec<Arc<Call>>),
+    Plan(Plan),
+    /// A label for a group that had settled, and that group's count.
+    Label(String, Counts),
+    Notice(String),
+    Error(String),
+    Recap {
+        counts: Counts,
+        failed: usize,
+    },
+}
+
+/// What a reader jumps to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Landmark {
+    /// A message of the user.
+    Prompt,
+    /// A call that edits or writes a file.
+    Edit,
+    /// A call that failed, or an error.
+    Failure,
+}
+
+impl Block {
+    /// Whether the block holds such a landmark, also inside a subagent. Loads no result.
+    pub fn has(&self, landmark: Landmark) -> bool {
+        landmark.is_in_block(&self.content)
+    }
+
+    /// All the text in the block, folded and cut results included, for searching.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        crate::item::source::of_content(&self.content, &mut text);
+        text
+    }
+}
+
+impl Landmark {
+    pub(crate) fn is(self, call: &Call) -> bool {
+        match self {
+            Self::Prompt => false,
+            Self::Edit => matches!(call.kind(), Category::Edit | Category::Write),
+            Self::Failure => call.state() == Status::Failed,
+        }
+    }
+
+    pub(crate) fn is_in(self, call: &Call) -> bool {
+        call.any(&|call| self.is(call))
+    }
+
+    pub(crate) fn is_in_block(self, content: &Content) -> bool {
+        match content {
+            Content::Prompt(_) => self == Self::Prompt,
+            Content::Error(_) => self == Self::Failure,
+            Content::Group(calls) => calls.iter().any(|call| self.is_in(call)),
+            _ => false,
+        }
+    }
+}
+
+/// Decides the empty rows: calls stay close under the words that introduce them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Spacing {
+    #[default]
+    Start,
+    Apart,
+    Thought,
+    Work,
+}
+
+impl Spacing {
+    pub fn place(&mut self, content: Content) -> Block {
+        let (gap, next) = match content {
+            Content::Prose(_) => (*self != Self::Thought, Self::Work),
+            Content::Thought(_) => (true, Self::Thought),
+            Content::Group(_) | Content::Plan(_) | Content::Label(..) | Content::Error(_) => {
+                (*self == Self::Apart, Self::Work)
+            }
+            Content::Prompt(_) | Content::Notice(_) | Content::Recap { .. } => (true, Self::Apart),
+        };
+        let gap = gap && *self != Self::Start;
+        *self = next;
+        Block { content, gap }
+    }
+}

@@ -1,0 +1,63 @@
+use std::{fmt, sync::Arc};
+
+/// A text that may be large, and need not be in memory until it is drawn.
+///
+/// ```
+/// use toolfold_core::{Body, Call, Layout, Status};
+///
+/// let contents = Body::lazy(|| unreachable!("a folded result is never fetched"));
+/// let read = Call::new("1").name("ReadFile").status(Status::Succeeded).output(contents);
+/// assert_eq!(Layout::new(80).group([read])[0].text(), "✓ Read 1 file");
+/// ```
+#[derive(Clone)]
+pub struct Body(Kept);
+
+#[derive(Clone)]
+enum Kept {
+    Here(Arc<String>),
+    Elsewhere(Arc<dyn Fn() -> String + Send + Sync>),
+}
+
+impl Body {
+    /// A text that `fetch` produces each time it is needed, which may be never.
+    pub fn lazy(fetch: impl Fn() -> String + Send + Sync + 'static) -> Self {
+        Self(Kept::Elsewhere(Arc::new(fetch)))
+    }
+
+    pub(crate) fn load(&self) -> Arc<String> {
+        match &self.0 {
+            Kept::Here(text) => Arc::clone(text),
+            Kept::Elsewhere(fetch) => Arc::new(fetch()),
+        }
+    }
+
+    pub(crate) fn append(&mut self, more: &str) {
+        if let Kept::Elsewhere(_) = self.0 {
+            self.0 = Kept::Here(self.load());
+        }
+        if let Kept::Here(text) = &mut self.0 {
+            Arc::make_mut(text).push_str(more);
+        }
+    }
+}
+
+impl From<String> for Body {
+    fn from(text: String) -> Self {
+        Self(Kept::Here(Arc::new(text)))
+    }
+}
+
+impl From<&str> for Body {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl fmt::Debug for Body {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kept::Here(text) => text.fmt(f),
+            Kept::Elsewhere(_) => f.write_str("<lazy>"),
+        }
+    }
+}

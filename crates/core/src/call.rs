@@ -1,0 +1,324 @@
+use std::{
+    hash::{BuildHasher, Hash},
+    sync::Arc,
+    time::Duration,
+};
+
+use crate::{Body, Category, Diff, Step, Transcript, event::Plan};
+
+/// Where a call stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// Announced, and not yet running.
+    Pending,
+    /// Waiting for the user's approval.
+    Waiting,
+    /// Running.
+    Running,
+    /// Started in the background. It holds nothing back, and its result may come as a new block.
+    Background,
+    /// Ended well.
+    Succeeded,
+    /// Ended badly.
+    Failed,
+    /// Refused by the user or by a policy.
+    Rejected,
+    /// Interrupted by the user.
+    Cancelled,
+    /// Had no result when its turn ended.
+    Unfinished,
+}
+
+impl Status {
+    pub(crate) fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::Waiting | Self::Running)
+    }
+
+    /// Drawn as `⊘`.
+    pub(crate) fn is_stopped(self) -> bool {
+        matches!(self, Self::Rejected | Self::Cancelled | Self::Unfinished)
+    }
+
+    pub(crate) fn is_final(self) -> bool {
+        !self.is_open() && self != Self::Background
+    }
+
+    /// Agents misreport, so news can only make a final status worse.
+    fn then(self, news: Self) -> Self {
+        match (self, news) {
+            (Self::Succeeded, Self::Failed) => news,
+            (Self::Succeeded | Self::Failed, Self::Rejected | Self::Cancelled) => news,
+            _ if self.is_final() => self,
+            (Self::Running | Self::Background, Self::Pending) => self,
+            (Self::Background, Self::Running) => self,
+            _ => news,
+        }
+    }
+}
+
+/// What a call gave back, apart from diffs.
+#[derive(Clone, Debug)]
+pub(crate) enum Reply {
+    Output(Body),
+    /// Output to add to what is there.
+    More(String),
+    Answer(Body),
+    Image(String),
+    Plan(Box<Plan>),
+}
+
+/// A tool call, or an update to one: only what is set replaces what an earlier update said.
+///
+/// ```
+/// use toolfold_core::{Call, Layout, Status};
+///
+/// // A non-zero exit code is a failure, whatever the agent says.
+/// let call = Call::new("1").name("Shell").subject("make").status(Status::Succeeded).exit_code(2);
+/// assert_eq!(Layout::new(80).group([call])[0].text(), "✗ Shell make  exit 2");
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Call {
+    pub(crate) id: String,
+    pub(crate) response: Option<u64>,
+    pub(crate) name: Option<String>,
+    category: Option<Category>,
+    pub(crate) subject: Option<String>,
+    pub(crate) targets: Vec<String>,
+    pub(crate) arguments: Option<Body>,
+    status: Option<Status>,
+    pub(crate) exit_code: Option<i64>,
+    pub(crate) reply: Option<Reply>,
+    pub(crate) diffs: Vec<Diff>,
+    pub(crate) memory: bool,
+    pub(crate) by_user: bool,
+    pub(crate) focused: Option<bool>,
+    pub(crate) labels: Vec<String>,
+    /// The thinking that came just before the call.
+    pub(crate) thought: Option<String>,
+    pub(crate) conversation: Option<Box<Transcript>>,
+    pub(crate) started: Duration,
+    pub(crate) timing: Timing,
+}
+
+/// Whether a call is drawn apart from the time when it happened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Timing {
+    #[default]
+    InPlace,
+    /// Still running when its group had to settle.
+    Overdue,
+    /// The result of a call that was drawn earlier.
+    Late,
+}
+
+impl Call {
+    /// A pending call, or an empty update.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+
+    /// The model response that made the call. Calls of one response form a group. Without it,
+    /// calls that are in flight together do.
+    pub fn response(mut self, id: &str) -> Self {
+        self.response = Some(hash(id));
+        self
+    }
+
+    /// The tool's display name. It also sets the category, by [`Category::of`].
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// The category, where the name does not tell it.
+    pub fn category(mut self, category: Category) -> Self {
+        self.category = Some(category);
+        self
+    }
+
+    /// What follows the name on the call's row: a command, a URL, a task. The default is the targets.
+    pub fn subject(mut self, subject: impl Into<String>) -> Self {
+        self.subject = Some(subject.into());
+        self
+    }
+
+    /// Adds a file, directory or pattern that the call works on. Summaries count and name these.
+    pub fn target(mut self, target: impl Into<String>) -> Self {
+        self.targets.push(target.into());
+        self
+    }
+
+    /// All the arguments as readable text, shown when the call is opened.
+    pub fn arguments(mut self, arguments: impl Into<Body>) -> Self {
+        self.arguments = Some(arguments.into());
+        self
+    }
+
+    /// Where the call stands. A later update cannot turn a failure or a refusal into a success.
+    pub fn status(mut self, status: Status) -> Self {
+        self.status = Some(status);
+        self
+    }
+
+    /// A command's exit code.
+    pub fn exit_code(mut self, code: i64) -> Self {
+        self.exit_code = Some(code);
+        self
+    }
+
+    /// The result as text, which may hold colours and progress bars.
+    pub fn output(mut self, output: impl Into<Body>) -> Self {
+        self.reply = Some(Reply::Output(output.into()));
+        self
+    }
+
+    /// Output to add to that of earlier updates.
+    pub fn more_output(mut self, output: impl Into<String>) -> Self {
+        self.set_reply(Reply::More(output.into()));
+        self
+    }
+
+    /// The result as Markdown, such as a subagent's answer.
+    pub fn answer(mut self, markdown: impl Into<Body>) -> Self {
+        self.reply = Some(Reply::Answer(markdown.into()));
+        self
+    }
+
+    /// The result is an image, described in a word or two such as `image/png`.
+    pub fn image(mut self, description: impl Into<String>) -> Self {
+        self.reply = Some(Reply::Image(description.into()));
+        self
+    }
+
+    /// The result is this to-do list.
+    pub fn plan(mut self, steps: Vec<Step>) -> Self {
+        self.reply = Some(Reply::Plan(Box::new(Plan { steps, before: Vec::new() })));
+        self
+    }
+
+    /// Adds a file that the call changes. Diffs are drawn in place of the output, unless the call
+    /// fails or is stopped.
+    pub fn diff(mut self, diff: Diff) -> Self {
+        self.diffs.push(diff);
+        self
+    }
+
+    /// Marks the call as an operation on the agent's own memory.
+    pub fn memory(mut self) -> Self {
+        self.memory = true;
+        self
+    }
+
+    /// Marks the call as started by the user, so that its output always shows.
+    pub fn by_user(mut self) -> Self {
+        self.by_user = true;
+        self
+    }
+
+    /// Whether this is the focused shell, which may fill the live area.
+    pub fn focused(mut self, focused: bool) -> Self {
+        self.focused = Some(focused);
+        self
+    }
+
+    /// Adds a model-written label for the call's group.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.labels.push(label.into());
+        self
+    }
+
+    pub(crate) fn kind(&self) -> Category {
+        self.category.unwrap_or_else(|| self.name.as_deref().map_or(Category::Other, Category::of))
+    }
+
+    /// The honest status.
+    pub(crate) fn state(&self) -> Status {
+        match self.status.unwrap_or(Status::Pending) {
+            Status::Succeeded if self.exit_code.is_some_and(|code| code != 0) => Status::Failed,
+            status => status,
+        }
+    }
+
+    pub(crate) fn is_focused(&self) -> bool {
+        self.focused == Some(true) && self.state().is_open()
+    }
+
+    pub(crate) fn set_status(&mut self, news: Status) {
+        self.status = Some(self.state().then(news));
+    }
+
+    fn set_reply(&mut self, news: Reply) {
+        match (&mut self.reply, news) {
+            (Some(Reply::Output(body)), Reply::More(more)) => body.append(&more),
+            (Some(Reply::More(text)), Reply::More(more)) => text.push_str(&more),
+            (reply, news) => *reply = Some(news),
+        }
+    }
+
+    pub(crate) fn merge(&mut self, update: Self) {
+        fn replace<T>(old: &mut Option<T>, new: Option<T>) {
+            if new.is_some() {
+                *old = new;
+            }
+        }
+        // A new name voids what the old one implied.
+        if update.name.is_some() && update.name != self.name {
+            self.category = None;
+        }
+        replace(&mut self.name, update.name);
+        replace(&mut self.category, update.category);
+        replace(&mut self.subject, update.subject);
+        replace(&mut self.arguments, update.arguments);
+        replace(&mut self.exit_code, update.exit_code);
+        replace(&mut self.focused, update.focused);
+        self.response = self.response.or(update.response);
+        if !update.targets.is_empty() {
+            self.targets = update.targets;
+        }
+        if !update.diffs.is_empty() {
+            self.diffs = update.diffs;
+        }
+        if let Some(status) = update.status {
+            self.set_status(status);
+        }
+        if let Some(reply) = update.reply {
+            self.set_reply(reply);
+        }
+        self.memory |= update.memory;
+        self.by_user |= update.by_user;
+        self.labels.extend(update.labels);
+    }
+
+    /// What names the call, without any result: the start of a later block about it.
+    pub(crate) fn stub(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            category: self.category,
+            subject: self.subject.clone(),
+            targets: self.targets.clone(),
+            status: self.status,
+            by_user: self.by_user,
+            started: self.started,
+            timing: Timing::Late,
+            ..Self::default()
+        }
+    }
+
+    /// The calls that this subagent made itself.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Arc<Self>> {
+        self.conversation.iter().flat_map(|conversation| conversation.calls())
+    }
+
+    /// Whether `test` holds for this call or for one that it made, at any depth.
+    pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.any(test))
+    }
+}
+
+/// The same in every run, so that output never depends on a random seed.
+pub(crate) fn hash(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}

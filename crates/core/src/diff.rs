@@ -1,0 +1,225 @@
+//! A change to one file, in whichever form the agent gave it, and its lines.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::{Body, compare};
+
+/// Unchanged lines shown around a change.
+const CONTEXT: usize = 3;
+
+/// A change to one file. Nothing is compared or parsed until it is drawn.
+///
+/// ```
+/// use toolfold_core::{Call, Diff, Layout, Status};
+///
+/// let diff = Diff::between("a.txt", "one\ntwo\n", "one\n2\n");
+/// let edit = Call::new("1").name("Edit").target("a.txt").status(Status::Succeeded).diff(diff);
+/// let rows: Vec<_> = Layout::new(80).group([edit]).iter().map(|row| row.to_string()).collect();
+/// assert_eq!(rows, ["✓ Edit a.txt  +1 -1", "    1   one", "    2 - two", "    2 + 2"]);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Diff {
+    pub(crate) path: String,
+    pub(crate) fate: Fate,
+    source: Source,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Changed,
+    Created,
+    Deleted,
+    Renamed(String),
+}
+
+#[derive(Clone, Debug)]
+enum Source {
+    Files(Body, Body),
+    Excerpts(Body, Body),
+    Patch(Body),
+    Binary,
+}
+
+impl Diff {
+    /// The whole file before and after, which gives line numbers.
+    pub fn between(path: impl Into<String>, old: impl Into<Body>, new: impl Into<Body>) -> Self {
+        Self::of(path, Source::Files(old.into(), new.into()))
+    }
+
+    /// A part of the file and its replacement. Drawn without line numbers, which are unknown.
+    pub fn excerpt(path: impl Into<String>, old: impl Into<Body>, new: impl Into<Body>) -> Self {
+        Self::of(path, Source::Excerpts(old.into(), new.into()))
+    }
+
+    /// A unified diff of the file. Hunks that begin with a bare `@@` have no line numbers, and an
+    /// empty patch only names the file.
+    pub fn patch(path: impl Into<String>, patch: impl Into<Body>) -> Self {
+        Self::of(path, Source::Patch(patch.into()))
+    }
+
+    /// A file that is not text.
+    pub fn binary(path: impl Into<String>) -> Self {
+        Self::of(path, Source::Binary)
+    }
+
+    /// Says that the file is new.
+    pub fn created(self) -> Self {
+        Self { fate: Fate::Created, ..self }
+    }
+
+    /// Says that the file is gone.
+    pub fn deleted(self) -> Self {
+        Self { fate: Fate::Deleted, ..self }
+    }
+
+    /// Says that the file has moved.
+    pub fn renamed(self, to: impl Into<String>) -> Self {
+        Self { fate: Fate::Renamed(to.into()), ..self }
+    }
+
+    fn of(path: impl Into<String>, source: Source) -> Self {
+        Self { path: path.into(), fate: Fate::Changed, source }
+    }
+
+    pub(crate) fn lines(&self) -> Lines {
+        match &self.source {
+            Source::Files(old, new) => Lines::compare(&old.load(), &new.load(), true),
+            Source::Excerpts(old, new) => Lines::compare(&old.load(), &new.load(), false),
+            Source::Patch(patch) => Lines::parse(patch.load()),
+            Source::Binary => Lines { binary: true, ..Lines::default() },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Same,
+    Removed,
+    Added,
+    /// Unchanged lines that are left out.
+    Gap,
+}
+
+#[derive(Debug)]
+pub(crate) struct Line {
+    pub sign: Sign,
+    pub number: Option<usize>,
+    bytes: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Lines {
+    text: Arc<String>,
+    pub lines: Vec<Line>,
+    pub binary: bool,
+}
+
+impl Lines {
+    pub fn text(&self, line: &Line) -> &str {
+        let text = &self.text[line.bytes.clone()];
+        text.strip_suffix('\r').unwrap_or(text)
+    }
+
+    pub fn count(&self, sign: Sign) -> usize {
+        self.lines.iter().filter(|line| line.sign == sign).count()
+    }
+
+    /// The lines in `range` as a patch would have them, without numbers.
+    pub fn write_source(&self, range: Range<usize>, out: &mut String) {
+        for line in &self.lines[range] {
+            out.push_str(match line.sign {
+                Sign::Same => " ",
+                Sign::Removed => "-",
+                Sign::Added => "+",
+                Sign::Gap => "@@",
+            });
+            out.push_str(self.text(line));
+            out.push('\n');
+        }
+    }
+
+    fn compare(old: &str, new: &str, numbered: bool) -> Self {
+        if old.contains('\0') || new.contains('\0') {
+            return Self { binary: true, ..Self::default() };
+        }
+        let [old, new] = [old, new].map(|text| text.split_terminator('\n').collect::<Vec<_>>());
+        let (mut text, mut lines) = (String::new(), Vec::new());
+        let mut push = |sign, side: &[&str], range: Range<usize>| {
+            for at in range {
+                let start = text.len();
+                text.push_str(side[at]);
+                let number = (numbered && sign != Sign::Gap).then_some(at + 1);
+                lines.push(Line { sign, number, bytes: start..text.len() });
+            }
+        };
+        let changes = compare::lines(&old, &new);
+        let mut shown = 0;
+        for (at, change) in changes.iter().enumerate() {
+            let mut from = change.new.start.saturating_sub(CONTEXT).max(shown);
+            // A gap of one line would take the same room as the line.
+            if at > 0 && from == shown + 1 {
+                from = shown;
+            } else if at > 0 && from > shown {
+                push(Sign::Gap, &[""], 0..1);
+            }
+            push(Sign::Same, &new, from..change.new.start);
+            push(Sign::Removed, &old, change.old.clone());
+            push(Sign::Added, &new, change.new.clone());
+            let next = changes.get(at + 1).map_or(new.len(), |next| next.new.start);
+            shown = next.min(change.new.end + CONTEXT);
+            push(Sign::Same, &new, change.new.end..shown);
+        }
+        Self { text: Arc::new(text), lines, binary: false }
+    }
+
+    fn parse(patch: Arc<String>) -> Self {
+        let (mut lines, mut binary) = (Vec::new(), patch.contains('\0'));
+        let (mut in_hunk, mut numbers, mut start) = (false, None, 0);
+        for line in patch.split_terminator('\n') {
+            let end = start + line.len();
+            let sign = match line.bytes().next() {
+                Some(b'@') if line.starts_with("@@") => {
+                    (in_hunk, numbers) = (true, hunk_start(line));
+                    (!lines.is_empty()).then_some(Sign::Gap)
+                }
+                Some(b'+') if in_hunk => Some(Sign::Added),
+                Some(b'-') if in_hunk => Some(Sign::Removed),
+                Some(b' ') | None if in_hunk => Some(Sign::Same),
+                _ => {
+                    binary |= line.starts_with("Binary files ") || line == "GIT binary patch";
+                    in_hunk &= !line.starts_with("diff ") && !line.starts_with("Index: ");
+                    None
+                }
+            };
+            match sign {
+                Some(Sign::Gap) => {
+                    lines.push(Line { sign: Sign::Gap, number: None, bytes: end..end })
+                }
+                Some(sign) => {
+                    let number = numbers.as_mut().map(|(old, new): &mut (usize, usize)| {
+                        let number = if sign == Sign::Removed { *old } else { *new };
+                        *old += usize::from(sign != Sign::Added);
+                        *new += usize::from(sign != Sign::Removed);
+                        number
+                    });
+                    lines.push(Line { sign, number, bytes: end.min(start + 1)..end });
+                }
+                None => {}
+            }
+            start = end + 1;
+        }
+        if binary {
+            lines.clear();
+        }
+        Self { text: patch, lines, binary }
+    }
+}
+
+/// The first old and new line numbers in `@@ -3,7 +3,8 @@`.
+fn hunk_start(header: &str) -> Option<(usize, usize)> {
+    let mut words = header.split(' ').skip(1);
+    let mut number =
+        |sign| words.next()?.strip_prefix(sign)?.split(',').next()?.parse::<u32>().ok();
+    Some((number('-')? as usize, number('+')? as usize))
+}

@@ -1,0 +1,70 @@
+//! R3 to R8: which calls of a group fold, and which results show.
+
+use std::sync::Arc;
+
+use crate::{Call, Category, Status, call::Reply, summary};
+
+/// A group, sorted into what is drawn, from top to bottom.
+#[derive(Default)]
+pub(crate) struct Arrangement {
+    /// The calls that the summary row stands for.
+    pub folded: Vec<Arc<Call>>,
+    pub badge: Option<String>,
+    /// The calls that get a row each, in call order.
+    pub single: Vec<Arc<Call>>,
+}
+
+pub(crate) fn arrange(calls: &[Arc<Call>]) -> Arrangement {
+    // R8: every path gets the badge.
+    let badge = summary::badge(calls);
+    // R7: memory alone is the badge alone.
+    if calls.iter().all(|call| call.memory && call.state() == Status::Succeeded) {
+        return Arrangement { badge, ..Arrangement::default() };
+    }
+    // R6: no summary row at all.
+    if calls.iter().any(|call| forces_expansion(call)) {
+        return Arrangement { folded: Vec::new(), badge, single: calls.to_vec() };
+    }
+    // R3: partition.
+    let (folded, single) = calls.iter().cloned().partition(|call| joins_summary(call));
+    Arrangement { folded, badge, single }
+}
+
+/// R6.
+fn forces_expansion(call: &Call) -> bool {
+    let finished_subagent = call.kind() == Category::Agent
+        && matches!(call.state(), Status::Succeeded | Status::Failed);
+    matches!(call.state(), Status::Waiting | Status::Failed)
+        || call.by_user
+        || call.is_focused()
+        || finished_subagent
+}
+
+/// R3, with the exceptions of R4: a stopped call and an image leave the summary.
+pub(crate) fn joins_summary(call: &Call) -> bool {
+    call.kind().folds()
+        && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
+        && call.timing == crate::call::Timing::InPlace
+        && gave_text(call)
+}
+
+/// R4. What a folding call prints while it runs is hidden too, since it is about to be.
+pub(crate) fn hides_result(call: &Call) -> bool {
+    call.kind().folds()
+        && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
+        && gave_text(call)
+        && !call.by_user
+        && !call.is_focused()
+}
+
+fn gave_text(call: &Call) -> bool {
+    call.diffs.is_empty() && !matches!(call.reply, Some(Reply::Image(_) | Reply::Plan(_)))
+}
+
+/// Whether a response only gathers and nothing in it went wrong, so that it joins its like.
+pub(crate) fn only_gathers(response: &[Arc<Call>]) -> bool {
+    response.iter().all(|call| {
+        let well = call.state().is_open() || call.state() == Status::Succeeded;
+        call.kind().folds() && well && !call.by_user
+    })
+}

@@ -1,0 +1,280 @@
+//! What a reader can select and open. Opening is inspection of one item, not a mode (R12).
+
+pub(crate) mod source;
+
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use crate::{
+    Block, Call, Diff, Landmark, Layout, Row, Style,
+    block::Content,
+    call::Reply,
+    diff::Lines,
+    event::Plan,
+    render::{self, Part, RESULT_INDENT, diff::Page, markdown, output, plan},
+    text::escape,
+};
+
+/// A long result is opened as pages of at most this many lines or bytes, each laid out when it is
+/// first looked at.
+const PAGE_LINES: usize = 200;
+const PAGE_BYTES: usize = 32 * 1024;
+
+/// Rows that stand for one thing, such as a summary, a call or a thought. Made by
+/// [`Layout::items`].
+///
+/// ```
+/// use toolfold_core::{Call, Layout, Status, Transcript};
+///
+/// let mut transcript = Transcript::new();
+/// let read = Call::new("1").name("ReadFile").target("a.txt").status(Status::Succeeded);
+/// transcript.apply(read.output("secret"));
+/// transcript.finish();
+///
+/// let summary = &Layout::new(40).items(&transcript.take_settled()[0])[0];
+/// let call = &summary.open()[1];
+/// assert_eq!(call.open()[1].rows()[0].text(), "    secret");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Item {
+    what: What,
+    /// Narrower than the screen by `indent`.
+    layout: Layout,
+    indent: usize,
+    rows: OnceLock<Vec<Row>>,
+}
+
+#[derive(Clone, Debug)]
+enum What {
+    Part(Part),
+    Block(Content),
+    /// The first rows of something that is open.
+    Opened(Part),
+    /// A part of a text. It begins in this style, or is not output if there is none.
+    Text(Arc<String>, Range<usize>, Option<Style>),
+    Diff(Arc<Lines>, String, Range<usize>),
+}
+
+pub(crate) fn of_block(layout: &Layout, block: &Block, indent: usize) -> Vec<Item> {
+    let maker = Maker { layout, indent };
+    let item = |piece: render::Piece| match piece.part {
+        Part::Block => maker.drawn(What::Block(block.content.clone()), piece.rows),
+        part => maker.drawn(What::Part(part), piece.rows),
+    };
+    render::pieces(layout, block).into_iter().map(item).collect()
+}
+
+impl Item {
+    /// The item's rows, which are laid out on first use.
+    pub fn rows(&self) -> &[Row] {
+        self.rows.get_or_init(|| {
+            let (layout, mut rows) = (&self.layout, Vec::new());
+            match &self.what {
+                What::Text(text, bytes, Some(style)) => {
+                    output::page(layout, &text[bytes.clone()], *style, RESULT_INDENT, &mut rows);
+                }
+                What::Text(text, bytes, None) => {
+                    rows = output::source(layout, &text[bytes.clone()], Style::DIM, RESULT_INDENT);
+                }
+                What::Diff(lines, path, range) => {
+                    let page = Page { lines, path, range: range.clone() };
+                    page.draw(layout, RESULT_INDENT, None, &mut rows);
+                }
+                What::Part(_) | What::Block(_) | What::Opened(_) => {}
+            }
+            indented(rows, self.indent)
+        })
+    }
+
+    /// Whether there is more behind the item than its rows.
+    pub fn can_open(&self) -> bool {
+        matches!(
+            self.what,
+            What::Part(Part::Thought(_) | Part::Count(_) | Part::Call(_))
+                | What::Block(Content::Plan(_))
+        )
+    }
+
+    /// What to show in the item's place once it is opened: its heading, then the calls of a
+    /// summary, the arguments and whole result of a call, the conversation of a subagent or the
+    /// text of a thought. Empty if it cannot be opened.
+    pub fn open(&self) -> Vec<Self> {
+        let maker = Maker { layout: &self.layout, indent: self.indent };
+        let same_heading = |part: &Part| Self { what: What::Opened(part.clone()), ..self.clone() };
+        match &self.what {
+            What::Part(part @ Part::Count(calls)) => {
+                let (layout, indent) = maker.inner(2);
+                let pieces = render::group::singles(&layout, calls, layout.max_rows);
+                let inner = Maker { layout: &layout, indent };
+                let calls =
+                    pieces.into_iter().map(|piece| inner.drawn(What::Part(piece.part), piece.rows));
+                std::iter::once(same_heading(part)).chain(calls).collect()
+            }
+            What::Part(part @ Part::Thought(text)) => {
+                let title =
+                    Row::styled(&format!("{} Thinking", self.layout.glyphs.thought), Style::DIM);
+                let dim = |row: &Row| row.restyled(&[], |style, _| style.and(Style::DIM));
+                let rows = markdown::rows(&self.layout, text, 2).iter().map(dim).collect();
+                let heading = maker.drawn(What::Opened(part.clone()), vec![self.layout.fit(title)]);
+                vec![heading, maker.drawn(What::Block(Content::Prose(text.clone())), rows)]
+            }
+            What::Part(Part::Call(call)) => maker.call(call),
+            What::Block(Content::Plan(steps)) => {
+                let heading =
+                    maker.drawn(What::Opened(Part::Plain), vec![plan::title(&self.layout, steps)]);
+                vec![heading, maker.checklist(steps)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the item is such a landmark, or has one folded inside.
+    pub fn has(&self, landmark: Landmark) -> bool {
+        match &self.what {
+            What::Part(Part::Call(call)) => landmark.is_in(call),
+            What::Opened(Part::Call(call)) => landmark.is(call),
+            What::Part(Part::Count(calls)) => calls.iter().any(|call| landmark.is_in(call)),
+            What::Block(content) => landmark.is_in_block(content),
+            _ => false,
+        }
+    }
+
+    /// All the text that the item shows or would show when opened to any depth, for searching.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        match &self.what {
+            What::Part(Part::Plain) | What::Opened(_) => {
+                self.rows().iter().for_each(|row| source::line(row.text(), &mut text));
+            }
+            What::Part(part) => source::of_part(part, source::Depth::Everything, &mut text),
+            What::Block(content) => source::of_content(content, &mut text),
+            What::Text(all, bytes, _) => text = escape::strip(&all[bytes.clone()]).into_owned(),
+            What::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
+        }
+        text
+    }
+
+    /// The item's own source, without wrapping, gutters or escapes, for copying: a message, a
+    /// command with its output, or a diff. Any part of an opened result gives the whole result.
+    pub fn source(&self) -> String {
+        let mut text = String::new();
+        match &self.what {
+            What::Part(Part::Plain) | What::Opened(Part::Plain) => return self.text(),
+            What::Opened(Part::Call(call)) if call.subject.is_some() => {
+                text.push_str(call.subject.as_deref().unwrap_or_default());
+            }
+            What::Part(part) | What::Opened(part) => {
+                source::of_part(part, source::Depth::Own, &mut text)
+            }
+            What::Block(content) => source::of_content(content, &mut text),
+            What::Text(all, ..) => source::output(all, &mut text),
+            What::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
+        }
+        escape::strip(text.trim_end_matches('\n')).into_owned()
+    }
+}
+
+fn indented(rows: Vec<Row>, indent: usize) -> Vec<Row> {
+    let shift = |row: Row| {
+        let mut shifted = Row::blank(indent);
+        shifted.append(&row);
+        shifted
+    };
+    if indent == 0 { rows } else { rows.into_iter().map(shift).collect() }
+}
+
+/// Makes the items of one level.
+struct Maker<'a> {
+    layout: &'a Layout,
+    indent: usize,
+}
+
+impl Maker<'_> {
+    fn lazy(&self, what: What) -> Item {
+        Item { what, layout: self.layout.clone(), indent: self.indent, rows: OnceLock::new() }
+    }
+
+    fn drawn(&self, what: What, rows: Vec<Row>) -> Item {
+        Item { rows: indented(rows, self.indent).into(), ..self.lazy(what) }
+    }
+
+    /// The layout and indent of the level below.
+    fn inner(&self, by: usize) -> (Layout, usize) {
+        let by = self.layout.indent(by).width();
+        (self.layout.clone().width(self.layout.width - by), self.indent + by)
+    }
+
+    fn checklist(&self, steps: &Plan) -> Item {
+        let rows = plan::checklist(self.layout, steps.steps.iter(), RESULT_INDENT);
+        let mut text = String::new();
+        source::of_content(&Content::Plan(steps.clone()), &mut text);
+        self.drawn(What::Block(Content::Prose(text)), rows)
+    }
+
+    fn call(&self, call: &Arc<Call>) -> Vec<Item> {
+        let files: Vec<Lines> = call.diffs.iter().map(Diff::lines).collect();
+        let heading = render::call::whole_heading(self.layout, call, &files);
+        let mut items = vec![self.drawn(What::Opened(Part::Call(Arc::clone(call))), heading)];
+        if let Some(arguments) = &call.arguments {
+            self.pages(arguments.load(), None, &mut items);
+        }
+        if let Some(conversation) = &call.conversation {
+            let (layout, indent) = self.inner(RESULT_INDENT);
+            items.extend(
+                conversation.blocks().iter().flat_map(|block| of_block(&layout, block, indent)),
+            );
+        }
+        for (file, lines) in call.diffs.iter().zip(files) {
+            if call.diffs.len() > 1 {
+                let rows = render::diff::file_heading(self.layout, file, &lines, 2);
+                items.push(self.drawn(What::Part(Part::Plain), rows));
+            }
+            let (count, lines) = (lines.lines.len(), Arc::new(lines));
+            for start in (0..count).step_by(PAGE_LINES) {
+                let range = start..count.min(start + PAGE_LINES);
+                items.push(self.lazy(What::Diff(Arc::clone(&lines), file.path.clone(), range)));
+            }
+        }
+        match &call.reply {
+            Some(Reply::Output(body)) => self.pages(body.load(), Some(Style::PLAIN), &mut items),
+            Some(Reply::More(text)) => {
+                self.pages(Arc::new(text.clone()), Some(Style::PLAIN), &mut items)
+            }
+            Some(Reply::Answer(body)) => {
+                let text = body.load();
+                let said = call.conversation.as_ref().map(|conversation| conversation.last_words());
+                if !said.is_some_and(|said| said.split_whitespace().eq(text.split_whitespace())) {
+                    let rows = markdown::rows(self.layout, &text, RESULT_INDENT);
+                    items.push(self.drawn(What::Block(Content::Prose(text.to_string())), rows));
+                }
+            }
+            Some(Reply::Image(description)) => {
+                let note = render::call::image(self.layout, description, RESULT_INDENT);
+                items.push(self.drawn(What::Part(Part::Plain), vec![note]));
+            }
+            Some(Reply::Plan(steps)) => items.push(self.checklist(steps)),
+            None => {}
+        }
+        items
+    }
+
+    fn pages(&self, text: Arc<String>, mut style: Option<Style>, items: &mut Vec<Item>) {
+        let end = text.trim_end().len();
+        let mut start = end - output::trimmed(&text).len();
+        while start < end {
+            let limit = text.floor_char_boundary(end.min(start + PAGE_BYTES));
+            let newlines = memchr::memchr_iter(b'\n', &text.as_bytes()[start..limit]);
+            let (stop, next) = match newlines.take(PAGE_LINES).enumerate().last() {
+                Some((lines, at)) if lines + 1 == PAGE_LINES || limit < end => {
+                    (start + at, start + at + 1)
+                }
+                _ => (limit, limit),
+            };
+            items.push(self.lazy(What::Text(Arc::clone(&text), start..stop, style)));
+            style = style.map(|style| escape::style_after(&text[start..stop], style));
+            start = next;
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The text behind a drawing, for searching and copying.
+
+use crate::{
+    Call, Style,
+    block::Content,
+    call::Reply,
+    event::Plan,
+    render::{Part, plan},
+    summary::Tense,
+    text::escape,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// What a person would paste: the command and the result.
+    Own,
+    /// Also names, arguments and a subagent's conversation.
+    Everything,
+}
+
+pub(super) fn line(text: &str, out: &mut String) {
+    out.push_str(text);
+    if !text.is_empty() && !text.ends_with('\n') {
+        out.push('\n');
+    }
+}
+
+/// Output without its colours, and with its progress bars resolved. Tabs stay where they can.
+pub(super) fn output(text: &str, out: &mut String) {
+    let is_plain = |text: &str| memchr::memchr3(0x1b, b'\r', 0x08, text.as_bytes()).is_none();
+    if is_plain(text) {
+        return line(text, out);
+    }
+    for text in text.lines() {
+        match is_plain(text) {
+            true => out.push_str(text),
+            false => out.push_str(escape::interpret(text, &mut Style::default()).text()),
+        }
+        out.push('\n');
+    }
+}
+
+pub(crate) fn of_content(content: &Content, out: &mut String) {
+    match content {
+        Content::Prompt(text)
+        | Content::Prose(text)
+        | Content::Thought(text)
+        | Content::Label(text, _)
+        | Content::Notice(text)
+        | Content::Error(text) => line(text, out),
+        Content::Plan(steps) => of_plan(steps, out),
+        Content::Recap { counts, .. } => line(&counts.phrase(Tense::Past), out),
+        Content::Group(calls) => {
+            for call in calls {
+                call.thought.iter().chain(&call.labels).for_each(|text| line(text, out));
+                of_call(call, Depth::Everything, out);
+            }
+        }
+    }
+}
+
+pub(super) fn of_part(part: &Part, depth: Depth, out: &mut String) {
+    match part {
+        Part::Plain | Part::Block => {}
+        Part::Thought(text) => line(text, out),
+        Part::Call(call) => of_call(call, depth, out),
+        Part::Count(calls) if depth == Depth::Own => {
+            calls.iter().flat_map(|call| &call.targets).for_each(|target| line(target, out));
+        }
+        Part::Count(calls) => calls.iter().for_each(|call| of_call(call, depth, out)),
+    }
+}
+
+fn of_plan(steps: &Plan, out: &mut String) {
+    for step in &steps.steps {
+        out.push_str(plan::mark(step));
+        line(&step.text, out);
+    }
+}
+
+fn of_call(call: &Call, depth: Depth, out: &mut String) {
+    let everything = depth == Depth::Everything;
+    if everything && let Some(name) = &call.name {
+        out.push_str(name);
+        out.push(' ');
+    }
+    match &call.subject {
+        Some(subject) => line(subject, out),
+        None if everything && call.diffs.is_empty() => line(&call.targets.join(", "), out),
+        None => {}
+    }
+    for file in &call.diffs {
+        let lines = file.lines();
+        line(&file.path, out);
+        lines.write_source(0..lines.lines.len(), out);
+    }
+    if everything {
+        call.arguments.iter().for_each(|arguments| line(&arguments.load(), out));
+        for block in call.conversation.iter().flat_map(|conversation| conversation.blocks()) {
+            of_content(&block.content, out);
+        }
+    }
+    match &call.reply {
+        Some(Reply::Output(body)) => output(&body.load(), out),
+        Some(Reply::More(text)) => output(text, out),
+        Some(Reply::Answer(body)) => line(&body.load(), out),
+        Some(Reply::Plan(steps)) => of_plan(steps, out),
+        Some(Reply::Image(_)) | None => {}
+    }
+}

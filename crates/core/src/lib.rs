@@ -1,0 +1,82 @@
+//! Draws a coding agent's work in a terminal. What a tool call does decides how it is drawn:
+//! reads, searches and listings fold into one line, while edits, commands, subagents and
+//! failures always show, with their results.
+//!
+//! The crate is pure. It reads no files, terminals or clocks, and knows no vendor's format.
+//!
+//! # One group
+//!
+//! Hand [`Layout::group`] some [`Call`]s and get [`Row`]s:
+//!
+//! ```
+//! use toolfold_core::{Call, Layout, Status};
+//!
+//! let read = |path: &str| {
+//!     Call::new(path).name("ReadFile").target(path).status(Status::Succeeded).output("...")
+//! };
+//! let test = Call::new("t").name("Shell").subject("make test").status(Status::Succeeded);
+//! let rows = Layout::new(60).group([read("src/cart.py"), test.output("ok"), read("src/tax.py")]);
+//!
+//! let text: Vec<&str> = rows.iter().map(|row| row.text()).collect();
+//! assert_eq!(text, ["✓ Read 2 files  cart.py, tax.py", "✓ Shell make test", "    ok"]);
+//! ```
+//!
+//! # A conversation
+//!
+//! Feed a [`Transcript`] with [`Event`]s. It groups the calls and says which [`Block`]s are final.
+//! Write those once, and redraw [`Layout::live`] under them:
+//!
+//! ```
+//! use toolfold_core::{Call, Event, Layout, Status, Transcript};
+//!
+//! let (mut transcript, layout) = (Transcript::new(), Layout::new(60));
+//! transcript.apply(Event::Prompt("Why does it fail?".into()));
+//! transcript.apply(Call::new("1").name("Grep").target("TAX").status(Status::Running));
+//!
+//! let settled = transcript.take_settled();
+//! assert_eq!(layout.block(&settled[0])[0].text(), "> Why does it fail?");
+//! assert_eq!(layout.live(&transcript, 10)[1].text(), "⠋ Searching 1 pattern…  TAX");
+//! ```
+//!
+//! # Features
+//!
+//! - `syntax` (default): syntax colours in diffs and code blocks.
+//! - `ratatui`: the `Conversation` widget, and `Widget` for `&Row`.
+//!
+//! The exact drawing is not part of the API, and improves between releases.
+
+#![warn(missing_docs)]
+
+mod block;
+mod body;
+mod budget;
+mod call;
+mod category;
+mod compare;
+mod diff;
+mod event;
+mod fold;
+mod item;
+mod layout;
+mod render;
+mod summary;
+mod text;
+mod transcript;
+#[cfg(feature = "ratatui")]
+mod widget;
+
+pub use crate::{
+    block::{Block, Landmark},
+    body::Body,
+    call::{Call, Status},
+    category::Category,
+    diff::Diff,
+    event::{Event, Step},
+    item::Item,
+    layout::Layout,
+    text::{Color, Row, Style},
+    transcript::Transcript,
+};
+
+#[cfg(feature = "ratatui")]
+pub use crate::widget::Conversation;

@@ -1,0 +1,149 @@
+//! Lays one call out as rows that are certain and results that await their share.
+
+use std::sync::Arc;
+
+use super::{
+    RESULT_INDENT, diff, heading, markdown, more_calls, output, plan,
+    result::{Drawable, Shape},
+};
+use crate::{
+    Call, Category, Landmark, Layout, Row, Status, Style, budget,
+    call::Reply,
+    diff::{Diff, Lines},
+    fold,
+};
+
+/// What a subagent keeps of its rows for its answer.
+const ANSWER_ROWS: usize = 12;
+
+pub(super) enum Slot {
+    Rows(Vec<Row>),
+    Result(Drawable),
+}
+
+impl Slot {
+    pub fn fixed_rows(&self) -> usize {
+        match self {
+            Self::Rows(rows) => rows.len(),
+            Self::Result(_) => 0,
+        }
+    }
+
+    /// For a result, its rows, counted only until it is clear that they exceed `room`.
+    pub fn need(&self, layout: &Layout, room: usize) -> Option<usize> {
+        match self {
+            Self::Rows(_) => None,
+            Self::Result(result) => Some(result.need(layout, room.max(budget::LEAST))),
+        }
+    }
+}
+
+/// A change that did not happen is not drawn as if it had.
+fn shows_diffs(call: &Call) -> bool {
+    !call.state().is_stopped() && call.state() != Status::Failed
+}
+
+/// `rows` is what the call may take if it is a subagent.
+pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) -> Vec<Slot> {
+    let files = if shows_diffs(call) { files(call) } else { Vec::new() };
+    let mut slots = vec![Slot::Rows(heading::call(layout, call, &files, indent))];
+    let indent = indent + RESULT_INDENT;
+    if !files.is_empty() {
+        let several = files.len() > 1;
+        for (file, lines) in call.diffs.iter().zip(files) {
+            if several {
+                slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
+            }
+            let shape = Shape::Diff { lines, path: file.path.clone() };
+            slots.push(Slot::Result(Drawable { shape, indent }));
+        }
+    } else if !fold::hides_result(call) {
+        actions(layout, call, indent, rows, &mut slots);
+        slots.extend(
+            reply(layout, call, indent).map(|shape| Slot::Result(Drawable { shape, indent })),
+        );
+    }
+    slots
+}
+
+fn files(call: &Call) -> Vec<Lines> {
+    call.diffs.iter().map(Diff::lines).collect()
+}
+
+fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
+    let runs = matches!(call.state(), Status::Pending | Status::Running);
+    let text = |text: Arc<String>| match (runs, call.is_focused()) {
+        (true, true) => Shape::Latest(text, layout.max_rows),
+        (true, false) => Shape::Latest(text, budget::RUNNING),
+        (false, _) => Shape::Output(text),
+    };
+    Some(match &call.reply {
+        Some(Reply::Output(body)) => text(body.load()),
+        Some(Reply::More(more)) => text(Arc::new(more.clone())),
+        Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
+        Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
+        Some(Reply::Plan(_)) if !shows_diffs(call) => return None,
+        Some(Reply::Plan(steps)) => Shape::Rows(plan::checklist(layout, steps.news(), indent)),
+        None if call.state().is_final() => {
+            Shape::Rows(markdown::rows(layout, &call.conversation.as_ref()?.last_words(), indent))
+        }
+        None => return None,
+    })
+}
+
+pub(crate) fn image(layout: &Layout, description: &str, indent: usize) -> Row {
+    let mut row = layout.indent(indent);
+    match description {
+        "" | "image" => row.push("[image]", Style::DIM),
+        _ => {
+            row.push(&format!("[image: {}]", description.trim_start_matches("image/")), Style::DIM)
+        }
+    }
+    layout.fit(row)
+}
+
+/// A subagent's own calls. What it gathered is only counted. Its failures always show, and of its
+/// other actions the latest that there is room for.
+fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut Vec<Slot>) {
+    let urgent = |child: &Call| {
+        Landmark::Failure.is_in(child) || child.any(&|call| call.state() == Status::Waiting)
+    };
+    let worth_a_row = |child: &&Arc<Call>| {
+        let current = call.state().is_final() || child.state().is_open();
+        let drawn_apart = super::live::is_left_out(layout, child);
+        !drawn_apart && (urgent(child) || (current && !fold::joins_summary(child)))
+    };
+    let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
+    let room = rows.saturating_sub(ANSWER_ROWS) / (1 + budget::LEAST);
+    let optional = children.iter().filter(|child| !urgent(child)).count();
+    let mut left_out = children.len().saturating_sub(room).min(optional);
+    if left_out > 0 {
+        slots.push(Slot::Rows(vec![more_calls(layout, indent, left_out)]));
+    }
+    for child in children {
+        if left_out > 0 && !urgent(child) {
+            left_out -= 1;
+        } else {
+            slots.extend(self::slots(layout, child, indent, rows / 2));
+        }
+    }
+}
+
+/// A call's rows without any result, and with all of a long command.
+pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Lines]) -> Vec<Row> {
+    let files = if shows_diffs(call) { files } else { &[] };
+    heading::call(&layout.clone().max_rows(0), call, files, 0)
+}
+
+/// All that a person needs to decide on a call.
+pub(crate) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
+    let mut rows =
+        super::rows(super::group::singles(layout, &[Arc::new(call.clone())], usize::MAX));
+    let speaks_for_itself = !call.diffs.is_empty()
+        || matches!(call.reply, Some(Reply::Answer(_) | Reply::Plan(_)))
+        || (call.subject.is_some() && call.kind() == Category::Command);
+    if let (Some(arguments), false) = (&call.arguments, speaks_for_itself) {
+        rows.extend(output::source(layout, &arguments.load(), Style::PLAIN, RESULT_INDENT));
+    }
+    rows
+}

@@ -1,0 +1,215 @@
+//! Draws a diff: numbers, signs, syntax colours and the words that changed.
+
+use std::ops::Range;
+
+use super::{hidden, syntax::Highlighter};
+use crate::{
+    Color, Diff, Layout, Row, Style, compare,
+    diff::{Fate, Line, Lines, Sign},
+    text::{
+        escape,
+        wrap::{self, Breaks},
+    },
+};
+
+const ADDED: Style = Style::PLAIN.fg(Color::GREEN);
+const REMOVED: Style = Style::PLAIN.fg(Color::RED);
+/// Below this much room for code, the indent gives way.
+const LEAST_CODE: usize = 28;
+
+pub(super) fn title(layout: &Layout, file: &Diff) -> String {
+    match &file.fate {
+        Fate::Renamed(to) => format!("{} {} {to}", file.path, layout.glyphs.arrow),
+        _ => file.path.clone(),
+    }
+}
+
+/// `+N -M` over all of `lines`, and for a single file what became of it.
+pub(super) fn notes(files: &[Diff], lines: &[Lines]) -> Row {
+    let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
+    let (added, removed) = (count(Sign::Added), count(Sign::Removed));
+    let mut row = Row::new();
+    if added + removed > 0 {
+        row.push(&format!("+{added}"), ADDED);
+        row.push(" ", Style::PLAIN);
+        row.push(&format!("-{removed}"), REMOVED);
+    }
+    if let ([file], [lines]) = (files, lines) {
+        let fate = match file.fate {
+            Fate::Created => Some("new file"),
+            Fate::Deleted => Some("deleted"),
+            Fate::Changed | Fate::Renamed(_) => None,
+        };
+        for note in fate.into_iter().chain(lines.binary.then_some("binary file")) {
+            row.push(if row.is_empty() { "" } else { "  " }, Style::PLAIN);
+            row.push(note, Style::DIM);
+        }
+    }
+    row
+}
+
+/// The name of one file among several.
+pub(crate) fn file_heading(layout: &Layout, file: &Diff, lines: &Lines, indent: usize) -> Vec<Row> {
+    let mut row = Row::styled(&escape::spell_out(&title(layout, file)), Style::PLAIN);
+    row.push("  ", Style::PLAIN);
+    row.append(&notes(std::slice::from_ref(file), std::slice::from_ref(lines)));
+    row.trim_end();
+    let mut rows = Vec::new();
+    row.wrap_into([&layout.indent(indent); 2], layout.width, Breaks::Words, &mut rows);
+    rows
+}
+
+/// What stands left of the code.
+struct Gutter {
+    margin: usize,
+    /// Zero if no numbers are known, or if there is no room for them.
+    digits: usize,
+}
+
+impl Gutter {
+    fn new(layout: &Layout, lines: &Lines, indent: usize) -> Self {
+        let last = lines.lines.iter().rev().take(64).filter_map(|line| line.number).max();
+        let digits = last.map_or(0, |number| number.max(1).ilog10() as usize + 1);
+        let digits = if digits + 3 > layout.width / 2 { 0 } else { digits };
+        let spare = layout.width.saturating_sub(digits + 3 + LEAST_CODE);
+        Self { margin: layout.indent(indent.min(spare.max(2))).text().len(), digits }
+    }
+
+    fn width(&self) -> usize {
+        self.margin + self.digits + usize::from(self.digits > 0) + 2
+    }
+
+    fn row(&self, number: Option<usize>, sign: &str, style: Style) -> Row {
+        let mut row = Row::blank(self.margin);
+        if self.digits > 0 {
+            let number = number.map_or_else(String::new, |number| number.to_string());
+            row.push(&" ".repeat(self.digits.saturating_sub(number.len())), Style::PLAIN);
+            row.push(&number, Style::DIM);
+            row.push(" ", Style::PLAIN);
+        }
+        row.push(sign, style);
+        row.push(" ", Style::PLAIN);
+        row
+    }
+}
+
+pub(super) fn need(layout: &Layout, lines: &Lines, indent: usize, most: usize) -> usize {
+    let room = layout.width.saturating_sub(Gutter::new(layout, lines, indent).width());
+    let mut rows = 0;
+    for line in &lines.lines {
+        let text = escape::spell_out(lines.text(line));
+        let mut rest = &*text;
+        loop {
+            rows += 1;
+            let first = rest.ceil_char_boundary(1);
+            rest = &rest[wrap::fitting(rest, room).max(first)..];
+            if rows > most {
+                return rows;
+            }
+            if rest.is_empty() {
+                break;
+            }
+        }
+    }
+    rows
+}
+
+/// Some consecutive lines of a diff.
+pub(crate) struct Page<'a> {
+    pub lines: &'a Lines,
+    pub path: &'a str,
+    pub range: Range<usize>,
+}
+
+impl Page<'_> {
+    /// Draws all lines, or fills `share` from the beginning and says how many are left.
+    pub fn draw(&self, layout: &Layout, indent: usize, share: Option<usize>, out: &mut Vec<Row>) {
+        let gutter = Gutter::new(layout, self.lines, indent);
+        let lines = &self.lines.lines[self.range.clone()];
+        let end = share.map_or(usize::MAX, |share| out.len() + share.saturating_sub(1));
+        let mut highlighter = Highlighter::for_path(layout, self.path);
+        let (mut drawn, mut change) = (0, Replacement::default());
+        while let Some(line) = lines.get(drawn).filter(|_| out.len() < end) {
+            if drawn >= change.added.end {
+                change = Replacement::at(lines, drawn);
+            }
+            let partner =
+                change.partner(drawn).filter(|_| layout.changed_words).map(|at| &lines[at]);
+            let mut code = self.code(line, partner, &mut highlighter);
+            code.truncate((end - out.len()).saturating_add(1).saturating_mul(layout.width), "");
+            let (sign, style) = match line.sign {
+                Sign::Same => (" ", Style::PLAIN),
+                Sign::Removed => ("-", REMOVED),
+                Sign::Added => ("+", ADDED),
+                Sign::Gap => (layout.glyphs.gap, Style::DIM),
+            };
+            let first = gutter.row(line.number, sign, style);
+            let wraps = code.text().len() + gutter.width() > layout.width;
+            let rest = if wraps { gutter.row(None, sign, style) } else { Row::new() };
+            let rest = if wraps { &rest } else { &first };
+            code.wrap_into([&first, rest], layout.width, Breaks::Anywhere, out);
+            drawn += 1;
+        }
+        let in_part = usize::from(out.len() > end);
+        out.truncate(end);
+        let left = lines[drawn..].iter().filter(|line| line.sign != Sign::Gap).count() + in_part;
+        if left > 0 {
+            out.push(hidden(layout, gutter.margin, left, in_part));
+        }
+    }
+
+    fn code(&self, line: &Line, partner: Option<&Line>, highlighter: &mut Highlighter) -> Row {
+        let text = escape::spell_out(self.lines.text(line));
+        let (row, base) = match line.sign {
+            Sign::Gap => {
+                highlighter.restart();
+                return Row::new();
+            }
+            Sign::Same => return highlighter.line(&text, Style::PLAIN),
+            // Only the new file's lines go through the highlighter, so that its state stays true.
+            Sign::Removed => (Row::styled(&text, REMOVED), REMOVED),
+            Sign::Added => (highlighter.line(&text, ADDED), ADDED),
+        };
+        let marks = partner.and_then(|partner| {
+            let other = escape::spell_out(self.lines.text(partner));
+            match line.sign {
+                Sign::Removed => compare::words(&text, &other).map(|[old, _]| old),
+                _ => compare::words(&other, &text).map(|[_, new]| new),
+            }
+        });
+        match marks {
+            Some(marks) => {
+                row.restyled(
+                    &marks,
+                    |style, marked| if marked { base.and(Style::REVERSED) } else { style },
+                )
+            }
+            None => row,
+        }
+    }
+}
+
+/// A run of removed lines and the run of added lines right after it, which pair up in order.
+#[derive(Default)]
+struct Replacement {
+    removed: Range<usize>,
+    added: Range<usize>,
+}
+
+impl Replacement {
+    fn at(lines: &[Line], start: usize) -> Self {
+        let run = |start: usize, sign| {
+            start..start + lines[start..].iter().take_while(|line| line.sign == sign).count()
+        };
+        let removed = run(start, Sign::Removed);
+        Self { added: run(removed.end, Sign::Added), removed }
+    }
+
+    fn partner(&self, at: usize) -> Option<usize> {
+        let (own, other) = match self.removed.contains(&at) {
+            true => (&self.removed, &self.added),
+            false => (&self.added, &self.removed),
+        };
+        other.clone().nth(at.checked_sub(own.start)?).filter(|_| own.contains(&at))
+    }
+}

@@ -1,0 +1,53 @@
+//! Every character that the drawing adds of its own. Each sign is one cell wide.
+
+#[derive(Debug)]
+pub(crate) struct Glyphs {
+    pub succeeded: &'static str,
+    pub failed: &'static str,
+    pub stopped: &'static str,
+    /// A call that was still running when its row had to be written for good.
+    pub overdue: &'static str,
+    pub spinner: &'static [&'static str],
+    pub thought: &'static str,
+    pub ellipsis: &'static str,
+    pub dot: &'static str,
+    pub gap: &'static str,
+    pub arrow: &'static str,
+    pub bullet: &'static str,
+    pub quote: &'static str,
+    pub rule: &'static str,
+}
+
+impl Glyphs {
+    pub const UNICODE: Self = Self {
+        succeeded: "✓",
+        failed: "✗",
+        stopped: "⊘",
+        overdue: "»",
+        spinner: &["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"],
+        thought: "~",
+        ellipsis: "…",
+        dot: "·",
+        gap: "⋮",
+        arrow: "→",
+        bullet: "•",
+        quote: "│",
+        rule: "─",
+    };
+
+    pub const ASCII: Self = Self {
+        succeeded: "+",
+        failed: "x",
+        stopped: "-",
+        overdue: "*",
+        spinner: &[".", "o", "O", "o"],
+        thought: "~",
+        ellipsis: "...",
+        dot: "|",
+        gap: ":",
+        arrow: "->",
+        bullet: "*",
+        quote: "|",
+        rule: "-",
+    };
+}

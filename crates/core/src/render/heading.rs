@@ -1,0 +1,209 @@
+//! The rows that name a call, or count several. R5: names and counts are bold at every status.
+
+use std::{sync::Arc, time::Duration};
+
+use super::{diff, hidden};
+use crate::{
+    Call, Category, Color, Layout, Row, Status, Style,
+    call::{Reply, Timing},
+    diff::Lines,
+    summary::{self, Counts, Tense},
+    text::{
+        escape,
+        wrap::{self, Breaks},
+    },
+};
+
+/// A running call shows its time from here on.
+const SLOW: Duration = Duration::from_secs(3);
+/// The rows of a long command, unless there is no limit at all.
+const MOST_ROWS: usize = 12;
+
+fn sign(layout: &Layout, status: Status) -> (&'static str, Color) {
+    match status {
+        Status::Succeeded | Status::Background => (layout.glyphs.succeeded, Color::GREEN),
+        Status::Failed => (layout.glyphs.failed, Color::RED),
+        Status::Rejected | Status::Cancelled | Status::Unfinished => {
+            (layout.glyphs.stopped, Color::YELLOW)
+        }
+        Status::Waiting => ("?", Color::YELLOW),
+        Status::Pending | Status::Running => (layout.spinner(layout.now), Color::CYAN),
+    }
+}
+
+/// A sign, then bold words.
+pub(super) fn start(layout: &Layout, status: Status, words: &str) -> Row {
+    signed(sign(layout, status), words)
+}
+
+fn signed((sign, color): (&str, Color), words: &str) -> Row {
+    let mut row = Row::with_capacity(96);
+    row.push(sign, Style::PLAIN.fg(color));
+    row.push(" ", Style::PLAIN);
+    row.push(words, Style::BOLD);
+    row
+}
+
+fn elapsed(layout: &Layout, since: Duration) -> Option<String> {
+    let seconds = layout.now.checked_sub(since).filter(|time| *time >= SLOW)?.as_secs();
+    Some(match seconds {
+        0..60 => format!("{seconds}s"),
+        _ => format!("{}m {:02}s", seconds / 60, seconds % 60),
+    })
+}
+
+/// R3: the count, then as many targets as fit. Always one row.
+pub(super) fn summary(layout: &Layout, calls: &[Arc<Call>]) -> Row {
+    let open = calls.iter().filter(|call| call.state().is_open());
+    let mut row = match open.map(|call| call.started).min() {
+        None => start(layout, Status::Succeeded, &Counts::of(calls).phrase(Tense::Past)),
+        Some(since) => {
+            let words = Counts::of(calls).phrase(Tense::Present) + layout.glyphs.ellipsis;
+            let mut row = start(layout, Status::Running, &words);
+            if let Some(time) = elapsed(layout, since) {
+                row.push(&format!(" {time}"), Style::DIM);
+            }
+            row
+        }
+    };
+    let room = layout.width.saturating_sub(row.width() + 2);
+    let targets = targets(layout, &summary::targets(calls), room);
+    if !targets.is_empty() {
+        row.push("  ", Style::PLAIN);
+        row.append(&targets);
+    }
+    layout.fit(row)
+}
+
+fn targets(layout: &Layout, names: &[&str], room: usize) -> Row {
+    let more = |left: usize| if left == 0 { String::new() } else { format!(" +{left} more") };
+    let (mut list, mut used) = (Row::new(), 0);
+    let mut best = None;
+    for (at, name) in names.iter().enumerate() {
+        if at > 0 {
+            list.push(", ", Style::DIM);
+        }
+        list.push(name, Style::DIM);
+        used = list.width();
+        if used > room {
+            break;
+        }
+        if used + more(names.len() - at - 1).len() <= room {
+            best = Some((at + 1, list.text().len()));
+        }
+    }
+    let mut row = Row::new();
+    if let Some((shown, bytes)) = best {
+        row.append_part(&list, 0..bytes);
+        row.push(&more(names.len() - shown), Style::DIM);
+    } else if used > 0 {
+        // Part of the first name says more than a bare count.
+        let rest = more(names.len() - 1);
+        if room >= rest.len() + 6 {
+            row.push(names[0], Style::DIM);
+            row.truncate(room - rest.len(), layout.glyphs.ellipsis);
+            row.push(&rest, Style::DIM);
+        }
+    }
+    row
+}
+
+pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
+    match (&call.subject, call.diffs.as_slice()) {
+        (Some(subject), _) => subject.trim().to_owned(),
+        (None, [only]) => diff::title(layout, only),
+        (None, files @ [_, _, ..]) if call.state() == Status::Succeeded => {
+            format!("{} files", files.len())
+        }
+        (None, files) if call.targets.is_empty() => {
+            files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>().join(", ")
+        }
+        (None, _) => call.targets.join(", "),
+    }
+}
+
+/// A call's own rows: its sign, name, subject and notes. `files` are the diffs drawn under it.
+pub(super) fn call(layout: &Layout, call: &Call, files: &[Lines], indent: usize) -> Vec<Row> {
+    let sign = match call.timing {
+        Timing::Overdue => (layout.glyphs.overdue, Color::CYAN),
+        _ => sign(layout, call.state()),
+    };
+    let mut line = signed(sign, call.name.as_deref().unwrap_or("Tool"));
+    let margin = layout.indent(indent);
+    // Further rows line up under the subject, which keeps them apart from the output.
+    let hanging = layout.indent(indent + (line.width() + 1).min(12));
+
+    let subject = subject(layout, call);
+    let mut rows = Vec::new();
+    let mut lines = subject.lines();
+    if let Some(first) = lines.next() {
+        line.push(" ", Style::PLAIN);
+        line.push(&escape::spell_out(first), Style::PLAIN);
+    }
+    line.wrap_into([&margin, &hanging], layout.width, Breaks::Words, &mut rows);
+    let most = if layout.max_rows == usize::MAX { usize::MAX } else { MOST_ROWS };
+    while rows.len() < most
+        && let Some(text) = lines.next()
+    {
+        let line = Row::styled(&escape::spell_out(text), Style::PLAIN);
+        line.wrap_into([&hanging; 2], layout.width, Breaks::Words, &mut rows);
+    }
+    let in_part = usize::from(rows.len() > most);
+    rows.truncate(most);
+    if let left @ 1.. = lines.count() + in_part {
+        rows.push(hidden(layout, hanging.width(), left, in_part));
+    }
+
+    let notes = notes(layout, call, files);
+    match rows.last_mut() {
+        _ if notes.is_empty() => {}
+        Some(last) if last.width() + 2 + wrap::width(notes.text()) <= layout.width => {
+            last.push("  ", Style::PLAIN);
+            last.append(&notes);
+        }
+        _ => notes.wrap_into([&hanging; 2], layout.width, Breaks::Words, &mut rows),
+    }
+    rows
+}
+
+fn notes(layout: &Layout, call: &Call, files: &[Lines]) -> Row {
+    let mut row = diff::notes(&call.diffs, files);
+    let mut note = |text: &str, style| {
+        if !row.is_empty() {
+            row.push("  ", Style::PLAIN);
+        }
+        row.push(text, style);
+    };
+    let (state, yellow) = (call.state(), Style::PLAIN.fg(Color::YELLOW));
+    if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
+        note(&super::plan::progress(plan), Style::DIM);
+    }
+    if call.kind() == Category::Agent && call.children().next().is_some() {
+        let tense = if state.is_final() { Tense::Past } else { Tense::Present };
+        note(&Counts::of(call.children()).phrase(tense), Style::DIM);
+    }
+    match (state, call.exit_code) {
+        (Status::Failed, Some(code)) if code != 0 => {
+            note(&format!("exit {code}"), Style::PLAIN.fg(Color::RED));
+        }
+        (Status::Rejected, _) => note("rejected", yellow),
+        (Status::Cancelled, _) => note("cancelled", yellow),
+        (Status::Unfinished, _) => note("unfinished", yellow),
+        (Status::Waiting, _) => note("needs approval", yellow),
+        (Status::Background, _) => note("started in the background", Style::DIM),
+        _ if call.timing == Timing::Overdue => note("still running", Style::DIM),
+        (Status::Pending | Status::Running, _) => {
+            if let Some(time) = elapsed(layout, call.started) {
+                note(&time, Style::DIM);
+            }
+        }
+        _ => {}
+    }
+    if call.timing == Timing::Late && state.is_final() {
+        note("started earlier", Style::DIM);
+    }
+    if call.by_user {
+        note("run by you", Style::DIM);
+    }
+    row
+}

@@ -1,0 +1,80 @@
+//! Plans and to-do lists, as checklists.
+
+use super::{RESULT_INDENT, heading};
+use crate::{
+    Color, Layout, Row, Status, Step, Style,
+    event::{Plan, Progress},
+    text::wrap::Breaks,
+};
+
+pub(super) fn progress(plan: &Plan) -> String {
+    format!("{} of {} done", plan.done(), plan.steps.len())
+}
+
+pub(crate) fn title(layout: &Layout, plan: &Plan) -> Row {
+    let mut row = heading::start(layout, Status::Succeeded, "Plan");
+    row.push("  ", Style::PLAIN);
+    row.push(&progress(plan), Style::DIM);
+    layout.fit(row)
+}
+
+pub(super) fn block(layout: &Layout, plan: &Plan) -> Vec<Row> {
+    let mut rows = vec![title(layout, plan)];
+    rows.extend(checklist(layout, plan.news(), RESULT_INDENT));
+    rows
+}
+
+pub(crate) fn mark(step: &Step) -> &'static str {
+    match step.progress {
+        Progress::Pending => "[ ] ",
+        Progress::Active => "[>] ",
+        Progress::Done => "[x] ",
+        Progress::Dropped => "[-] ",
+    }
+}
+
+/// The box, after the indent, and the words.
+fn parts(layout: &Layout, step: &Step, indent: usize) -> (Row, Row) {
+    let (box_style, style) = match step.progress {
+        Progress::Pending => (Style::PLAIN, Style::PLAIN),
+        Progress::Active => (Style::PLAIN.fg(Color::CYAN), Style::PLAIN),
+        Progress::Done => (Style::PLAIN.fg(Color::GREEN), Style::DIM),
+        Progress::Dropped => (Style::DIM, Style::DIM.and(Style::STRUCK)),
+    };
+    let mut first = layout.indent(indent);
+    first.push(mark(step), box_style);
+    (first, Row::styled(step.text.trim(), style))
+}
+
+pub(crate) fn checklist<'a>(
+    layout: &Layout,
+    steps: impl Iterator<Item = &'a Step>,
+    indent: usize,
+) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for step in steps {
+        let (first, words) = parts(layout, step, indent);
+        words.wrap_into(
+            [&first, &Row::blank(first.width())],
+            layout.width,
+            Breaks::Words,
+            &mut rows,
+        );
+    }
+    rows
+}
+
+/// A row for each step that is still to do, as far as `height` allows.
+pub(crate) fn remaining(layout: &Layout, steps: &[Step], height: usize) -> Vec<Row> {
+    let to_do = |step: &&Step| matches!(step.progress, Progress::Pending | Progress::Active);
+    let left = steps.iter().filter(to_do).count();
+    let line = |(at, step)| {
+        let (mut row, words) = parts(layout, step, 2);
+        row.append(&words);
+        if at + 1 == height && left > height {
+            row.push(&format!("  +{} more", left - height), Style::DIM);
+        }
+        layout.fit(row)
+    };
+    steps.iter().filter(to_do).take(height).enumerate().map(line).collect()
+}

@@ -1,0 +1,58 @@
+//! A result that is loaded, and can be measured and then drawn at any height.
+
+use std::sync::Arc;
+
+use super::{diff, hidden, output};
+use crate::{Layout, Row, diff::Lines};
+
+pub(super) struct Drawable {
+    pub shape: Shape,
+    pub indent: usize,
+}
+
+pub(super) enum Shape {
+    /// Cut in the middle.
+    Output(Arc<String>),
+    /// Output that is still growing, of which at most so many last rows show.
+    Latest(Arc<String>, usize),
+    /// Cut at the end.
+    Diff { lines: Lines, path: String },
+    /// Cut at the end.
+    Rows(Vec<Row>),
+}
+
+impl Drawable {
+    /// The rows that the whole would take, or any number above `most` if it is more.
+    pub fn need(&self, layout: &Layout, most: usize) -> usize {
+        match &self.shape {
+            Shape::Output(text) => output::need(layout, text, self.indent, most),
+            Shape::Latest(text, rows) => {
+                output::latest(layout, text, self.indent, most.min(*rows)).len()
+            }
+            Shape::Diff { lines, .. } => diff::need(layout, lines, self.indent, most),
+            Shape::Rows(rows) => rows.len(),
+        }
+    }
+
+    /// Draws the whole, or only what fits `share`.
+    pub fn draw(self, layout: &Layout, share: Option<usize>, out: &mut Vec<Row>) {
+        let indent = self.indent;
+        match (self.shape, share) {
+            (Shape::Output(text), None) => output::whole(layout, &text, indent, out),
+            (Shape::Output(text), Some(share)) => output::ends(layout, &text, indent, share, out),
+            (Shape::Latest(text, rows), share) => {
+                out.extend(output::latest(layout, &text, indent, share.unwrap_or(rows)));
+            }
+            (Shape::Diff { lines, path }, share) => {
+                let page = diff::Page { lines: &lines, path: &path, range: 0..lines.lines.len() };
+                page.draw(layout, indent, share, out);
+            }
+            (Shape::Rows(rows), None) => out.extend(rows),
+            (Shape::Rows(rows), Some(share)) => {
+                let shown = share.saturating_sub(1);
+                let marker = hidden(layout, indent, rows.len() - shown, 0);
+                out.extend(rows.into_iter().take(shown).chain([marker]));
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Syntax colours from the terminal's own palette. Red and green are left to diffs.
+
+pub(super) use engine::Highlighter;
+
+#[cfg(feature = "syntax")]
+mod engine {
+    use std::sync::LazyLock;
+
+    use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
+
+    use crate::{Color, Layout, Row, Style};
+
+    /// Longer lines are mostly data, and can take a grammar's regular expressions very long.
+    const MOST_BYTES: usize = 400;
+    /// Grammars take about 50 µs a line, so this bounds the wait for one diff or code block.
+    const MOST_LINES: usize = 1000;
+
+    static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+
+    /// The first entry that matches a scope decides, from the innermost scope outwards.
+    static THEME: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
+        let color = |color| Style::PLAIN.fg(color);
+        let theme = [
+            ("comment", Style::DIM),
+            ("string", color(Color::YELLOW)),
+            ("constant", color(Color::CYAN)),
+            ("keyword.operator", Style::PLAIN),
+            ("keyword", color(Color::MAGENTA)),
+            ("storage", color(Color::MAGENTA)),
+            ("entity.name", color(Color::BLUE)),
+            ("support.type", color(Color::CYAN)),
+            ("support.function", color(Color::BLUE)),
+            ("markup.inserted", color(Color::GREEN)),
+            ("markup.deleted", color(Color::RED)),
+        ];
+        theme
+            .into_iter()
+            .filter_map(|(name, style)| Some((Scope::new(name).ok()?, style)))
+            .collect()
+    });
+
+    #[derive(Default)]
+    pub struct Highlighter {
+        grammar: Option<&'static SyntaxReference>,
+        state: Option<(ParseState, ScopeStack)>,
+        lines: usize,
+    }
+
+    impl Highlighter {
+        pub fn for_path(layout: &Layout, path: &str) -> Self {
+            let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            Self::for_language(layout, name.rsplit('.').next().unwrap_or(name))
+        }
+
+        pub fn for_language(layout: &Layout, language: &str) -> Self {
+            let language = match language {
+                // Prose gains little, and Markdown's grammar loads every other one.
+                "" | "txt" | "text" | "md" | "markdown" | "console" => return Self::default(),
+                _ if !layout.syntax => return Self::default(),
+                "shell" | "zsh" => "sh",
+                "jsx" | "mjs" | "cjs" => "js",
+                other => other,
+            };
+            Self { grammar: GRAMMARS.find_syntax_by_token(language), ..Self::default() }
+        }
+
+        /// Forgets the lines so far, where the next one does not follow them.
+        pub fn restart(&mut self) {
+            self.state = None;
+        }
+
+        /// `text` is one line without control characters. `base` shows where the theme is silent.
+        pub fn line(&mut self, text: &str, base: Style) -> Row {
+            self.lines += 1;
+            self.try_line(text, base).unwrap_or_else(|| Row::styled(text, base))
+        }
+
+        fn try_line(&mut self, text: &str, base: Style) -> Option<Row> {
+            let grammar =
+                self.grammar.filter(|_| text.len() <= MOST_BYTES && self.lines <= MOST_LINES)?;
+            let fresh = || (ParseState::new(grammar), ScopeStack::new());
+            let (parser, scopes) = self.state.get_or_insert_with(fresh);
+            let (mut row, mut start) = (Row::with_capacity(text.len()), 0);
+            for (at, change) in parser.parse_line(&format!("{text}\n"), &GRAMMARS).ok()? {
+                let at = at.min(text.len());
+                if at > start {
+                    row.push(text.get(start..at)?, base.and(style(scopes)));
+                    start = at;
+                }
+                scopes.apply(&change).ok()?;
+            }
+            row.push(text.get(start..)?, base.and(style(scopes)));
+            Some(row)
+        }
+    }
+
+    fn style(scopes: &ScopeStack) -> Style {
+        let themed = |scope: &Scope| THEME.iter().find(|entry| entry.0.is_prefix_of(*scope));
+        scopes.as_slice().iter().rev().find_map(themed).map_or(Style::PLAIN, |entry| entry.1)
+    }
+}
+
+#[cfg(not(feature = "syntax"))]
+mod engine {
+    use crate::{Layout, Row, Style};
+
+    pub struct Highlighter;
+
+    impl Highlighter {
+        pub fn for_path(layout: &Layout, path: &str) -> Self {
+            Self::for_language(layout, path)
+        }
+
+        pub fn for_language(layout: &Layout, _: &str) -> Self {
+            let _ = (layout.syntax, crate::Color::BLUE, crate::Color::MAGENTA);
+            Self
+        }
+
+        pub fn restart(&mut self) {}
+
+        pub fn line(&mut self, text: &str, base: Style) -> Row {
+            Row::styled(text, base)
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! R2: counting calls in words. R7 and R8: the memory badge.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use crate::{Call, Category, Status, call::hash};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tense {
+    Past,
+    Present,
+}
+
+/// A phrase for one, and for many. `#` stands for the number.
+type Phrase = [&'static str; 2];
+
+/// Whole phrases, past and present, in the order of [`Category::ALL`].
+const PHRASES: [[Phrase; 2]; 8] = [
+    [["Ran # command", "Ran # commands"], ["Running # command", "Running # commands"]],
+    [
+        ["Searched # pattern", "Searched # patterns"],
+        ["Searching # pattern", "Searching # patterns"],
+    ],
+    [["Read # file", "Read # files"], ["Reading # file", "Reading # files"]],
+    [
+        ["Listed # directory", "Listed # directories"],
+        ["Listing # directory", "Listing # directories"],
+    ],
+    [["Edited # file", "Edited # files"], ["Editing # file", "Editing # files"]],
+    [["Wrote # file", "Wrote # files"], ["Writing # file", "Writing # files"]],
+    [["Ran # agent", "Ran # agents"], ["Running # agent", "Running # agents"]],
+    [["Used # tool", "Used # tools"], ["Using # tool", "Using # tools"]],
+];
+const RECALLED: Phrase = ["Recalled # memory", "Recalled # memories"];
+const REMEMBERED: Phrase = ["Wrote # memory", "Wrote # memories"];
+
+/// Joins the phrases whose count is not zero into one sentence.
+fn sentence(parts: impl IntoIterator<Item = (Phrase, u32)>) -> String {
+    let mut text = String::new();
+    for (phrase, count) in parts.into_iter().filter(|part| part.1 > 0) {
+        let phrase = phrase[usize::from(count != 1)].replace('#', &count.to_string());
+        if text.is_empty() {
+            text = phrase;
+        } else {
+            let mut letters = phrase.chars();
+            text.push_str(", ");
+            text.extend(letters.next().into_iter().flat_map(char::to_lowercase));
+            text.push_str(letters.as_str());
+        }
+    }
+    text
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counts([u32; 8]);
+
+impl Counts {
+    pub fn of<'a>(calls: impl IntoIterator<Item = &'a Arc<Call>>) -> Self {
+        let mut tally = Tally::default();
+        calls.into_iter().for_each(|call| tally.add(call));
+        tally.counts
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    pub fn phrase(self, tense: Tense) -> String {
+        sentence(PHRASES.iter().map(|phrases| phrases[tense as usize]).zip(self.0))
+    }
+
+    fn total(self) -> u32 {
+        self.0.iter().sum()
+    }
+}
+
+/// Counts calls as they come. A file read twice is one file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub counts: Counts,
+    seen: HashSet<u64>,
+}
+
+impl Tally {
+    pub fn add(&mut self, call: &Call) {
+        let category = call.kind();
+        let by_target = category.folds() || category.targets_are_paths();
+        let new = if by_target && !call.targets.is_empty() {
+            call.targets.iter().filter(|target| self.seen.insert(hash((category, target)))).count()
+        } else {
+            1
+        };
+        let count = &mut self.counts.0[category as usize];
+        *count = count.saturating_add(new as u32);
+    }
+}
+
+/// The badge for the successful memory operations among `calls`, if there are any.
+pub(crate) fn badge(calls: &[Arc<Call>]) -> Option<String> {
+    let done = calls.iter().filter(|call| call.memory && call.state() == Status::Succeeded);
+    let count = |reading| Counts::of(done.clone().filter(|call| call.kind().folds() == reading));
+    done.clone().next()?;
+    Some(sentence([(RECALLED, count(true).total()), (REMEMBERED, count(false).total())]))
+}
+
+/// The targets of `calls` in the order of the summary, each once. A file goes by its last
+/// component unless another file shares it.
+pub(crate) fn targets(calls: &[Arc<Call>]) -> Vec<&str> {
+    fn last(path: &str) -> &str {
+        path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+    }
+    let mut names = Vec::new();
+    for category in Category::ALL.into_iter().filter(|category| category.folds()) {
+        let mut seen = HashSet::default();
+        let first = names.len();
+        let of_category = calls.iter().filter(|call| call.kind() == category);
+        let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
+        names.extend(all.filter(|target| seen.insert(*target)));
+        if category == Category::Read {
+            seen.clear();
+            let files = &mut names[first..];
+            let shared: HashSet<_> =
+                files.iter().map(|path| last(path)).filter(|name| !seen.insert(name)).collect();
+            for path in files.iter_mut().filter(|path| !shared.contains(last(path))) {
+                *path = last(path);
+            }
+        }
+    }
+    names
+}

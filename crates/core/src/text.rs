@@ -1,0 +1,12 @@
+//! The one boundary for foreign text.
+//!
+//! Everything that reaches a terminal is a [`Row`], and a row has no way to take in a control
+//! character. Widths are measured here and nowhere else.
+
+pub(crate) mod escape;
+mod row;
+mod style;
+pub(crate) mod wrap;
+
+pub use row::Row;
+pub use style::{Color, Style};

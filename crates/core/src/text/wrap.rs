@@ -1,0 +1,75 @@
+//! Measures text in cells, by grapheme, and finds where to break it.
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Breaks {
+    /// At spaces where possible, for prose.
+    Words,
+    /// At the edge, for code and output, where spaces count.
+    Anywhere,
+}
+
+pub(crate) fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(str::width).sum() }
+}
+
+/// The length in bytes of the longest start of `text` that fits in `cells`.
+pub(crate) fn fitting(text: &str, cells: usize) -> usize {
+    // No grapheme has more cells than bytes.
+    if text.len() <= cells {
+        return text.len();
+    }
+    // The byte past the edge counts, since a combining mark there belongs to the last cell.
+    if text.as_bytes()[..=cells].is_ascii() {
+        return cells;
+    }
+    let mut used = 0;
+    for (at, grapheme) in text.grapheme_indices(true) {
+        used += grapheme.width();
+        if used > cells {
+            return at;
+        }
+    }
+    text.len()
+}
+
+pub(super) struct Cut {
+    /// Where this row's text ends.
+    pub end: usize,
+    /// Where the next row's text begins.
+    pub next: usize,
+    /// The text in between is one grapheme that is wider than a whole row.
+    pub too_wide: bool,
+}
+
+pub(super) fn next_cut(text: &str, cells: usize, breaks: Breaks) -> Cut {
+    let edge = fitting(text, cells);
+    if edge == 0 && !text.is_empty() {
+        let next = text.graphemes(true).next().map_or(text.len(), str::len);
+        return Cut { end: 0, next, too_wide: true };
+    }
+    if edge == text.len() || breaks == Breaks::Anywhere {
+        return Cut { end: edge, next: edge, too_wide: false };
+    }
+    let at = word_break(text, edge, cells);
+    let next = text.len() - text[at..].trim_start_matches(' ').len();
+    Cut { end: text[..at].trim_end_matches(' ').len(), next, too_wide: false }
+}
+
+fn word_break(text: &str, edge: usize, cells: usize) -> usize {
+    // Scripts of wide characters have no spaces, and break anywhere.
+    let is_wide = |c: char| unicode_width::UnicodeWidthChar::width(c) == Some(2);
+    if text[edge..].starts_with(|c| c == ' ' || is_wide(c)) {
+        return edge;
+    }
+    let Some(space) = text[..edge].rfind(' ').filter(|&at| !text[..at].trim().is_empty()) else {
+        return edge;
+    };
+    // A word longer than a row has to be cut anyway, so it may as well start here.
+    let word = &text[space + 1..];
+    let on_a_row = fitting(word, cells);
+    let whole = on_a_row == word.len() || word.as_bytes()[..=on_a_row].contains(&b' ');
+    if whole { space } else { edge }
+}

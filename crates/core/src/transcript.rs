@@ -1,0 +1,371 @@
+//! Turns events into blocks, and decides when a block is final.
+
+mod calls;
+mod group;
+mod paragraphs;
+mod past;
+
+use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
+
+use foldhash::HashMap;
+
+use self::{group::Forming, paragraphs::Paragraphs, past::Past};
+use crate::{
+    Block, Call, Category, Event, Status, Step,
+    block::{Content, Spacing},
+    call::Timing,
+    event::Plan,
+    summary::{Counts, Tally},
+};
+
+/// A call that is still running when this many blocks wait behind it is drawn as still running,
+/// so that a lost result cannot hold back a whole log.
+const MOST_HELD_BACK: usize = 16;
+
+/// A conversation, built from [`Event`]s.
+///
+/// It holds only what can still change. Take the rest with [`take_settled`](Self::take_settled),
+/// and its memory does not grow with the conversation.
+#[derive(Clone, Debug, Default)]
+pub struct Transcript {
+    settled: Vec<Block>,
+    spacing: Spacing,
+    /// What waits to settle, oldest first.
+    queue: VecDeque<Queued>,
+    /// How many entries have left the queue, which keeps `places` valid.
+    dequeued: usize,
+    /// For each call in the queue, the number of its entry and its index in that group.
+    places: HashMap<String, (usize, usize)>,
+    /// Calls that were drawn as started, and whose result is still to come.
+    background: VecDeque<Arc<Call>>,
+    past: Past,
+    prose: Paragraphs,
+    thought: String,
+    plan: Vec<Step>,
+    turn: Tally,
+    failed_in_turn: usize,
+    directory: String,
+    pub(crate) now: Duration,
+    forgets_hidden: bool,
+    /// How many subagents deep this conversation is.
+    depth: u8,
+}
+
+#[derive(Clone, Debug)]
+enum Queued {
+    Group(Forming),
+    /// The last entry stays open to a newer plan: agents send several in a row.
+    Plan(Plan),
+    Ready(Content),
+}
+
+impl Transcript {
+    /// An empty conversation.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty conversation that drops results once they are sure to stay hidden. Use it when
+    /// nothing will be opened later, so that a long run of reads keeps no file in memory.
+    pub fn without_hidden_results() -> Self {
+        Self { forgets_hidden: true, ..Self::default() }
+    }
+
+    /// Sets the time, counted from any fixed moment. It turns the spinners and times the calls.
+    pub fn set_time(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    /// Takes in one event.
+    pub fn apply(&mut self, event: impl Into<Event>) {
+        match event.into() {
+            Event::Directory(path) => self.directory = path,
+            Event::Prompt(text) if text.trim().is_empty() => {}
+            Event::Prompt(text) => {
+                self.end_turn(Status::Unfinished);
+                self.push(Content::Prompt(text));
+            }
+            Event::Text(chunk) => self.add_text(&chunk),
+            Event::EndOfText => self.end_prose(),
+            Event::Thought(chunk) => self.add_thought(&chunk),
+            Event::Call(call) => self.update(*call),
+            Event::Label(text, ids) => self.label(text, &ids),
+            Event::Plan(steps) => self.replace_plan(steps),
+            Event::Notice(text) => self.push(Content::Notice(text)),
+            Event::Error(text) => self.push(Content::Error(text)),
+            Event::EndOfTurn => self.end_turn(Status::Unfinished),
+            Event::Interrupted => self.end_turn(Status::Cancelled),
+            Event::Within(id, event) => self.pass_down(id, *event),
+        }
+        self.settle_what_can();
+    }
+
+    /// Ends the input, and settles everything. Calls without a result become unfinished.
+    pub fn finish(&mut self) {
+        self.finish_as(Status::Unfinished);
+    }
+
+    /// Takes the blocks that have become final since the last call. They never change.
+    pub fn take_settled(&mut self) -> Vec<Block> {
+        mem::take(&mut self.settled)
+    }
+
+    /// The blocks that can still change, as they stand now.
+    pub fn live(&self) -> Vec<Block> {
+        let mut contents = Vec::new();
+        for entry in &self.queue {
+            match entry.clone() {
+                Queued::Group(forming) => {
+                    contents.extend(forming.into_groups().map(Content::Group))
+                }
+                Queued::Plan(plan) => contents.push(Content::Plan(plan)),
+                Queued::Ready(content) => contents.push(content),
+            }
+        }
+        if !self.thought.trim().is_empty() {
+            contents.push(Content::Thought(self.thought.clone()));
+        }
+        if self.prose.is_visible() {
+            contents.push(Content::Prose(self.prose.open().to_owned()));
+        }
+        let working = |call: &&Arc<Call>| call.any(&|call| call.state().is_open());
+        let background = self.background.iter().filter(working);
+        contents.extend(background.map(|call| Content::Group(vec![Arc::clone(call)])));
+        let mut spacing = self.spacing;
+        contents.into_iter().map(|content| spacing.place(content)).collect()
+    }
+
+    /// Whether a call is pending or running, so that the live rows change with time alone.
+    pub fn is_running(&self) -> bool {
+        let runs = |call: &Call| matches!(call.state(), Status::Pending | Status::Running);
+        self.unsettled_calls().any(|call| call.any(&runs))
+    }
+
+    /// The id of the command that began last among those still running: the one to focus.
+    pub fn running_command(&self) -> Option<&str> {
+        let running = self.unsettled_calls().filter(|call| {
+            call.kind() == Category::Command
+                && matches!(call.state(), Status::Pending | Status::Running)
+        });
+        running.max_by_key(|call| (call.by_user, call.started)).map(|call| call.id.as_str())
+    }
+
+    pub(crate) fn plan(&self) -> &[Step] {
+        &self.plan
+    }
+
+    /// Every block of a subagent's conversation, from which nothing is ever taken.
+    pub(crate) fn blocks(&self) -> Vec<Block> {
+        [self.settled.clone(), self.live()].concat()
+    }
+
+    /// Every call of a subagent's conversation.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &Arc<Call>> {
+        let settled = self.settled.iter().flat_map(|block| match &block.content {
+            Content::Group(calls) => calls.as_slice(),
+            _ => &[],
+        });
+        settled.chain(self.unsettled_calls())
+    }
+
+    /// What a subagent said after its last call.
+    pub(crate) fn last_words(&self) -> String {
+        let prose = self.settled.iter().rev().map_while(|block| match &block.content {
+            Content::Prose(text) | Content::Error(text) => Some(text.as_str()),
+            _ => None,
+        });
+        prose.collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn unsettled_calls(&self) -> impl Iterator<Item = &Arc<Call>> {
+        let queued = self.queue.iter().flat_map(|entry| match entry {
+            Queued::Group(forming) => forming.calls.as_slice(),
+            _ => &[],
+        });
+        queued.chain(&self.background)
+    }
+
+    fn add_text(&mut self, chunk: &str) {
+        if !self.prose.is_visible() && !chunk.trim().is_empty() {
+            self.close_group();
+            self.end_thought();
+        }
+        let pieces = self.prose.push(chunk);
+        self.queue.extend(pieces.into_iter().map(Content::Prose).map(Queued::Ready));
+    }
+
+    fn add_thought(&mut self, chunk: &str) {
+        if !chunk.trim().is_empty() {
+            self.end_prose();
+        }
+        self.thought.push_str(chunk);
+    }
+
+    fn end_prose(&mut self) {
+        let pieces = self.prose.finish();
+        self.queue.extend(pieces.into_iter().map(Content::Prose).map(Queued::Ready));
+    }
+
+    fn take_thought(&mut self) -> Option<String> {
+        Some(mem::take(&mut self.thought)).filter(|text| !text.trim().is_empty())
+    }
+
+    fn end_thought(&mut self) {
+        if let Some(text) = self.take_thought() {
+            self.queue.push_back(Queued::Ready(Content::Thought(text)));
+        }
+    }
+
+    fn close_group(&mut self) {
+        match self.queue.back_mut() {
+            Some(Queued::Group(forming)) => forming.closed = true,
+            Some(entry) => {
+                if let Queued::Plan(plan) = entry {
+                    *entry = Queued::Ready(Content::Plan(mem::take(plan)));
+                }
+            }
+            None => {}
+        }
+    }
+
+    fn end_everything(&mut self) {
+        self.close_group();
+        self.end_prose();
+        self.end_thought();
+    }
+
+    fn push(&mut self, content: Content) {
+        self.end_everything();
+        self.queue.push_back(Queued::Ready(content));
+    }
+
+    fn replace_plan(&mut self, steps: Vec<Step>) {
+        if steps == self.plan {
+            return;
+        }
+        let before = mem::replace(&mut self.plan, steps.clone());
+        if !self.prose.is_visible()
+            && let Some(Queued::Plan(open)) = self.queue.back_mut()
+        {
+            open.steps = steps;
+        } else if !steps.is_empty() {
+            self.end_everything();
+            self.queue.push_back(Queued::Plan(Plan { steps, before }));
+        }
+    }
+
+    fn end_turn(&mut self, leftover: Status) {
+        self.end_everything();
+        let stop = |call: &mut Call| match call.by_user {
+            // The user's own command is no part of the agent's turn.
+            true => call.timing = Timing::Overdue,
+            false => call.set_status(leftover),
+        };
+        while !self.queue.is_empty() {
+            self.settle_first(stop);
+        }
+        self.end_background(leftover, |call| call.state().is_open() && !call.by_user);
+        let (counts, failed) =
+            (mem::take(&mut self.turn).counts, mem::take(&mut self.failed_in_turn));
+        if !counts.is_empty() && self.depth == 0 {
+            self.settle(Content::Recap { counts, failed });
+        }
+    }
+
+    fn finish_as(&mut self, leftover: Status) {
+        let running: Vec<String> =
+            (self.places.keys().filter(|id| self.is_users_and_open(id))).cloned().collect();
+        for id in running {
+            self.change(&id, |call| call.set_status(leftover));
+        }
+        self.end_turn(leftover);
+        // A background call that nothing more was heard of has said all that it has to say.
+        let has_news = |call: &Call| {
+            call.state().is_open() || call.reply.is_some() || call.children().next().is_some()
+        };
+        self.end_background(leftover, has_news);
+        for sequel in self.past.take_sequels() {
+            self.settle(Content::Group(vec![Arc::new(sequel)]));
+        }
+    }
+
+    fn end_background(&mut self, status: Status, ends: impl Fn(&Call) -> bool) {
+        for mut call in mem::take(&mut self.background) {
+            if ends(&call) {
+                Arc::make_mut(&mut call).set_status(status);
+                self.settle_group(vec![call]);
+            } else {
+                self.background.push_back(call);
+            }
+        }
+    }
+
+    fn settle_what_can(&mut self) {
+        while let Some(first) = self.queue.front() {
+            let ready = match first {
+                Queued::Group(forming) if forming.open > 0 => {
+                    let waits = |call: &Call| call.state() == Status::Waiting;
+                    self.queue.len() > MOST_HELD_BACK
+                        && !forming.calls.iter().any(|call| call.any(&waits))
+                }
+                Queued::Group(forming) => forming.closed || forming.calls[0].by_user,
+                Queued::Plan(_) => false,
+                Queued::Ready(_) => true,
+            };
+            if !ready {
+                return;
+            }
+            self.settle_first(|call| call.timing = Timing::Overdue);
+        }
+    }
+
+    /// Settles the oldest entry, after `stop` has dealt with each call that is still open.
+    fn settle_first(&mut self, stop: impl Fn(&mut Call)) {
+        let Some(entry) = self.queue.pop_front() else { return };
+        self.dequeued += 1;
+        match entry {
+            Queued::Ready(content) => self.settle(content),
+            Queued::Plan(plan) => self.settle(Content::Plan(plan)),
+            Queued::Group(mut forming) => {
+                for (at, call) in forming.calls.iter_mut().enumerate() {
+                    // The id may since have been reused by a later call.
+                    if self.places.get(&call.id) == Some(&(self.dequeued - 1, at)) {
+                        self.places.remove(&call.id);
+                    }
+                    if call.state().is_open() {
+                        stop(Arc::make_mut(call));
+                    }
+                }
+                forming.into_groups().for_each(|calls| self.settle_group(calls));
+            }
+        }
+    }
+
+    fn settle_group(&mut self, mut calls: Vec<Arc<Call>>) {
+        let counts = Counts::of(&calls);
+        for call in &mut calls {
+            if !call.state().is_final() {
+                self.send_to_background(Arc::make_mut(call));
+            } else if call.conversation.is_some() {
+                let leftover = match call.state() {
+                    Status::Cancelled => Status::Cancelled,
+                    _ => Status::Unfinished,
+                };
+                let conversation = Arc::make_mut(call).conversation.iter_mut();
+                conversation.for_each(|conversation| conversation.finish_as(leftover));
+            }
+            if !call.by_user {
+                self.failed_in_turn += usize::from(call.state() == Status::Failed);
+                if call.timing != Timing::Late {
+                    self.turn.add(call);
+                }
+            }
+            self.past.remember(call, counts);
+        }
+        self.settle(Content::Group(calls));
+    }
+
+    fn settle(&mut self, content: Content) {
+        self.settled.push(self.spacing.place(content));
+    }
+}

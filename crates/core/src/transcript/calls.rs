@@ -1,0 +1,223 @@
+//! Finds the call that an event is about: in the queue, in the background, in the past, or nowhere.
+
+use std::{mem, sync::Arc};
+
+use super::{Forming, Queued, Transcript};
+use crate::{
+    Call, Event, Status,
+    block::Content,
+    call::{Reply, Timing},
+    diff::Fate,
+    fold,
+};
+
+/// Deeper subagents are counted with their parent, which bounds every recursion over them.
+const MOST_DEPTH: u8 = 6;
+/// Beyond this, the oldest background call is no longer waited for.
+const MOST_IN_BACKGROUND: usize = 256;
+
+impl Transcript {
+    pub(super) fn update(&mut self, mut news: Call) {
+        self.shorten_paths(&mut news);
+        if let Some(Reply::Plan(plan)) = &mut news.reply {
+            plan.before = mem::replace(&mut self.plan, plan.steps.clone());
+        }
+        // Some models number their calls afresh in every response.
+        let is_another =
+            |response: Option<u64>| response.zip(news.response).is_some_and(|(a, b)| a != b);
+        let id = mem::take(&mut news.id);
+        if let Some(call) = self.unsettled(&id) {
+            if !(call.state().is_final() && is_another(call.response)) {
+                let now = self.now;
+                return self.change(&id, |call| {
+                    // Time spent waiting for the user is not the call's.
+                    if call.state() == Status::Waiting {
+                        call.started = now;
+                    }
+                    merge(call, news);
+                });
+            }
+        } else if let Some(settled) = self.past.get(&id) {
+            if !is_another(settled.response) && news.state() != Status::Waiting {
+                return self.update_settled(id, news);
+            }
+        }
+        news.id = id;
+        self.create(news);
+    }
+
+    fn create(&mut self, mut call: Call) {
+        self.end_prose();
+        call.thought = self.take_thought();
+        call.started = self.now;
+        let forgets = self.forgets_hidden;
+        let forget = |call: &mut Arc<Call>| {
+            if forgets && fold::hides_result(call) {
+                let call = Arc::make_mut(call);
+                (call.reply, call.arguments) = (None, None);
+            }
+        };
+        let admitted = match self.queue.back_mut() {
+            Some(Queued::Group(forming)) => forming.admits(&call, forget),
+            _ => false,
+        };
+        if !admitted {
+            self.close_group();
+            self.queue.push_back(Queued::Group(Forming::default()));
+        }
+        let entry = self.dequeued + self.queue.len() - 1;
+        if let Some(Queued::Group(forming)) = self.queue.back_mut() {
+            self.places.insert(call.id.clone(), (entry, forming.push(call)));
+        }
+    }
+
+    /// A repeat is ignored. A late result for a stopped call is drawn once, and so is a late failure.
+    fn update_settled(&mut self, id: String, news: Call) {
+        let Some(settled) = self.past.get(&id) else { return };
+        let state = news.state();
+        let late = if let Some(sequel) = &mut settled.sequel {
+            sequel.merge(news);
+            let has_result = |call: &mut Box<Call>| call.reply.is_some() || state == Status::Failed;
+            settled.sequel.take_if(|call| state.is_final() && has_result(call)).map(|call| *call)
+        } else if state == Status::Failed && settled.status == Status::Succeeded {
+            settled.status = state;
+            self.failed_in_turn += 1;
+            let mut call = news;
+            (call.id, call.timing) = (id, Timing::Late);
+            Some(call)
+        } else {
+            None
+        };
+        if let Some(call) = late {
+            self.make_way();
+            self.settle(Content::Group(vec![Arc::new(call)]));
+        }
+    }
+
+    /// Settles what is complete, so that a late block follows it. What still runs stays below.
+    fn make_way(&mut self) {
+        if !matches!(self.queue.back(), Some(Queued::Group(forming)) if forming.open > 0) {
+            self.close_group();
+            self.settle_what_can();
+        }
+    }
+
+    fn unsettled(&self, id: &str) -> Option<&Call> {
+        let Some(&(entry, at)) = self.places.get(id) else {
+            return self.background.iter().find(|call| call.id == id).map(Arc::as_ref);
+        };
+        match self.queue.get(entry - self.dequeued)? {
+            Queued::Group(forming) => forming.calls.get(at).map(Arc::as_ref),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_users_and_open(&self, id: &str) -> bool {
+        self.unsettled(id).is_some_and(|call| call.by_user && call.state().is_open())
+    }
+
+    pub(super) fn change(&mut self, id: &str, change: impl FnOnce(&mut Call)) {
+        if let Some(&(entry, at)) = self.places.get(id) {
+            if let Some(Queued::Group(forming)) = self.queue.get_mut(entry - self.dequeued) {
+                forming.change(at, change);
+            }
+        } else if let Some(at) = self.background.iter().position(|call| call.id == id) {
+            change(Arc::make_mut(&mut self.background[at]));
+            if self.background[at].state().is_final()
+                && let Some(call) = self.background.remove(at)
+            {
+                self.make_way();
+                self.settle_group(vec![call]);
+            }
+        }
+    }
+
+    /// Leaves `call` to be drawn as started, and keeps its work so far for the block with its result.
+    pub(super) fn send_to_background(&mut self, call: &mut Call) {
+        let mut rest = call.stub();
+        rest.conversation = call.conversation.take();
+        rest.focused = call.focused.take();
+        if call.timing == Timing::Overdue {
+            (rest.reply, rest.diffs) = (call.reply.take(), mem::take(&mut call.diffs));
+        }
+        self.wait_for(rest);
+    }
+
+    fn wait_for(&mut self, call: Call) {
+        if self.background.len() >= MOST_IN_BACKGROUND
+            && let Some(mut oldest) = self.background.pop_front()
+            && oldest.any(&|call| call.state() != Status::Background)
+        {
+            Arc::make_mut(&mut oldest).set_status(Status::Unfinished);
+            self.settle_group(vec![oldest]);
+        }
+        self.background.push_back(Arc::new(call));
+    }
+
+    pub(super) fn label(&mut self, text: String, ids: &[String]) {
+        if let Some(id) = ids.iter().find(|id| self.places.contains_key(*id)) {
+            return self.change(id, |call| call.labels.push(text));
+        }
+        let counts = ids.iter().find_map(|id| Some(self.past.get(id)?.group));
+        self.settle(Content::Label(text, counts.unwrap_or_default()));
+    }
+
+    pub(super) fn pass_down(&mut self, id: String, mut event: Event) {
+        if self.depth >= MOST_DEPTH {
+            while let Event::Within(_, inner) = event {
+                event = *inner;
+            }
+            return self.apply(event);
+        }
+        if self.unsettled(&id).is_none() {
+            let agent = Call::new(&id).name("Agent");
+            match self.past.get(&id) {
+                // A subagent that has ended can be woken again.
+                Some(_) => self.wait_for(agent.status(Status::Background).stub()),
+                None => self.create(agent.status(Status::Running)),
+            }
+        }
+        let (directory, now) = (self.directory.clone(), self.now);
+        let (forgets_hidden, depth) = (self.forgets_hidden, self.depth + 1);
+        self.change(&id, |call| {
+            let fresh = || Box::new(Self { directory, forgets_hidden, depth, ..Self::default() });
+            let conversation = call.conversation.get_or_insert_with(fresh);
+            conversation.now = now;
+            conversation.apply(event);
+        });
+    }
+
+    fn shorten_paths(&self, call: &mut Call) {
+        if call.kind().targets_are_paths() || call.name.is_none() {
+            call.targets.iter_mut().for_each(|path| shorten(path, &self.directory));
+        }
+        for diff in &mut call.diffs {
+            shorten(&mut diff.path, &self.directory);
+            if let Fate::Renamed(path) = &mut diff.fate {
+                shorten(path, &self.directory);
+            }
+        }
+    }
+}
+
+/// Merges an update. A to-do list that is sent again keeps the list that it first replaced.
+fn merge(call: &mut Call, mut news: Call) {
+    if let (Some(Reply::Plan(old)), Some(Reply::Plan(new))) = (&mut call.reply, &mut news.reply) {
+        new.before = mem::take(&mut old.before);
+    }
+    call.merge(news);
+}
+
+fn shorten(path: &mut String, directory: &str) {
+    const SEPARATORS: [char; 2] = ['/', '\\'];
+    let directory = directory.trim_end_matches(SEPARATORS);
+    let inside = path.strip_prefix(directory).filter(|_| !directory.is_empty());
+    let rest = match inside.or_else(|| path.strip_prefix('.')) {
+        Some(rest) if rest.is_empty() || rest.starts_with(SEPARATORS) => rest,
+        _ => return,
+    };
+    match rest.trim_start_matches(SEPARATORS).len() {
+        0 => *path = ".".into(),
+        length => drop(path.drain(..path.len() - length)),
+    }
+}
