@@ -1,0 +1,3 @@
+pub fn run(_: crate::cli::Chat) -> anyhow::Result<std::process::ExitCode> {
+    Ok(0.into())
+}

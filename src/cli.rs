@@ -1,0 +1,192 @@
+//! The one definition of the command line, for parsing, help, completions and the manual page.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolfold demo                                See it at work, with no agent or key
+  toolfold chat qwen                           Work with an agent
+  qwen -o stream-json -p 'fix it' | toolfold   Watch a headless run
+  toolfold conversation.jsonl                  Print a saved conversation
+  toolfold                                     Find a saved conversation and open it
+
+Exit status:
+  0 if the input was drawn, 1 if it could not be read or recognised, 2 for wrong usage";
+
+const PRINT_EXAMPLES: &str = "\
+Examples:
+  claude -p 'fix it' --output-format stream-json --verbose | toolfold print
+  codex exec --json 'fix it' | toolfold print
+  toolfold print --color always conversation.jsonl | less -R";
+
+const VIEW_EXAMPLES: &str = "\
+Examples:
+  toolfold view                      Pick one of this directory's conversations
+  toolfold view --follow log.jsonl   Sit beside an agent's own interface
+  opencode export ID | toolfold view -";
+
+const CHAT_EXAMPLES: &str = "\
+Examples:
+  toolfold chat claude
+  toolfold chat codex 'why does the build fail?'
+  toolfold chat qwen --continue
+  toolfold chat -- my-agent --acp";
+
+/// One quiet, fast terminal view for every coding agent.
+///
+/// Reads, searches and listings fold into one line. Edits, commands, subagents and failures always
+/// show, with their results. With a FILE or a pipe, toolfold prints it. Alone in a terminal, it lets
+/// you pick a saved conversation.
+#[derive(Parser)]
+#[command(name = "toolfold", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub print: Print,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw an agent's stream or a saved conversation to standard output
+    #[command(after_help = PRINT_EXAMPLES)]
+    Print(Print),
+    /// Work with any agent that speaks the Agent Client Protocol
+    #[command(after_help = CHAT_EXAMPLES)]
+    Chat(Chat),
+    /// Page through a conversation, and open what is folded
+    #[command(after_help = VIEW_EXAMPLES)]
+    View {
+        /// The conversation, or - for standard input; without one, pick from those saved
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: Option<PathBuf>,
+        /// Start at the end, and keep up as the file grows
+        #[arg(short, long)]
+        follow: bool,
+        #[command(flatten)]
+        drawing: Drawing,
+    },
+    /// List the conversations that agents have saved for this directory, newest first
+    List {
+        /// List those of every directory
+        #[arg(short, long)]
+        all: bool,
+    },
+    /// Play a built-in recording of a real agent
+    Demo {
+        /// Columns to draw in [default: the terminal's, or else 100]
+        #[arg(long, value_name = "N", value_parser = width)]
+        width: Option<usize>,
+        #[command(flatten)]
+        drawing: Drawing,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
+}
+
+#[derive(Args)]
+pub struct Print {
+    /// The stream or log, or - for standard input; its format is detected
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    /// Columns to draw in [default: the terminal's, or else 100]
+    #[arg(long, value_name = "N", value_parser = width)]
+    pub width: Option<usize>,
+    #[command(flatten)]
+    pub drawing: Drawing,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Drawing {
+    /// When to use colours; auto honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: When,
+    /// Rows that a finished group of calls may take, 0 for no limit [default: 100]
+    #[arg(long, value_name = "N")]
+    pub max_rows: Option<usize>,
+    /// Draw signs and rules in ASCII
+    #[arg(long)]
+    pub ascii: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum When {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Args, Default)]
+pub struct Chat {
+    /// qwen, claude, codex, gemini, opencode, or one from your settings [default: default_agent]
+    pub agent: Option<String>,
+    /// A first prompt, sent as soon as the agent is ready
+    pub prompt: Option<String>,
+    /// Continue the latest conversation in this directory
+    #[arg(short = 'c', long = "continue", conflicts_with = "resume")]
+    pub latest: bool,
+    /// Resume the conversation with this id, or pick one
+    #[arg(short, long, value_name = "ID", num_args = 0..=1)]
+    pub resume: Option<Option<String>>,
+    /// Save the raw protocol to a new file, which `toolfold print` can draw
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub record: Option<PathBuf>,
+    /// Only append lines, without spinners or redrawing: for screen readers
+    #[arg(long)]
+    pub plain: bool,
+    #[command(flatten)]
+    pub drawing: Drawing,
+    /// Any other agent's command line
+    #[arg(last = true, value_name = "COMMAND", value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<String>,
+}
+
+fn width(text: &str) -> Result<usize, String> {
+    let width = text.parse().ok().filter(|width| (20..=10_000).contains(width));
+    width.ok_or_else(|| "expected a number of columns from 20 to 10000".to_owned())
+}
+
+/// One page, with a section for each command.
+pub fn write_manual(out: &mut dyn Write) -> io::Result<()> {
+    let mut cli = Cli::command().disable_help_subcommand(true);
+    cli.build();
+    let page = clap_mangen::Man::new(cli.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_description_section(out)?;
+    page.render_options_section(out)?;
+    write_examples(&cli, out)?;
+    for command in cli.get_subcommands() {
+        let (page, mut body) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        page.render_synopsis_section(&mut body)?;
+        page.render_description_section(&mut body)?;
+        page.render_options_section(&mut body)?;
+        writeln!(out, ".SH \"TOOLFOLD {}\"", command.get_name().to_uppercase())?;
+        for line in String::from_utf8_lossy(&body).lines() {
+            writeln!(out, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+        }
+        write_examples(command, out)?;
+    }
+    Ok(())
+}
+
+fn write_examples(command: &clap::Command, out: &mut dyn Write) -> io::Result<()> {
+    let Some(examples) = command.get_after_help() else { return Ok(()) };
+    writeln!(
+        out,
+        ".PP\n.nf\n{}\n.fi",
+        examples.to_string().replace('-', "\\-").replace('\'', "\\(aq")
+    )
+}

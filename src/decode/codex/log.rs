@@ -1,0 +1,229 @@
+//! Codex's saved logs. Most things stand in them twice: as an event for display, and as the model
+//! saw them. The event is better, but some things have none.
+
+mod agents;
+mod calls;
+
+use toolfold_core::Event;
+
+use self::calls::Calls;
+use super::item::Item;
+use crate::decode::{
+    Context, Decoder,
+    json::{Json, Object, wire},
+    markup,
+    recent::{self, Recent},
+    user::{self, User},
+};
+
+const FORKED: &str = "Forked from an earlier conversation";
+
+wire! {
+    struct Line {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        payload: Object<Payload<'a>>,
+        record_type: Json<'a>,
+    }
+
+    struct Payload {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        id: Json<'a>,
+        role: Json<'a>,
+        author: Json<'a>,
+        content: Json<'a>,
+        summary: Json<'a>,
+        message: Json<'a>,
+        text: Json<'a>,
+        name: Json<'a>,
+        namespace: Json<'a>,
+        arguments: Json<'a>,
+        input: Json<'a>,
+        action: Json<'a>,
+        call_id: Json<'a>,
+        output: Json<'a>,
+        item: Object<Item<'a>>,
+        cwd: Json<'a>,
+        turn_id: Json<'a>,
+        forked_from_id: Json<'a>,
+        error: Json<'a>,
+    }
+
+    struct Envelope {
+        payload: Object<Item<'a>>,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Copy {
+    Display,
+    Model,
+}
+
+#[derive(Default)]
+pub struct Log {
+    calls: Calls,
+    /// Texts that one copy has shown, and that the other is therefore not to repeat.
+    shown: Vec<(Copy, u64)>,
+    /// A fork's log may repeat its parent's turns.
+    turns: Recent<()>,
+    in_repeated_turn: bool,
+    /// Whether the last thing was a compaction, which also stands twice.
+    compacted: bool,
+    user: User,
+}
+
+impl Decoder for Log {
+    fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
+        let line: Line = cx.parse()?;
+        let payload = &*line.payload;
+        if line.kind.is("event_msg") && payload.kind.is("task_started") {
+            self.in_repeated_turn =
+                payload.turn_id.exists() && !self.turns.insert(payload.turn_id.raw(), ());
+        }
+        match &*line.kind.text() {
+            "session_meta" | "turn_context" => {
+                cx.events
+                    .extend(payload.cwd.string().map(|cwd| Event::Directory(cwd.into_owned())));
+                if payload.forked_from_id.exists() && cx.depth == 0 {
+                    cx.events.extend([Event::EndOfTurn, Event::Notice(FORKED.to_owned())]);
+                }
+            }
+            _ if self.in_repeated_turn => {}
+            "event_msg" => self.event(payload, cx),
+            "response_item" => self.response(payload, cx),
+            "compacted" => self.compaction(cx),
+            "world_state" | "token_usage_record" | "inter_agent_communication_metadata" => {}
+            "" if line.record_type.exists() || cx.record.text.contains("\"instructions\"") => {}
+            // The first format had no envelope, and no events.
+            _ if !payload.kind.exists() => {
+                let payload: Payload = cx.parse()?;
+                match payload.role.is("user") {
+                    true => self.legacy_prompt(&markup::plain(payload.content), cx),
+                    false => self.response(&payload, cx),
+                }
+            }
+            other => cx.skip_unknown(other),
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, cx: &mut Context) {
+        self.calls.finish(cx);
+    }
+}
+
+impl Log {
+    /// Whether this text is new, and not the other copy of one that has been shown.
+    fn is_new(&mut self, copy: Copy, text: &str) -> bool {
+        let text = recent::hash(text.trim());
+        if let Some(at) = self.shown.iter().position(|shown| shown.0 != copy && shown.1 == text) {
+            self.shown.remove(at);
+            return false;
+        }
+        self.shown.drain(..self.shown.len().saturating_sub(32));
+        self.shown.push((copy, text));
+        true
+    }
+
+    fn say(&mut self, copy: Copy, text: &str, cx: &mut Context) {
+        if self.is_new(copy, text) {
+            self.calls.report_agents(cx);
+            cx.say(&[], text);
+        }
+    }
+
+    fn think(&mut self, copy: Copy, text: &str, cx: &mut Context) {
+        if self.is_new(copy, text) {
+            cx.think(&[], text);
+        }
+    }
+
+    fn prompt(&mut self, text: &str, cx: &mut Context) {
+        self.compacted = false;
+        // The IDE extension puts the open files first.
+        self.user
+            .hear(text.split_once("## My request for Codex:\n").map_or(text, |pair| pair.1), cx);
+    }
+
+    fn legacy_prompt(&mut self, text: &str, cx: &mut Context) {
+        let context = markup::inside(text, "environment_context").unwrap_or_default();
+        cx.events
+            .extend(markup::inside(context, "cwd").map(|cwd| Event::Directory(cwd.to_owned())));
+        self.prompt(text, cx);
+    }
+
+    fn compaction(&mut self, cx: &mut Context) {
+        if !std::mem::replace(&mut self.compacted, true) {
+            cx.emit(Event::Notice(user::COMPACTED.to_owned()));
+        }
+    }
+
+    fn event(&mut self, payload: &Payload, cx: &mut Context) {
+        match &*payload.kind.text() {
+            "item_completed" => self.item(&payload.item, cx),
+            "user_message" => self.prompt(&payload.message.text(), cx),
+            "agent_message" => self.say(Copy::Display, &payload.message.text(), cx),
+            "agent_reasoning" => self.think(Copy::Display, &payload.text.text(), cx),
+            "exec_command_end" | "patch_apply_end" => {
+                let envelope: Envelope = cx.parse().unwrap_or_default();
+                self.calls.item(&envelope.payload, cx);
+            }
+            "context_compacted" => self.compaction(cx),
+            "thread_rolled_back" => {
+                cx.events.extend([Event::EndOfTurn, Event::Notice(user::REWOUND.to_owned())])
+            }
+            "error" => cx.emit(Event::Error(payload.message.text().into_owned())),
+            "task_complete" => {
+                self.calls.end_turn(cx);
+                let error = payload.error.parse::<Item>().message.or(payload.error);
+                cx.events.extend(error.string().map(|why| Event::Error(why.into_owned())));
+                cx.emit(Event::EndOfTurn);
+            }
+            "turn_aborted" => {
+                self.calls.end_turn(cx);
+                cx.events.extend(user::interruption());
+            }
+            // There are dozens of other events, all about settings, usage and progress.
+            _ => {}
+        }
+    }
+
+    fn item(&mut self, item: &Item, cx: &mut Context) {
+        match &*item.kind.text() {
+            "UserMessage" => self.prompt(&markup::plain(item.content), cx),
+            "AgentMessage" => self.say(Copy::Display, &markup::plain(item.content), cx),
+            "Reasoning" => item
+                .summary_text
+                .items()
+                .iter()
+                .for_each(|text| self.think(Copy::Display, &text.text(), cx)),
+            "Plan" => self.say(Copy::Display, &item.text.text(), cx),
+            "ContextCompaction" => self.compaction(cx),
+            _ => self.calls.item(item, cx),
+        }
+    }
+
+    fn response(&mut self, payload: &Payload, cx: &mut Context) {
+        match &*payload.kind.text() {
+            "message" if payload.role.is("assistant") => {
+                self.say(Copy::Model, &markup::plain(payload.content), cx)
+            }
+            "reasoning" => markup::blocks(payload.summary)
+                .iter()
+                .for_each(|part| self.think(Copy::Model, &part.plain(), cx)),
+            "function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call" => {
+                self.compacted = false;
+                self.calls.call(payload, cx);
+            }
+            "function_call_output" | "custom_tool_call_output" => self.calls.output(payload, cx),
+            "agent_message" => {
+                self.calls.agents.message(&payload.author.text(), &markup::plain(payload.content))
+            }
+            "message" | "additional_tools" | "ghost_snapshot" | "compaction"
+            | "tool_search_call" | "tool_search_output" => {}
+            other => cx.skip_unknown(other),
+        }
+    }
+}

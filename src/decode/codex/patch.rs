@@ -1,0 +1,63 @@
+//! The `*** Begin Patch` format, and what a change to several files is called.
+
+use toolfold_core::{Call, Category, Diff};
+
+/// One file of a patch.
+pub struct Change {
+    pub path: String,
+    pub is_new: bool,
+    pub diff: Diff,
+}
+
+/// `call` making these changes. One that only adds files is a write.
+pub fn changing(mut call: Call, changes: Vec<Change>) -> Call {
+    if !changes.is_empty() && changes.iter().all(|change| change.is_new) {
+        call = call.name("WriteFile").category(Category::Write);
+    }
+    changes.into_iter().fold(call, |call, change| call.target(change.path).diff(change.diff))
+}
+
+/// The patch in `apply_patch <<EOF ... EOF`, if the command is nothing else.
+pub fn in_command(command: &str) -> Option<&str> {
+    let (first, rest) = command.trim().split_once('\n')?;
+    let end = first.strip_prefix("apply_patch <<")?.trim().trim_matches(['\'', '"']);
+    rest.strip_suffix(end).filter(|patch| !patch.lines().any(|line| line == end))
+}
+
+pub fn describe(call: Call, patch: &str) -> Call {
+    struct File<'a> {
+        action: &'a str,
+        path: &'a str,
+        moved_to: Option<&'a str>,
+        hunks: String,
+    }
+    let mut files: Vec<File> = Vec::new();
+    for line in patch.lines() {
+        let directive = line.strip_prefix("*** ");
+        match (directive.and_then(|rest| rest.split_once(": ")), files.last_mut()) {
+            (Some(("Move to", path)), Some(file)) => file.moved_to = Some(path),
+            (Some((action, path)), _) => {
+                // A new file's lines can be numbered; the others' place is not known.
+                let hunks =
+                    if action == "Add File" { "@@ -0,0 +1 @@\n" } else { "@@\n" }.to_owned();
+                files.push(File { action, path: path.trim(), moved_to: None, hunks });
+            }
+            (None, Some(file)) if directive.is_none() => {
+                file.hunks.push_str(if line.starts_with("@@") { "@@" } else { line });
+                file.hunks.push('\n');
+            }
+            (None, _) => {}
+        }
+    }
+    let change = |file: File| {
+        let diff = Diff::patch(file.path, file.hunks);
+        let diff = match (file.action, file.moved_to) {
+            ("Add File", _) => diff.created(),
+            ("Delete File", _) => diff.deleted(),
+            (_, Some(to)) => diff.renamed(to),
+            _ => diff,
+        };
+        Change { path: file.path.to_owned(), is_new: file.action == "Add File", diff }
+    };
+    changing(call, files.into_iter().map(change).collect())
+}

@@ -1,0 +1,241 @@
+//! Gemini CLI's saved logs: a journal in which a message is written again whenever it changes, and
+//! the older single document.
+
+use std::path::PathBuf;
+
+use toolfold_core::{Call, Event, Status};
+
+use super::{Part, display};
+use crate::decode::{
+    Agent, Context, Decoder,
+    json::{Json, List, wire},
+    outcome::{Outcome, Reply},
+    recent::Recent,
+    subagents::Search,
+    tools::{Arguments, Shape, Traits},
+    user::{self, User},
+};
+
+const INTERRUPTED: &str = "[The previous response was interrupted before it completed.]";
+
+wire! {
+    #[serde(rename_all = "camelCase")]
+    struct Line {
+        id: Json<'a>,
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        content: List<Part<'a>>,
+        display_content: List<Part<'a>>,
+        thoughts: Json<'a>,
+        tool_calls: List<ToolCall<'a>>,
+        session_id: Json<'a>,
+        directories: Json<'a>,
+        messages: Json<'a>,
+        #[serde(rename = "$set")]
+        set: Json<'a>,
+        #[serde(rename = "$patch")]
+        patch: Json<'a>,
+        #[serde(rename = "$rewindTo")]
+        rewind_to: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct ToolCall {
+        id: Json<'a>,
+        name: Json<'a>,
+        args: Json<'a>,
+        status: Json<'a>,
+        result: List<Part<'a>>,
+        result_display: Json<'a>,
+        agent_id: Json<'a>,
+    }
+
+    struct Thought {
+        subject: Json<'a>,
+        description: Json<'a>,
+    }
+}
+
+#[derive(Default)]
+pub struct Log {
+    session: String,
+    /// The latest message's id, and the events of its latest copy. It settles when another id begins.
+    latest: Option<(String, Vec<Event>)>,
+    settled: Recent<()>,
+    /// Calls that had no result when their message settled.
+    open: Recent<Traits>,
+    user: User,
+}
+
+impl Decoder for Log {
+    fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
+        let line: Line = cx.parse()?;
+        if let Some(session) = line.session_id.string() {
+            self.session = session.into_owned();
+        }
+        if let Some(directory) = line.directories.items().first() {
+            cx.emit(Event::Directory(directory.text().into_owned()));
+        }
+        for message in line.messages.or(line.set.parse::<Line>().messages).items() {
+            self.message(&message.parse(), cx);
+        }
+        if line.rewind_to.exists() {
+            self.settle(cx);
+            cx.events.extend([Event::EndOfTurn, Event::Notice(user::REWOUND.to_owned())]);
+        } else if line.kind.exists() {
+            self.message(&line, cx);
+        } else if !line.session_id.or(line.set).or(line.patch).exists() {
+            cx.skip_unknown("");
+        }
+        Ok(())
+    }
+
+    fn held(&self) -> Vec<Event> {
+        self.latest.iter().flat_map(|latest| latest.1.clone()).collect()
+    }
+}
+
+impl Log {
+    fn settle(&mut self, cx: &mut Context) {
+        if let Some((id, events)) = self.latest.take() {
+            self.settled.insert(id, ());
+            cx.events.extend(events);
+        }
+    }
+
+    fn message(&mut self, message: &Line, cx: &mut Context) {
+        let id = message.id.text();
+        if self.settled.get(&*id).is_some() && !id.is_empty() {
+            // Of a message that has settled, only a result that was missing is news.
+            for call in &message.tool_calls.items {
+                if self.open.get(&*call.id.text()).is_some() {
+                    self.call(call, &id, cx);
+                }
+            }
+            return;
+        }
+        if id.is_empty() || self.latest.as_ref().is_some_and(|latest| latest.0 != id) {
+            self.settle(cx);
+        }
+        let start = cx.events.len();
+        let shown = Some(&message.display_content)
+            .filter(|shown| shown.text.is_some() || !shown.items.is_empty());
+        let text = words(shown.unwrap_or(&message.content));
+        match &*message.kind.text() {
+            "user" => self.user_message(message, &text, cx),
+            "gemini" => {
+                for thought in message.thoughts.list::<Thought>() {
+                    let parts: Vec<_> = [thought.subject.string(), thought.description.string()]
+                        .into_iter()
+                        .flatten()
+                        .collect();
+                    cx.think(&[], &parts.join(": "));
+                }
+                match text.trim() {
+                    INTERRUPTED => cx.events.extend(user::interruption()),
+                    _ => cx.say(&[], text),
+                }
+                message.tool_calls.items.iter().for_each(|call| self.call(call, &id, cx));
+            }
+            "error" => cx.emit(Event::Error(text)),
+            "info" | "warning" if !text.trim().is_empty() => cx.emit(Event::Notice(text)),
+            "info" | "warning" => {}
+            other => cx.skip_unknown(other),
+        }
+        self.latest = Some((id.into_owned(), cx.events.split_off(start)));
+        // Only the model's messages are ever rewritten.
+        if !message.kind.is("gemini") {
+            self.settle(cx);
+        }
+    }
+
+    fn user_message(&mut self, message: &Line, text: &str, cx: &mut Context) {
+        let mut is_result = false;
+        for response in message
+            .content
+            .items
+            .iter()
+            .map(|part| &part.function_response)
+            .filter(|response| response.name.exists())
+        {
+            is_result = true;
+            // A refused call stays `scheduled`; this is the only sign of its end.
+            let (id, error) = (response.id.text(), response.response.error);
+            if let Some(traits) = self.open.remove(&*id) {
+                let status = if error.exists() { Status::Failed } else { Status::Succeeded };
+                let outcome = Outcome::read(traits, error.or(response.response.output), status, cx);
+                cx.emit(outcome.apply(Call::new(id), traits));
+            }
+        }
+        if text.starts_with("<session_context>")
+            && let Some(directory) = directory(text)
+        {
+            cx.emit(Event::Directory(directory.to_owned()));
+        }
+        if text.contains("<state_snapshot>") {
+            cx.emit(Event::Notice(user::COMPACTED.to_owned()));
+        } else if !is_result {
+            let own = text.split("\n--- Content from referenced files ---").next().unwrap_or(text);
+            self.user.hear(own, cx);
+        }
+    }
+
+    fn call(&mut self, wire: &ToolCall, response: &str, cx: &mut Context) {
+        let id = wire.id.text();
+        let mut tool = Agent::Gemini.tool(&wire.name.text());
+        let call = tool.describe(Call::new(&*id).response(response), wire.args, cx);
+        let Some(status) = display::status(&wire.status.text()) else {
+            self.open.insert(&*id, tool.traits);
+            return cx.emit(call.status(Status::Running));
+        };
+        self.open.remove(&*id);
+        let result = wire.result.items.iter().map(|part| &part.function_response.response);
+        let text =
+            result.fold(Json::default(), |text, result| text.or(result.error).or(result.output));
+        let mut outcome = Outcome::read(tool.traits, text, status, cx);
+        let file = wire.args.parse::<Arguments>().path().unwrap_or_default();
+        display::read(&mut outcome, wire.result_display, tool.traits, &file, cx);
+        if let Some(image) = super::image(&wire.result.items) {
+            outcome.show(Reply::Image(image));
+        }
+        if tool.traits.shape != Shape::Agent {
+            return cx.emit(outcome.apply(call, tool.traits));
+        }
+        if text
+            .head()
+            .split_once("\nTermination Reason: ")
+            .is_some_and(|(_, reason)| !reason.starts_with("GOAL"))
+            && outcome.status == Some(Status::Succeeded)
+        {
+            outcome.status = Some(Status::Failed);
+        }
+        cx.emit(call.status(Status::Running));
+        let is_a_name = self.session.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let directories = is_a_name.then(|| PathBuf::from(&self.session)).into_iter().collect();
+        if !(Search { directories, id: &wire.agent_id.text(), call: &id, session: "" })
+            .attach(&[], cx)
+        {
+            for child in display::activity(wire.result_display, Agent::Gemini, cx) {
+                cx.emit_in(&[id.to_string()], child);
+            }
+        }
+        cx.emit(outcome.apply(Call::new(id), tool.traits));
+    }
+}
+
+fn words(content: &List<Part>) -> String {
+    let part = |part: &Part| match part.inline_data.mime_type.exists() {
+        true => "\n[image]\n".to_owned(),
+        false if part.thought.is_true() => String::new(),
+        false => part.text.text().into_owned(),
+    };
+    content.text.clone().unwrap_or_else(|| content.items.iter().map(part).collect())
+}
+
+/// The conversation's directory, which only the note to the model names.
+fn directory(context: &str) -> Option<&str> {
+    let listed = context
+        .split_once("**Workspace Directories:**\n")
+        .map(|pair| pair.1.trim_start().trim_start_matches("- "));
+    listed.or_else(|| Some(context.split_once("working in the directory: ")?.1))?.lines().next()
+}

@@ -1,0 +1,83 @@
+//! A record, and handles on its parts that are fetched only if they are drawn.
+
+use std::{fs::File, ops::Range, path::Path, sync::Arc};
+
+use super::Store;
+
+/// Where a part of a record can be had again later.
+#[derive(Clone, Default)]
+pub enum Backing {
+    /// In the buffer that it was read into, which it then keeps alive.
+    #[default]
+    Memory,
+    /// In the file that the input is read from, from its start.
+    File(Store),
+    /// The same, for files that are too many to keep open.
+    Path(Arc<Path>),
+    /// In this file, to which the input is copied.
+    Spool(Store),
+}
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub text: &'a str,
+    pub line: u64,
+    pub(super) origin: Option<Origin<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    Buffer(&'a Arc<Vec<u8>>, usize),
+    Store(&'a Store, u64),
+    Path(&'a Arc<Path>, u64),
+}
+
+/// A part of a record that is fetched only if it is needed.
+pub enum Slice {
+    Buffer(Arc<Vec<u8>>, Range<usize>),
+    Store(Store, u64, usize),
+    Path(Arc<Path>, u64, usize),
+    Copy(String),
+}
+
+impl<'a> Record<'a> {
+    /// A record that exists only as this text.
+    pub fn detached(text: &'a str, line: u64) -> Self {
+        Self { text, line, origin: None }
+    }
+
+    /// A handle on `part`, without a copy if it lies within the record.
+    pub fn slice(&self, part: &str) -> Slice {
+        let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr());
+        match (self.origin, start.filter(|start| start + part.len() <= self.text.len())) {
+            (Some(Origin::Buffer(buffer, at)), Some(start)) => {
+                Slice::Buffer(Arc::clone(buffer), at + start..at + start + part.len())
+            }
+            (Some(Origin::Store(store, at)), Some(start)) => {
+                Slice::Store(store.clone(), at + start as u64, part.len())
+            }
+            (Some(Origin::Path(path, at)), Some(start)) => {
+                Slice::Path(Arc::clone(path), at + start as u64, part.len())
+            }
+            _ => Slice::Copy(part.to_owned()),
+        }
+    }
+}
+
+impl Slice {
+    /// `None` if the file no longer holds it.
+    pub fn with<T>(&self, read: impl FnOnce(&str) -> T) -> Option<T> {
+        let text = |bytes: &[u8]| simdutf8::basic::from_utf8(bytes).ok().map(read);
+        let whole = |store: &Store, offset, length| {
+            store.read(offset, length).ok().filter(|bytes| bytes.len() == length)
+        };
+        match self {
+            Self::Buffer(buffer, range) => text(&buffer[range.clone()]),
+            Self::Store(store, offset, length) => text(&whole(store, *offset, *length)?),
+            Self::Path(path, offset, length) => {
+                text(&whole(&Store::new(File::open(path).ok()?), *offset, *length)?)
+            }
+            Self::Copy(copy) => text(copy.as_bytes()),
+        }
+    }
+}

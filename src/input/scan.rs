@@ -1,0 +1,72 @@
+//! Follows JSON's brackets and strings, without parsing it.
+
+pub(super) const MOST_DEPTH: usize = 128;
+
+/// A value that may span lines, read a piece at a time.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scan {
+    /// How many bytes have been looked at.
+    pub at: usize,
+    depth: usize,
+    in_string: bool,
+    pub too_deep: bool,
+}
+
+pub(super) enum End {
+    /// The value is whole, and this many bytes long.
+    Whole(usize),
+    /// The value breaks off at the newline here, and something else begins after it.
+    Broken(usize),
+}
+
+impl Scan {
+    /// Goes on through `bytes`, which begin where they did before. `None` asks for more.
+    pub fn advance(&mut self, bytes: &[u8]) -> Option<End> {
+        while let Some(&byte) = bytes.get(self.at) {
+            if self.in_string {
+                let Some(skip) = memchr::memchr3(b'"', b'\\', b'\n', &bytes[self.at..]) else {
+                    self.at = bytes.len();
+                    return None;
+                };
+                self.at += skip;
+                match bytes[self.at] {
+                    b'\n' => return Some(End::Broken(self.at)),
+                    b'"' => self.in_string = false,
+                    _ => self.at += usize::from(*bytes.get(self.at + 1)? != b'\n'),
+                }
+            } else {
+                match byte {
+                    b'"' => self.in_string = true,
+                    b'{' | b'[' => {
+                        self.depth += 1;
+                        self.too_deep |= self.depth > MOST_DEPTH;
+                    }
+                    b'}' | b']' if self.depth <= 1 => return Some(End::Whole(self.at + 1)),
+                    b'}' | b']' => self.depth -= 1,
+                    // Indented JSON never opens an object in the first column.
+                    b'\n' if *bytes.get(self.at + 1)? == b'{' => return Some(End::Broken(self.at)),
+                    _ => {}
+                }
+            }
+            self.at += 1;
+        }
+        None
+    }
+}
+
+/// Whether a one-line record nests too deeply. Counting brackets a block at a time, strings and
+/// all, clears nearly every line at a fraction of the cost of following them.
+pub(super) fn is_too_deep(line: &[u8]) -> bool {
+    let mut depth = 0usize;
+    for block in line.as_chunks::<64>().0 {
+        let count =
+            |bracket| block.iter().fold(0u8, |n, byte| n + u8::from(byte | 0x20 == bracket));
+        depth = (depth + usize::from(count(b'{'))).saturating_sub(usize::from(count(b'}')));
+        if depth > MOST_DEPTH - 64 {
+            let mut scan = Scan::default();
+            scan.advance(line);
+            return scan.too_deep;
+        }
+    }
+    false
+}

@@ -1,0 +1,52 @@
+//! How rows look on this run: the flags, the settings and the environment, resolved once.
+
+use std::io::{self, IsTerminal};
+
+use toolfold_core::{Layout, Row, Style};
+
+use crate::{
+    cli::{Drawing, When},
+    settings::Settings,
+};
+
+/// For output that has no terminal to ask.
+pub const DEFAULT_WIDTH: usize = 100;
+
+#[derive(Clone)]
+pub struct Look {
+    pub layout: Layout,
+    pub color: bool,
+    pub ascii: bool,
+}
+
+pub fn is_dumb_terminal() -> bool {
+    std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+}
+
+impl Look {
+    pub fn new(drawing: &Drawing, settings: &Settings) -> Self {
+        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let color = match drawing.color {
+            When::Auto => io::stdout().is_terminal() && !is_unwanted && !is_dumb_terminal(),
+            when => when == When::Always,
+        };
+        let mut layout =
+            Layout::new(DEFAULT_WIDTH).ascii(drawing.ascii).syntax(color).changed_words(color);
+        if let Some(rows) = drawing.max_rows.or(settings.max_rows) {
+            layout = layout.max_rows(rows);
+        }
+        Self { layout, color, ascii: drawing.ascii }
+    }
+
+    pub fn write(&self, row: &Row, out: &mut String) {
+        if self.color { row.write_ansi(out) } else { out.push_str(row.text()) }
+    }
+
+    /// Dim words with a dot between each two, for hints and status rows.
+    pub fn dotted<S: AsRef<str>>(&self, parts: impl IntoIterator<Item = S>) -> Row {
+        let parts: Vec<S> = parts.into_iter().collect();
+        let parts: Vec<&str> =
+            parts.iter().map(S::as_ref).filter(|part| !part.is_empty()).collect();
+        Row::styled(&parts.join(if self.ascii { " | " } else { " · " }), Style::DIM)
+    }
+}

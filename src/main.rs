@@ -1,0 +1,65 @@
+//! The `toolfold` program. `docs/architecture.md` has the map.
+
+mod chat;
+mod cli;
+mod decode;
+mod demo;
+mod fuzzy;
+mod input;
+mod look;
+mod platform;
+mod print;
+mod saved;
+mod settings;
+mod terminal;
+mod view;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(code) => code,
+        Err(error) => {
+            let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+            if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
+                return ExitCode::SUCCESS;
+            }
+            terminal::warn(&format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    let is_interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
+    match cli.command {
+        None if cli.print.file.is_none() && is_interactive => {
+            view::run(None, false, &cli.print.drawing)
+        }
+        None if cli.print.file.is_none() && io::stdin().is_terminal() => saved::list(false),
+        None => print::run(&cli.print),
+        Some(Command::Print(arguments)) => print::run(&arguments),
+        Some(Command::View { file, follow, drawing }) => view::run(file, follow, &drawing),
+        Some(Command::List { all }) => saved::list(all),
+        Some(Command::Chat(arguments)) => chat::run(arguments),
+        Some(Command::Demo { width, drawing }) => demo::run(width, &drawing),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "toolfold", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Some(Command::Man) => {
+            cli::write_manual(&mut io::stdout().lock())?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Everything that differs between Unix and other systems. Only the Unix half has been run.
+
+pub use imp::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Interrupt,
+    /// The program is to end, with this exit status.
+    Terminate(u8),
+    Suspend,
+    Resize,
+}
+
+#[cfg(unix)]
+mod imp {
+    use std::{
+        fs::{Metadata, OpenOptions},
+        io,
+        os::unix::{
+            fs::{MetadataExt, OpenOptionsExt},
+            process::CommandExt,
+        },
+        process::{Child, Command, Stdio},
+    };
+
+    use rustix::{
+        process::{self, Pid},
+        termios::{self, LocalModes, OptionalActions},
+    };
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+
+    use super::Signal;
+
+    /// Calls `send` from a thread of its own for each signal, which then no longer ends the program.
+    pub fn on_signals(send: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
+        let mut signals = signal_hook::iterator::Signals::new([
+            SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH,
+        ])?;
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                send(match signal {
+                    SIGINT => Signal::Interrupt,
+                    SIGTSTP => Signal::Suspend,
+                    SIGWINCH => Signal::Resize,
+                    other => Signal::Terminate(128 + other as u8),
+                });
+            }
+        });
+        Ok(())
+    }
+
+    /// Stops the job until the shell continues it. Where no shell could, the system discards a
+    /// stop that comes from a terminal, and so this uses one.
+    pub fn suspend() {
+        let _ = process::kill_current_process_group(process::Signal::TTIN);
+    }
+
+    /// Whether typed keys show on the terminal that is written to.
+    pub fn set_echo(echo: bool) {
+        let is_foreground =
+            termios::tcgetpgrp(io::stdout()).is_ok_and(|group| group == process::getpgrp());
+        if let (true, Ok(mut modes)) = (is_foreground, termios::tcgetattr(io::stdout())) {
+            modes.local_modes.set(LocalModes::ECHO, echo);
+            let _ = termios::tcsetattr(io::stdout(), OptionalActions::Now, &modes);
+        }
+    }
+
+    /// For files that only their owner may read.
+    pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
+        options.mode(0o600)
+    }
+
+    pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+        (a.dev(), a.ino()) == (b.dev(), b.ino())
+    }
+
+    /// Standard input as a file, to ask what kind it is.
+    pub fn stdin_file() -> Option<std::fs::File> {
+        std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(Into::into)
+    }
+
+    /// The user's shell, and the flag that gives it a command.
+    pub fn shell() -> [String; 2] {
+        [
+            std::env::var("SHELL")
+                .ok()
+                .filter(|shell| !shell.is_empty())
+                .unwrap_or_else(|| "/bin/sh".to_owned()),
+            "-c".to_owned(),
+        ]
+    }
+
+    /// Agents often run behind a launcher, so each gets a process group, and the group is ended.
+    pub fn in_own_group(command: &mut Command) -> &mut Command {
+        command.process_group(0)
+    }
+
+    /// The process group that a child leads. It does not outlive this value, nor this program.
+    pub struct Group {
+        id: Option<Pid>,
+        /// Ends the group if this program is killed and cannot: its input then closes.
+        watchdog: Option<Child>,
+    }
+
+    impl Group {
+        pub fn led_by(child: u32) -> Self {
+            const WATCH: &str =
+                r#"read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0""#;
+            let id = Pid::from_raw(child as i32).filter(|_| child > 1);
+            let mut watchdog = Command::new("/bin/sh");
+            watchdog
+                .args(["-c", WATCH, &child.to_string()])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            Self { id, watchdog: id.and_then(|_| in_own_group(&mut watchdog).spawn().ok()) }
+        }
+
+        pub fn is_alive(&self) -> bool {
+            self.id.is_some_and(|id| process::test_kill_process_group(id).is_ok())
+        }
+
+        pub fn terminate(&self) {
+            let _ = self.id.map(|id| process::kill_process_group(id, process::Signal::TERM));
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            let _ = self.id.map(|id| process::kill_process_group(id, process::Signal::KILL));
+            if let Some(watchdog) = &mut self.watchdog {
+                let _ = watchdog.kill();
+                let _ = watchdog.wait();
+            }
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod imp {
+    use std::{
+        fs::{Metadata, OpenOptions},
+        io,
+        process::Command,
+    };
+
+    use super::Signal;
+
+    pub fn on_signals(_: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn suspend() {}
+
+    pub fn set_echo(_: bool) {}
+
+    pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
+        options
+    }
+
+    pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+        a.created().ok() == b.created().ok()
+    }
+
+    pub fn stdin_file() -> Option<std::fs::File> {
+        None
+    }
+
+    pub fn shell() -> [String; 2] {
+        ["cmd".to_owned(), "/C".to_owned()]
+    }
+
+    pub fn in_own_group(command: &mut Command) -> &mut Command {
+        command
+    }
+
+    pub struct Group(u32);
+
+    impl Group {
+        pub fn led_by(child: u32) -> Self {
+            Self(child)
+        }
+
+        pub fn is_alive(&self) -> bool {
+            false
+        }
+
+        pub fn terminate(&self) {
+            let _ =
+                Command::new("taskkill").args(["/T", "/F", "/PID", &self.0.to_string()]).output();
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            self.terminate();
+        }
+    }
+}

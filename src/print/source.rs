@@ -1,0 +1,101 @@
+//! Where a conversation comes from, and the way from its bytes into a transcript.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use toolfold_core::{Event, Transcript};
+
+use crate::{decode::Reader, input::Backing, platform};
+
+pub struct Source {
+    /// What messages call it.
+    pub name: String,
+    pub path: Option<PathBuf>,
+    pub bytes: Box<dyn Read + Send>,
+    /// Whether it is a pipe or the like, which may take its time.
+    pub is_live: bool,
+}
+
+impl Source {
+    /// No path, or `-`, is standard input.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
+            let kind = platform::stdin_file().and_then(|file| file.metadata().ok());
+            let is_live = !kind.is_some_and(|kind| kind.is_file());
+            return Ok(Self {
+                name: "the input".to_owned(),
+                path: None,
+                bytes: Box::new(io::stdin()),
+                is_live,
+            });
+        };
+        let name = path.display().to_string();
+        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        let kind = file.metadata().with_context(|| format!("cannot read {name}"))?;
+        if kind.is_dir() {
+            bail!("{name} is a directory; name a conversation's file, or see `toolfold list`");
+        }
+        Ok(Self {
+            name,
+            path: kind.is_file().then(|| path.to_owned()),
+            bytes: Box::new(file),
+            is_live: !kind.is_file(),
+        })
+    }
+}
+
+pub struct Feed {
+    name: String,
+    reader: Reader,
+    events: Vec<Event>,
+    pub transcript: Transcript,
+}
+
+impl Feed {
+    pub fn new(
+        name: &str,
+        path: Option<&Path>,
+        backing: Backing,
+        mut transcript: Transcript,
+    ) -> Self {
+        // Some streams never name their directory. A pipe most likely comes from this one.
+        if let Ok(directory) = std::env::current_dir() {
+            transcript.apply(Event::Directory(directory.to_string_lossy().into_owned()));
+        }
+        let reader = path.into_iter().fold(Reader::new(backing), Reader::at);
+        Self { name: name.to_owned(), reader, events: Vec::new(), transcript }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
+        self.reader.push(bytes, &mut self.events);
+        self.apply(self.reader.check())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        let result = self.reader.finish(&mut self.events);
+        let result = self.apply(result);
+        self.transcript.finish();
+        result
+    }
+
+    fn apply(&mut self, result: Result<()>) -> Result<()> {
+        self.events.drain(..).for_each(|event| self.transcript.apply(event));
+        result.map_err(|error| anyhow!("{} {error}", self.name))
+    }
+
+    /// The transcript as it would be with what the decoder holds back, if it holds anything.
+    pub fn preview(&self) -> Option<Transcript> {
+        let held = Some(self.reader.held()).filter(|held| !held.is_empty())?;
+        let mut preview = self.transcript.clone();
+        held.into_iter().for_each(|event| preview.apply(event));
+        Some(preview)
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.reader.take_warnings()
+    }
+}

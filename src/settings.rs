@@ -1,0 +1,174 @@
+//! The one optional settings file, and the agents that can be started by name.
+//!
+//! Only the user's own configuration directory is read: a project can never name a command.
+
+use std::{collections::BTreeMap, io, path::PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use toml::Spanned;
+
+/// Name, command line, npm package.
+const BUILT_IN: [(&str, &[&str], &str); 5] = [
+    ("claude", &["claude-agent-acp"], "@agentclientprotocol/claude-agent-acp"),
+    ("codex", &["codex-acp"], "@agentclientprotocol/codex-acp"),
+    ("gemini", &["gemini", "--acp"], "@google/gemini-cli"),
+    ("opencode", &["opencode", "acp"], "opencode-ai"),
+    ("qwen", &["qwen", "--acp"], "@qwen-code/qwen-code"),
+];
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    default_agent: Option<Spanned<String>>,
+    pub max_rows: Option<usize>,
+    #[serde(default)]
+    agents: BTreeMap<String, Entry>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    command: Spanned<Vec<String>>,
+}
+
+/// How to start an agent.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub name: String,
+    pub program: String,
+    pub arguments: Vec<String>,
+    /// The npm package that provides the program, for a built-in agent.
+    pub package: Option<&'static str>,
+}
+
+impl Launch {
+    /// `None` for an empty command line.
+    pub fn of(name: &str, command: &[impl AsRef<str>]) -> Option<Self> {
+        let mut words = command.iter().map(|word| word.as_ref().to_owned());
+        Some(Self {
+            name: name.to_owned(),
+            program: words.next()?,
+            arguments: words.collect(),
+            package: None,
+        })
+    }
+}
+
+fn path() -> Option<PathBuf> {
+    let directory = etcetera::choose_base_strategy().ok()?.config_dir();
+    directory.is_absolute().then(|| directory.join("toolfold/config.toml"))
+}
+
+pub fn history_path() -> Option<PathBuf> {
+    let base = etcetera::choose_base_strategy().ok()?;
+    Some(base.state_dir().unwrap_or_else(|| base.data_dir()).join("toolfold/history.jsonl"))
+}
+
+impl Settings {
+    pub fn load() -> Result<Self> {
+        let Some(path) = path() else { return Ok(Self::default()) };
+        let text = match std::fs::read_to_string(&path) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                String::new()
+            }
+            other => other.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        Self::parse(&text).with_context(|| path.display().to_string())
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        let mistake = |at: usize, why: &str| {
+            let number = text.bytes().take(at).filter(|byte| *byte == b'\n').count();
+            anyhow!(
+                "line {}: {why}\n  {}",
+                number + 1,
+                text.lines().nth(number).unwrap_or_default()
+            )
+        };
+        let settings: Self = toml::from_str(text).map_err(|error| {
+            let why = error
+                .message()
+                .replace("usize", "a whole number, 0 or more")
+                .replace("a sequence", "a list of strings");
+            mistake(error.span().map_or(0, |span| span.start), &why)
+        })?;
+        if let Some(entry) =
+            settings.agents.values().find(|entry| entry.command.get_ref().is_empty())
+        {
+            return Err(mistake(entry.command.span().start, "`command` must name a program"));
+        }
+        if let Some(name) = &settings.default_agent
+            && let Err(error) = settings.agent(Some(name.get_ref()))
+        {
+            return Err(mistake(name.span().start, &format!("`default_agent`: {error}")));
+        }
+        Ok(settings)
+    }
+
+    pub fn has_default_agent(&self) -> bool {
+        self.default_agent.is_some()
+    }
+
+    /// The agent of this name, or the default one.
+    pub fn agent(&self, name: Option<&str>) -> Result<Launch> {
+        let name = name.or(self.default_agent.as_ref().map(|name| name.get_ref().as_str()));
+        let own = |name| Launch::of(name, self.agents.get(name)?.command.get_ref());
+        let built_in = |name| {
+            let (_, command, package) = BUILT_IN.iter().find(|agent| agent.0 == name)?;
+            Some(Launch { package: Some(package), ..Launch::of(name, command)? })
+        };
+        if let Some(launch) = name.and_then(|name| own(name).or_else(|| built_in(name))) {
+            return Ok(launch);
+        }
+        let mut names: Vec<&str> = BUILT_IN
+            .iter()
+            .map(|agent| agent.0)
+            .chain(self.agents.keys().map(String::as_str))
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        match name {
+            Some(name) => bail!("no agent is called `{name}`; choose from {}", names.join(", ")),
+            None => bail!("name an agent: {}", names.join(", ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_add_agents_and_a_default() {
+        let text = "\u{feff}default_agent = 'mine'\r\nmax_rows = 0\r\n[agents.mine]\r\ncommand = ['run', '--acp']\r\n";
+        let settings = Settings::parse(text).unwrap();
+        let launch = settings.agent(None).unwrap();
+        assert_eq!(
+            (launch.program.as_str(), launch.arguments, settings.max_rows),
+            ("run", vec!["--acp".to_owned()], Some(0))
+        );
+    }
+
+    #[test]
+    fn a_mistake_names_the_key_and_the_line() {
+        let cases = [
+            ("\nmax_row = 1", "line 2", "max_row"),
+            ("\n\nmax_rows = -1", "line 3", "max_rows"),
+            ("[agents.a]\ncommand = 'a --acp'", "line 2", "command"),
+            ("[agents.a]\ncommand = []", "line 2", "command"),
+            ("default_agent = 'nobody'", "line 1", "default_agent"),
+        ];
+        for (text, line, key) in cases {
+            let message = Settings::parse(text).unwrap_err().to_string();
+            assert!(message.starts_with(line) && message.contains(key), "{message}");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads keys on a thread, without taking any that are meant for an editor or the shell.
+
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+
+/// Holds back the thread that sent it until it is dropped. That keeps a fast source from queueing
+/// ahead of the keys, and the key reader off the terminal while a key has lent it out.
+pub struct Turnstile(#[expect(dead_code, reason = "dropping it is the signal")] Sender<()>);
+
+/// Sends a message and waits until it has been dealt with. Returns whether anyone still listens.
+pub fn hand_over<M>(sender: &Sender<M>, message: impl FnOnce(Turnstile) -> M) -> bool {
+    let (turnstile, passed) = mpsc::channel();
+    let is_sent = sender.send(message(Turnstile(turnstile))).is_ok();
+    let _ = passed.recv();
+    is_sent
+}
+
+/// Sends the events that arrive together as one batch. An empty batch means that the terminal is gone.
+pub fn spawn<M: Send + 'static>(sender: Sender<M>, wrap: fn(Vec<Event>, Turnstile) -> M) {
+    std::thread::spawn(move || {
+        loop {
+            let batch = read_batch().unwrap_or_default();
+            let is_gone = batch.is_empty();
+            if !hand_over(&sender, |turnstile| wrap(batch, turnstile)) || is_gone {
+                return;
+            }
+        }
+    });
+}
+
+fn read_batch() -> std::io::Result<Vec<Event>> {
+    let mut batch = Vec::new();
+    loop {
+        // A paste without brackets may come in several reads, and end a read with a line break.
+        let patience = Duration::from_millis(if batch.len() > 2 { 3 } else { 0 });
+        if !batch.is_empty() && !event::poll(patience)? {
+            return Ok(batch);
+        }
+        match event::read()? {
+            Event::Key(key) if key.kind == KeyEventKind::Release => {}
+            event => batch.push(event),
+        }
+    }
+}
+
+/// On a terminal without bracketed paste, a paste is a burst of keys. One with a line break before
+/// its end cannot have been typed, and becomes the paste that it is.
+pub fn recognise_paste(batch: Vec<Event>) -> Vec<Event> {
+    let letter = |event: &Event| match *event {
+        Event::Key(KeyEvent { code, modifiers, .. }) => {
+            match (code, modifiers - KeyModifiers::SHIFT) {
+                (KeyCode::Char(c), KeyModifiers::NONE) => Some(c),
+                (KeyCode::Enter, KeyModifiers::NONE) => Some('\r'),
+                (KeyCode::Char('j'), KeyModifiers::CONTROL) => Some('\n'),
+                (KeyCode::Tab, KeyModifiers::NONE) => Some('\t'),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    match batch.iter().map(letter).collect::<Option<String>>() {
+        Some(text) if text.trim_end_matches(['\r', '\n']).contains('\r') => {
+            vec![Event::Paste(text)]
+        }
+        _ => batch,
+    }
+}
+
+/// Ctrl and a letter, for a signal that means the same.
+pub fn control(letter: char) -> Event {
+    Event::Key(KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL))
+}

@@ -1,0 +1,115 @@
+//! Settled rows in the terminal's own scrollback, and a live area under them.
+//!
+//! Terminals disagree on how they rewrap rows on a resize, so counting rows upwards would lose or
+//! repeat lines. Between frames the cursor therefore rests, hidden, on the live area's first row,
+//! and a redraw is "erase from here down".
+
+use std::{fmt::Write, io};
+
+use toolfold_core::Row;
+
+use crate::look::Look;
+
+/// tmux takes an erase from the top left corner for "clear the screen", and saves the screen to
+/// the scrollback. Erasing the row first, and then from its second column, avoids that.
+const ERASE_DOWN: &str = "\r\x1b[2K\x1b[C\x1b[J\r";
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Frame {
+    pub rows: Vec<Row>,
+    /// Where to show the real cursor, as row and column. Only empty rows may be above it, since
+    /// those alone are sure not to be rewrapped.
+    pub cursor: Option<(usize, usize)>,
+}
+
+pub struct Inline {
+    look: Look,
+    /// Rows that wait to be written for good.
+    settled: String,
+    shown: Frame,
+    is_stale: bool,
+}
+
+impl Inline {
+    pub fn new(look: Look) -> Self {
+        Self { look, settled: String::new(), shown: Frame::default(), is_stale: false }
+    }
+
+    /// `fills_terminal` says that the rows were laid out for the terminal's own width.
+    pub fn settle(&mut self, rows: &[Row], fills_terminal: bool) {
+        for row in rows {
+            self.look.write(row, &mut self.settled);
+            if !(row.runs_on() && fills_terminal) {
+                self.settled.push_str("\r\n");
+            }
+        }
+    }
+
+    pub fn has_backlog(&self) -> bool {
+        self.settled.len() > crate::input::CHUNK
+    }
+
+    /// Makes the next frame draw even if it is the same, as it must after a resize.
+    pub fn invalidate(&mut self) {
+        self.is_stale = true;
+    }
+
+    /// Writes what has settled and replaces the live area, if anything has changed.
+    pub fn draw(&mut self, frame: Frame) -> io::Result<()> {
+        let settled = std::mem::take(&mut self.settled);
+        self.write(&settled, frame)
+    }
+
+    /// Replaces the live area, and leaves what has settled for a later frame.
+    pub fn redraw(&mut self, frame: Frame) -> io::Result<()> {
+        self.write("", frame)
+    }
+
+    /// Writes what has settled and removes the live area, before something else uses the terminal.
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.draw(Frame::default())
+    }
+
+    fn write(&mut self, settled: &str, frame: Frame) -> io::Result<()> {
+        if settled.is_empty() && frame == self.shown && !std::mem::take(&mut self.is_stale) {
+            return Ok(());
+        }
+        let mut out = String::from("\x1b[?2026h\x1b[?25l");
+        up(self.shown.cursor.map_or(0, |cursor| cursor.0), &mut out);
+        out.push_str(ERASE_DOWN);
+        out.push_str(settled);
+        // If the terminal has just narrowed, a row must be clipped: wrapped, it would spoil the count.
+        out.push_str("\x1b[?7l");
+        for (number, row) in frame.rows.iter().enumerate() {
+            out.push_str(if number > 0 { "\r\n" } else { "" });
+            self.write_row(row, &mut out);
+        }
+        out.push_str("\x1b[?7h\r");
+        let (row, column) = frame.cursor.unwrap_or_default();
+        up(frame.rows.len().saturating_sub(1 + row), &mut out);
+        if frame.cursor.is_some() {
+            let _ = write!(out, "\x1b[{}G\x1b[?25h", column + 1);
+        }
+        out.push_str("\x1b[?2026l");
+        self.shown = frame;
+        super::write(&out)
+    }
+
+    /// Without colours, a caret or a selection must still show.
+    fn write_row(&self, row: &Row, out: &mut String) {
+        use toolfold_core::Style;
+        if self.look.color {
+            return row.write_ansi(out);
+        }
+        for (text, style) in row.spans() {
+            let kept = if style == Style::REVERSED { style } else { Style::PLAIN };
+            Row::styled(text, kept).write_ansi(out);
+        }
+    }
+}
+
+fn up(rows: usize, out: &mut String) {
+    if rows > 0 {
+        let _ = write!(out, "\x1b[{rows}A");
+    }
+}

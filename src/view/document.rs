@@ -1,0 +1,198 @@
+//! The blocks of a conversation as rows, laid out only where someone looks.
+//!
+//! There is no global row number: it would take laying everything out to know one.
+
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+
+use foldhash::HashMap;
+use toolfold_core::{Block, Item, Layout};
+
+/// More laid-out blocks than this are let go. Several screens' worth stay.
+const MOST_CACHED: usize = 400;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub block: usize,
+    pub entry: usize,
+    pub row: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Back,
+}
+
+impl Direction {
+    /// The neighbour of `at` among `count` things.
+    pub fn step(self, at: usize, count: usize) -> Option<usize> {
+        match self {
+            Self::Forward => Some(at + 1).filter(|next| *next < count),
+            Self::Back => at.checked_sub(1),
+        }
+    }
+
+    /// Where a walk through `count` things begins.
+    pub fn start(self, count: usize) -> usize {
+        if self == Self::Forward { 0 } else { count.saturating_sub(1) }
+    }
+}
+
+pub struct Entry {
+    pub item: Item,
+    /// Its index among the block's items, then among what each opened item holds.
+    path: Vec<usize>,
+}
+
+pub struct Document {
+    pub blocks: Vec<Block>,
+    /// How many of the blocks are final.
+    settled: usize,
+    layout: Layout,
+    opened: BTreeSet<(usize, Vec<usize>)>,
+    cache: RefCell<HashMap<usize, Rc<[Entry]>>>,
+}
+
+impl Document {
+    pub fn new(layout: Layout) -> Self {
+        Self {
+            blocks: Vec::new(),
+            settled: 0,
+            layout,
+            opened: BTreeSet::new(),
+            cache: RefCell::default(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.layout.clone());
+    }
+
+    pub fn set_width(&mut self, width: usize) {
+        self.layout = self.layout.clone().width(width);
+        self.cache.get_mut().clear();
+    }
+
+    pub fn extend(&mut self, settled: Vec<Block>, live: Vec<Block>) {
+        let old = self.settled;
+        self.cache.get_mut().retain(|block, _| *block < old);
+        self.blocks.truncate(old);
+        self.blocks.extend(settled);
+        self.settled = self.blocks.len();
+        self.blocks.extend(live);
+    }
+
+    /// What a block shows, with its opened items replaced by what they hold. Nothing is without rows.
+    pub fn entries(&self, block: usize) -> Rc<[Entry]> {
+        let mut cache = self.cache.borrow_mut();
+        if cache.len() > MOST_CACHED {
+            cache.retain(|other, _| other.abs_diff(block) < MOST_CACHED / 4);
+        }
+        let build = || {
+            let mut entries = Vec::new();
+            if let Some(content) = self.blocks.get(block) {
+                self.flatten(block, self.layout.items(content), &mut Vec::new(), &mut entries);
+            }
+            entries.into()
+        };
+        Rc::clone(cache.entry(block).or_insert_with(build))
+    }
+
+    fn flatten(&self, block: usize, items: Vec<Item>, path: &mut Vec<usize>, out: &mut Vec<Entry>) {
+        for (at, item) in items.into_iter().enumerate() {
+            path.push(at);
+            if item.can_open() && self.opened.contains(&(block, path.clone())) {
+                self.flatten(block, item.open(), path, out);
+            } else {
+                out.push(Entry { item, path: path.clone() });
+            }
+            path.pop();
+        }
+    }
+
+    /// Opens the item at `place`, or else closes the one that it lies in. Returns where that begins.
+    pub fn toggle(&mut self, place: Place) -> Option<Place> {
+        let entries = self.entries(place.block);
+        let entry = entries.get(place.entry)?;
+        let mut first = place.entry;
+        if entry.item.can_open() {
+            self.opened.insert((place.block, entry.path.clone()));
+        } else {
+            let (_, parent) = entry.path.split_last().filter(|(_, parent)| !parent.is_empty())?;
+            self.opened
+                .retain(|(block, path)| !(*block == place.block && path.starts_with(parent)));
+            first = entries.iter().position(|entry| entry.path.starts_with(parent))?;
+        }
+        self.cache.get_mut().remove(&place.block);
+        Some(Place { block: place.block, entry: first, row: 0 })
+    }
+
+    /// Whether the entry at `place` is part of an opened item.
+    pub fn is_inside(&self, place: Place) -> bool {
+        self.entries(place.block).get(place.entry).is_some_and(|entry| entry.path.len() > 1)
+    }
+
+    pub fn item<T>(&self, place: Place, read: impl FnOnce(&Item) -> T) -> Option<T> {
+        self.entries(place.block).get(place.entry).map(|entry| read(&entry.item))
+    }
+
+    pub fn rows(&self, place: Place) -> usize {
+        self.item(place, |item| item.rows().len()).unwrap_or(0)
+    }
+
+    /// The neighbouring entry, at its first row. It may have none.
+    pub fn next_entry(&self, place: Place, direction: Direction) -> Option<Place> {
+        if let Some(entry) = direction.step(place.entry, self.entries(place.block).len()) {
+            return Some(Place { entry, row: 0, ..place });
+        }
+        let block = direction.step(place.block, self.blocks.len())?;
+        Some(Place { block, entry: direction.start(self.entries(block).len()), row: 0 })
+    }
+
+    pub fn step(&self, mut place: Place, direction: Direction) -> Option<Place> {
+        if let Some(row) = direction.step(place.row, self.rows(place)) {
+            return Some(Place { row, ..place });
+        }
+        loop {
+            place = self.next_entry(place, direction)?;
+            if let rows @ 1.. = self.rows(place) {
+                return Some(Place { row: direction.start(rows), ..place });
+            }
+        }
+    }
+
+    /// `place` and the rows beyond it.
+    pub fn walk(&self, place: Place, direction: Direction) -> impl Iterator<Item = Place> {
+        let mut next = Some((place, false));
+        // Not `successors`, which would lay out one row more than is asked for.
+        std::iter::from_fn(move || {
+            let (place, is_given) = next?;
+            next = if is_given { self.step(place, direction) } else { Some(place) }
+                .map(|place| (place, true));
+            next.map(|next| next.0)
+        })
+    }
+
+    /// The place `rows` rows away, or the last one before the document ends.
+    pub fn moved(&self, place: Place, direction: Direction, rows: usize) -> Place {
+        self.walk(place, direction).take(rows + 1).last().unwrap_or(place)
+    }
+
+    /// The nearest place that exists, after the document has changed under it.
+    pub fn clamp(&self, mut place: Place) -> Place {
+        if place.block >= self.blocks.len() {
+            place = Place {
+                block: self.blocks.len().saturating_sub(1),
+                entry: usize::MAX,
+                row: usize::MAX,
+            };
+        }
+        place.entry = place.entry.min(self.entries(place.block).len().saturating_sub(1));
+        place.row = place.row.min(self.rows(place).saturating_sub(1));
+        place
+    }
+
+    pub fn end(&self) -> Place {
+        self.clamp(Place { block: usize::MAX, ..Place::default() })
+    }
+}

@@ -1,0 +1,227 @@
+//! Reads a conversation in the background. Results stay in the file, as byte ranges.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, Sender},
+    },
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use toolfold_core::{Block, Transcript};
+
+use crate::{
+    input::{Backing, CHUNK, Store},
+    platform,
+    print::{self, Feed, Source},
+};
+
+/// How often a file that is followed is looked at.
+const POLL: Duration = Duration::from_millis(100);
+/// How often progress is reported.
+const REPORT: Duration = Duration::from_millis(50);
+/// The first reports come at once, so that the first screen does.
+const EAGER_BYTES: u64 = 8 * CHUNK as u64;
+/// How much of each end of what was read is compared, to notice a file that was rewritten in place.
+const FINGERPRINT: usize = 256;
+
+pub enum Origin {
+    /// With its path, if it has one: then the file may be replaced, and subagents' logs lie beside it.
+    File(Store, Option<PathBuf>),
+    Pipe(Box<dyn Read + Send>),
+}
+
+impl Origin {
+    pub fn of(source: Source) -> Result<Self> {
+        let Some(path) = source.path else { return Ok(Self::Pipe(source.bytes)) };
+        let file = File::open(&path).with_context(|| format!("cannot open {}", source.name))?;
+        Ok(Self::File(Store::new(file), Some(path)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// This many per cent have been read.
+    Reading(u8),
+    /// All there is has been read, and more may come.
+    Waiting,
+    Done,
+}
+
+pub enum Update {
+    /// Blocks to add for good, and those that stand after them for now.
+    Read {
+        settled: Vec<Block>,
+        live: Vec<Block>,
+        progress: Progress,
+        warnings: Vec<String>,
+    },
+    /// The file was truncated or replaced, and is read again.
+    Restart,
+    Failed(anyhow::Error),
+}
+
+pub struct Indexer {
+    updates: Receiver<Update>,
+    is_wanted: Arc<AtomicBool>,
+}
+
+impl Indexer {
+    pub fn spawn(
+        origin: Origin,
+        name: &str,
+        follow: bool,
+        wake: impl Fn() + Send + 'static,
+    ) -> Self {
+        let (sender, updates) = mpsc::channel();
+        let is_wanted = Arc::new(AtomicBool::new(true));
+        let worker = Worker {
+            name: name.to_owned(),
+            follow,
+            sender,
+            wake: Box::new(wake),
+            is_wanted: Arc::clone(&is_wanted),
+        };
+        std::thread::spawn(move || {
+            let result = match origin {
+                Origin::File(store, path) => worker.file(store, path),
+                Origin::Pipe(pipe) => worker.pipe(pipe),
+            };
+            result.unwrap_or_else(|error| worker.send(Update::Failed(error)));
+        });
+        Self { updates, is_wanted }
+    }
+
+    pub fn updates(&self) -> impl Iterator<Item = Update> {
+        self.updates.try_iter()
+    }
+}
+
+impl Drop for Indexer {
+    fn drop(&mut self) {
+        self.is_wanted.store(false, Ordering::Relaxed);
+    }
+}
+
+struct Worker {
+    name: String,
+    follow: bool,
+    sender: Sender<Update>,
+    wake: Box<dyn Fn() + Send>,
+    is_wanted: Arc<AtomicBool>,
+}
+
+impl Worker {
+    fn send(&self, update: Update) {
+        let _ = self.sender.send(update);
+        (self.wake)();
+    }
+
+    fn report(&self, feed: &mut Feed, progress: Progress) {
+        let settled = feed.transcript.take_settled();
+        let live = match feed.preview().filter(|_| progress == Progress::Waiting) {
+            Some(mut preview) => [preview.take_settled(), preview.live()].concat(),
+            None => feed.transcript.live(),
+        };
+        self.send(Update::Read { settled, live, progress, warnings: feed.take_warnings() });
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.is_wanted.load(Ordering::Relaxed)
+    }
+
+    fn pipe(&self, mut pipe: Box<dyn Read + Send>) -> Result<()> {
+        let spool = Store::spool().context("cannot make a temporary file")?;
+        let mut feed = Feed::new(&self.name, None, Backing::Spool(spool), Transcript::new());
+        let (mut buffer, mut reported) = (vec![0; CHUNK], Instant::now());
+        let (sender, chunks) = mpsc::sync_channel(4);
+        std::thread::spawn(move || {
+            while let read =
+                print::read_some(&mut pipe, &mut buffer).map(|length| buffer[..length].to_vec())
+                && !read.as_ref().is_ok_and(Vec::is_empty)
+                && sender.send(read).is_ok()
+            {}
+        });
+        let mut is_behind = false;
+        while self.is_wanted() {
+            match chunks.recv_timeout(if is_behind { REPORT } else { Duration::MAX }) {
+                Ok(chunk) => {
+                    feed.push(&chunk.with_context(|| format!("cannot read {}", self.name))?)?
+                }
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Err(mpsc::RecvTimeoutError::Disconnected) => break,
+            }
+            is_behind = reported.elapsed() < REPORT;
+            if !is_behind {
+                self.report(&mut feed, Progress::Waiting);
+                reported = Instant::now();
+            }
+        }
+        feed.finish()?;
+        self.report(&mut feed, Progress::Done);
+        Ok(())
+    }
+
+    fn file(&self, mut store: Store, path: Option<PathBuf>) -> Result<()> {
+        let unreadable = || format!("cannot read {}", self.name);
+        'file: loop {
+            let mut feed = Feed::new(
+                &self.name,
+                path.as_deref(),
+                Backing::File(store.clone()),
+                Transcript::new(),
+            );
+            let (mut offset, mut reported) = (0, Instant::now());
+            let (mut first, mut last) = (Vec::new(), Vec::new());
+            while self.is_wanted() {
+                let bytes = store.read(offset, CHUNK).with_context(unreadable)?;
+                feed.push(&bytes)?;
+                offset += bytes.len() as u64;
+                first.extend(bytes.iter().take(FINGERPRINT - first.len()));
+                if !bytes.is_empty() {
+                    last = bytes[bytes.len().saturating_sub(FINGERPRINT)..].to_vec();
+                    if offset <= EAGER_BYTES || reported.elapsed() >= REPORT {
+                        let length = store.metadata().with_context(unreadable)?.len().max(offset);
+                        self.report(&mut feed, Progress::Reading((offset * 100 / length) as u8));
+                        reported = Instant::now();
+                    }
+                    continue;
+                }
+                if !self.follow {
+                    feed.finish()?;
+                    self.report(&mut feed, Progress::Done);
+                    break;
+                }
+                self.report(&mut feed, Progress::Waiting);
+                while self.is_wanted() {
+                    std::thread::sleep(POLL);
+                    let own = store.metadata().with_context(unreadable)?;
+                    let other = path.as_ref().and_then(|path| File::open(path).ok());
+                    let other = other.filter(|file| {
+                        file.metadata().is_ok_and(|new| !platform::is_same_file(&new, &own))
+                    });
+                    let holds = |at: u64, bytes: &[u8]| {
+                        store.read(at, bytes.len()).is_ok_and(|now| now == bytes)
+                    };
+                    if other.is_some()
+                        || !holds(0, &first)
+                        || !holds(offset - last.len() as u64, &last)
+                    {
+                        store = other.map_or(store, Store::new);
+                        self.send(Update::Restart);
+                        continue 'file;
+                    }
+                    if own.len() > offset {
+                        break;
+                    }
+                }
+            }
+            return Ok(());
+        }
+    }
+}

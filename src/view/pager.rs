@@ -1,0 +1,386 @@
+//! The pager's state, and what each key does to it. It touches no terminal, file or clock.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
+use toolfold_core::{Item, Landmark};
+
+use super::{
+    document::{
+        Direction::{self, Back, Forward},
+        Document, Place,
+    },
+    index::{Progress, Update},
+    search::{Finding, Pattern, Search},
+};
+use crate::look::Look;
+
+/// The columns left of the text, which mark the selection.
+pub const GUTTER: usize = 2;
+const WHEEL_ROWS: usize = 3;
+/// Terminals ignore a longer request to copy, or choke on it.
+const MOST_COPIED: usize = 1 << 20;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Reaction {
+    None,
+    Quit,
+    Copy(String),
+    Suspend,
+}
+
+pub(super) enum Mode {
+    Reading,
+    Help,
+    /// Typing a pattern.
+    Asking(String),
+    Searching(Search),
+}
+
+pub struct Pager {
+    pub(super) name: String,
+    pub(super) look: Look,
+    pub(super) document: Document,
+    pub(super) size: (usize, usize),
+    pub(super) top: Place,
+    pub(super) cursor: Place,
+    pub(super) mode: Mode,
+    pub(super) pattern: Option<Pattern>,
+    pub(super) progress: Progress,
+    /// Whether the view keeps to the end as blocks arrive.
+    pub(super) at_end: bool,
+    /// The answer to the last key.
+    pub(super) message: Option<String>,
+    /// What the program around the pager has to say.
+    pub alert: Option<&'static str>,
+    pub warnings: Vec<String>,
+}
+
+impl Pager {
+    pub fn new(name: &str, look: Look, size: (usize, usize), at_end: bool) -> Self {
+        Self {
+            name: name.rsplit(['/', '\\']).next().unwrap_or(name).to_owned(),
+            document: Document::new(look.layout.clone().width(size.0.saturating_sub(GUTTER))),
+            look,
+            size,
+            top: Place::default(),
+            cursor: Place::default(),
+            mode: Mode::Reading,
+            pattern: None,
+            progress: Progress::Reading(0),
+            at_end,
+            message: None,
+            alert: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The rows above the status row.
+    pub(super) fn height(&self) -> usize {
+        self.size.1.saturating_sub(1).max(1)
+    }
+
+    pub(super) fn visible(&self) -> Vec<Place> {
+        self.document.walk(self.top, Forward).take(self.height()).collect()
+    }
+
+    pub fn receive(&mut self, update: Update) {
+        match update {
+            Update::Read { settled, live, progress, warnings } => {
+                self.document.extend(settled, live);
+                self.progress = progress;
+                self.warnings.extend(warnings);
+            }
+            Update::Restart => {
+                self.document.clear();
+                self.warnings.clear();
+                (self.at_end, self.mode) = (true, Mode::Reading);
+                self.message = Some("The file was replaced, and has been read again".to_owned());
+            }
+            Update::Failed(_) => {}
+        }
+    }
+
+    pub fn resize(&mut self, size: (usize, usize)) {
+        let old = std::mem::replace(&mut self.size, size);
+        if old.0 != size.0 {
+            // The same share of the same item stays at the top.
+            let rows = |document: &Document, place| document.rows(place).max(1);
+            let before = [self.top, self.cursor].map(|place| rows(&self.document, place));
+            self.document.set_width(size.0.saturating_sub(GUTTER));
+            self.top.row = self.top.row * rows(&self.document, self.top) / before[0];
+            self.cursor.row = self.cursor.row * rows(&self.document, self.cursor) / before[1];
+        }
+        if old != size {
+            self.settle();
+            self.keep_cursor_in_view();
+        }
+    }
+
+    /// Whether [`work`](Self::work) should be called again without waiting for a key.
+    pub fn is_busy(&self) -> bool {
+        let is_caught_up = |search: &Search| {
+            search.block + 1 >= self.document.blocks.len()
+                && matches!(self.progress, Progress::Reading(_))
+        };
+        matches!(&self.mode, Mode::Searching(search) if !is_caught_up(search))
+    }
+
+    /// Goes on with a search for a short while, and brings the view up to date with the document.
+    pub fn work(&mut self) {
+        if let (Mode::Searching(search), Some(pattern)) = (&mut self.mode, &self.pattern) {
+            match search.advance(
+                pattern,
+                &mut self.document,
+                !matches!(self.progress, Progress::Reading(_)),
+            ) {
+                Finding::Later => {}
+                Finding::Nowhere => {
+                    self.message = Some(format!("No more matches for {}", pattern.text));
+                    self.mode = Mode::Reading;
+                }
+                Finding::At(place) => {
+                    self.mode = Mode::Reading;
+                    self.go_to(place);
+                }
+            }
+        }
+        self.settle();
+    }
+
+    fn settle(&mut self) {
+        if self.at_end {
+            // What flies by while a big file is read is not worth laying out.
+            if matches!(self.progress, Progress::Reading(..100)) {
+                return;
+            }
+            self.cursor = self.document.end();
+            self.top = self.document.moved(self.cursor, Back, self.height() - 1);
+        }
+        (self.top, self.cursor) = (self.document.clamp(self.top), self.document.clamp(self.cursor));
+    }
+
+    pub fn input(&mut self, event: &Event) -> Reaction {
+        match (event, &mut self.mode) {
+            (Event::Paste(text), Mode::Asking(typed)) => {
+                typed.push_str(text.lines().next().unwrap_or_default())
+            }
+            (Event::Key(key), _) => {
+                self.message = None;
+                return self.key(*key);
+            }
+            (Event::Mouse(mouse), Mode::Reading) => match mouse.kind {
+                MouseEventKind::ScrollDown => self.scroll(Forward, WHEEL_ROWS),
+                MouseEventKind::ScrollUp => self.scroll(Back, WHEEL_ROWS),
+                MouseEventKind::Down(MouseButton::Left) => {
+                    self.at_end = false;
+                    self.cursor =
+                        self.visible().get(usize::from(mouse.row)).copied().unwrap_or(self.cursor);
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        Reaction::None
+    }
+
+    fn key(&mut self, key: KeyEvent) -> Reaction {
+        let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
+        match std::mem::replace(&mut self.mode, Mode::Reading) {
+            Mode::Help => {}
+            Mode::Searching(_) | Mode::Asking(_) if cancels => {}
+            Mode::Reading | Mode::Searching(_) if is_control => return self.control_key(key.code),
+            Mode::Reading | Mode::Searching(_) => return self.reading_key(key.code),
+            Mode::Asking(mut typed) => {
+                match key.code {
+                    KeyCode::Enter => {
+                        self.pattern = Some(typed)
+                            .filter(|typed| !typed.is_empty())
+                            .map(Pattern::new)
+                            .or(self.pattern.take());
+                        self.search(Forward);
+                        return Reaction::None;
+                    }
+                    KeyCode::Backspace if typed.pop().is_none() => return Reaction::None,
+                    KeyCode::Char('u') if is_control => typed.clear(),
+                    KeyCode::Char(c) if !is_control => typed.push(c),
+                    _ => {}
+                }
+                self.mode = Mode::Asking(typed);
+            }
+        }
+        Reaction::None
+    }
+
+    fn control_key(&mut self, code: KeyCode) -> Reaction {
+        match code {
+            KeyCode::Char('c' | 'o') => return Reaction::Quit,
+            KeyCode::Char('z') => return Reaction::Suspend,
+            KeyCode::Char('f') => self.scroll(Forward, self.height()),
+            KeyCode::Char('b') => self.scroll(Back, self.height()),
+            KeyCode::Char('d') => self.scroll(Forward, self.height() / 2),
+            KeyCode::Char('u') => self.scroll(Back, self.height() / 2),
+            KeyCode::Char('e') => self.scroll(Forward, 1),
+            KeyCode::Char('y') => self.scroll(Back, 1),
+            _ => {}
+        }
+        Reaction::None
+    }
+
+    fn reading_key(&mut self, code: KeyCode) -> Reaction {
+        match code {
+            KeyCode::Char('q') => return Reaction::Quit,
+            KeyCode::Char('y') => return self.copy(),
+            KeyCode::Char('j') | KeyCode::Down => self.move_cursor(Forward),
+            KeyCode::Char('k') | KeyCode::Up => self.move_cursor(Back),
+            KeyCode::Char(' ') | KeyCode::PageDown => self.scroll(Forward, self.height()),
+            KeyCode::Char('b') | KeyCode::PageUp => self.scroll(Back, self.height()),
+            KeyCode::Char('d') => self.scroll(Forward, self.height() / 2),
+            KeyCode::Char('u') => self.scroll(Back, self.height() / 2),
+            KeyCode::Char('g' | '<') | KeyCode::Home => {
+                (self.top, self.cursor, self.at_end) = (Place::default(), Place::default(), false);
+            }
+            KeyCode::Char('G' | '>') | KeyCode::End => {
+                self.at_end = true;
+                self.settle();
+            }
+            KeyCode::Enter => self.toggle(),
+            KeyCode::Tab => self.next_openable(Forward),
+            KeyCode::BackTab => self.next_openable(Back),
+            KeyCode::Char('p') => self.jump(Landmark::Prompt, Forward),
+            KeyCode::Char('P') => self.jump(Landmark::Prompt, Back),
+            KeyCode::Char('e') => self.jump(Landmark::Edit, Forward),
+            KeyCode::Char('E') => self.jump(Landmark::Edit, Back),
+            KeyCode::Char('f') => self.jump(Landmark::Failure, Forward),
+            KeyCode::Char('F') => self.jump(Landmark::Failure, Back),
+            KeyCode::Char('/') => self.mode = Mode::Asking(String::new()),
+            KeyCode::Char('n') => self.search(Forward),
+            KeyCode::Char('N') => self.search(Back),
+            KeyCode::Char('?' | 'h') => self.mode = Mode::Help,
+            KeyCode::Esc => self.pattern = None,
+            _ => {}
+        }
+        Reaction::None
+    }
+
+    fn move_cursor(&mut self, direction: Direction) {
+        let is_blank = |place: &Place| {
+            self.document.item(*place, |item| item.rows().iter().all(|row| row.text().is_empty()))
+                == Some(true)
+        };
+        let next =
+            self.document.walk(self.cursor, direction).skip(1).find(|place| !is_blank(place));
+        self.at_end = next.is_none() && direction == Forward;
+        self.cursor = next.unwrap_or(self.cursor);
+        self.keep_cursor_in_view();
+    }
+
+    fn keep_cursor_in_view(&mut self) {
+        if self.cursor < self.top {
+            self.top = self.cursor;
+        } else if !self.visible().contains(&self.cursor) {
+            self.top = self.document.moved(self.cursor, Back, self.height() - 1);
+        }
+    }
+
+    fn scroll(&mut self, direction: Direction, rows: usize) {
+        let line = self.visible().iter().position(|place| *place == self.cursor).unwrap_or(0);
+        let before = self.top;
+        self.top = self.document.moved(before, direction, rows);
+        self.fill_screen();
+        self.at_end = direction == Forward && self.top == before;
+        self.cursor =
+            self.document.moved(self.top, Forward, if self.top == before { 0 } else { line });
+        self.settle();
+    }
+
+    /// Scrolls back if the end has left rows empty.
+    fn fill_screen(&mut self) {
+        self.top = self.document.moved(self.top, Back, self.height() - self.visible().len());
+    }
+
+    /// Puts the cursor at `place`, with some of what leads up to it in view.
+    fn go_to(&mut self, place: Place) {
+        (self.cursor, self.at_end) = (place, false);
+        self.top = self.document.clamp(self.top);
+        if !self.visible().iter().take(self.height() * 2 / 3).any(|shown| *shown == place) {
+            self.top = self.document.moved(place, Back, self.height() / 5);
+            self.fill_screen();
+        }
+    }
+
+    fn toggle(&mut self) {
+        match self.document.toggle(self.cursor) {
+            Some(place) => {
+                self.top = self.top.min(place);
+                self.go_to(place);
+            }
+            None => {
+                self.message =
+                    Some("Nothing is folded here; Tab goes to the next thing that opens".to_owned())
+            }
+        }
+    }
+
+    fn next_openable(&mut self, direction: Direction) {
+        let mut places = std::iter::successors(Some(self.cursor), |place| {
+            self.document.next_entry(*place, direction)
+        })
+        .skip(1);
+        match places.find(|place| self.document.item(*place, Item::can_open) == Some(true)) {
+            Some(place) => self.go_to(place),
+            None => self.message = Some("Nothing more to open".to_owned()),
+        }
+    }
+
+    fn jump(&mut self, landmark: Landmark, direction: Direction) {
+        let (document, from) = (&self.document, self.cursor);
+        let blocks = std::iter::successors(Some(from.block), |block| {
+            direction.step(*block, document.blocks.len())
+        });
+        let found = blocks
+            .filter(|block| document.blocks.get(*block).is_some_and(|block| block.has(landmark)))
+            .find_map(|block| {
+                let entries = document.entries(block);
+                let mut places = (0..entries.len())
+                    .filter(|entry| entries[*entry].item.has(landmark))
+                    .map(|entry| Place { block, entry, row: 0 });
+                match direction {
+                    Forward => places.find(|place| *place > from),
+                    Back => places.rfind(|place| *place < from),
+                }
+            });
+        let noun = match landmark {
+            Landmark::Prompt => "prompt",
+            Landmark::Edit => "edit",
+            _ => "failure",
+        };
+        match (found, direction) {
+            (Some(place), _) => self.go_to(place),
+            (None, Forward) => self.message = Some(format!("No {noun} after this")),
+            (None, Back) => self.message = Some(format!("No {noun} before this")),
+        }
+    }
+
+    fn search(&mut self, direction: Direction) {
+        if self.pattern.is_none() {
+            self.message = Some("Type / and some text first".to_owned());
+            return;
+        }
+        self.mode = Mode::Searching(Search::new(self.cursor, direction));
+        self.work();
+    }
+
+    fn copy(&mut self) -> Reaction {
+        let text = self.document.item(self.cursor, Item::source).unwrap_or_default();
+        let (message, reaction) = match text.lines().count() {
+            0 => ("Nothing to copy here".to_owned(), Reaction::None),
+            _ if text.len() > MOST_COPIED => {
+                ("Too large for the terminal's clipboard (over 1 MiB)".to_owned(), Reaction::None)
+            }
+            1 => ("Copied 1 line".to_owned(), Reaction::Copy(text)),
+            lines => (format!("Copied {lines} lines"), Reaction::Copy(text)),
+        };
+        self.message = Some(message);
+        reaction
+    }
+}
