@@ -1,3 +1,121 @@
-pub fn run(_: crate::cli::Chat) -> anyhow::Result<std::process::ExitCode> {
-    Ok(0.into())
+//! `toolfold chat`: a client for any agent that speaks ACP.
+//!
+//! [`state::Chat`] holds all decisions and touches no process, terminal or clock. [`host`] carries
+//! out its effects, and either [`screen`] or [`plain`] is the loop around the two.
+
+mod answers;
+mod commands;
+mod completion;
+mod draft;
+mod draw;
+mod form;
+mod history;
+mod host;
+mod incoming;
+mod keys;
+mod mentions;
+mod offer;
+mod plain;
+mod process;
+mod protocol;
+mod pty;
+mod question;
+mod screen;
+mod session;
+mod shell;
+mod state;
+mod tape;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    io::{self, IsTerminal},
+    path::Path,
+    process::ExitCode,
+    sync::mpsc,
+};
+
+use anyhow::Result;
+use crossterm::event::Event;
+
+use self::{host::Host, offer::Earlier, session::Goal, state::Chat};
+use crate::{
+    cli,
+    look::{self, Look},
+    platform::{self, Signal},
+    saved,
+    settings::{self, Launch, Settings},
+    terminal::events::Turnstile,
+};
+
+/// What the threads tell the loop. The numbers say which run of a process the news is from.
+enum Message {
+    Keys(Vec<Event>, Turnstile),
+    /// In plain mode. None at all means that the input has ended.
+    Lines(Vec<String>, Turnstile),
+    Signal(Signal),
+    Agent(u64, process::News, Turnstile),
+    Shell(u64, pty::News, Turnstile),
+    Files(Vec<String>),
+    Saved(Vec<Earlier>),
+    /// The editor has ended, with this text.
+    Edited(Result<String>),
+    /// The agent's own sign-in has ended.
+    SignedIn(Result<()>),
+    /// The viewer has news.
+    Wake,
+}
+
+pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
+    let settings = Settings::load()?;
+    let look = Look::new(&arguments.drawing, &settings);
+    let program = arguments.command.first().and_then(|program| Path::new(program).file_name());
+    let own = Launch::of(&program.unwrap_or_default().to_string_lossy(), &arguments.command);
+    let (launch, prompt) = match own {
+        Some(launch) => (launch, arguments.prompt.or(arguments.agent)),
+        None => (settings.agent(arguments.agent.as_deref())?, arguments.prompt),
+    };
+    let goal = match (arguments.latest, arguments.resume) {
+        (true, _) => Goal::Latest,
+        (_, Some(id)) => id.map_or(Goal::Pick, Goal::Load),
+        (_, None) => Goal::New,
+    };
+    let invocation = match arguments.command.as_slice() {
+        [] => [launch.name.clone(), String::new()],
+        words => {
+            [String::new(), format!("-- {}", shlex::try_join(words.iter().map(|word| &**word))?)]
+        }
+    };
+
+    let history = settings::history_path();
+    let recalled = history.as_deref().map(history::load).unwrap_or_default();
+    let directory = saved::here()?.to_string_lossy().into_owned();
+    let mut chat = Chat::new(&launch.name, directory, goal, recalled);
+    chat.queue.extend(prompt);
+
+    let (sender, messages) = mpsc::channel();
+    let signals = sender.clone();
+    platform::on_signals(move |signal| drop(signals.send(Message::Signal(signal))))?;
+    let mut host = Host::start(chat, launch, arguments.record.as_deref(), history, sender)?;
+    let has_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let signalled = match has_screen && !arguments.plain && !look::is_dumb_terminal() {
+        true => screen::run(&mut host, messages, &look)?,
+        false => plain::run(&mut host, messages, &look)?,
+    };
+
+    if let (Some(id), true, None) = (host.chat.resumable(), has_screen, signalled) {
+        let [agent, command] = invocation;
+        let words = [
+            "To resume: toolfold chat",
+            &agent,
+            "--resume",
+            &shlex::try_quote(id).unwrap_or_default(),
+            &command,
+        ];
+        let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).collect();
+        let mut line = String::from("\n");
+        look.write(&look.dotted([words.join(" ")]), &mut line);
+        crate::terminal::write(&(line + "\n"))?;
+    }
+    Ok(signalled.unwrap_or(u8::from(host.chat.has_failed())).into())
 }

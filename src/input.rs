@@ -7,6 +7,7 @@ mod scan;
 mod store;
 
 pub use self::{
+    encoding::take_text,
     frame::{Frame, Framer},
     record::{Backing, Record},
     store::Store,

@@ -14,16 +14,18 @@ pub enum Signal {
 #[cfg(unix)]
 mod imp {
     use std::{
-        fs::{Metadata, OpenOptions},
+        fs::{File, Metadata, OpenOptions, Permissions},
         io,
         os::unix::{
-            fs::{MetadataExt, OpenOptionsExt},
+            fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
             process::CommandExt,
         },
         process::{Child, Command, Stdio},
+        time::Duration,
     };
 
     use rustix::{
+        event::{PollFd, PollFlags, poll},
         process::{self, Pid},
         termios::{self, LocalModes, OptionalActions},
     };
@@ -68,6 +70,19 @@ mod imp {
     /// For files that only their owner may read.
     pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
         options.mode(0o600)
+    }
+
+    /// The same for a file that existed already. A device or a pipe is left as it is.
+    pub fn make_private(file: &File) {
+        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            let _ = file.set_permissions(Permissions::from_mode(0o600));
+        }
+    }
+
+    /// Whether there is input within this time.
+    pub fn stdin_is_ready(within: Duration) -> bool {
+        let (stdin, within) = (io::stdin(), within.try_into().unwrap_or_default());
+        poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&within)).is_ok_and(|ready| ready > 0)
     }
 
     pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
@@ -156,6 +171,12 @@ mod imp {
 
     pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
         options
+    }
+
+    pub fn make_private(_: &std::fs::File) {}
+
+    pub fn stdin_is_ready(_: std::time::Duration) -> bool {
+        false
     }
 
     pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {

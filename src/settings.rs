@@ -113,10 +113,6 @@ impl Settings {
         Ok(settings)
     }
 
-    pub fn has_default_agent(&self) -> bool {
-        self.default_agent.is_some()
-    }
-
     /// The agent of this name, or the default one.
     pub fn agent(&self, name: Option<&str>) -> Result<Launch> {
         let name = name.or(self.default_agent.as_ref().map(|name| name.get_ref().as_str()));

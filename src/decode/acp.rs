@@ -29,6 +29,8 @@ const MOST_OPEN: usize = 256;
 pub const AUTH_REQUIRED: i64 = -32000;
 /// Not part of the protocol: how `chat` notes the user's own commands for the viewer.
 pub const USER_SHELL: &str = "_toolfold/shell";
+/// Nor is this: no more will come of the turn or the replay. A title says what went wrong.
+pub const ENDED: &str = "_toolfold/ended";
 
 enum Request {
     Prompt,
@@ -57,6 +59,9 @@ pub struct Acp {
     /// Each side numbers its own requests, so an answer belongs to the latest one with its id.
     requests: Vec<(String, Request)>,
     turn: Turn,
+    /// The conversation that was drawn last, and whether the agent is now replaying that same one.
+    drawn_session: String,
+    is_repeating: bool,
     calls: Calls,
     subagents: Subagents,
     /// A replayed message of the user, which comes in chunks.
@@ -81,6 +86,9 @@ impl Acp {
     pub fn message(&mut self, message: &Message, cx: &mut Context) {
         let (method, params) = (message.method.text(), &*message.params);
         if method == "session/update" {
+            if self.is_repeating && params.session_id.is(&self.drawn_session) {
+                return;
+            }
             return self.update(&params.session_id.text(), &params.update, cx);
         }
         let request = match &*method {
@@ -88,9 +96,15 @@ impl Acp {
             "" => return cx.skip_unknown(""),
             "session/new" | "session/load" | "session/resume" | "session/fork" => {
                 cx.events.extend(params.cwd.string().map(|cwd| Event::Directory(cwd.into_owned())));
+                if method == "session/load" {
+                    let before =
+                        std::mem::replace(&mut self.drawn_session, params.session_id.text().into());
+                    self.is_repeating = before == self.drawn_session;
+                }
                 Request::Open
             }
             "session/prompt" => {
+                (self.drawn_session, self.is_repeating) = (params.session_id.text().into(), false);
                 self.end_hearing(cx);
                 self.turn = Turn::Running;
                 self.last_chunk = Default::default();
@@ -122,6 +136,14 @@ impl Acp {
                 }
             }
             "_qwencode/end_turn" if self.turn == Turn::Idle => return cx.emit(Event::EndOfTurn),
+            ENDED => {
+                cx.events.extend(params.update.title.string().map(|why| Event::Error(why.into())));
+                return self.start_afresh(cx);
+            }
+            "initialize" => {
+                self.start_afresh(cx);
+                Request::Other
+            }
             USER_SHELL => return cx.emit(user_shell(&params.update)),
             _ => Request::Other,
         };
@@ -179,6 +201,13 @@ impl Acp {
         }
     }
 
+    fn start_afresh(&mut self, cx: &mut Context) {
+        self.end_hearing(cx);
+        self.requests.clear();
+        self.turn = Turn::Idle;
+        cx.emit(Event::EndOfTurn);
+    }
+
     fn end_turn(&mut self, reason: &str, cx: &mut Context) {
         let was_cancelled = std::mem::take(&mut self.turn) == Turn::Cancelling;
         self.end_hearing(cx);
@@ -209,6 +238,7 @@ fn user_shell(update: &wire::Update) -> Call {
     let mut call =
         Call::new(update.tool_call_id.text()).name("Shell").by_user().status(Status::Running);
     call = update.title.string().into_iter().fold(call, Call::subject);
+    call = update.output.string().map(String::from).into_iter().fold(call, Call::output);
     call = update.data.string().into_iter().fold(call, Call::more_output);
     match (update.exit_status.exit_code.int(), Json::is(update.status, "cancelled")) {
         (_, true) => call.status(Status::Cancelled),

@@ -277,15 +277,11 @@ impl Claude {
                 "text"
                     if block.text.is("No response requested.") || block.text.is("(no content)") => {
                 }
-                "text" => {
-                    if !self.partial.completes_text(&block.text.text(), path, cx) {
-                        cx.say(path, block.text.text());
-                    }
+                "text" if !self.partial.completes_text(&block.text.text(), path, cx) => {
+                    cx.say(path, block.text.text());
                 }
-                "thinking" => {
-                    if !self.partial.completes_thought(&block.thinking.text(), path, cx) {
-                        cx.think(path, &block.thinking.text());
-                    }
+                "thinking" if !self.partial.completes_thought(&block.thinking.text(), path, cx) => {
+                    cx.think(path, &block.thinking.text());
                 }
                 "tool_use" | "server_tool_use" | "mcp_tool_use" => self.call(block, line, path, cx),
                 "image" => cx.say(path, "[image]"),

@@ -119,6 +119,13 @@ impl State {
         match frame {
             Frame::Binary(kind) => self.binary = Some(kind),
             Frame::Skipped(line, why) => self.skip(line, &why),
+            Frame::Text(line, text) => {
+                let start = String::from_utf8_lossy(&text[..text.len().min(200)]);
+                self.skip(
+                    line,
+                    &format!("not JSON: {}", start.chars().take(60).collect::<String>()),
+                );
+            }
             Frame::Record(record) => {
                 if let Err(error) = repairing(record, &mut |record| self.decode(record, events)) {
                     let why = if error.is_eof() {

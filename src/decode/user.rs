@@ -129,7 +129,7 @@ fn gemini_shell(text: &str) -> Option<Said> {
 }
 
 pub fn interruption() -> [Event; 2] {
-    [Event::Interrupted, Event::Notice(INTERRUPTED.to_owned())]
+    [Event::Notice(INTERRUPTED.to_owned()), Event::Interrupted]
 }
 
 /// Turns what was said into events.

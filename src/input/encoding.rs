@@ -82,3 +82,11 @@ pub(super) fn repair(bytes: &[u8]) -> String {
     };
     bytes.iter().map(decode).collect()
 }
+
+/// Decodes the next bytes of a stream. `held` keeps the start of a character that they cut in two.
+pub fn take_text(held: &mut Vec<u8>, bytes: &[u8]) -> String {
+    held.extend_from_slice(bytes);
+    let cut = held.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+    let rest = held.split_off(held.len() - cut);
+    String::from_utf8_lossy(&std::mem::replace(held, rest)).into_owned()
+}

@@ -19,6 +19,8 @@ pub enum Frame<'a> {
     Record(Record<'a>),
     /// What was left out at this line, and why.
     Skipped(u64, String),
+    /// A line that is not JSON, with its number.
+    Text(u64, &'a [u8]),
     /// The input is not text. The words say what it is.
     Binary(&'static str),
 }
@@ -174,9 +176,7 @@ impl Framer {
                 next = State::Value(Scan::default());
             }
             None => {
-                let start = String::from_utf8_lossy(&line[..line.len().min(200)]);
-                let shown: String = start.chars().take(60).collect();
-                self.skipped(&format!("not JSON: {shown}"), sink);
+                sink(Frame::Text(self.lines_before + 1, line));
                 self.at += length;
             }
         }

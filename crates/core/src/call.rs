@@ -307,6 +307,10 @@ impl Call {
         }
     }
 
+    pub(crate) fn begun_again(&self) -> Self {
+        Self { status: None, timing: Timing::InPlace, ..self.stub() }
+    }
+
     /// The calls that this subagent made itself.
     pub(crate) fn children(&self) -> impl Iterator<Item = &Arc<Self>> {
         self.conversation.iter().flat_map(|conversation| conversation.calls())

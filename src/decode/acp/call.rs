@@ -17,6 +17,7 @@ use crate::decode::{
     tools::{Arguments, Shape, Tool},
     user,
 };
+use crate::input::take_text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Occasion {
@@ -144,10 +145,7 @@ impl Calls {
         }
         if let Some(more) = more {
             known.output = Source::Direct;
-            let mut bytes = [std::mem::take(&mut known.half_character), more].concat();
-            let cut = bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-            known.half_character = bytes.split_off(bytes.len() - cut);
-            call = call.more_output(String::from_utf8_lossy(&bytes));
+            call = call.more_output(take_text(&mut known.half_character, &more));
         }
         known.exit_code = exit_code.or(known.exit_code);
         if let (Phase::Ended, Some(code)) = (known.phase, exit_code) {

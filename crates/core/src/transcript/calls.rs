@@ -37,9 +37,17 @@ impl Transcript {
                     merge(call, news);
                 });
             }
-        } else if let Some(settled) = self.past.get(&id) {
-            if !is_another(settled.response) && news.state() != Status::Waiting {
+        } else if let Some(settled) = self.past.get(&id)
+            && !is_another(settled.response)
+        {
+            if news.state() != Status::Waiting {
                 return self.update_settled(id, news);
+            }
+            // It was given up for lost, and now asks: it is a new block, with what is known of it.
+            if let Some(sequel) = settled.sequel.take() {
+                let mut revived = sequel.begun_again();
+                revived.merge(news);
+                news = revived;
             }
         }
         news.id = id;

@@ -1,0 +1,78 @@
+//! `@path` in a prompt: the files that can be mentioned, and the links that go to the agent.
+
+use std::{fmt::Write, path::Path};
+
+/// A listing stops here, in case the directory is a whole disk.
+const MOST_FILES: usize = 100_000;
+
+/// The files and folders under `directory` that Git would not ignore, the shallowest first.
+pub fn list(directory: &Path) -> Vec<String> {
+    let mut walk = ignore::WalkBuilder::new(directory);
+    walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+    let name = |entry: ignore::DirEntry| {
+        let path = entry.path().strip_prefix(directory).ok()?.to_str()?;
+        let slash = if entry.file_type()?.is_dir() { "/" } else { "" };
+        (!path.is_empty()).then(|| format!("{path}{slash}"))
+    };
+    let mut paths: Vec<String> = walk.build().flatten().filter_map(name).take(MOST_FILES).collect();
+    let depth = |path: &str| path.trim_end_matches('/').matches('/').count();
+    paths.sort_by_cached_key(|path| (path.starts_with('.'), depth(path), path.clone()));
+    paths
+}
+
+/// How a path is written in a prompt.
+pub fn spell(path: &str) -> String {
+    if path.contains(char::is_whitespace) { format!("@\"{path}\"") } else { format!("@{path}") }
+}
+
+/// The name and the URI of each file that `prompt` mentions and that exists.
+pub fn links(prompt: &str, directory: &Path) -> Vec<(String, String)> {
+    let mut links: Vec<(String, String)> = Vec::new();
+    for (at, _) in prompt.match_indices('@') {
+        if prompt[..at].chars().next_back().is_some_and(|c| !c.is_whitespace() && c != '(') {
+            continue;
+        }
+        let rest = &prompt[at + 1..];
+        let word = match rest.strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next(),
+            None => rest.split(char::is_whitespace).next(),
+        };
+        let word = word.unwrap_or_default();
+        let found = [word, word.trim_end_matches(['.', ',', ';', ':', '?', '!', ')'])]
+            .into_iter()
+            .find(|name| !name.is_empty() && directory.join(name).exists());
+        if let Some(name) = found.filter(|name| links.iter().all(|link| link.0 != *name)) {
+            links.push((name.to_owned(), uri(&directory.join(name))));
+        }
+    }
+    links
+}
+
+fn uri(path: &Path) -> String {
+    let mut uri = String::from("file://");
+    for &byte in path.as_os_str().as_encoded_bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~@+=,:".contains(&byte) {
+            uri.push(byte.into());
+        } else {
+            let _ = write!(uri, "%{byte:02X}");
+        }
+    }
+    uri
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_files_that_exist_are_linked_and_each_once() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["a b.txt", "c.rs"] {
+            std::fs::write(folder.path().join(name), "").unwrap();
+        }
+        let prompt = format!("see {}, @c.rs? @c.rs me@c.rs @nobody", spell("a b.txt"));
+        let links = links(&prompt, folder.path());
+        assert_eq!(links.iter().map(|link| &link.0).collect::<Vec<_>>(), ["a b.txt", "c.rs"]);
+        assert!(links[0].1.starts_with("file:///") && links[0].1.ends_with("/a%20b.txt"));
+    }
+}

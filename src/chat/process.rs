@@ -1,0 +1,137 @@
+//! The agent's process, and the threads that talk to it so that nothing else ever waits for it.
+
+use std::{
+    io::{self, Read, Write},
+    process::{Command, ExitStatus, Stdio},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, anyhow};
+
+use super::Message;
+use crate::{
+    platform::{self, Group},
+    print,
+    settings::Launch,
+    terminal::events,
+};
+
+/// A key waits for at most this much of the agent's output to be dealt with.
+const BITE: usize = 16 * 1024;
+/// After a short read, the next one waits this long, so that a busy agent's lines come in batches.
+const GATHER: Duration = Duration::from_millis(2);
+/// How long the last words of an agent that has ended may take to arrive, and the reverse.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+/// How long an agent gets to end by itself, and then again after it has been told to.
+const GRACE: Duration = Duration::from_millis(700);
+
+pub enum News {
+    Output(Vec<u8>),
+    Stderr(Vec<u8>),
+    /// How it ended, as words that follow its name.
+    Ended(String),
+}
+
+pub struct Process {
+    input: Option<Sender<String>>,
+    exited: Receiver<()>,
+    group: Group,
+}
+
+impl Process {
+    /// `run` marks its news, to tell it from that of an earlier process.
+    pub fn start(launch: &Launch, run: u64, sender: &Sender<Message>) -> Result<Self> {
+        let mut command = Command::new(&launch.program);
+        command.args(&launch.arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child =
+            platform::in_own_group(&mut command).spawn().map_err(|why| failure(launch, why))?;
+        let group = Group::led_by(child.id());
+
+        let (input, lines) = mpsc::channel::<String>();
+        if let Some(mut stdin) = child.stdin.take() {
+            thread::spawn(move || {
+                lines.iter().try_for_each(|line| stdin.write_all(line.as_bytes()))
+            });
+        }
+        let post = {
+            let sender = sender.clone();
+            move |news| events::hand_over(&sender, |turnstile| Message::Agent(run, news, turnstile))
+        };
+        // Nothing is sent on these two: each is closed when its last holder is done.
+        let ((reading, all_read), (running, exited)) = (mpsc::channel::<()>(), mpsc::channel());
+        if let Some(stdout) = child.stdout.take() {
+            let (post, reading) = (post.clone(), reading.clone());
+            thread::spawn(move || {
+                relay(stdout, |bytes| post(News::Output(bytes)));
+                drop(reading);
+                thread::sleep(2 * LAST_WORDS);
+                post(News::Ended("closed its output".to_owned()));
+            });
+        }
+        if let Some(stderr) = child.stderr.take() {
+            let post = post.clone();
+            thread::spawn(move || {
+                relay(stderr, |bytes| post(News::Stderr(bytes)));
+                drop(reading);
+            });
+        }
+        thread::spawn(move || {
+            let status = child.wait();
+            drop(running);
+            let _ = all_read.recv_timeout(LAST_WORDS);
+            post(News::Ended(status.map_or_else(|_| "has ended".to_owned(), describe)));
+        });
+        Ok(Self { input: Some(input), exited, group })
+    }
+
+    pub fn send(&self, line: String) {
+        let _ = self.input.as_ref().map(|input| input.send(line + "\n"));
+    }
+}
+
+/// Closes the agent's input, then asks its whole group to end. Dropping the group kills the rest.
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.input = None;
+        let is_stuck = self.exited.recv_timeout(GRACE) == Err(RecvTimeoutError::Timeout);
+        if is_stuck || self.group.is_alive() {
+            self.group.terminate();
+            let asked = Instant::now();
+            while self.group.is_alive() && asked.elapsed() < GRACE {
+                thread::sleep(Duration::from_millis(10));
+            }
+        }
+    }
+}
+
+/// Reads to the end even when no one listens, since a full pipe would keep the writer from ending.
+pub fn relay(mut from: impl Read, post: impl Fn(Vec<u8>) -> bool) {
+    let mut buffer = vec![0; BITE];
+    while let Ok(length @ 1..) = print::read_some(&mut from, &mut buffer) {
+        post(buffer[..length].to_vec());
+        if length < BITE / 2 {
+            thread::sleep(GATHER);
+        }
+    }
+}
+
+fn describe(status: ExitStatus) -> String {
+    match status.code() {
+        Some(code) => format!("exited with status {code}"),
+        None => format!("was ended by {}", status.to_string().replace("signal:", "signal")),
+    }
+}
+
+fn failure(launch: &Launch, why: io::Error) -> anyhow::Error {
+    let program = &launch.program;
+    match (why.kind(), launch.package) {
+        (io::ErrorKind::NotFound, Some(package)) => {
+            anyhow!("`{program}` is not on the PATH. To install it:\n  npm install -g {package}")
+        }
+        (io::ErrorKind::NotFound, None) => anyhow!("cannot start `{program}`: no such program"),
+        _ => anyhow!("cannot start `{program}`: {why}"),
+    }
+}

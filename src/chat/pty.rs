@@ -1,0 +1,86 @@
+//! Runs one of the user's own commands in a pseudo-terminal.
+
+use std::{
+    io::Write,
+    sync::mpsc::{self, Sender},
+    thread,
+    time::Duration,
+};
+
+use anyhow::Result;
+use portable_pty::{CommandBuilder, MasterPty, PtySize};
+
+use super::{Message, process};
+use crate::{
+    platform::{self, Group},
+    terminal::events,
+};
+
+/// How long output may still arrive after the exit: what the command left behind may hold it open.
+const LAST_OUTPUT: Duration = Duration::from_millis(200);
+/// The columns by which output is indented.
+const INDENT: usize = 4;
+
+pub enum News {
+    Output(Vec<u8>),
+    Exited(i64),
+}
+
+/// Dropping it ends the command.
+pub struct Pty {
+    master: Box<dyn MasterPty + Send>,
+    keys: Sender<Vec<u8>>,
+    _group: Option<Group>,
+}
+
+fn size((columns, rows): (usize, usize)) -> PtySize {
+    let small = |cells: usize| u16::try_from(cells.max(1)).unwrap_or(u16::MAX);
+    PtySize { cols: small(columns.saturating_sub(INDENT)), rows: small(rows), ..PtySize::default() }
+}
+
+impl Pty {
+    /// `run` marks its news, to tell it from that of an earlier command.
+    pub fn start(
+        line: &str,
+        screen: (usize, usize),
+        run: u64,
+        sender: &Sender<Message>,
+    ) -> Result<Self> {
+        let pair = portable_pty::native_pty_system().openpty(size(screen))?;
+        let [shell, flag] = platform::shell();
+        let mut command = CommandBuilder::new(shell);
+        command.args([flag.as_str(), line]);
+        command.cwd(std::env::current_dir()?);
+        // Output is drawn as lines, so a pager would only wait for keys.
+        ["PAGER", "GIT_PAGER", "MANPAGER"].iter().for_each(|name| command.env(name, "cat"));
+        let mut child = pair.slave.spawn_command(command)?;
+        let group = child.process_id().map(Group::led_by);
+
+        let (reader, mut writer) = (pair.master.try_clone_reader()?, pair.master.take_writer()?);
+        let (keys, typed) = mpsc::channel::<Vec<u8>>();
+        thread::spawn(move || typed.iter().try_for_each(|bytes| writer.write_all(&bytes)));
+        let post = {
+            let sender = sender.clone();
+            move |news| events::hand_over(&sender, |turnstile| Message::Shell(run, news, turnstile))
+        };
+        let ((reading, all_read), post_output) = (mpsc::channel::<()>(), post.clone());
+        thread::spawn(move || {
+            process::relay(reader, |bytes| post_output(News::Output(bytes)));
+            drop(reading);
+        });
+        thread::spawn(move || {
+            let code = child.wait().map_or(1, |status| status.exit_code().into());
+            let _ = all_read.recv_timeout(LAST_OUTPUT);
+            post(News::Exited(code));
+        });
+        Ok(Self { master: pair.master, keys, _group: group })
+    }
+
+    pub fn type_in(&self, bytes: Vec<u8>) {
+        let _ = self.keys.send(bytes);
+    }
+
+    pub fn resize(&self, screen: (usize, usize)) {
+        let _ = self.master.resize(size(screen));
+    }
+}
