@@ -92,6 +92,7 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let directory = saved::here()?.to_string_lossy().into_owned();
     let mut chat = Chat::new(&launch.name, directory, goal, recalled);
     chat.queue.extend(prompt);
+    chat.is_named = arguments.command.is_empty();
 
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();

@@ -23,6 +23,7 @@ mod user;
 
 pub use self::{
     context::{Context, Unknown},
+    gemini::project_hash,
     reader::{Reader, repairing},
     tools::Agent,
 };

@@ -8,6 +8,7 @@ wire! {
     struct Greeting {
         protocol_version: Json<'a>,
         agent_capabilities: Object<Capabilities<'a>>,
+        agent_info: Object<Entry<'a>>,
         auth_methods: Json<'a>,
     }
 
@@ -192,6 +193,8 @@ impl Earlier {
 
 #[derive(Default)]
 pub struct Offer {
+    /// What the agent calls itself.
+    pub name: Option<String>,
     pub can_load: bool,
     pub can_resume: bool,
     pub can_list: bool,
@@ -213,6 +216,7 @@ impl Offer {
         let sessions: Capabilities = greeting.agent_capabilities.session_capabilities.parse();
         let has = |capability: Json| capability.is_object() || capability.is_true();
         Ok(Self {
+            name: greeting.agent_info.title.or(greeting.agent_info.name).string().map(String::from),
             can_load: greeting.agent_capabilities.load_session.is_true(),
             can_resume: has(sessions.resume),
             can_list: has(sessions.list),

@@ -180,6 +180,9 @@ impl Chat {
             Asked::Initialize => match Offer::from_greeting(result) {
                 Ok(offer) => {
                     self.offer = offer;
+                    if let Some(name) = self.offer.name.take().filter(|_| !self.is_named) {
+                        self.name = name;
+                    }
                     self.open(self.goal.clone());
                 }
                 Err(version) => self.fail(&format!(

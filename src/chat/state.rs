@@ -90,6 +90,8 @@ pub struct Room {
 
 pub struct Chat {
     pub name: String,
+    /// Whether the user chose the agent by this name. If not, it is called what it calls itself.
+    pub is_named: bool,
     pub directory: String,
     pub now: Duration,
     pub effects: Vec<Effect>,
@@ -136,6 +138,7 @@ impl Chat {
     pub fn new(name: &str, directory: String, goal: Goal, history: Vec<String>) -> Self {
         Self {
             name: name.to_owned(),
+            is_named: true,
             directory,
             now: Duration::ZERO,
             effects: Vec::new(),

@@ -4,12 +4,19 @@ pub mod display;
 mod log;
 mod stream;
 
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
 pub use self::{log::Log, stream::Stream};
 use super::{
     json::{Json, Object, wire},
     markup,
     tools::{Shape, Table},
 };
+
+/// What stands in for the answer of a turn that was cancelled.
+pub const INTERRUPTED: &str = "[The previous response was interrupted before it completed.]";
 
 pub const TOOLS: Table = &[
     ("run_shell_command", "Shell", Shape::Shell),
@@ -76,4 +83,10 @@ pub fn mcp_error(text: &str) -> Option<String> {
     let response = &parts.first()?.function_response.response;
     let content = response.content.or(response.error.parse::<Response>().content);
     Some(markup::plain(content)).filter(|text| !text.is_empty())
+}
+
+/// How Gemini CLI names a directory.
+pub fn project_hash(directory: &Path) -> String {
+    let hash = Sha256::digest(directory.to_string_lossy().as_bytes());
+    hash.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -197,8 +197,8 @@ impl Opencode {
             "text" => cx.say(&[], part.text.text()),
             "reasoning" => cx.think(&[], &part.text.text()),
             "tool" => {
-                let call = self.call(part, cx);
-                self.calls.push((part.id.text().into_owned(), call));
+                let updates = self.call(part, cx);
+                self.calls.extend(updates.map(|update| (part.id.text().into_owned(), update)));
             }
             "step-start" => self.end_step(cx),
             "step-finish" => {
@@ -212,7 +212,8 @@ impl Opencode {
         }
     }
 
-    fn call(&mut self, part: &Part, cx: &mut Context) -> Call {
+    /// The call and then its result, whose diff is to replace that of the arguments.
+    fn call(&mut self, part: &Part, cx: &mut Context) -> [Call; 2] {
         let state = &part.state;
         let arguments: Arguments = state.input.parse();
         let file = arguments.path().unwrap_or_default();
@@ -227,7 +228,8 @@ impl Opencode {
             cx.emit(Event::Directory(directory.to_owned()));
         }
         let mut tool = Agent::Opencode.tool(&part.tool.text());
-        let call = Call::new(part.call_id.or(part.id).text()).response(part.message_id.raw());
+        let id = part.call_id.or(part.id).text();
+        let call = Call::new(&*id).response(part.message_id.raw());
         let call = if std::mem::take(&mut self.next_is_users) { call.by_user() } else { call };
         let call = tool.describe(call, state.input, cx);
         let status = match &*state.status.text() {
@@ -242,6 +244,6 @@ impl Opencode {
         {
             outcome.show(Reply::Image(media.into_owned()));
         }
-        outcome.apply(call, tool.traits)
+        [call, outcome.apply(Call::new(id), tool.traits)]
     }
 }

@@ -32,6 +32,7 @@ const STOPPED: &[(&str, Status)] = &[
     ("Response was lost or interrupted", Status::Unfinished),
 ];
 const CANCELLED_COMMAND: [&str; 2] = ["Command cancelled by user", "Command was cancelled by user"];
+const TOO_LARGE: &str = "Output too large. ";
 const LAUNCHED: [&str; 4] = [
     "Async agent launched",
     "Background agent launched",
@@ -58,7 +59,8 @@ pub struct Outcome {
     pub is_listing: bool,
 }
 
-fn stopped(error: &str) -> Option<Status> {
+/// The status that an error's wording gives away.
+pub fn stopped(error: &str) -> Option<Status> {
     let error = error.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
     let line = error.lines().next().unwrap_or_default();
     let named = |start, end| line.starts_with(start) && line.contains(end);
@@ -141,7 +143,8 @@ impl Outcome {
         let head = head.trim_start_matches("<untrusted_context>\n");
         let is_report = head.starts_with("Command: ")
             || head.starts_with("Output: ")
-            || head.starts_with("Tool output was too large");
+            || head.starts_with("Tool output was too large")
+            || head.starts_with(TOO_LARGE);
         match agent {
             Agent::Claude if self.status != Some(Status::Succeeded) => {
                 self.exit_code = head.strip_prefix("Exit code ").and_then(number);
@@ -212,7 +215,20 @@ pub fn cleaned(traits: Traits, text: &str) -> String {
             let first = text.split_once('\n').filter(|(first, _)| {
                 is_command && first.strip_prefix("Exit code ").and_then(number).is_some()
             });
-            first.map_or(text, |pair| pair.1)
+            let text = first.map_or(text, |pair| pair.1);
+            let marked =
+                text.trim_end().rsplit_once('\n').filter(|pair| pair.1.starts_with("[result-id: "));
+            match marked.map_or(text, |pair| pair.0) {
+                "(Bash completed with no output)" => "",
+                text => text,
+            }
+        }
+        Agent::Gemini if is_command && text.starts_with(TOO_LARGE) => {
+            let (note, report) = text.split_once('\n').unwrap_or((text, ""));
+            return format!(
+                "{}\n{note}",
+                command_report(unwrapped(report, "untrusted_context").trim_matches('\n'))
+            );
         }
         Agent::Gemini | Agent::Qwen if is_command => {
             command_report(unwrapped(text, "untrusted_context").trim_matches('\n'))

@@ -82,6 +82,8 @@ pub struct Log {
     session: Option<String>,
     /// Each open call's traits, and the file that it changes.
     open: Recent<(Traits, String)>,
+    /// The response that no result has followed yet. A subagent's log has a record for each of its calls.
+    response: Option<String>,
     background: Vec<String>,
     seen: Recent<()>,
     /// The records that prompts have followed. Two prompts after one record are a rewind.
@@ -99,6 +101,7 @@ impl Decoder for Log {
             self.session = Some(line.session_id.text().into_owned());
             cx.emit(Event::Directory(line.cwd.text().into_owned()));
         }
+        self.response.take_if(|_| line.kind.is("tool_result") || line.kind.is("user"));
         match &*line.kind.text() {
             "user" => self.user_message(&line, cx),
             "assistant" => self.assistant(&line, cx),
@@ -166,7 +169,8 @@ impl Log {
             if function.name.exists() {
                 let id = function.id.or(function.name).text();
                 let mut tool = Agent::Qwen.tool(&function.name.text());
-                let call = Call::new(&*id).response(line.uuid.raw()).status(Status::Running);
+                let response = self.response.get_or_insert_with(|| line.uuid.raw().to_owned());
+                let call = Call::new(&*id).response(response).status(Status::Running);
                 cx.emit(tool.describe(call, function.args, cx));
                 let file = function.args.parse::<Arguments>().path().unwrap_or_default();
                 self.open.insert(&*id, (tool.traits, file.into_owned()));

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sha2::{Digest, Sha256};
+use crate::decode::project_hash;
 
 pub(super) struct Log {
     pub agent: &'static str,
@@ -81,12 +81,4 @@ fn may_be_of(project: &Path, directory: Option<&Path>) -> bool {
     };
     directory
         .is_none_or(|directory| letters(name(project)) == letters(&directory.to_string_lossy()))
-}
-
-/// How Gemini CLI names a directory.
-pub(super) fn project_hash(directory: &Path) -> String {
-    Sha256::digest(directory.to_string_lossy().as_bytes())
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
 }

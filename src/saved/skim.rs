@@ -7,10 +7,7 @@ use std::{
 
 use toolfold_core::Event;
 
-use super::{
-    Saved,
-    places::{self, Log},
-};
+use super::{Saved, places::Log};
 use crate::{
     decode::{Reader, json::Json},
     input::{Backing, Store},
@@ -67,8 +64,9 @@ pub(super) fn skim(log: &Log, wanted: Option<&Path>) -> Option<Saved> {
     let first = store.read(0, STEP).ok()?;
     let head = text(&first);
     let named = strings(&head, "cwd").next().map(PathBuf::from);
-    let hashed = wanted
-        .filter(|wanted| log.agent == "gemini" && head.contains(&places::project_hash(wanted)));
+    let hashed = wanted.filter(|wanted| {
+        log.agent == "gemini" && head.contains(&crate::decode::project_hash(wanted))
+    });
     let mut directory = log.directory.clone().or(hashed.map(Path::to_owned)).or(named);
     let is_elsewhere =
         |directory: &Option<PathBuf>| wanted.zip(directory.as_deref()).is_some_and(|(a, b)| a != b);

@@ -20,6 +20,7 @@ pub struct Layout {
     pub(crate) syntax: bool,
     pub(crate) changed_words: bool,
     pub(crate) now: Duration,
+    pub(crate) output_breaks: Breaks,
     /// A waiting call that the caller draws itself.
     pub(crate) left_out: Option<Arc<str>>,
 }
@@ -34,6 +35,7 @@ impl Layout {
             syntax: true,
             changed_words: true,
             now: Duration::ZERO,
+            output_breaks: Breaks::Anywhere,
             left_out: None,
         }
     }

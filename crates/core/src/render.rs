@@ -91,10 +91,17 @@ fn signed(layout: &Layout, sign: &str, sign_style: Style, text: &str, style: Sty
 
 fn thought(layout: &Layout, text: String) -> Piece {
     let mut row = Row::styled(layout.glyphs.thought, Style::DIM);
+    let first = text.trim().lines().next().unwrap_or_default().trim_end();
+    let mut in_title = first.starts_with("**") && first.ends_with("**");
     for word in text.split_whitespace().take(layout.width) {
         row.push(" ", Style::DIM);
         let word = &word[..word.floor_char_boundary(layout.width.saturating_mul(4))];
         row.push(word.trim_matches('*'), Style::DIM.and(Style::ITALIC));
+        // A bold title would otherwise run into the sentence under it.
+        if in_title && word.ends_with("**") {
+            in_title = false;
+            row.push(if text.trim_end().ends_with(word) { "" } else { ":" }, Style::DIM);
+        }
     }
     Piece { rows: vec![layout.fit(row)], part: Part::Thought(text) }
 }

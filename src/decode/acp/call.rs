@@ -45,6 +45,20 @@ struct Known {
     half_character: Vec<u8>,
 }
 
+impl Known {
+    /// Notes that `call` has output from a terminal.
+    fn direct(&mut self, call: Call) -> Call {
+        self.output = Source::Direct;
+        call
+    }
+}
+
+/// Claude Code also writes to a command's terminal what only tells how the call ended.
+fn is_terminal_output(text: &str) -> bool {
+    let code = text.strip_prefix("Exit code ").and_then(|rest| rest.trim().parse::<i64>().ok());
+    !text.is_empty() && code.is_none() && outcome::stopped(text).is_none()
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Role {
     #[default]
@@ -138,10 +152,9 @@ impl Calls {
         let id = self.owners.get((session, terminal)).map_or(terminal, String::as_str).to_owned();
         let Some(mut known) = self.known.remove((session, &*id)) else { return };
         let mut call = Call::new(&known.id);
-        if let Some(whole) = whole.filter(|whole| !whole.is_empty()) {
-            known.output = Source::Direct;
-            call =
-                call.output(outcome::cleaned(known.tool.traits, &String::from_utf8_lossy(&whole)));
+        let whole = whole.as_deref().map(String::from_utf8_lossy);
+        if let Some(whole) = whole.filter(|whole| is_terminal_output(whole)) {
+            call = known.direct(call.output(outcome::cleaned(known.tool.traits, &whole)));
         }
         if let Some(more) = more {
             known.output = Source::Direct;
@@ -200,6 +213,14 @@ impl Acp {
                     .filter(|terminal| *terminal != id)
                 {
                     self.calls.owners.insert((session, &*terminal), id.to_string());
+                }
+                // Codex's automatic review is the only sign that a failed command was refused.
+                if let (Agent::Codex, true) = (self.agent, update.status.is("failed"))
+                    && let Some(target) =
+                        update.raw_output.parse::<CodexInput>().target_item_id.string()
+                {
+                    let refused = Call::new(self.calls.drawn_id(session, &target));
+                    cx.emit_in(&known.path, refused.status(Status::Rejected));
                 }
                 // Separate updates, since each may bring diffs that replace those before.
                 let described = self.describe(&mut known, update, is_first, cx);
@@ -327,21 +348,13 @@ impl Acp {
         if let Some(data) =
             meta.terminal_output.or(meta.terminal_output_delta).parse::<Terminal>().data.string()
         {
-            let is_whole = self.agent == Agent::Claude;
-            let text = if is_whole { outcome::cleaned(traits, &data) } else { data.into_owned() };
-            if !text.is_empty()
-                && (!is_whole
-                    || text
-                        .strip_prefix("Exit code ")
-                        .is_none_or(|rest| rest.trim().parse::<i64>().is_err()))
-            {
-                call = if known.output == Source::Direct {
-                    call.more_output(text)
-                } else {
-                    call.output(text)
-                };
-                known.output = Source::Direct;
-            }
+            call = match (self.agent, known.output) {
+                // Claude Code sends all of it at the end, and may do so twice.
+                (Agent::Claude, _) if !is_terminal_output(&data) => call,
+                (Agent::Claude, _) => known.direct(call.output(outcome::cleaned(traits, &data))),
+                (_, Source::Direct) => call.more_output(data),
+                _ => known.direct(call.output(data.into_owned())),
+            };
         }
         // Until a call ends, the content of these agents is a description of it, not its output.
         let describes =
@@ -443,6 +456,14 @@ impl Acp {
                 Some(Status::Cancelled)
             }
             Some(Status::Failed) if was_refused => Some(Status::Rejected),
+            // Gemini CLI's replay of a call that never ran. A real failure has its words.
+            Some(Status::Failed)
+                if self.agent == Agent::Gemini
+                    && self.turn == Turn::Idle
+                    && update.content.is_empty() =>
+            {
+                Some(Status::Unfinished)
+            }
             Some(Status::Failed | Status::Succeeded)
                 if self.agent == Agent::Codex && outcome.exit_code == Some(-1) =>
             {

@@ -16,7 +16,7 @@ wire! {
         path: Json<'a>,
     }
 
-    /// The arguments of Codex's MCP calls and subagent notes.
+    /// The arguments of Codex's MCP calls, subagent notes and automatic reviews.
     #[serde(rename_all = "camelCase")]
     pub struct CodexInput {
         server: Json<'a>,
@@ -26,14 +26,16 @@ wire! {
         pub agent_path: Json<'a>,
         pub activity_kind: Json<'a>,
         sender_thread_id: Json<'a>,
+        review_id: Json<'a>,
+        pub target_item_id: Json<'a>,
     }
 }
 
 /// Titles that say nothing but which tool it is.
 #[rustfmt::skip]
-const BARE_TITLES: [&str; 21] = [
+const BARE_TITLES: [&str; 22] = [
     "Terminal", "Shell", "bash", "Task", "Agent", "Read File", "ReadFile", "ReadFolder", "read", "grep", "glob", "Find",
-    "SearchText", "FindFiles", "Preparing file…", "Write", "write", "edit", "Editing files", "task", "WriteTodos",
+    "SearchText", "FindFiles", "Preparing file…", "Write", "write", "edit", "Editing files", "task", "WriteTodos", "wait",
 ];
 
 pub fn agent(name: &str) -> Option<Agent> {
@@ -132,7 +134,7 @@ pub fn arguments<'a>(agent: Agent, update: &Update<'a>) -> Json<'a> {
     match agent {
         Agent::Codex => match update.raw_input.parse::<CodexInput>() {
             input if input.server.exists() => input.arguments,
-            input if input.sender_thread_id.exists() => Json::default(),
+            input if input.sender_thread_id.or(input.review_id).exists() => Json::default(),
             _ => update.raw_input,
         },
         _ => update.raw_input,

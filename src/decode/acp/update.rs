@@ -9,7 +9,7 @@ use super::{
     wire::{Terminal, Update},
 };
 use crate::decode::{
-    Agent, Context,
+    Agent, Context, gemini,
     json::{Json, wire},
     markup, recent, tools,
     user::{self, Notification},
@@ -31,6 +31,8 @@ impl Acp {
         let kind = update.session_update.text();
         let is_main = !self.subagents.knows(session);
         match &*kind {
+            // Qwen Code's note to the model, which it has told as the agent already.
+            "user_message_chunk" if update.meta.background_task.exists() => return,
             // During a turn this only echoes the prompt.
             "user_message_chunk" | "user_message" if is_main && self.turn == Turn::Idle => {
                 if self.begins_message(update) {
@@ -147,6 +149,9 @@ impl Acp {
         }
         if text.is_empty() {
             return;
+        }
+        if self.agent == Agent::Gemini && text == gemini::INTERRUPTED {
+            return cx.events.extend(user::interruption());
         }
         if path.is_empty() {
             let before = std::mem::replace(&mut self.last_chunk.1, recent::hash(text.trim()));

@@ -71,6 +71,8 @@ pub struct Log {
     in_repeated_turn: bool,
     /// Whether the last thing was a compaction, which also stands twice.
     compacted: bool,
+    /// Whether this version writes an item for every message.
+    has_items: bool,
     user: User,
 }
 
@@ -192,7 +194,10 @@ impl Log {
 
     fn item(&mut self, item: &Item, cx: &mut Context) {
         match &*item.kind.text() {
-            "UserMessage" => self.prompt(&markup::plain(item.content), cx),
+            "UserMessage" => {
+                self.has_items = true;
+                self.prompt(&markup::plain(item.content), cx);
+            }
             "AgentMessage" => self.say(Copy::Display, &markup::plain(item.content), cx),
             "Reasoning" => item
                 .summary_text
@@ -207,7 +212,8 @@ impl Log {
 
     fn response(&mut self, payload: &Payload, cx: &mut Context) {
         match &*payload.kind.text() {
-            "message" if payload.role.is("assistant") => {
+            // What has no item was not said to the user: a compaction's summary, for one.
+            "message" if payload.role.is("assistant") && !self.has_items => {
                 self.say(Copy::Model, &markup::plain(payload.content), cx)
             }
             "reasoning" => markup::blocks(payload.summary)

@@ -92,8 +92,10 @@ pub fn read(traits: Traits, wrapped: Json, cx: &Context) -> (Outcome, Option<i64
     if last.starts_with("aborted by user") || last == "aborted" {
         return (Outcome::of(Status::Cancelled), None);
     }
-    if REFUSALS.iter().any(|start| first.starts_with(start))
-        || (first.starts_with("exec_command failed") && first.contains("Rejected("))
+    let cause = text.split_once("\nScript error:\n").filter(|_| first == "Script failed");
+    let cause = cause.and_then(|pair| pair.1.lines().next()).unwrap_or(first);
+    if REFUSALS.iter().any(|start| cause.starts_with(start))
+        || (cause.starts_with("exec_command failed") && cause.contains("Rejected("))
     {
         return (Outcome::of(Status::Rejected), None);
     }

@@ -142,15 +142,15 @@ pub fn activity(json: Json, agent: Agent, cx: &Context) -> Vec<Call> {
     let call = |entry: &Activity| {
         let mut tool = agent.tool(&entry.name.or(entry.content).text());
         let arguments = entry.args.scalar();
-        let call =
-            tool.describe(Call::new(entry.call_id.or(entry.id).text()), Json::new(&arguments), cx);
+        let id = entry.call_id.or(entry.id).text();
+        let call = tool.describe(Call::new(&*id), Json::new(&arguments), cx);
         let status = status(&entry.status.text()).unwrap_or(Status::Unfinished);
         let mut outcome =
             Outcome::read(tool.traits, entry.error.or(entry.result_display), status, cx);
         read(&mut outcome, entry.result_display, tool.traits, "", cx);
-        outcome.apply(call, tool.traits)
+        [call, outcome.apply(Call::new(id), tool.traits)]
     };
-    listed.iter().filter(|entry| !entry.kind.is("thought")).map(call).collect()
+    listed.iter().filter(|entry| !entry.kind.is("thought")).flat_map(call).collect()
 }
 
 /// A grid of styled cells as text with colours.

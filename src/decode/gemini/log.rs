@@ -1,11 +1,11 @@
 //! Gemini CLI's saved logs: a journal in which a message is written again whenever it changes, and
 //! the older single document.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use toolfold_core::{Call, Event, Status};
 
-use super::{Part, display};
+use super::{INTERRUPTED, Part, display};
 use crate::decode::{
     Agent, Context, Decoder,
     json::{Json, List, wire},
@@ -15,8 +15,6 @@ use crate::decode::{
     tools::{Arguments, Shape, Traits},
     user::{self, User},
 };
-
-const INTERRUPTED: &str = "[The previous response was interrupted before it completed.]";
 
 wire! {
     #[serde(rename_all = "camelCase")]
@@ -29,6 +27,7 @@ wire! {
         thoughts: Json<'a>,
         tool_calls: List<ToolCall<'a>>,
         session_id: Json<'a>,
+        project_hash: Json<'a>,
         directories: Json<'a>,
         messages: Json<'a>,
         #[serde(rename = "$set")]
@@ -59,6 +58,8 @@ wire! {
 #[derive(Default)]
 pub struct Log {
     session: String,
+    /// The hash of the directory, as long as that is all that is known of it.
+    project: String,
     /// The latest message's id, and the events of its latest copy. It settles when another id begins.
     latest: Option<(String, Vec<Event>)>,
     settled: Recent<()>,
@@ -72,6 +73,7 @@ impl Decoder for Log {
         let line: Line = cx.parse()?;
         if let Some(session) = line.session_id.string() {
             self.session = session.into_owned();
+            self.project = line.project_hash.text().into_owned();
         }
         if let Some(directory) = line.directories.items().first() {
             cx.emit(Event::Directory(directory.text().into_owned()));
@@ -170,6 +172,7 @@ impl Log {
         if text.starts_with("<session_context>")
             && let Some(directory) = directory(text)
         {
+            self.project.clear();
             cx.emit(Event::Directory(directory.to_owned()));
         }
         if text.contains("<state_snapshot>") {
@@ -182,6 +185,14 @@ impl Log {
 
     fn call(&mut self, wire: &ToolCall, response: &str, cx: &mut Context) {
         let id = wire.id.text();
+        let file = wire.args.parse::<Arguments>().path().unwrap_or_default();
+        // The oldest logs name their directory only by its hash.
+        let mut folders =
+            Path::new(&*file).ancestors().take(32).filter(|_| !self.project.is_empty());
+        if let Some(directory) = folders.find(|folder| super::project_hash(folder) == self.project)
+        {
+            cx.emit(Event::Directory(directory.to_string_lossy().into_owned()));
+        }
         let mut tool = Agent::Gemini.tool(&wire.name.text());
         let call = tool.describe(Call::new(&*id).response(response), wire.args, cx);
         let Some(status) = display::status(&wire.status.text()) else {
@@ -193,13 +204,14 @@ impl Log {
         let text =
             result.fold(Json::default(), |text, result| text.or(result.error).or(result.output));
         let mut outcome = Outcome::read(tool.traits, text, status, cx);
-        let file = wire.args.parse::<Arguments>().path().unwrap_or_default();
         display::read(&mut outcome, wire.result_display, tool.traits, &file, cx);
         if let Some(image) = super::image(&wire.result.items) {
             outcome.show(Reply::Image(image));
         }
+        // On its own, since the result's diff is to replace that of the arguments.
+        cx.emit(call.status(Status::Running));
         if tool.traits.shape != Shape::Agent {
-            return cx.emit(outcome.apply(call, tool.traits));
+            return cx.emit(outcome.apply(Call::new(id), tool.traits));
         }
         if text
             .head()
@@ -209,7 +221,6 @@ impl Log {
         {
             outcome.status = Some(Status::Failed);
         }
-        cx.emit(call.status(Status::Running));
         let is_a_name = self.session.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         let directories = is_a_name.then(|| PathBuf::from(&self.session)).into_iter().collect();
         if !(Search { directories, id: &wire.agent_id.text(), call: &id, session: "" })

@@ -11,6 +11,7 @@ use crate::{
     call::Reply,
     diff::{Diff, Lines},
     fold,
+    text::wrap::Breaks,
 };
 
 /// What a subagent keeps of its rows for its answer.
@@ -48,6 +49,8 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
     let files = if shows_diffs(call) { files(call) } else { Vec::new() };
     let mut slots = vec![Slot::Rows(heading::call(layout, call, &files, indent))];
     let indent = indent + RESULT_INDENT;
+    // A command wrote for a terminal, which breaks anywhere. Other tools answer in sentences.
+    let breaks = if call.kind() == Category::Command { Breaks::Anywhere } else { Breaks::Words };
     if !files.is_empty() {
         let several = files.len() > 1;
         for (file, lines) in call.diffs.iter().zip(files) {
@@ -55,12 +58,13 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
                 slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
             }
             let shape = Shape::Diff { lines, path: file.path.clone() };
-            slots.push(Slot::Result(Drawable { shape, indent }));
+            slots.push(Slot::Result(Drawable { shape, indent, breaks }));
         }
     } else if !fold::hides_result(call) {
         actions(layout, call, indent, rows, &mut slots);
         slots.extend(
-            reply(layout, call, indent).map(|shape| Slot::Result(Drawable { shape, indent })),
+            reply(layout, call, indent)
+                .map(|shape| Slot::Result(Drawable { shape, indent, breaks })),
         );
     }
     slots
@@ -114,7 +118,7 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
         !drawn_apart && (urgent(child) || (current && !fold::joins_summary(child)))
     };
     let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
-    let room = rows.saturating_sub(ANSWER_ROWS) / (1 + budget::LEAST);
+    let room = (rows - ANSWER_ROWS.min(rows / 3)) / (1 + budget::LEAST);
     let optional = children.iter().filter(|child| !urgent(child)).count();
     let mut left_out = children.len().saturating_sub(room).min(optional);
     if left_out > 0 {

@@ -200,7 +200,7 @@ fn notes(layout: &Layout, call: &Call, files: &[Lines]) -> Row {
         _ => {}
     }
     if call.timing == Timing::Late && state.is_final() {
-        note("started earlier", Style::DIM);
+        note("continued from above", Style::DIM);
     }
     if call.by_user {
         note("run by you", Style::DIM);

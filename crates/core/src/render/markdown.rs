@@ -187,7 +187,7 @@ impl<'a> Writer<'a> {
                 self.styles.pop();
                 if let Some((url, start)) = self.links.pop()
                     && !url.is_empty()
-                    && self.line.text().get(start..) != Some(&url)
+                    && !self.line.text().get(start..).is_some_and(|words| names(words, &url))
                 {
                     self.line.push(&format!(" ({url})"), Style::DIM);
                 }
@@ -289,4 +289,11 @@ impl<'a> Writer<'a> {
         }
         self.gap_due = true;
     }
+}
+
+/// Whether a link's words already say where it leads, as `src/a.rs:7` does for `/home/me/src/a.rs#L7`.
+fn names(words: &str, url: &str) -> bool {
+    let file = |text| str::split(text, [':', '#']).next().unwrap_or_default();
+    let folder = file(url).strip_suffix(file(words)).filter(|_| !file(words).is_empty());
+    words == url || (url.starts_with('/') && folder.is_some_and(|folder| folder.ends_with('/')))
 }

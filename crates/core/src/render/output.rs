@@ -1,10 +1,7 @@
 //! Draws a command's output. Only lines that show are interpreted; the rest are just counted.
 
 use super::hidden;
-use crate::{
-    Layout, Row, Style, budget,
-    text::{escape, wrap::Breaks},
-};
+use crate::{Layout, Row, Style, budget, text::escape};
 
 /// How far back a colour that is still in force is looked for.
 const COLOUR_REACH: usize = 8 * 1024;
@@ -21,7 +18,7 @@ fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 fn wrap(layout: &Layout, line: &Row, margin: &Row, out: &mut Vec<Row>) {
-    line.wrap_into([margin; 2], layout.width, Breaks::Anywhere, out);
+    line.wrap_into([margin; 2], layout.width, layout.output_breaks, out);
 }
 
 pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> usize {

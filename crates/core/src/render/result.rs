@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{diff, hidden, output};
-use crate::{Layout, Row, diff::Lines};
+use crate::{Layout, Row, diff::Lines, text::wrap::Breaks};
 
 pub(super) struct Drawable {
     pub shape: Shape,
     pub indent: usize,
+    pub breaks: Breaks,
 }
 
 pub(super) enum Shape {
@@ -24,6 +25,7 @@ pub(super) enum Shape {
 impl Drawable {
     /// The rows that the whole would take, or any number above `most` if it is more.
     pub fn need(&self, layout: &Layout, most: usize) -> usize {
+        let layout = &Layout { output_breaks: self.breaks, ..layout.clone() };
         match &self.shape {
             Shape::Output(text) => output::need(layout, text, self.indent, most),
             Shape::Latest(text, rows) => {
@@ -36,7 +38,8 @@ impl Drawable {
 
     /// Draws the whole, or only what fits `share`.
     pub fn draw(self, layout: &Layout, share: Option<usize>, out: &mut Vec<Row>) {
-        let indent = self.indent;
+        let (indent, layout) =
+            (self.indent, &Layout { output_breaks: self.breaks, ..layout.clone() });
         match (self.shape, share) {
             (Shape::Output(text), None) => output::whole(layout, &text, indent, out),
             (Shape::Output(text), Some(share)) => output::ends(layout, &text, indent, share, out),
