@@ -6,6 +6,8 @@ pub mod index;
 pub mod pager;
 mod picker;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use std::{
     io::{self, IsTerminal, Stdout},

@@ -1,1 +1,146 @@
+//! A chat without a terminal, a process or a clock: keys and messages in, effects and rows out.
 
+mod questions;
+mod sessions;
+mod typing;
+
+use std::time::Duration;
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use serde_json::{Value, json};
+use toolfold_core::Layout;
+
+use super::{
+    draw::{self, Cache},
+    session::Goal,
+    state::{Chat, Effect},
+};
+use crate::{input::Record, look::Look};
+
+struct Test {
+    chat: Chat,
+    /// The last request, whose answer is due.
+    asked: Value,
+}
+
+impl Test {
+    fn starting(goal: Goal) -> Self {
+        let mut chat = Chat::new("mock", "/shop".to_owned(), goal, vec!["earlier".to_owned()]);
+        chat.greet();
+        Self { chat, asked: Value::Null }
+    }
+
+    /// `session` is the answer to `session/new`, but for the id.
+    fn ready(mut session: Value) -> Self {
+        let mut test = Self::starting(Goal::New);
+        test.reply("initialize", json!({"protocolVersion": 1}));
+        session["sessionId"] = json!("s");
+        test.reply("session/new", session);
+        test
+    }
+
+    fn working() -> Self {
+        let mut test = Self::ready(json!({}));
+        test.press("Go\r");
+        test.expect("session/prompt");
+        test
+    }
+
+    fn hear(&mut self, message: Value) {
+        self.chat.hear(Record::detached(&message.to_string(), 1));
+        self.chat.show_question(self.chat.now);
+    }
+
+    fn update(&mut self, update: Value) {
+        self.hear(
+            json!({"method": "session/update", "params": {"sessionId": "s", "update": update}}),
+        );
+    }
+
+    /// The messages to the agent since the last call.
+    fn sent(&mut self) -> Vec<Value> {
+        let sent = self.chat.effects.extract_if(.., |effect| matches!(effect, Effect::Send(_)));
+        sent.filter_map(|effect| {
+            if let Effect::Send(line) = effect { serde_json::from_str(&line).ok() } else { None }
+        })
+        .collect()
+    }
+
+    /// The parameters of the one message that has been sent.
+    #[track_caller]
+    fn expect(&mut self, method: &str) -> Value {
+        let sent = self.sent();
+        assert!(sent.len() == 1 && sent[0]["method"] == method, "{sent:?}");
+        if !sent[0]["id"].is_null() {
+            self.asked = sent[0]["id"].clone();
+        }
+        sent[0]["params"].clone()
+    }
+
+    fn answer(&mut self, result: Value) {
+        self.hear(json!({"id": self.asked, "result": result}));
+    }
+
+    #[track_caller]
+    fn reply(&mut self, method: &str, result: Value) -> Value {
+        let params = self.expect(method);
+        self.answer(result);
+        params
+    }
+
+    /// Arrows are `↑` and `↓`, Shift+Tab is `⇤`, and other keys are as a terminal sends them.
+    fn press(&mut self, keys: &str) {
+        for key in keys.chars() {
+            let (code, modifiers) = match key {
+                '\r' => (KeyCode::Enter, KeyModifiers::NONE),
+                '\t' => (KeyCode::Tab, KeyModifiers::NONE),
+                '\x1b' => (KeyCode::Esc, KeyModifiers::NONE),
+                '↑' => (KeyCode::Up, KeyModifiers::NONE),
+                '↓' => (KeyCode::Down, KeyModifiers::NONE),
+                '⇤' => (KeyCode::BackTab, KeyModifiers::SHIFT),
+                '\x01'..='\x1a' => {
+                    (KeyCode::Char((key as u8 + b'`') as char), KeyModifiers::CONTROL)
+                }
+                letter => (KeyCode::Char(letter), KeyModifiers::NONE),
+            };
+            self.chat.input(&Event::Key(KeyEvent::new(code, modifiers)));
+            self.chat.room = self.frame((80, 24)).1;
+            self.chat.show_question(self.chat.now);
+        }
+    }
+
+    fn wait(&mut self, milliseconds: u64) {
+        self.chat.set_time(self.chat.now + Duration::from_millis(milliseconds));
+        self.chat.tick();
+        self.chat.show_question(self.chat.now);
+    }
+
+    fn frame(&self, size: (usize, usize)) -> (crate::terminal::inline::Frame, super::state::Room) {
+        let look = Look { layout: Layout::new(size.0).syntax(false), color: true, ascii: false };
+        draw::frame(&self.chat, &look, &look.layout, size, &mut Cache::default())
+    }
+
+    /// What has settled, and the live area.
+    #[track_caller]
+    fn shows(&self, text: &str) {
+        let blocks = self.chat.transcript.clone().take_settled();
+        let settled = blocks.iter().flat_map(|block| Layout::new(80).syntax(false).block(block));
+        let screen: String =
+            settled.chain(self.frame((80, 24)).0.rows).map(|row| format!("{row}\n")).collect();
+        assert!(screen.contains(text), "no {text:?} in\n{screen}");
+    }
+
+    /// The agent asks, as request `id`, whether it may run a command.
+    fn ask(&mut self, id: i64, command: &str) {
+        let options = json!([
+            {"optionId": "forever", "name": "Always", "kind": "allow_always"},
+            {"optionId": "never", "name": "Never", "kind": "reject_always"},
+            {"optionId": "no", "name": "Reject", "kind": "reject_once"},
+            {"optionId": "once", "name": "Allow", "kind": "allow_once"},
+        ]);
+        let call =
+            json!({"toolCallId": command, "kind": "execute", "rawInput": {"command": command}});
+        let params = json!({"sessionId": "s", "toolCall": call, "options": options});
+        self.hear(json!({"id": id, "method": "session/request_permission", "params": params}));
+    }
+}

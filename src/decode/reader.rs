@@ -179,3 +179,44 @@ pub fn repairing(
         _ => Err(error),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+    use toolfold_core::{Layout, Row, Transcript};
+
+    use super::*;
+
+    const INPUTS: &[&str] = &[
+        "awkward/array.json",
+        "awkward/bom-crlf.jsonl",
+        "awkward/cut-short.jsonl",
+        "awkward/time-stamps.log",
+        "awkward/utf-16.jsonl",
+        "recordings/claude/fix-bug.stream-partial.jsonl",
+        "recordings/codex/fix-bug.acp-v2.jsonl",
+        "recordings/gemini/fix-bug.log.jsonl",
+        "recordings/opencode/fix-bug.log.json",
+    ];
+
+    fn draw<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> (Vec<Row>, Vec<String>) {
+        let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());
+        chunks.for_each(|chunk| reader.push(chunk, &mut events));
+        reader.finish(&mut events).unwrap();
+        let (mut transcript, layout) = (Transcript::new(), Layout::new(80).syntax(false));
+        events.into_iter().for_each(|event| transcript.apply(event));
+        transcript.finish();
+        let blocks = transcript.take_settled();
+        (blocks.iter().flat_map(|block| layout.block(block)).collect(), reader.take_warnings())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 90, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn chunking_never_changes_the_output(name in select(INPUTS), size in prop_oneof![1..4usize, 4..5000usize]) {
+            let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)).unwrap();
+            prop_assert_eq!(draw(bytes.chunks(size)), draw([&*bytes].into_iter()));
+        }
+    }
+}

@@ -18,7 +18,10 @@ pub(crate) fn arrange(calls: &[Arc<Call>]) -> Arrangement {
     // R8: every path gets the badge.
     let badge = summary::badge(calls);
     // R7: memory alone is the badge alone.
-    if calls.iter().all(|call| call.memory && call.state() == Status::Succeeded) {
+    if calls
+        .iter()
+        .all(|call| call.memory && call.state() == Status::Succeeded && call.conversation.is_none())
+    {
         return Arrangement { badge, ..Arrangement::default() };
     }
     // R6: no summary row at all.
@@ -58,7 +61,9 @@ pub(crate) fn hides_result(call: &Call) -> bool {
 }
 
 fn gave_text(call: &Call) -> bool {
-    call.diffs.is_empty() && !matches!(call.reply, Some(Reply::Image(_) | Reply::Plan(_)))
+    call.diffs.is_empty()
+        && call.conversation.is_none()
+        && !matches!(call.reply, Some(Reply::Image(_) | Reply::Plan(_)))
 }
 
 /// Whether a response only gathers and nothing in it went wrong, so that it joins its like.

@@ -35,7 +35,7 @@ const PAGE_BYTES: usize = 32 * 1024;
 ///
 /// let summary = &Layout::new(40).items(&transcript.take_settled()[0])[0];
 /// let call = &summary.open()[1];
-/// assert_eq!(call.open()[1].rows()[0].text(), "    secret");
+/// assert_eq!(call.open()[1].rows()[0].text().trim(), "secret");
 /// ```
 #[derive(Clone, Debug)]
 pub struct Item {

@@ -14,7 +14,7 @@ use crate::{Block, Color, Event, Layout, Row, Style, Transcript};
 /// Only the blocks on screen are laid out, so a frame costs the same however long it has grown.
 ///
 /// ```
-/// use ratatui_core::{buffer::Buffer, layout::Rect, widgets::Widget};
+/// use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
 /// use toolfold_core::{Call, Conversation, Status};
 ///
 /// let mut conversation = Conversation::new();

@@ -135,6 +135,7 @@ impl Acp {
         let text = markup::plain(update.content);
         let source = update.meta.source.text();
         if matches!(&*source, "background_task_completed" | "background_notification") {
+            cx.emit(Event::EndOfText);
             let task: BackgroundTask = update.meta.background_task.parse();
             let (call, status) =
                 (task.tool_use_id.text().into_owned(), task.status.text().into_owned());

@@ -1,7 +1,7 @@
 //! The text behind a drawing, for searching and copying.
 
 use crate::{
-    Call, Style,
+    Call, Status, Style,
     block::Content,
     call::Reply,
     event::Plan,
@@ -101,6 +101,8 @@ fn of_call(call: &Call, depth: Depth, out: &mut String) {
         }
     }
     match &call.reply {
+        // Beside a diff, a result is a mere receipt.
+        Some(_) if !everything && !call.diffs.is_empty() && call.state() == Status::Succeeded => {}
         Some(Reply::Output(body)) => output(&body.load(), out),
         Some(Reply::More(text)) => output(text, out),
         Some(Reply::Answer(body)) => line(&body.load(), out),

@@ -51,6 +51,7 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
     let indent = indent + RESULT_INDENT;
     // A command wrote for a terminal, which breaks anywhere. Other tools answer in sentences.
     let breaks = if call.kind() == Category::Command { Breaks::Anywhere } else { Breaks::Words };
+    actions(layout, call, indent, rows, &mut slots);
     if !files.is_empty() {
         let several = files.len() > 1;
         for (file, lines) in call.diffs.iter().zip(files) {
@@ -61,7 +62,6 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
             slots.push(Slot::Result(Drawable { shape, indent, breaks }));
         }
     } else if !fold::hides_result(call) {
-        actions(layout, call, indent, rows, &mut slots);
         slots.extend(
             reply(layout, call, indent)
                 .map(|shape| Slot::Result(Drawable { shape, indent, breaks })),

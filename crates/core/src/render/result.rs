@@ -29,7 +29,7 @@ impl Drawable {
         match &self.shape {
             Shape::Output(text) => output::need(layout, text, self.indent, most),
             Shape::Latest(text, rows) => {
-                output::latest(layout, text, self.indent, most.min(*rows)).len()
+                output::latest(layout, text, self.indent, most.saturating_add(1).min(*rows)).len()
             }
             Shape::Diff { lines, .. } => diff::need(layout, lines, self.indent, most),
             Shape::Rows(rows) => rows.len(),

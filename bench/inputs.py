@@ -1,0 +1,62 @@
+"""Builds the benchmark's inputs once, and keeps them."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+RECORDINGS = HERE.parent / "tests/recordings"
+# The start of every kind of id in the recordings.
+IDS = re.compile(
+    r"\b(?:call|toolu|msg|prt)_(?=\w*\d)|__call_|[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)"
+)
+
+
+def log(folder: Path, megabytes: int, *flags: str) -> Path:
+    path = folder / f"{megabytes}{''.join(flags)}.jsonl"
+    if not path.exists():
+        with path.with_suffix(".part").open("wb") as out:
+            command = [sys.executable, str(HERE / "gen_log.py"), str(megabytes), *flags]
+            subprocess.run(command, stdout=out, check=True)
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def repeated(folder: Path, name: str, megabytes: int) -> Path:
+    """A real recording, over and over with new ids."""
+    path = folder / name.replace("/", "-")
+    if not path.exists():
+        text = (RECORDINGS / name).read_text()
+        template = IDS.sub(lambda found: found[0] + "\0", text)
+        rounds = range(megabytes * 1_000_000 // len(text))
+        path.write_text("".join(template.replace("\0", f"{number}x") for number in rounds))
+    return path
+
+
+def million_lines(folder: Path) -> Path:
+    call = {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "seq"}}
+    output = "".join(f"line-{number}\n" for number in range(1_000_000))
+    result = {"type": "tool_result", "tool_use_id": "1", "content": output}
+    records = [
+        {"type": kind, "session_id": "s", "message": {"content": [block]}}
+        for kind, block in [("assistant", call), ("user", result)]
+    ]
+    path = folder / "million.jsonl"
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def saved_logs(home: Path, count: int) -> list[Path]:
+    """Logs of a megabyte each, where Claude Code would keep them. They are links to one file."""
+    project = home / ".claude/projects/-project"
+    project.mkdir(parents=True, exist_ok=True)
+    paths = [project / f"{number}.jsonl" for number in range(count)]
+    for path in paths:
+        if not path.exists():
+            os.link(log(home, 1), path)
+    return paths

@@ -1,0 +1,175 @@
+#!/usr/bin/env python3
+"""Builds toolfold and its inputs, runs it beside its peers, and prints the ratios.
+
+Needs Linux, jq and GNU time. wisp and claude-history are used if they are on the PATH.
+"""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import inputs
+from programs import Command, Terminal, peak_mib, wall_times
+
+ROOT = inputs.HERE.parent
+FOLDER = ROOT / "target/bench"
+TOOLFOLD = ROOT / "target/release/toolfold"
+ROUNDS = 5
+FORMATS = [
+    "claude/fix-bug.log.jsonl",
+    "claude/fix-bug.stream-partial.jsonl",
+    "claude/trouble.acp.jsonl",
+    "codex/fix-bug.log.jsonl",
+    "codex/fix-bug.stream.jsonl",
+    "gemini/fix-bug.log.jsonl",
+    "gemini/fix-bug.stream.jsonl",
+    "opencode/fix-bug.stream.jsonl",
+    "qwen/fix-bug.acp.jsonl",
+    "qwen/fix-bug.log.jsonl",
+    "qwen/trouble.stream.jsonl",
+]
+
+
+def report(work: str, value: float, unit: str, target: float | None, detail: str = "") -> None:
+    verdict = "" if target is None else f"{'met' if value <= target else 'MISSED'}: {target:g}"
+    print(f"{work:<52}{value:>7.3g}{unit:<8}{verdict:<14}{detail}", flush=True)
+
+
+def ratio(work: str, own: float, other: float, target: float | None, name: str = "jq") -> None:
+    report(work, own / other, f"x {name}", target, f"{own * 1e3:.4g} / {other * 1e3:.4g} ms")
+
+
+def is_installed(peer: str) -> bool:
+    if not shutil.which(peer):
+        print(f"{peer}: missing, so not measured")
+    return bool(shutil.which(peer))
+
+
+def jq(path: Path) -> Command:
+    return ["jq", "-c", ".type", path]
+
+
+def bench_print() -> None:
+    log, colour = inputs.log(FOLDER, 100), ["--color", "always"]
+    commands = [jq(log), [TOOLFOLD, log], [TOOLFOLD, *colour, log]]
+    base, plain, coloured = wall_times(commands, FOLDER, ROUNDS)
+    ratio("print, 100 MB", plain, base, 0.25)
+    ratio("print, 100 MB, colours", coloured, base, 0.5)
+    if is_installed("claude-history"):
+        peer: Command = ["claude-history", "--render", log]
+        ratio("claude-history --render, 100 MB", wall_times([peer], FOLDER, 3)[0], base, None)
+        report("claude-history --render, 100 MB", peak_mib(peer, FOLDER), " MiB", None)
+    for megabytes in (10, 100, 1000):
+        log = inputs.log(FOLDER, megabytes)
+        report(f"print, {megabytes} MB", peak_mib([TOOLFOLD, log], FOLDER), " MiB", 20)
+    peak = peak_mib([TOOLFOLD, *colour, log], FOLDER)
+    report("print, 1000 MB, colours", peak, " MiB", 20)
+    small = inputs.RECORDINGS / "claude/fix-bug.log.jsonl"
+    base, own = wall_times([jq(small), [TOOLFOLD, *colour, small]], FOLDER, 41)
+    ratio("print, a small file, colours", own, base, 3)
+
+
+def bench_formats() -> None:
+    files = {"the 100 MB log as a stream": inputs.log(FOLDER, 100, "--stream")}
+    files |= {name: inputs.repeated(FOLDER, name, 30) for name in FORMATS}
+    for name, path in files.items():
+        base, own = wall_times([jq(path), [TOOLFOLD, path]], FOLDER, 3)
+        ratio(f"print, {name}", own, base, None)
+
+
+def bench_view() -> None:
+    (base,) = wall_times([jq(inputs.log(FOLDER, 100))], FOLDER, ROUNDS)
+    for megabytes in (100, 1000):
+        firsts, ends, peaks = [], [], []
+        for _ in range(3):
+            with Terminal([TOOLFOLD, "view", inputs.log(FOLDER, megabytes)], FOLDER) as view:
+                firsts.append(view.wait_for("✓"))
+                view.press("G")
+                ends.append(view.wait_for("END-OF-LOG"))
+                peaks.append(view.peak_mib())
+                key = view.reaction("?", "selec")
+        name, is_target = f"view, {megabytes} MB", megabytes == 100
+        ratio(f"{name}, first screen (jq on 100 MB)", statistics.median(firsts), base, 0.1)
+        end = statistics.median(ends)
+        ratio(f"{name}, the end", end, base * megabytes / 100, 0.5 if is_target else None)
+        report(name, max(peaks), " MiB", 50 if is_target else None)
+        report(f"{name}, a key", key * 1e3, " ms", None)
+    with Terminal([TOOLFOLD, "view", inputs.million_lines(FOLDER)], FOLDER) as view:
+        view.wait_for("hidden")
+        report("view, opening a million lines", view.reaction("\r", "closes") * 1e3, " ms", None)
+        report("view, a key among them", view.reaction("G", "999999") * 1e3, " ms", None)
+
+
+def bench_list() -> None:
+    logs = inputs.saved_logs(FOLDER, 2000)
+    base, own = wall_times([["wc", "-l", *logs], [TOOLFOLD, "list", "--all"]], FOLDER, ROUNDS)
+    ratio("list, 2,000 logs of 1 MB", own, base, None, "wc")
+
+
+def client(name: str, *flags: str) -> Terminal:
+    agent = [sys.executable, str(inputs.HERE / "flood_agent.py"), *flags]
+    command: Command = [TOOLFOLD, "chat", "--", *agent]
+    terminal = Terminal(["wisp", "--agent", shlex.join(agent)] if name == "wisp" else command, FOLDER)
+    terminal.drain(1.5)
+    return terminal
+
+
+def send_prompt(terminal: Terminal) -> None:
+    terminal.press("go")
+    terminal.drain(0.1)
+    terminal.press("\r")
+
+
+def flood_cpu(name: str) -> float:
+    with client(name, "-n", "2000") as terminal:
+        send_prompt(terminal)
+        terminal.wait_for("END-OF-TURN")
+        terminal.drain(0.2)
+        return terminal.cpu_seconds()
+
+
+def bench_chat() -> None:
+    names = ["toolfold", "wisp"] if is_installed("wisp") else ["toolfold"]
+    rounds = [[flood_cpu(name) for name in names] for _ in range(3)]
+    own, *peer = map(statistics.median, zip(*rounds, strict=True))
+    report("chat, CPU for 2,000 calls", own * 1e3, " ms", None)
+    if peer:
+        ratio("chat, CPU for 2,000 calls", own, peer[0], 0.25, "wisp")
+    with client("toolfold", "-n", "20000", "--rate", "2000") as chat:
+        idle = chat.key_echo()
+        report("chat, idle", chat.peak_mib(), " MiB", 15)
+        send_prompt(chat)
+        chat.drain(0.5)
+        ratio("chat, key echo at 2,000 calls a second", chat.key_echo(), idle, 5, "idle")
+        chat.wait_for("END-OF-TURN")
+        chat.drain(0.5)
+        ratio("chat, key echo after 20,000 calls", chat.key_echo(), idle, 2, "idle")
+        report("chat, after 20,000 calls", chat.peak_mib(), " MiB", 40)
+
+
+def main() -> None:
+    parts = {
+        "print": bench_print,
+        "formats": bench_formats,
+        "view": bench_view,
+        "list": bench_list,
+        "chat": bench_chat,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=parts, help="run just this part")
+    chosen = parser.parse_args().only or parts
+    build = ["cargo", "build", "--release", "--locked", "--target-dir", str(ROOT / "target")]
+    subprocess.run(build, cwd=ROOT, check=True)
+    FOLDER.mkdir(exist_ok=True)
+    for name in chosen:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

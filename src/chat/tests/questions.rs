@@ -1,0 +1,164 @@
+use crossterm::event::Event;
+use serde_json::{Value, json};
+
+use super::Test;
+use crate::chat::state::Request;
+
+/// A turn with an approval that has been on the screen long enough.
+fn asked() -> Test {
+    let mut test = Test::working();
+    test.ask(1, "make");
+    test.wait(400);
+    test
+}
+
+/// The options that have been chosen, once all that is due has happened.
+fn chosen(test: &mut Test) -> Vec<Value> {
+    test.wait(5000);
+    test.sent().iter().map(|answer| answer["result"]["outcome"]["optionId"].clone()).collect()
+}
+
+#[test]
+fn y_and_n_go_by_the_options_kind_after_350_ms_alone() {
+    for (key, option) in [("y", "once"), ("n", "no")] {
+        let mut test = asked();
+        test.press(key);
+        test.wait(349);
+        assert!(test.sent().is_empty());
+        test.wait(1);
+        assert_eq!(test.sent()[0]["result"]["outcome"]["optionId"], option);
+    }
+}
+
+#[test]
+fn starting_to_type_a_message_answers_nothing() {
+    for (keys, draft) in [("yes, but", "yes, but"), ("now", "now"), ("y\r", "y"), ("why", "why")] {
+        let mut test = asked();
+        test.press(keys);
+        assert_eq!((chosen(&mut test).len(), &*test.chat.draft.text()), (0, draft));
+    }
+}
+
+#[test]
+fn keys_in_the_first_400_ms_go_to_the_draft() {
+    let mut test = Test::working();
+    test.ask(1, "make");
+    test.wait(399);
+    test.press("y");
+    assert_eq!((chosen(&mut test).len(), &*test.chat.draft.text()), (0, "y"));
+}
+
+#[test]
+fn a_draft_keeps_the_keys_until_tab_moves_them() {
+    let mut test = asked();
+    test.press("wait");
+    test.shows("Tab first");
+    test.wait(1000);
+    test.press("y");
+    assert!(chosen(&mut test).is_empty());
+    test.press("\ty");
+    assert_eq!((chosen(&mut test), &*test.chat.draft.text()), (vec![json!("once")], "waity"));
+}
+
+#[test]
+fn nothing_is_preselected_and_arrows_reach_any_option() {
+    let mut test = asked();
+    test.press("\r");
+    assert!(chosen(&mut test).is_empty());
+    test.press("↓↓\r");
+    assert_eq!(chosen(&mut test), ["never"]);
+}
+
+#[test]
+fn a_paste_neither_answers_nor_sends() {
+    for pasted in ["y", "y\n", "one\ntwo\n"] {
+        let mut test = asked();
+        test.chat.input(&Event::Paste(pasted.to_owned()));
+        assert_eq!(
+            (chosen(&mut test).len(), test.chat.queue.len(), &*test.chat.draft.text()),
+            (0, 0, pasted)
+        );
+    }
+}
+
+#[test]
+fn requests_queue_and_a_key_meant_for_one_does_not_answer_the_next() {
+    let mut test = asked();
+    test.ask(2, "make install");
+    test.shows("1 more to answer");
+    test.press("y");
+    test.wait(350);
+    test.shows("? Shell make install");
+    test.press("y");
+    assert_eq!(chosen(&mut test), ["once"]);
+}
+
+#[test]
+fn a_held_key_does_not_pass_to_the_next_question_when_its_own_is_withdrawn() {
+    let mut test = asked();
+    test.ask(2, "make install");
+    test.press("y");
+    test.hear(json!({"method": "$/cancel_request", "params": {"requestId": 1}}));
+    assert_eq!(chosen(&mut test), [Value::Null]);
+    test.shows("? Shell make install");
+}
+
+#[test]
+fn esc_cancels_the_turn_and_every_question_even_one_that_crosses_it() {
+    let mut test = asked();
+    test.press("\x1b");
+    test.ask(2, "make install");
+    let sent = test.sent();
+    assert_eq!(sent[0]["method"], "session/cancel");
+    assert_eq!(sent[1..], [1, 2].map(|id| json!({"jsonrpc": "2.0", "id": id, "result": {"outcome": {"outcome": "cancelled"}}})));
+    test.answer(json!({"stopReason": "cancelled"}));
+    test.shows("⊘ Shell make  cancelled");
+}
+
+#[test]
+fn the_bell_rings_only_after_a_long_wait() {
+    assert!(asked().chat.requests.is_empty());
+    let mut test = Test::working();
+    test.wait(10_000);
+    test.ask(1, "make");
+    assert_eq!(test.chat.requests, [Request::Bell]);
+}
+
+#[test]
+fn a_form_is_asked_field_by_field_and_checked() {
+    let mut test = Test::working();
+    let fields = json!({
+        "count": {"type": "integer", "maximum": 9},
+        "colour": {"type": "string", "enum": ["red", "green"]},
+        "sizes": {"type": "array", "items": {"enum": ["S", "M"]}},
+        "sure": {"type": "boolean"},
+    });
+    let params = json!({"mode": "form", "message": "Which?", "requestedSchema": {"properties": fields, "required": ["count"]}});
+    test.hear(json!({"id": "f", "method": "elicitation/create", "params": params}));
+    test.wait(400);
+    test.press("12\r");
+    test.shows("It must be at most 9");
+    test.press("7\r↓↓\r↓↓\r↓\ry");
+    test.wait(350);
+    let content = json!({"colour": "green", "count": 7, "sizes": ["M"], "sure": true});
+    assert_eq!(
+        test.sent(),
+        [json!({"jsonrpc": "2.0", "id": "f", "result": {"action": "accept", "content": content}})]
+    );
+}
+
+#[test]
+fn the_live_area_fits_any_screen_and_keeps_the_options() {
+    let mut test = Test::working();
+    test.press("queued\r");
+    test.ask(1, &"echo 日本語\n".repeat(60));
+    test.press(&"a long draft ".repeat(9));
+    for size in [(1, 1), (3, 2), (20, 4), (20, 7), (20, 16), (40, 24), (200, 80)] {
+        let rows = test.frame(size).0.rows;
+        assert!(
+            rows.len() < size.1.max(2) && rows.iter().all(|row| row.width() <= size.0),
+            "{size:?}"
+        );
+        assert!(size.1 < 24 || rows.iter().any(|row| row.text() == "  y  Allow"), "{size:?}");
+    }
+}

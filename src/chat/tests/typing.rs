@@ -1,0 +1,87 @@
+use serde_json::json;
+
+use super::Test;
+use crate::chat::state::{Effect, Request};
+
+#[test]
+fn ctrl_j_and_a_backslash_make_lines_and_the_usual_keys_edit() {
+    let mut test = Test::ready(json!({}));
+    test.press("one\ntwo\\\rthree wrong\x17\x01> \r");
+    assert_eq!(test.expect("session/prompt")["prompt"][0]["text"], "one\ntwo\n> three");
+}
+
+#[test]
+fn up_recalls_the_history_and_down_returns_to_the_draft() {
+    let mut test = Test::ready(json!({}));
+    test.press("mine↑");
+    test.shows("> earlier");
+    test.press("↓");
+    test.shows("> mine");
+}
+
+#[test]
+fn a_prompt_typed_during_a_turn_is_queued_and_can_be_taken_back() {
+    let mut test = Test::working();
+    test.press("next\rlater\r↑");
+    assert_eq!((test.sent().len(), &*test.chat.draft.text()), (0, "later"));
+    test.answer(json!({"stopReason": "end_turn"}));
+    assert_eq!(test.expect("session/prompt")["prompt"][0]["text"], "next");
+}
+
+#[test]
+fn ctrl_c_clears_then_cancels_then_quits_even_if_the_agent_is_stuck() {
+    let mut test = Test::working();
+    test.press("draft\x03");
+    assert!(test.chat.draft.is_empty() && test.sent().is_empty());
+    assert!(test.chat.effects.contains(&Effect::Remember("draft".to_owned())));
+    test.press("\x03");
+    test.expect("session/cancel");
+    assert!(test.chat.requests.is_empty());
+    test.press("\x03");
+    assert_eq!(test.chat.requests, [Request::Quit]);
+}
+
+#[test]
+fn a_question_mark_is_help_only_on_an_empty_line() {
+    let mut test = Test::ready(json!({}));
+    test.press("?");
+    test.shows("edit in $EDITOR");
+    test.press("why?");
+    test.shows("> why?");
+}
+
+#[test]
+fn an_at_sign_completes_files_fuzzily() {
+    let mut test = Test::ready(json!({}));
+    test.press("see @prc");
+    assert!(test.chat.effects.contains(&Effect::ListFiles));
+    test.chat.found_files(vec!["src/cart.py".to_owned(), "my docs/pricing.md".to_owned()]);
+    test.press("i\t");
+    assert_eq!(test.chat.draft.text(), "see @\"my docs/pricing.md\" ");
+}
+
+#[test]
+fn our_commands_never_shadow_the_agents() {
+    let mut test = Test::ready(json!({}));
+    test.update(json!({"sessionUpdate": "available_commands_update", "availableCommands": [{"name": "help", "description": "Theirs"}]}));
+    test.press("/help");
+    test.shows("/toolfold:help");
+    test.press("\r");
+    assert_eq!(test.expect("session/prompt")["prompt"][0]["text"], "/help");
+    test.press("/toolfold:help\r");
+    test.shows("edit in $EDITOR");
+}
+
+#[test]
+fn ctrl_f_lifts_the_cap_of_the_agents_command_but_gives_it_no_keys() {
+    let mut test = Test::working();
+    let output: String = (10..30).map(|number| format!("line {number}\n")).collect();
+    let meta = json!({"terminal_output": {"data": output}});
+    test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "execute", "title": "make", "_meta": meta}));
+    test.shows("Shell make\n    line 25");
+    test.press("\x06hi");
+    test.shows("    line 15");
+    test.shows("> hi");
+    test.press("\x06");
+    test.shows("Shell make\n    line 25");
+}

@@ -1,0 +1,16 @@
+//! Tests of the real binary, each with a throwaway HOME.
+
+#![cfg(unix)]
+
+mod agent;
+mod awkward;
+mod chat;
+mod drawings;
+mod limits;
+mod list;
+mod print;
+mod program;
+mod real_agents;
+mod scripts;
+mod terminal;
+mod view;

@@ -1,0 +1,179 @@
+//! Holds every form of every agent against the script that its model played.
+
+use crate::program::{drawing, fixture};
+
+/// The calls that do not fold, in order, as their rows begin. `*` stands for any text.
+type Calls = &'static [&'static str];
+
+struct Scenario {
+    agents: &'static [&'static str],
+    name: &'static str,
+    calls: Calls,
+    /// The first turn's recap, which counts the folded calls too.
+    recap: &'static str,
+}
+
+const SHOP: &[&str] = &["gemini", "opencode", "qwen"];
+const LEDGER: &[&str] = &["claude", "codex"];
+
+const SCENARIOS: [Scenario; 4] = [
+    Scenario {
+        agents: SHOP,
+        name: "fix-bug",
+        calls: &[
+            "✓ Edit *src/pricing.py  +1 -1",
+            "✓ WriteFile *CHANGELOG.md  +3 -0",
+            "✓ Shell sh test.sh",
+        ],
+        recap: "Ran 1 command, searched 2 patterns, read 5 files, listed 1 directory, edited 1 file, wrote 1 file",
+    },
+    Scenario {
+        agents: LEDGER,
+        name: "fix-bug",
+        calls: &[
+            "✓ Edit *src/money.py  +1 -1",
+            "✓ WriteFile *CHANGELOG.md  +3 -0",
+            "✓ Shell ./test.sh",
+        ],
+        recap: "Ran 1 command, searched 2 patterns, read 6 files, listed 1 directory, edited 1 file, wrote 1 file",
+    },
+    Scenario {
+        agents: SHOP,
+        name: "trouble",
+        calls: &[
+            "✗ ReadFile *src/coupons.py",
+            "✗ Shell sh test.sh  exit 1",
+            "✗ Edit *src/tax.py",
+            "✓ Shell sh scripts/orders.sh",
+            "⊘ Shell rm -r docs  rejected",
+            "⊘ Shell sh scripts/reindex.sh  cancelled",
+        ],
+        recap: "Ran 3 commands, read 3 files, edited 1 file · 3 failed",
+    },
+    Scenario {
+        agents: LEDGER,
+        name: "trouble",
+        calls: &[
+            "✗ *src/missing.py",
+            "✗ Shell ./test.sh  exit 1",
+            "✗ Edit src/money.py",
+            "✓ Shell ./scripts/dump.sh",
+            "⊘ Shell rm README.md  rejected",
+            "⊘ Shell ./scripts/soak.sh  cancelled",
+        ],
+        recap: "Ran 3 commands, read 3 files, edited 1 file · 3 failed",
+    },
+];
+
+/// What a form does not carry, as `docs/agents.md` lists it: the form, a part of what the script
+/// did, and what can be drawn instead. An empty row is left out.
+const LACKS: &[(&str, &[(&str, &str)])] = &[
+    (
+        "codex/fix-bug.acp-v2",
+        &[(
+            "2 patterns, read 6 files, listed 1 directory",
+            "1 pattern, read 6 files, listed 2 directories",
+        )],
+    ),
+    ("codex/fix-bug.stream", &[("  +1 -1", ""), ("  +3 -0", "")]),
+    ("codex/trouble.acp", &[("✗ Edit src/money.py", ""), (", edited 1 file · 3", " · 2")]),
+    (
+        "codex/trouble.stream",
+        &[
+            ("✗ Edit src/money.py", ""),
+            (", edited 1 file · 3", " · 2"),
+            ("cancelled", "unfinished"),
+        ],
+    ),
+    (
+        "gemini/trouble.acp",
+        &[("✗ Shell sh test.sh  exit 1", "✓ Shell sh test.sh"), ("3 failed", "2 failed")],
+    ),
+    (
+        "gemini/trouble.acp-load",
+        &[
+            ("✗ ReadFile *src/coupons.py", "✗ ReadFile"),
+            ("✗ Shell sh test.sh  exit 1", "✓ Shell"),
+            (" *src/tax.py", ""),
+            (" sh scripts/orders.sh", ""),
+            (" rm -r docs  rejected", "  unfinished"),
+            (" sh scripts/reindex.sh", ""),
+            ("3 failed", "2 failed"),
+        ],
+    ),
+    ("gemini/trouble.log-headless", &[("cancelled", "unfinished")]),
+    (
+        "gemini/trouble.stream",
+        &[
+            ("✗ Shell sh test.sh  exit 1", "✓ Shell sh test.sh"),
+            ("3 failed", "2 failed"),
+            SECOND_PROMPT,
+        ],
+    ),
+    ("opencode/trouble.stream", &[SECOND_PROMPT]),
+    ("qwen/trouble.acp", &[(" *src/tax.py", "")]),
+    ("qwen/trouble.stream", &[SECOND_PROMPT]),
+];
+
+/// These streams end after the first prompt.
+const SECOND_PROMPT: (&str, &str) = ("⊘ Shell sh scripts/reindex.sh  cancelled", "");
+
+fn fits(row: &str, pattern: &str) -> bool {
+    let (start, rest) = pattern.split_once('*').unwrap_or((pattern, ""));
+    row.strip_prefix(start).is_some_and(|row| row.contains(rest))
+}
+
+/// A summary, a gathering call in a group that a failure has expanded, or a late result.
+fn is_beside_the_point(row: &str) -> bool {
+    let gathers = ["✓ Read", "✓ Searched", "✓ Shell cat ", "✓ Shell sed ", "✓ Shell nl "];
+    gathers.iter().any(|start| row.starts_with(start)) || row.ends_with("continued from above")
+}
+
+#[test]
+fn each_form_has_the_calls_categories_and_statuses_of_its_script() {
+    let mut forms = 0;
+    for (scenario, agent) in SCENARIOS
+        .iter()
+        .flat_map(|scenario| scenario.agents.iter().map(move |agent| (scenario, agent)))
+    {
+        let files = std::fs::read_dir(fixture("recordings").join(agent)).unwrap();
+        let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+        for name in names.filter(|name| name.starts_with(scenario.name) && !name.contains("script"))
+        {
+            let path = format!("{agent}/{name}");
+            let lacks = LACKS.iter().find(|entry| entry.0 == path.rsplit_once('.').unwrap().0);
+            let lacks = lacks.map_or(&[][..], |entry| entry.1);
+            let possible = |text: &str| {
+                lacks.iter().fold(text.to_owned(), |text, (lost, left)| text.replace(lost, left))
+            };
+            let expected: Vec<String> = scenario
+                .calls
+                .iter()
+                .map(|call| possible(call))
+                .filter(|call| !call.is_empty())
+                .collect();
+
+            let drawn = drawing(&path);
+            let rows: Vec<&str> = drawn
+                .lines()
+                .filter(|row| row.starts_with(['✓', '✗', '⊘']) && !is_beside_the_point(row))
+                .collect();
+            let agrees = rows.len() == expected.len()
+                && rows.iter().zip(&expected).all(|(row, call)| fits(row, call));
+            assert!(agrees, "{path}: {rows:#?} should be {expected:#?}");
+            assert_eq!(
+                drawn.lines().find(|row| row.starts_with("Ran ")),
+                Some(&*possible(scenario.recap)),
+                "{path}"
+            );
+            assert!(
+                !drawn.contains("def total") && !drawn.contains("import "),
+                "{path} shows what was read"
+            );
+            let is_bookkeeping = |row: &&str| row.starts_with("> <") || row.starts_with("> [");
+            assert_eq!(drawn.lines().find(is_bookkeeping), None, "{path}");
+            forms += 1;
+        }
+    }
+    assert_eq!(forms, 37);
+}
