@@ -79,7 +79,7 @@ wire! {
         is_compact_summary: Json<'a>,
         is_api_error_message: Json<'a>,
         #[serde(alias = "tool_use_result")]
-        tool_use_result: Json<'a>,
+        tool_use_result: Object<details::Details<'a>>,
         tool_denial_kind: Json<'a>,
         tool_call_ended: Json<'a>,
         #[serde(rename = "tool_result_meta")]
@@ -380,7 +380,7 @@ impl Claude {
         let status = if failed { Status::Failed } else { Status::Succeeded };
         let mut outcome = Outcome::read(open.traits, block.content, status, cx);
         if let Some(agent) =
-            details::read(&mut outcome, line.tool_use_result, open.traits, &open.file, cx)
+            details::read(&mut outcome, &line.tool_use_result, open.traits, &open.file, cx)
         {
             open.agent = agent;
         }

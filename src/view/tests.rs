@@ -161,7 +161,7 @@ fn y_copies_the_source_without_gutters() {
     let mut pager = pager();
     assert_eq!(press(&mut pager, "y"), Reaction::Copy("First".into()));
     let Reaction::Copy(diff) = press(&mut pager, "ey") else { panic!("nothing was copied") };
-    assert!(diff.ends_with("\n-old\n+new\n"), "{diff}");
+    assert_eq!(diff, "a.rs\n-old\n+new");
     let Reaction::Copy(output) = press(&mut pager, "ky") else { panic!("nothing was copied") };
     assert!(output.starts_with("seq\n") && output.contains("\nrow 2500.\n"));
 }

@@ -423,7 +423,7 @@ impl Acp {
             Agent::Claude if update.meta.claude.tool_response.exists() => {
                 claude::details::read(
                     outcome,
-                    update.meta.claude.tool_response,
+                    &update.meta.claude.tool_response.parse(),
                     traits,
                     &known.file,
                     cx,

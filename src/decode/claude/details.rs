@@ -17,7 +17,7 @@ const MOST_SAVED_BYTES: u64 = 64 << 20;
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Details {
+    pub struct Details {
         #[serde(rename = "type")]
         kind: Json<'a>,
         file_path: Json<'a>,
@@ -45,20 +45,11 @@ wire! {
 /// call's arguments.
 pub fn read(
     outcome: &mut Outcome,
-    json: Json,
+    details: &Details,
     traits: Traits,
     file: &str,
     cx: &Context,
 ) -> Option<String> {
-    // The details of a read hold the file a second time, and nothing else.
-    if !matches!(
-        traits.shape,
-        Shape::Edit | Shape::Write | Shape::Shell | Shape::Poll | Shape::Agent
-    ) || !json.is_object()
-    {
-        return None;
-    }
-    let details: Details = json.parse();
     let file = details.file_path.string().unwrap_or(file.into());
     match traits.shape {
         Shape::Edit | Shape::Write if !details.structured_patch.is_empty() => {
@@ -72,12 +63,12 @@ pub fn read(
         }
         Shape::Shell if details.persisted_output_path.exists() => {
             let saved = saved_output(&details.persisted_output_path.text(), cx.log);
-            outcome.show(Reply::Output(saved.unwrap_or_else(|| cx.body(json, streams))));
+            outcome.show(Reply::Output(saved.unwrap_or_else(|| streams(details, cx))));
         }
         Shape::Shell if details.interrupted.is_true() => outcome.status = Some(Status::Cancelled),
         Shape::Poll if details.stdout.exists() => {
             outcome.exit_code = details.exit_code.int().filter(|_| !details.status.is("killed"));
-            outcome.show(Reply::Output(cx.body(json, streams)));
+            outcome.show(Reply::Output(streams(details, cx)));
         }
         Shape::Agent if details.status.is("async_launched") => {
             *outcome = Outcome::of(Status::Background)
@@ -107,14 +98,14 @@ fn unified(hunks: Json) -> String {
     patch
 }
 
-fn streams(json: Json) -> String {
-    let details: Details = json.parse();
-    let cut = details
-        .persisted_output_path
-        .string()
-        .map(|path| format!("[cut here; the whole output was saved to {path}]").into());
-    let parts = [details.stdout.string(), details.stderr.string(), cut];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
+fn streams(details: &Details, cx: &Context) -> Body {
+    let saved = details.persisted_output_path.string();
+    let cut = saved.map(|path| format!("[cut here; the whole output was saved to {path}]"));
+    let after = [details.stderr.string().map(String::from), cut];
+    cx.body(details.stdout, move |stdout| {
+        let parts = [stdout.string().map(String::from)].into_iter().chain(after.clone());
+        parts.flatten().collect::<Vec<_>>().join("\n")
+    })
 }
 
 /// The whole output, if it still lies in the log's own folder. Only the file's name is taken from

@@ -79,16 +79,16 @@ impl Gutter {
         self.margin + self.digits + usize::from(self.digits > 0) + 2
     }
 
-    fn row(&self, number: Option<usize>, sign: &str, style: Style) -> Row {
-        let mut row = Row::blank(self.margin);
-        if self.digits > 0 {
-            let number = number.map_or_else(String::new, |number| number.to_string());
-            row.push(&" ".repeat(self.digits.saturating_sub(number.len())), Style::PLAIN);
-            row.push(&number, Style::DIM);
-            row.push(" ", Style::PLAIN);
-        }
+    /// With capacity for `more` bytes.
+    fn row(&self, number: Option<usize>, sign: &str, style: Style, more: usize) -> Row {
+        let mut row = Row::with_capacity(self.width() + more);
+        let number = number.filter(|_| self.digits > 0).map(|number| number.to_string());
+        let number = number.unwrap_or_default();
+        row.pad(self.margin + self.digits.saturating_sub(number.len()));
+        row.push(&number, Style::DIM);
+        row.pad(usize::from(self.digits > 0));
         row.push(sign, style);
-        row.push(" ", Style::PLAIN);
+        row.pad(1);
         row
     }
 }
@@ -143,11 +143,14 @@ impl Page<'_> {
                 Sign::Added => ("+", ADDED),
                 Sign::Gap => (layout.glyphs.gap, Style::DIM),
             };
-            let first = gutter.row(line.number, sign, style);
-            let wraps = code.text().len() + gutter.width() > layout.width;
-            let rest = if wraps { gutter.row(None, sign, style) } else { Row::new() };
-            let rest = if wraps { &rest } else { &first };
-            code.wrap_into([&first, rest], layout.width, Breaks::Anywhere, out);
+            let mut first = gutter.row(line.number, sign, style, code.text().len());
+            if code.is_empty() || code.text().len() + first.width() > layout.width {
+                let rest = gutter.row(None, sign, style, 0);
+                code.wrap_into([&first, &rest], layout.width, Breaks::Anywhere, out);
+            } else {
+                first.append(&code);
+                out.push(first);
+            }
             drawn += 1;
         }
         let in_part = usize::from(out.len() > end);

@@ -93,6 +93,14 @@ impl Row {
         Self { text: String::with_capacity(bytes), ..Self::default() }
     }
 
+    /// Appends plain spaces.
+    pub(crate) fn pad(&mut self, cells: usize) {
+        const SPACES: &str = "                ";
+        for start in (0..cells).step_by(SPACES.len()) {
+            self.push_clean(&SPACES[..SPACES.len().min(cells - start)], Style::PLAIN);
+        }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
