@@ -57,7 +57,7 @@ def jq(path: Path) -> Command:
 
 def bench_print() -> None:
     log, colour = inputs.log(FOLDER, 100), ["--color", "always"]
-    commands = [jq(log), [TOOLFOLD, log], [TOOLFOLD, *colour, log]]
+    commands: list[Command] = [jq(log), [TOOLFOLD, log], [TOOLFOLD, *colour, log]]
     base, plain, coloured = wall_times(commands, FOLDER, ROUNDS)
     ratio("print, 100 MB", plain, base, 0.25)
     ratio("print, 100 MB, colours", coloured, base, 0.5)
@@ -115,7 +115,9 @@ def bench_list() -> None:
 def client(name: str, *flags: str) -> Terminal:
     agent = [sys.executable, str(inputs.HERE / "flood_agent.py"), *flags]
     command: Command = [TOOLFOLD, "chat", "--", *agent]
-    terminal = Terminal(["wisp", "--agent", shlex.join(agent)] if name == "wisp" else command, FOLDER)
+    terminal = Terminal(
+        ["wisp", "--agent", shlex.join(agent)] if name == "wisp" else command, FOLDER
+    )
     terminal.drain(1.5)
     return terminal
 
