@@ -85,7 +85,7 @@ fn work_with(agent: &str) {
         "+1 -1",
         "CHANGELOG.md  +3 -0",
         "passed, 0 failed",
-        "edited 1 file, wrote 1 file",
+        "Ran 1 command, searched",
     ]);
 
     // Gemini CLI names its logs by the minute, and loading one in the same minute damages it.
@@ -93,7 +93,7 @@ fn work_with(agent: &str) {
         sleep(std::time::Duration::from_secs(61));
     }
     let run = Run::start(&home, agent, "fix-bug", &["--continue"]);
-    run.terminal.shows("wrote 1 file");
+    run.terminal.shows("Ran 1 command, searched");
     run.quit_having_drawn(&["Find the bug and fix it.", "✓ Read 2 files", "Fixed"]);
 
     let home = Home::new();
