@@ -88,10 +88,6 @@ fn work_with(agent: &str) {
         "Ran 1 command, searched",
     ]);
 
-    // Gemini CLI names its logs by the minute, and loading one in the same minute damages it.
-    if agent == "gemini" {
-        sleep(std::time::Duration::from_secs(61));
-    }
     let run = Run::start(&home, agent, "fix-bug", &["--continue"]);
     run.terminal.shows("Ran 1 command, searched");
     run.quit_having_drawn(&["Find the bug and fix it.", "✓ Read 2 files", "Fixed"]);
