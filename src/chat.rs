@@ -13,6 +13,7 @@ mod history;
 mod host;
 mod incoming;
 mod keys;
+mod lines;
 mod mentions;
 mod offer;
 mod plain;
@@ -36,6 +37,7 @@ use std::{
 };
 
 use anyhow::Result;
+use clap::{CommandFactory, error::ErrorKind};
 use crossterm::event::Event;
 
 use self::{host::Host, offer::Earlier, session::Goal, state::Chat};
@@ -71,8 +73,21 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &settings);
     let program = arguments.command.first().and_then(|program| Path::new(program).file_name());
     let own = Launch::of(&program.unwrap_or_default().to_string_lossy(), &arguments.command);
+    let is_named =
+        arguments.agent.as_deref().is_some_and(|name| settings.agent(Some(name)).is_ok());
     let (launch, prompt) = match own {
-        Some(launch) => (launch, arguments.prompt.or(arguments.agent)),
+        Some(_) if is_named || arguments.prompt.is_some() => {
+            let hint = "name an agent or give a command after `--`, not both. To add flags, give the agent's whole command, as in `toolfold chat -- qwen --acp --model NAME`";
+            cli::Cli::command().error(ErrorKind::ArgumentConflict, hint).exit()
+        }
+        Some(launch) => (launch, arguments.agent),
+        // No agent's name has a space, and a single word is more likely one that is misspelt.
+        None if !is_named
+            && arguments.prompt.is_none()
+            && arguments.agent.as_ref().is_some_and(|word| word.contains(' ')) =>
+        {
+            (settings.agent(None)?, arguments.agent)
+        }
         None => (settings.agent(arguments.agent.as_deref())?, arguments.prompt),
     };
     let goal = match (arguments.latest, arguments.resume) {

@@ -8,12 +8,7 @@ use std::{
 
 use anyhow::Result;
 
-use crate::{
-    cli::Drawing,
-    look::Look,
-    print::{self, Source},
-    settings::Settings,
-};
+use crate::{cli::Drawing, feed::Source, look::Look, print, settings::Settings};
 
 const RECORDING: &str = include_str!("../assets/demo.jsonl");
 

@@ -6,6 +6,8 @@ mod record;
 mod scan;
 mod store;
 
+use std::io::{self, Read};
+
 pub use self::{
     encoding::take_text,
     frame::{Frame, Framer},
@@ -15,3 +17,12 @@ pub use self::{
 
 /// How much is read at a time: small enough to stay in the processor's cache.
 pub const CHUNK: usize = 64 * 1024;
+
+pub fn read_some(from: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match from.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            other => return other,
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use toolfold_core::{Layout, Row, Style};
+use toolfold_core::{Block, Layout, Row, Style};
 
 use crate::{
     cli::{Drawing, When},
@@ -48,5 +48,27 @@ impl Look {
         let parts: Vec<&str> =
             parts.iter().map(S::as_ref).filter(|part| !part.is_empty()).collect();
         Row::styled(&parts.join(if self.ascii { " | " } else { " · " }), Style::DIM)
+    }
+}
+
+/// Syntax colours cost fifty times what the rest of a row does, so bulk output has them only for
+/// its first rows. A count, unlike a time limit, gives the same output on every machine.
+const ROWS_WITH_SYNTAX: usize = 5000;
+
+/// Lays settled blocks out, and applies the limit on syntax colours.
+#[derive(Default)]
+pub struct Typesetter {
+    rows: usize,
+}
+
+impl Typesetter {
+    pub fn layout(&self, layout: &Layout) -> Layout {
+        if self.rows < ROWS_WITH_SYNTAX { layout.clone() } else { layout.clone().syntax(false) }
+    }
+
+    pub fn rows(&mut self, layout: &Layout, block: &Block) -> Vec<Row> {
+        let rows = self.layout(layout).block(block);
+        self.rows += rows.len();
+        rows
     }
 }

@@ -4,6 +4,7 @@ mod chat;
 mod cli;
 mod decode;
 mod demo;
+mod feed;
 mod fuzzy;
 mod input;
 mod look;
@@ -16,13 +17,14 @@ mod view;
 
 use std::{
     io::{self, IsTerminal, Write},
+    path::PathBuf,
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use crate::cli::{Cli, Command};
+use crate::cli::{Cli, Command, Drawing};
 
 fn main() -> ExitCode {
     match run(Cli::parse()) {
@@ -42,12 +44,12 @@ fn run(cli: Cli) -> Result<ExitCode> {
     let is_interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
     match cli.command {
         None if cli.print.file.is_none() && is_interactive => {
-            view::run(None, false, &cli.print.drawing)
+            browse(None, false, cli.print.drawing)
         }
         None if cli.print.file.is_none() && io::stdin().is_terminal() => saved::list(false),
         None => print::run(&cli.print),
         Some(Command::Print(arguments)) => print::run(&arguments),
-        Some(Command::View { file, follow, drawing }) => view::run(file, follow, &drawing),
+        Some(Command::View { file, follow, drawing }) => browse(file, follow, drawing),
         Some(Command::List { all }) => saved::list(all),
         Some(Command::Chat(arguments)) => chat::run(arguments),
         Some(Command::Demo { width, drawing }) => demo::run(width, &drawing),
@@ -62,4 +64,18 @@ fn run(cli: Cli) -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
     }
+}
+
+/// The viewer or the picker, and then the chat that the picker may lead to.
+fn browse(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<ExitCode> {
+    let saved = match view::run(file, follow, &drawing)? {
+        view::Exit::Program(code) => return Ok(code),
+        view::Exit::Resume(saved) => saved,
+    };
+    if let Some(directory) = &saved.directory {
+        std::env::set_current_dir(directory)
+            .with_context(|| format!("cannot resume in {}", directory.display()))?;
+    }
+    let (agent, resume) = (Some(saved.agent.to_owned()), Some(Some(saved.id)));
+    chat::run(cli::Chat { agent, resume, drawing, ..cli::Chat::default() })
 }

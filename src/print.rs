@@ -1,47 +1,24 @@
 //! `toolfold print`: draws each block as soon as it settles, and lets it go.
 
-pub mod live;
-mod source;
+mod live;
 
 use std::{
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal},
     process::ExitCode,
     sync::mpsc,
 };
 
 use anyhow::{Context, Result};
-use toolfold_core::{Block, Layout, Row, Transcript};
+use toolfold_core::{Block, Transcript};
 
-pub use self::source::{Feed, Source};
 use crate::{
     cli,
-    input::{Backing, CHUNK},
-    look::{self, DEFAULT_WIDTH, Look},
+    feed::{Feed, Source},
+    input::{Backing, CHUNK, read_some},
+    look::{self, DEFAULT_WIDTH, Look, Typesetter},
     settings::Settings,
     terminal,
 };
-
-/// Syntax colours cost fifty times what the rest of a row does, so bulk output has them only for
-/// its first rows. A count, unlike a time limit, gives the same output on every machine.
-const ROWS_WITH_SYNTAX: usize = 5000;
-
-/// Lays settled blocks out, and applies the limit on syntax colours.
-#[derive(Default)]
-pub struct Typesetter {
-    rows: usize,
-}
-
-impl Typesetter {
-    pub fn layout(&self, layout: &Layout) -> Layout {
-        if self.rows < ROWS_WITH_SYNTAX { layout.clone() } else { layout.clone().syntax(false) }
-    }
-
-    pub fn rows(&mut self, layout: &Layout, block: &Block) -> Vec<Row> {
-        let rows = self.layout(layout).block(block);
-        self.rows += rows.len();
-        rows
-    }
-}
 
 pub fn run(arguments: &cli::Print) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &Settings::load()?);
@@ -97,15 +74,6 @@ fn decode(mut source: Source, send: impl Fn(Vec<Block>) -> bool) -> Result<()> {
         let blocks = feed.transcript.take_settled();
         if !(blocks.is_empty() || send(blocks)) || is_last || result.is_err() {
             return result;
-        }
-    }
-}
-
-pub fn read_some(from: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
-    loop {
-        match from.read(buffer) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            other => return other,
         }
     }
 }

@@ -27,11 +27,11 @@ use self::{
     picker::{Choice, Picker},
 };
 use crate::{
-    chat,
-    cli::{self, Drawing},
+    cli::Drawing,
+    feed::Source,
     look::{self, Look},
     platform::{self, Signal},
-    print::{self, Source},
+    print,
     saved::{self, Saved},
     settings::Settings,
     terminal::{
@@ -108,10 +108,10 @@ enum Message {
     Wake,
 }
 
-/// What ends a screen.
-enum Exit {
-    Back,
+/// What ends the viewer or the picker, other than leaving it.
+pub enum Exit {
     Program(ExitCode),
+    Resume(Box<Saved>),
 }
 
 struct Session {
@@ -123,15 +123,16 @@ struct Session {
     warnings: Vec<String>,
 }
 
-pub fn run(file: Option<PathBuf>, follow: bool, drawing: &Drawing) -> Result<ExitCode> {
+pub fn run(file: Option<PathBuf>, follow: bool, drawing: &Drawing) -> Result<Exit> {
     let look = Look::new(drawing, &Settings::load()?);
     let picks = file.is_none() && io::stdin().is_terminal();
     if !io::stdout().is_terminal() || look::is_dumb_terminal() {
-        return if picks {
+        let code = if picks {
             saved::list(false)
         } else {
             print::draw(Source::open(file.as_deref())?, None, look)
         };
+        return code.map(Exit::Program);
     }
     let picker = match picks {
         true => Some(Picker::new(saved::here()?, look.clone())),
@@ -139,7 +140,7 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: &Drawing) -> Result<Exi
     };
     if picker.as_ref().is_some_and(Picker::is_empty) {
         terminal::write(&format!("There are {}\n", saved::nothing_found(false)))?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(Exit::Program(ExitCode::SUCCESS));
     }
     let source = picker.is_none().then(|| Source::open(file.as_deref())).transpose()?;
 
@@ -149,28 +150,15 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: &Drawing) -> Result<Exi
     let guard = Guard::enter(Mode::FullScreen).context("cannot use the terminal")?;
     events::spawn(sender.clone(), Message::Keys);
     let mut session = Session { look, sender, messages, last_keys: None, warnings: Vec::new() };
-    let (exit, resumed) = match (picker, source) {
+    let exit = match (picker, source) {
         (Some(picker), _) => session.pick(picker, follow)?,
-        (None, source) => {
-            (source.map_or(Ok(Exit::Back), |source| session.view(source, follow))?, None)
-        }
+        (None, Some(source)) => session.view(source, follow)?,
+        (None, None) => None,
     };
+    session.last_keys.into_iter().for_each(Turnstile::close);
     drop(guard);
     session.warnings.iter().for_each(|warning| terminal::warn(warning));
-    match (exit, resumed) {
-        (Exit::Program(code), _) => Ok(code),
-        (Exit::Back, None) => Ok(ExitCode::SUCCESS),
-        (Exit::Back, Some(saved)) => resume(saved, drawing),
-    }
-}
-
-fn resume(saved: Saved, drawing: &Drawing) -> Result<ExitCode> {
-    if let Some(directory) = &saved.directory {
-        std::env::set_current_dir(directory)
-            .with_context(|| format!("cannot resume in {}", directory.display()))?;
-    }
-    let (agent, resume) = (Some(saved.agent.to_owned()), Some(Some(saved.id)));
-    chat::run(cli::Chat { agent, resume, drawing: drawing.clone(), ..cli::Chat::default() })
+    Ok(exit.unwrap_or(Exit::Program(ExitCode::SUCCESS)))
 }
 
 impl Session {
@@ -194,19 +182,19 @@ impl Session {
         }
     }
 
-    fn view(&mut self, source: Source, follow: bool) -> Result<Exit> {
+    fn view(&mut self, source: Source, follow: bool) -> Result<Option<Exit>> {
         let (sender, name) = (self.sender.clone(), source.name.clone());
         let wake = move || drop(sender.send(Message::Wake));
         let mut viewer = Viewer::open(Origin::of(source)?, &name, follow, &self.look, wake)?;
         loop {
             viewer.draw()?;
             match self.next(viewer.pager.is_busy()) {
-                Err(exit) => return Ok(exit),
+                Err(exit) => return Ok(Some(exit)),
                 Ok(batch) => {
                     for event in batch {
                         if !viewer.take(&event)? {
                             self.warnings = std::mem::take(&mut viewer.pager.warnings);
-                            return Ok(Exit::Back);
+                            return Ok(None);
                         }
                     }
                 }
@@ -214,26 +202,25 @@ impl Session {
         }
     }
 
-    /// Also returns the conversation to resume, if one was chosen for that.
-    fn pick(&mut self, mut picker: Picker, follow: bool) -> Result<(Exit, Option<Saved>)> {
+    fn pick(&mut self, mut picker: Picker, follow: bool) -> Result<Option<Exit>> {
         let mut screen = screen()?;
         loop {
             picker.prepare(terminal::size());
             screen.draw(|frame| picker.draw(frame.buffer_mut()))?;
             let choices: Vec<Choice> = match self.next(false) {
-                Err(exit) => return Ok((exit, None)),
+                Err(exit) => return Ok(Some(exit)),
                 Ok(batch) => batch.iter().filter_map(|event| picker.input(event)).collect(),
             };
             for choice in choices {
                 match choice {
-                    Choice::Quit => return Ok((Exit::Back, None)),
-                    Choice::Resume(saved) => return Ok((Exit::Back, Some(saved))),
+                    Choice::Quit => return Ok(None),
+                    Choice::Resume(saved) => return Ok(Some(Exit::Resume(Box::new(saved)))),
                     Choice::Suspend => terminal::lend(platform::suspend)?,
                     Choice::View(saved) => match Source::open(Some(&saved.path))
                         .and_then(|source| self.view(source, follow))
                     {
-                        Ok(Exit::Back) => self.warnings.clear(),
-                        Ok(exit) => return Ok((exit, None)),
+                        Ok(None) => self.warnings.clear(),
+                        Ok(exit) => return Ok(exit),
                         Err(error) => picker.problem = Some(format!("{error:#}")),
                     },
                 }

@@ -13,6 +13,7 @@ use super::{
 impl Chat {
     /// A menu comes first, since the user has just opened it. All else waits for its turn.
     pub(super) fn ask(&mut self, question: Question) {
+        let question = self.numbered(question);
         if question.is_menu() {
             self.questions.retain(|other| !other.is_menu());
             self.hide_question();
@@ -24,6 +25,12 @@ impl Chat {
             }
             self.questions.push_back(question);
         }
+    }
+
+    fn numbered(&mut self, mut question: Question) -> Question {
+        self.questions_asked += 1;
+        question.number = self.questions_asked;
+        question
     }
 
     /// The first question is before the user's eyes from now on.
@@ -112,7 +119,7 @@ impl Chat {
         }
         // The user is in the middle of it, so the next field takes keys at once.
         self.focus = Focus::Question;
-        let mut question = form.question();
+        let mut question = self.numbered(form.question());
         question.picked = picked.filter(|_| !goes_on);
         self.questions.push_front(question);
     }

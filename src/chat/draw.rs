@@ -21,8 +21,8 @@ const LONG_SILENCE: Duration = Duration::from_secs(60);
 #[derive(Default)]
 pub struct Cache {
     work: Option<Vec<Row>>,
-    /// With the question, the revision of the transcript and the width that it is for.
-    body: Option<((String, u64, usize), Vec<Row>)>,
+    /// With the number of the question and the width that it is for.
+    body: Option<((u64, usize), Vec<Row>)>,
 }
 
 impl Cache {
@@ -60,14 +60,9 @@ pub fn frame(
 
     let mut above = Vec::new();
     if let Some(question) = question {
-        let key = (
-            format!("{}{}", question.request().unwrap_or_default(), question.text),
-            chat.revision,
-            width,
-        );
+        let key = (question.number, width);
         cache.body.take_if(|cached| cached.0 != key);
-        let (_, body) =
-            cache.body.get_or_insert_with(|| (key, body(chat, question, layout, width)));
+        let (_, body) = cache.body.get_or_insert_with(|| (key, body(question, layout, width)));
         above = painter.question(question, body, left, &mut room);
     }
     left -= above.len();
@@ -85,7 +80,7 @@ pub fn frame(
     left -= usize::from(gap.is_some());
     let waiting = question.and_then(|question| question.call());
     let work = cache.work.get_or_insert_with(|| match waiting {
-        Some(id) => layout.live_without(&chat.transcript, id, left),
+        Some(path) => layout.live_without(&chat.transcript, path, left),
         None => layout.live(&chat.transcript, left),
     });
     let mut rows = work[work.len().saturating_sub(left)..].to_vec();

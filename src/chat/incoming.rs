@@ -5,7 +5,7 @@ use super::{
     form::Form,
     offer::Report,
     protocol,
-    question::Question,
+    question::{Purpose, Question},
     state::{Chat, Effect, Phase},
 };
 use crate::{
@@ -116,10 +116,12 @@ impl Chat {
             }
             _ if id.is_empty() => {}
             "session/request_permission" => {
-                let asked = params.asked_call();
-                let call =
-                    self.decoder.drawn_id(&params.session_id.text(), &asked.tool_call_id.text());
-                self.ask(Question::approval(id, call, &asked.title.text(), params.options));
+                let call = params.asked_call();
+                let path =
+                    self.decoder.path_to(&params.session_id.text(), &call.tool_call_id.text());
+                let asked = self.transcript.waiting(&path).cloned().map(Box::new);
+                let purpose = Purpose::Approval { request: id.to_owned(), path, asked };
+                self.ask(Question::approval(purpose, &call.title.text(), params.options));
             }
             "elicitation/create" => match Form::new(id, raw_params()) {
                 Some(form) => self.ask(form.question()),

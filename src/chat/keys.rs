@@ -78,7 +78,7 @@ impl Chat {
         }
     }
 
-    fn edit(&mut self, change: impl FnOnce(&mut Draft)) {
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Draft)) {
         if self.focus == Focus::Question {
             self.focus = Focus::Draft;
         }

@@ -11,17 +11,14 @@ use anyhow::Result;
 use toolfold_core::{Layout, Row, Style};
 
 use super::{
-    Message,
-    draft::Draft,
-    draw,
+    Message, draw,
     host::Host,
-    question::{Action, Question},
-    state::{Chat, Effect, Panel, Phase, Request},
+    question::Question,
+    state::{Panel, Phase, Request},
 };
 use crate::{
-    look::{DEFAULT_WIDTH, Look},
+    look::{DEFAULT_WIDTH, Look, Typesetter},
     platform::{self, Signal},
-    print::Typesetter,
     terminal::{self, events},
 };
 
@@ -129,20 +126,7 @@ impl Plain<'_> {
         if chat.phase != Phase::SigningIn || !chat.asked.is_empty() {
             self.last_lines = None;
         }
-        if self.has_input {
-            return Ok(true);
-        }
-        // No one is left to answer, and nothing is approved on anyone's behalf.
-        if chat.questions.iter().any(|question| question.request().is_none()) {
-            if chat.session.is_none() {
-                chat.phase = Phase::Down;
-            }
-            return Ok(false);
-        }
-        if !chat.questions.is_empty() {
-            chat.cancel();
-        }
-        let goes_on = chat.phase != Phase::Idle || chat.command.is_some();
+        let goes_on = self.has_input || chat.goes_on_alone();
         self.host.perform();
         Ok(goes_on)
     }
@@ -189,7 +173,7 @@ impl Plain<'_> {
         }
         let chat = &self.host.chat;
         if let Some(question) = chat.questions.front().filter(|question| question.shown.is_none()) {
-            rows.extend(draw::body(chat, question, &layout, self.width()));
+            rows.extend(draw::body(question, &layout, self.width()));
             rows.extend(self.choices(question));
         }
         let is_ready =
@@ -221,68 +205,5 @@ impl Plain<'_> {
             _ => "Type a number or letter, then Enter.",
         }));
         rows
-    }
-}
-
-impl Chat {
-    /// Lines that came together.
-    pub(super) fn take_lines(&mut self, lines: &[String]) {
-        self.last_key = self.now;
-        match lines {
-            [] if self.command.is_some() => self.effects.push(Effect::TypeIn(vec![4])),
-            [] => {}
-            _ if self.command.is_some() => {
-                self.effects.push(Effect::TypeIn((lines.join("\n") + "\n").into()))
-            }
-            [line] if self.draft.is_empty() && self.answer_by_line(line.trim()) => {}
-            [line] if self.draft.is_empty() && line.trim() == "?" => self.panel = Panel::Help,
-            [line] => match line.strip_suffix('\\') {
-                Some(start) => self.draft.insert(&format!("{start}\n")),
-                None => {
-                    let text = std::mem::take(&mut self.draft).text() + &Draft::of(line).text();
-                    self.submit(&text);
-                    if self.command.is_some() {
-                        self.hint("Until the command ends, what you type goes to it.");
-                    } else if self.turns > 0
-                        && self.queue.back().is_some_and(|last| last == text.trim_end())
-                    {
-                        self.hint("Queued.");
-                    }
-                }
-            },
-            _ => {
-                self.draft.insert(&(lines.join("\n") + "\n"));
-                self.hint(&format!(
-                    "Pasted {} lines. Enter sends them, Ctrl+C drops them.",
-                    lines.len()
-                ));
-            }
-        }
-    }
-
-    /// Returns whether the line was meant for the question.
-    fn answer_by_line(&mut self, line: &str) -> bool {
-        let Some(question) = self.questions.front() else { return false };
-        let takes_text = question.typed.is_some() && !question.is_menu();
-        let number = if takes_text { line.strip_prefix('/') } else { Some(line) };
-        let by_number = number
-            .and_then(|number| question.by_place(number.parse::<usize>().ok()?.checked_sub(1)?));
-        let by_key = match &*line.to_lowercase() {
-            "y" | "yes" => question.by_key('y'),
-            "n" | "no" => question.by_key('n'),
-            _ => None,
-        };
-        match by_number.or(by_key).or(takes_text.then(|| Action::Value(line.to_owned()))) {
-            Some(_) if question.request().is_some() && !question.has_been_seen(self.now) => {
-                self.hint("That came too soon to be an answer. Type it again.");
-            }
-            Some(action) => self.answer(action),
-            None if question.is_menu() => {
-                self.close_menu();
-                return line.is_empty();
-            }
-            None => return false,
-        }
-        true
     }
 }

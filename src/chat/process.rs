@@ -12,8 +12,8 @@ use anyhow::{Result, anyhow};
 
 use super::Message;
 use crate::{
+    input::read_some,
     platform::{self, Group},
-    print,
     settings::Launch,
     terminal::events,
 };
@@ -110,7 +110,7 @@ impl Drop for Process {
 /// Reads to the end even when no one listens, since a full pipe would keep the writer from ending.
 pub fn relay(mut from: impl Read, post: impl Fn(Vec<u8>) -> bool) {
     let mut buffer = vec![0; BITE];
-    while let Ok(length @ 1..) = print::read_some(&mut from, &mut buffer) {
+    while let Ok(length @ 1..) = read_some(&mut from, &mut buffer) {
         post(buffer[..length].to_vec());
         if length < BITE / 2 {
             thread::sleep(GATHER);

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use toolfold_core::Call;
+
 use super::{draft::Draft, form::Form, offer::SignIn, session::Goal};
 use crate::{
     decode::{acp::wire, json::Json},
@@ -58,9 +60,12 @@ impl Choice {
 /// Requests are named by their id as the agent wrote it.
 #[derive(Clone, Debug)]
 pub enum Purpose {
+    /// `path` is where the call is in the transcript. `asked` is the call as it was when the request
+    /// came: a later update must not change what is being answered.
     Approval {
         request: String,
-        call: String,
+        path: Vec<String>,
+        asked: Option<Box<Call>>,
     },
     Form(Box<Form>),
     /// Ours, and it comes unasked, like the agent's.
@@ -72,6 +77,8 @@ pub enum Purpose {
 #[derive(Clone, Debug)]
 pub struct Question {
     pub purpose: Purpose,
+    /// Tells it from all other questions.
+    pub number: u64,
     pub text: String,
     choices: Vec<Choice>,
     /// A menu's filter, or the answer to a field that takes text.
@@ -88,6 +95,7 @@ impl Question {
     pub fn new(purpose: Purpose, text: &str, choices: Vec<Choice>) -> Self {
         Self {
             purpose,
+            number: 0,
             text: text.to_owned(),
             choices,
             typed: None,
@@ -106,7 +114,7 @@ impl Question {
     }
 
     /// The keys go by an option's kind, never by its place, and never to one that lasts.
-    pub fn approval(request: &str, call: String, title: &str, options: Json) -> Self {
+    pub fn approval(purpose: Purpose, title: &str, options: Json) -> Self {
         let options = options.list::<wire::Choice>();
         let first = |kind| options.iter().position(|option| option.kind.is(kind));
         let keys = [(first("allow_once"), 'y'), (first("reject_once"), 'n')];
@@ -118,7 +126,7 @@ impl Question {
             )
         };
         let choices = options.iter().enumerate().map(choice).collect();
-        Self::new(Purpose::Approval { request: request.to_owned(), call }, title, choices)
+        Self::new(purpose, title, choices)
     }
 
     pub fn is_menu(&self) -> bool {
@@ -148,9 +156,9 @@ impl Question {
         }
     }
 
-    /// The call that waits for it.
-    pub fn call(&self) -> Option<&str> {
-        if let Purpose::Approval { call, .. } = &self.purpose { Some(call) } else { None }
+    /// The path of the call that waits for it.
+    pub fn call(&self) -> Option<&[String]> {
+        if let Purpose::Approval { path, .. } = &self.purpose { Some(path) } else { None }
     }
 
     /// The choices that show.

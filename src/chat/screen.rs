@@ -13,16 +13,12 @@ use super::{
     state::{Phase, Request},
 };
 use crate::{
-    look::Look,
+    look::{Look, Typesetter},
     platform::{self, Signal},
-    print::{
-        Typesetter,
-        live::{FRAME, SPIN},
-    },
     terminal::{
         self, Guard, Mode,
         events::{self, Turnstile},
-        inline::Inline,
+        inline::{FRAME, Inline, SPIN},
     },
     view::{Viewer, index::Origin},
 };
@@ -115,7 +111,9 @@ impl Screen<'_> {
                 Message::Edited(text) => {
                     self.take_back()?;
                     match text {
-                        Ok(text) => self.host.chat.draft = Draft::of(text.trim_end()),
+                        Ok(text) => {
+                            self.host.chat.edit(|draft| *draft = Draft::of(text.trim_end()))
+                        }
                         Err(error) => self.host.chat.hint(&format!("{error:#}")),
                     }
                 }

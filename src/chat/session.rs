@@ -418,9 +418,8 @@ impl Chat {
     fn end_turn(&mut self) {
         self.files.is_fresh = false;
         // A subagent in the background may still be waiting for its answer.
-        let (layout, transcript) = (toolfold_core::Layout::new(1).syntax(false), &self.transcript);
         let is_over = |question: &&Question| {
-            question.call().is_some_and(|id| layout.approval(transcript, id).is_empty())
+            question.call().is_some_and(|path| self.transcript.waiting(path).is_none())
         };
         let over: Vec<String> = self
             .questions

@@ -103,6 +103,8 @@ impl Chat {
         self.reports.push(command.report(&ending));
         self.tell_of_command(update);
         self.command = None;
+        // A `y` that was meant for the command may be on its way.
+        self.hide_question();
         self.effects.push(Effect::StopCommand);
     }
 

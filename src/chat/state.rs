@@ -99,8 +99,6 @@ pub struct Chat {
 
     pub transcript: Transcript,
     pub decoder: Acp,
-    /// Counts the changes to the transcript.
-    pub revision: u64,
     pub turns: u64,
 
     pub phase: Phase,
@@ -119,6 +117,7 @@ pub struct Chat {
     pub recall: Recall,
     pub queue: VecDeque<String>,
     pub questions: VecDeque<Question>,
+    pub questions_asked: u64,
     /// A `y` or `n` that answers at this time, unless another key comes first.
     pub held_key: Option<(char, Duration)>,
     pub focus: Focus,
@@ -145,7 +144,6 @@ impl Chat {
             requests: Vec::new(),
             transcript: Transcript::without_hidden_results(),
             decoder: Acp::default(),
-            revision: 0,
             turns: 0,
             phase: Phase::Starting,
             since: Duration::ZERO,
@@ -161,6 +159,7 @@ impl Chat {
             recall: Recall::new(history),
             queue: VecDeque::new(),
             questions: VecDeque::new(),
+            questions_asked: 0,
             held_key: None,
             focus: Focus::Draft,
             panel: Panel::None,
@@ -218,7 +217,6 @@ impl Chat {
     }
 
     pub(super) fn apply(&mut self, event: impl Into<Event>) {
-        self.revision += 1;
         self.transcript.apply(event);
         if let Focus::Command(_) = self.focus
             && self.transcript.running_command().is_none()

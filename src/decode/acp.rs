@@ -34,8 +34,8 @@ pub const ENDED: &str = "_toolfold/ended";
 
 enum Request {
     Prompt,
-    /// Opens a conversation, perhaps by replaying it.
-    Open,
+    /// Opens a new conversation, or the one with this id, perhaps by replaying it.
+    Open(String),
     /// For this session's call, with the ids of the options that reject it.
     Permission {
         session: String,
@@ -97,11 +97,9 @@ impl Acp {
             "session/new" | "session/load" | "session/resume" | "session/fork" => {
                 cx.events.extend(params.cwd.string().map(|cwd| Event::Directory(cwd.into_owned())));
                 if method == "session/load" {
-                    let before =
-                        std::mem::replace(&mut self.drawn_session, params.session_id.text().into());
-                    self.is_repeating = before == self.drawn_session;
+                    self.is_repeating = params.session_id.is(&self.drawn_session);
                 }
-                Request::Open
+                Request::Open(params.session_id.text().into_owned())
             }
             "session/prompt" => {
                 (self.drawn_session, self.is_repeating) = (params.session_id.text().into(), false);
@@ -153,9 +151,9 @@ impl Acp {
         }
     }
 
-    /// The id under which a call is drawn.
-    pub fn drawn_id(&self, session: &str, id: &str) -> String {
-        self.calls.drawn_id(session, id)
+    /// Where in the transcript a call is.
+    pub fn path_to(&self, session: &str, id: &str) -> Vec<String> {
+        self.calls.path_into(session, id)
     }
 
     fn answer(&mut self, message: &Message, cx: &mut Context) {
@@ -191,7 +189,9 @@ impl Acp {
                 }
                 self.end_turn("", cx);
             }
-            Some(Request::Open) => {
+            Some(Request::Open(session)) => {
+                self.is_repeating &= session == self.drawn_session;
+                self.drawn_session = session;
                 self.end_hearing(cx);
                 cx.emit(Event::EndOfTurn);
             }

@@ -49,8 +49,19 @@ pub fn recognise(command: &str) -> Option<Reading> {
 
 /// The script in `bash -lc SCRIPT`, or else the words as one command line.
 pub fn script_of(words: &[String]) -> String {
-    let is_shell =
-        |path: &str| matches!(path.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "dash"));
+    // A program in the project can have any name.
+    const SYSTEM: [&str; 6] = [
+        "/bin",
+        "/usr/bin",
+        "/usr/local/bin",
+        "/opt/homebrew/bin",
+        "/opt/local/bin",
+        "/run/current-system/sw/bin",
+    ];
+    let is_shell = |path: &str| {
+        let (folder, name) = path.rsplit_once('/').unwrap_or((SYSTEM[0], path));
+        SYSTEM.contains(&folder) && matches!(name, "sh" | "bash" | "zsh" | "dash")
+    };
     match words {
         [shell, flag, script] if is_shell(shell) && matches!(flag.as_str(), "-c" | "-lc") => {
             script.clone()
@@ -161,6 +172,7 @@ mod tests {
     fn only_a_whole_wrapper_is_taken_off() {
         assert_eq!(unwrapped(r#"/bin/zsh -lc "rg 'a b'""#), "rg 'a b'");
         assert_eq!(unwrapped("bash -lc 'cat a'>b"), "bash -lc 'cat a'>b");
+        assert_eq!(unwrapped("./tools/bash -lc ls"), "./tools/bash -lc ls");
         assert_eq!(unwrapped("python -c 'cat a'"), "python -c 'cat a'");
     }
 }

@@ -381,7 +381,9 @@ fn listed(json: Json, shape: Shape) -> String {
     let entries = json
         .entries()
         .into_iter()
-        .filter(|(key, value)| value.exists() && !shown.contains(&&**key));
+        .filter(|(key, value)| value.exists() && !shown.contains(&&**key))
+        // The switches of these tools are all off unless they are set.
+        .filter(|(_, value)| shown.is_empty() || value.raw() != "false");
     entries.map(|(key, value)| format!("{key}: {}\n", value.scalar())).collect()
 }
 

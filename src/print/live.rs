@@ -10,21 +10,16 @@ use std::{
 use anyhow::{Context, Result};
 use toolfold_core::{Event, Transcript};
 
-use super::{Feed, Source, Typesetter};
 use crate::{
-    input::{Backing, CHUNK},
-    look::Look,
+    feed::{Feed, Source},
+    input::{Backing, CHUNK, read_some},
+    look::{Look, Typesetter},
     platform::{self, Signal},
     terminal::{
         self, Guard, Mode,
-        inline::{Frame, Inline},
+        inline::{FRAME, Frame, Inline, SPIN},
     },
 };
-
-/// The least time between frames, however fast the input comes.
-pub const FRAME: Duration = Duration::from_millis(30);
-/// The time between two frames of the spinner.
-pub const SPIN: Duration = Duration::from_millis(100);
 
 enum Message {
     Read(io::Result<Vec<u8>>),
@@ -41,8 +36,8 @@ pub fn run(mut source: Source, width: Option<usize>, look: Look) -> Result<ExitC
     std::thread::spawn(move || {
         let mut buffer = vec![0; CHUNK];
         loop {
-            let read = super::read_some(&mut source.bytes, &mut buffer)
-                .map(|length| buffer[..length].to_vec());
+            let read =
+                read_some(&mut source.bytes, &mut buffer).map(|length| buffer[..length].to_vec());
             let is_last = !read.as_ref().is_ok_and(|bytes| !bytes.is_empty());
             if sender.send(Message::Read(read)).is_err() || is_last {
                 return;

@@ -7,14 +7,19 @@ use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifier
 
 /// Holds back the thread that sent it until it is dropped. That keeps a fast source from queueing
 /// ahead of the keys, and the key reader off the terminal while a key has lent it out.
-pub struct Turnstile(#[expect(dead_code, reason = "dropping it is the signal")] Sender<()>);
+pub struct Turnstile(Sender<()>);
+
+impl Turnstile {
+    /// Tells the thread that no one listens any more, before it takes what is meant for another.
+    pub fn close(self) {
+        let _ = self.0.send(());
+    }
+}
 
 /// Sends a message and waits until it has been dealt with. Returns whether anyone still listens.
 pub fn hand_over<M>(sender: &Sender<M>, message: impl FnOnce(Turnstile) -> M) -> bool {
     let (turnstile, passed) = mpsc::channel();
-    let is_sent = sender.send(message(Turnstile(turnstile))).is_ok();
-    let _ = passed.recv();
-    is_sent
+    sender.send(message(Turnstile(turnstile))).is_ok() && passed.recv().is_err()
 }
 
 /// Sends the events that arrive together as one batch. An empty batch means that the terminal is gone.
@@ -45,8 +50,8 @@ fn read_batch() -> std::io::Result<Vec<Event>> {
     }
 }
 
-/// On a terminal without bracketed paste, a paste is a burst of keys. One with a line break before
-/// its end cannot have been typed, and becomes the paste that it is.
+/// On a terminal without bracketed paste, a paste is a burst of keys. One with a line break or a
+/// tab inside it cannot have been typed, and becomes the paste that it is.
 pub fn recognise_paste(batch: Vec<Event>) -> Vec<Event> {
     let letter = |event: &Event| match *event {
         Event::Key(KeyEvent { code, modifiers, .. }) => {
@@ -61,7 +66,12 @@ pub fn recognise_paste(batch: Vec<Event>) -> Vec<Event> {
         _ => None,
     };
     match batch.iter().map(letter).collect::<Option<String>>() {
-        Some(text) if text.trim_end_matches(['\r', '\n']).contains('\r') => {
+        Some(text)
+            if text
+                .trim_end_matches(['\r', '\n', '\t'])
+                .trim_start_matches('\t')
+                .contains(['\r', '\t']) =>
+        {
             vec![Event::Paste(text)]
         }
         _ => batch,

@@ -4,11 +4,16 @@
 //! repeat lines. Between frames the cursor therefore rests, hidden, on the live area's first row,
 //! and a redraw is "erase from here down".
 
-use std::{fmt::Write, io};
+use std::{fmt::Write, io, time::Duration};
 
 use toolfold_core::Row;
 
 use crate::look::Look;
+
+/// The least time between frames, however fast the input comes.
+pub const FRAME: Duration = Duration::from_millis(30);
+/// The time between two frames of the spinner.
+pub const SPIN: Duration = Duration::from_millis(100);
 
 /// tmux takes an erase from the top left corner for "clear the screen", and saves the screen to
 /// the scrollback. Erasing the row first, and then from its second column, avoids that.

@@ -16,9 +16,9 @@ use anyhow::{Context, Result};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
-    input::{Backing, CHUNK, Store},
+    feed::{Feed, Source},
+    input::{Backing, CHUNK, Store, read_some},
     platform,
-    print::{self, Feed, Source},
 };
 
 /// How often a file that is followed is looked at.
@@ -142,7 +142,7 @@ impl Worker {
         let (sender, chunks) = mpsc::sync_channel(4);
         std::thread::spawn(move || {
             while let read =
-                print::read_some(&mut pipe, &mut buffer).map(|length| buffer[..length].to_vec())
+                read_some(&mut pipe, &mut buffer).map(|length| buffer[..length].to_vec())
                 && !read.as_ref().is_ok_and(Vec::is_empty)
                 && sender.send(read).is_ok()
             {}

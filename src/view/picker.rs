@@ -11,10 +11,10 @@ use toolfold_core::{Color, Layout, Row, Style, Transcript};
 
 use super::draw::{put, reverse};
 use crate::{
+    feed::Feed,
     fuzzy,
     input::{Backing, Store},
     look::Look,
-    print::Feed,
     saved::{self, Saved},
 };
 

@@ -233,10 +233,12 @@ fn the_editor_changes_the_draft_and_the_history_outlasts_the_run() {
     let mut terminal = Terminal::start(&home, &["env", "EDITOR=sh editor.sh", BINARY, "chat"]);
     let agent = Agent::ready(&home);
     terminal.shows("for help");
-    terminal.press("typed\x07");
+    terminal.press("typed @agent");
+    terminal.shows("@agent.sh");
+    terminal.press("\x07");
     terminal.is_restored();
     terminal.press("edited\r");
-    terminal.shows("> typed edited");
+    terminal.shows("> typed @agent edited");
     terminal.press("\r");
     agent.expect("session/prompt");
     terminal.press("\x04");
@@ -245,7 +247,7 @@ fn the_editor_changes_the_draft_and_the_history_outlasts_the_run() {
     let mut terminal = Terminal::toolfold(&home, &["chat"]);
     terminal.shows("Starting");
     terminal.press("\x1b[A");
-    terminal.shows("> typed edited");
+    terminal.shows("> typed @agent edited");
 }
 
 #[test]

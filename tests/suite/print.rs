@@ -72,6 +72,7 @@ fn wrong_usage_gets_status_2() {
         &["--verbose"],
         &["print", "--color", "red"],
         &["chat", "-c", "--resume"],
+        &["chat", "qwen", "--", "--model"],
     ] {
         assert_eq!(run(arguments, "").code, 2, "{arguments:?}");
     }

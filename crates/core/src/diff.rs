@@ -83,11 +83,25 @@ impl Diff {
     }
 
     pub(crate) fn lines(&self) -> Lines {
+        self.lines_unless(|text| text.contains('\0'))
+    }
+
+    /// Even if the file looks binary.
+    pub(crate) fn lines_as_text(&self) -> Lines {
+        self.lines_unless(|_| false)
+    }
+
+    fn lines_unless(&self, is_binary: fn(&str) -> bool) -> Lines {
+        let binary = || Lines { binary: true, ..Lines::default() };
+        let compare = |old: &Body, new: &Body, numbered| match (old.load(), new.load()) {
+            (old, new) if is_binary(&old) || is_binary(&new) => binary(),
+            (old, new) => Lines::compare(&old, &new, numbered),
+        };
         match &self.source {
-            Source::Files(old, new) => Lines::compare(&old.load(), &new.load(), true),
-            Source::Excerpts(old, new) => Lines::compare(&old.load(), &new.load(), false),
+            Source::Files(old, new) => compare(old, new, true),
+            Source::Excerpts(old, new) => compare(old, new, false),
             Source::Patch(patch) => Lines::parse(patch.load()),
-            Source::Binary => Lines { binary: true, ..Lines::default() },
+            Source::Binary => binary(),
         }
     }
 }
@@ -140,9 +154,6 @@ impl Lines {
     }
 
     fn compare(old: &str, new: &str, numbered: bool) -> Self {
-        if old.contains('\0') || new.contains('\0') {
-            return Self { binary: true, ..Self::default() };
-        }
         let [old, new] = [old, new].map(|text| text.split_terminator('\n').collect::<Vec<_>>());
         let (mut text, mut lines) = (String::new(), Vec::new());
         let mut push = |sign, side: &[&str], range: Range<usize>| {

@@ -1,7 +1,7 @@
 use std::{sync::Arc, time::Duration};
 
 use crate::{
-    Block, Call, Item, Row, Status, Transcript, item,
+    Block, Call, Item, Row, Transcript, item,
     render::{self, glyphs::Glyphs},
     text::wrap::Breaks,
 };
@@ -21,8 +21,8 @@ pub struct Layout {
     pub(crate) changed_words: bool,
     pub(crate) now: Duration,
     pub(crate) output_breaks: Breaks,
-    /// A waiting call that the caller draws itself.
-    pub(crate) left_out: Option<Arc<str>>,
+    /// The address of a waiting call that the caller draws itself. Ids repeat among subagents.
+    pub(crate) left_out: Option<usize>,
 }
 
 impl Layout {
@@ -87,20 +87,22 @@ impl Layout {
         render::live::rows(&Self { now: transcript.now, ..self.clone() }, transcript, height)
     }
 
-    /// Like [`live`](Self::live), without the waiting call that [`approval`](Self::approval) draws.
-    pub fn live_without(&self, transcript: &Transcript, id: &str, height: usize) -> Vec<Row> {
-        Self { left_out: Some(id.into()), ..self.clone() }.live(transcript, height)
+    /// Like [`live`](Self::live), without the call that [`Transcript::waiting`] finds at `path`,
+    /// for when you draw its [`approval`](Self::approval) yourself.
+    pub fn live_without(
+        &self,
+        transcript: &Transcript,
+        path: &[String],
+        height: usize,
+    ) -> Vec<Row> {
+        let left_out = transcript.waiting(path).map(|call| std::ptr::from_ref(call).addr());
+        Self { left_out, ..self.clone() }.live(transcript, height)
     }
 
-    /// Draws the whole of a call that waits for approval, with nothing cut: its command, its diffs
-    /// or else its arguments. The call may be a subagent's. Empty if no such call waits.
-    pub fn approval(&self, transcript: &Transcript, id: &str) -> Vec<Row> {
-        fn find<'a>(call: &'a Call, id: &str) -> Option<&'a Call> {
-            let own = (call.id == id && call.state() == Status::Waiting).then_some(call);
-            own.or_else(|| call.children().find_map(|child| find(child, id)))
-        }
-        let call = transcript.unsettled_calls().find_map(|call| find(call, id));
-        call.map_or_else(Vec::new, |call| render::call::approval(&self.clone().max_rows(0), call))
+    /// Draws all that a person needs to decide on a call, with nothing cut: its command, its diffs
+    /// and its arguments.
+    pub fn approval(&self, call: &Call) -> Vec<Row> {
+        render::call::approval(&self.clone().max_rows(0), call)
     }
 
     /// Draws the steps of the current plan that are still to do, in at most `height` rows.

@@ -150,6 +150,17 @@ impl Transcript {
         running.max_by_key(|call| (call.by_user, call.started)).map(|call| call.id.as_str())
     }
 
+    /// The call that waits for approval at `path`: the ids of the subagents that it lies within,
+    /// outermost first, and then its own.
+    pub fn waiting(&self, path: &[String]) -> Option<&Call> {
+        let (id, inside) = path.split_first()?;
+        let call = self.unsettled(id)?;
+        match inside {
+            [] => Some(call).filter(|call| call.state() == Status::Waiting),
+            _ => call.conversation.as_ref()?.waiting(inside),
+        }
+    }
+
     pub(crate) fn plan(&self) -> &[Step] {
         &self.plan
     }

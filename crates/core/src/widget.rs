@@ -53,6 +53,12 @@ impl Conversation {
         self.settled.extend(self.transcript.take_settled());
     }
 
+    /// What is still live, to ask whether anything [runs](Transcript::is_running) or
+    /// [waits](Transcript::waiting).
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
     /// See [`Transcript::set_time`].
     pub fn set_time(&mut self, now: std::time::Duration) {
         self.transcript.set_time(now);

@@ -4,16 +4,25 @@ use toolfold_core::{Color, Layout, Row, Style};
 
 use super::{Painter, input};
 use crate::chat::{
-    question::{Choice, Question},
-    state::{Chat, Focus, Room},
+    question::{Choice, Purpose, Question},
+    state::{Focus, Room},
 };
 
 const MOST_MENU_ROWS: usize = 12;
 
+/// A title with fewer words of its own only repeats the call, as "Writing to a.txt" does.
+const LEAST_NEW_WORDS: usize = 3;
+
 /// All of what is asked: the whole command or diff, or else the question's own words.
-pub fn body(chat: &Chat, question: &Question, layout: &Layout, width: usize) -> Vec<Row> {
-    let call = question.call().map(|id| layout.approval(&chat.transcript, id));
-    if let Some(rows) = call.filter(|rows| !rows.is_empty()) {
+pub fn body(question: &Question, layout: &Layout, width: usize) -> Vec<Row> {
+    if let Purpose::Approval { asked: Some(call), .. } = &question.purpose {
+        let mut rows = layout.approval(call);
+        let drawn = rows.iter().map(Row::text).collect::<String>().to_lowercase();
+        let title = question.text.to_lowercase();
+        let words = title.split(|c: char| !c.is_alphanumeric()).take(100);
+        if words.filter(|word| !drawn.contains(word)).count() >= LEAST_NEW_WORDS {
+            rows.extend(layout.wrap(&Row::styled(&question.text, Style::ITALIC)));
+        }
         return rows;
     }
     let mut rows = Vec::new();

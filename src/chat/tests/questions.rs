@@ -162,3 +162,73 @@ fn the_live_area_fits_any_screen_and_keeps_the_options() {
         assert!(size.1 < 24 || rows.iter().any(|row| row.text() == "  y  Allow"), "{size:?}");
     }
 }
+
+fn request(test: &mut Test, id: i64, call: Value) {
+    let options = json!([{"optionId": "once", "kind": "allow_once"}, {"optionId": "no", "kind": "reject_once"}]);
+    let params = json!({"sessionId": "s", "toolCall": call, "options": options});
+    test.hear(json!({"id": id, "method": "session/request_permission", "params": params}));
+}
+
+fn command(line: &str) -> Value {
+    json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "kind": "execute", "rawInput": {"command": line}})
+}
+
+fn edit(path: &str, new: &str) -> Value {
+    json!({"toolCallId": "1", "kind": "edit", "rawInput": {"file_path": path, "old_string": "old", "new_string": new, "replace_all": true}})
+}
+
+#[test]
+fn each_request_shows_what_it_asked_whatever_comes_later() {
+    let mut test = Test::working();
+    request(&mut test, 1, command("echo first"));
+    request(&mut test, 2, command("echo second"));
+    test.update(command("echo third"));
+    test.shows("? Shell echo first  needs approval\n  y");
+    test.wait(400);
+    test.press("y");
+    test.wait(350);
+    test.shows("? Shell echo second  needs approval\n  y");
+}
+
+#[test]
+fn a_request_overrides_the_announcement_and_shows_its_other_arguments() {
+    let mut test = Test::working();
+    let content = json!([{"type": "diff", "path": "a.txt", "oldText": "a", "newText": "b"}]);
+    test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "edit", "content": content}));
+    request(&mut test, 1, edit("b.txt", "new\0"));
+    test.shows("? Edit b.txt  +1 -1  needs approval\n    - old\n    + new");
+    test.shows("replace_all: true");
+}
+
+#[test]
+fn a_call_that_asks_again_after_a_rejection_is_shown_anew() {
+    let mut test = Test::working();
+    request(&mut test, 1, edit("a.txt", "first"));
+    test.wait(400);
+    test.press("n");
+    test.wait(350);
+    request(&mut test, 2, edit("a.txt", "second"));
+    test.shows("⊘ Edit a.txt  rejected");
+    test.shows("    + second");
+}
+
+#[test]
+fn a_title_that_says_more_than_the_call_is_shown_and_new_lines_are_marked() {
+    let mut test = Test::working();
+    let mut call = command("npm ci\nnpm test");
+    call["title"] = json!("Allow network access to all hosts");
+    request(&mut test, 1, call);
+    test.shows(
+        "? Shell npm ci↵\n        npm test  needs approval\nAllow network access to all hosts",
+    );
+}
+
+#[test]
+fn a_key_meant_for_the_users_command_does_not_answer_when_that_ends() {
+    let mut test = asked();
+    test.press("!read x\r\x06");
+    test.chat.end_command(Some(0));
+    test.chat.show_question(test.chat.now);
+    test.press("y");
+    assert!(chosen(&mut test).is_empty());
+}

@@ -162,3 +162,19 @@ fn the_plan_stands_in_the_live_area_and_an_unusual_stop_is_told() {
     test.answer(json!({"stopReason": "max_tokens"}));
     test.shows("Stopped: the model reached its token limit");
 }
+
+#[test]
+fn a_load_that_failed_does_not_make_the_next_replay_a_repeat() {
+    let mut test = Test::starting(Goal::Load("s".to_owned()));
+    test.reply(
+        "initialize",
+        json!({"agentCapabilities": {"loadSession": true}, "authMethods": [{"id": "key"}]}),
+    );
+    test.expect("session/load");
+    test.hear(json!({"id": test.asked, "error": {"code": -32000}}));
+    test.wait(400);
+    test.press("↓\r");
+    test.reply("authenticate", json!({}));
+    test.update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Earlier."}}));
+    test.shows("Earlier.");
+}

@@ -84,6 +84,8 @@ enum Phase {
     #[default]
     Open,
     Asking,
+    /// The user has said no, and the agent has not ended the call yet.
+    Refused,
     Ended,
 }
 
@@ -107,7 +109,7 @@ impl Calls {
         self.known.get((session, id)).map_or_else(|| id.to_owned(), |known| known.id.clone())
     }
 
-    /// The calls that lead into the conversation of the subagent that `parent` runs.
+    /// The ids under which a call and the subagents around it are drawn, outermost first.
     pub fn path_into(&self, session: &str, parent: &str) -> Vec<String> {
         let above = self
             .known
@@ -120,7 +122,7 @@ impl Calls {
     pub fn answered(&mut self, session: &str, id: &str, status: Status, cx: &mut Context) {
         if let Some(mut known) = self.known.remove((session, id)) {
             if known.phase == Phase::Asking {
-                known.phase = Phase::Open;
+                known.phase = if status == Status::Running { Phase::Open } else { Phase::Refused };
                 cx.emit_in(&known.path, Call::new(&known.id).status(status));
             }
             self.known.insert((session, id), known);
@@ -181,16 +183,22 @@ impl Acp {
             self.agent = naming::agent_of(session, update);
         }
         let id = update.tool_call_id.text();
-        let begins = matches!(&*update.status.text(), "" | "pending" | "in_progress")
-            && occasion != Occasion::Update;
+        let asks = occasion == Occasion::Permission;
+        let begins = occasion != Occasion::Update
+            && matches!(&*update.status.text(), "" | "pending" | "in_progress");
         // An id that begins again after its end is another call.
-        let earlier = self
-            .calls
-            .known
-            .remove((session, &*id))
-            .filter(|known| !(begins && known.phase == Phase::Ended));
+        let is_another = |known: &Known| match known.phase {
+            Phase::Ended => begins || asks,
+            Phase::Refused => asks,
+            Phase::Open | Phase::Asking => false,
+        };
+        let earlier = self.calls.known.remove((session, &*id)).filter(|known| !is_another(known));
         let is_first = earlier.is_none();
         let mut known = earlier.unwrap_or_else(|| self.first_sight(session, &id, update, cx));
+        // What a request says is what is approved, whatever was said before.
+        if asks && !(update.raw_input.is_empty() && update.content.is_empty()) {
+            known.diff = Quality::None;
+        }
         match known.role {
             Role::Compaction => {
                 self.calls.compaction(&known.id, &update.status.text(), &known.path, cx)

@@ -20,8 +20,15 @@ pub fn changing(mut call: Call, changes: Vec<Change>) -> Call {
 /// The patch in `apply_patch <<EOF ... EOF`, if the command is nothing else.
 pub fn in_command(command: &str) -> Option<&str> {
     let (first, rest) = command.trim().split_once('\n')?;
-    let end = first.strip_prefix("apply_patch <<")?.trim().trim_matches(['\'', '"']);
-    rest.strip_suffix(end).filter(|patch| !patch.lines().any(|line| line == end))
+    let word = first.strip_prefix("apply_patch <<")?.trim();
+    let quoted =
+        ['\'', '"'].iter().find_map(|quote| word.strip_prefix(*quote)?.strip_suffix(*quote));
+    let end = quoted.unwrap_or(word);
+    let is_a_word = !end.is_empty() && end.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // Without quotes, the shell would run what the patch substitutes.
+    let is_inert = |patch: &str| quoted.is_some() || !patch.contains(['$', '`']);
+    rest.strip_suffix(end)
+        .filter(|patch| is_a_word && is_inert(patch) && !patch.lines().any(|line| line == end))
 }
 
 pub fn describe(call: Call, patch: &str) -> Call {
@@ -60,4 +67,21 @@ pub fn describe(call: Call, patch: &str) -> Call {
         Change { path: file.path.to_owned(), is_new: file.action == "Add File", diff }
     };
     changing(call, files.into_iter().map(change).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_does_more_than_patch_stays_a_command() {
+        assert_eq!(in_command("apply_patch <<'EOF'\n+$a\nEOF"), Some("+$a\n"));
+        for command in [
+            "apply_patch <<EOF;rm a\n+a\nEOF;rm a",
+            "apply_patch <<EOF\n+$(rm a)\nEOF",
+            "apply_patch <<'EOF'\nEOF\nrm a\nEOF",
+        ] {
+            assert_eq!(in_command(command), None, "{command}");
+        }
+    }
 }

@@ -71,7 +71,9 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
 }
 
 fn files(call: &Call) -> Vec<Lines> {
-    call.diffs.iter().map(Diff::lines).collect()
+    // One zero byte must not hide a script from the person who is to allow it.
+    let lines = if call.state() == Status::Waiting { Diff::lines_as_text } else { Diff::lines };
+    call.diffs.iter().map(lines).collect()
 }
 
 fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
@@ -143,11 +145,12 @@ pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Lines]) -> Ve
 pub(crate) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
     let mut rows =
         super::rows(super::group::singles(layout, &[Arc::new(call.clone())], usize::MAX));
-    let speaks_for_itself = !call.diffs.is_empty()
-        || matches!(call.reply, Some(Reply::Answer(_) | Reply::Plan(_)))
-        || (call.subject.is_some() && call.kind() == Category::Command);
-    if let (Some(arguments), false) = (&call.arguments, speaks_for_itself) {
-        rows.extend(output::source(layout, &arguments.load(), Style::PLAIN, RESULT_INDENT));
+    if let Some(arguments) = &call.arguments {
+        // Beside a command or a diff they are the small print, which can still change the meaning.
+        let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
+        let style = if is_aside { Style::DIM } else { Style::PLAIN };
+        let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };
+        rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
     }
     rows
 }

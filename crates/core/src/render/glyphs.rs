@@ -16,6 +16,7 @@ pub(crate) struct Glyphs {
     pub bullet: &'static str,
     pub quote: &'static str,
     pub rule: &'static str,
+    pub newline: &'static str,
 }
 
 impl Glyphs {
@@ -33,6 +34,7 @@ impl Glyphs {
         bullet: "•",
         quote: "│",
         rule: "─",
+        newline: "↵",
     };
 
     pub const ASCII: Self = Self {
@@ -49,5 +51,6 @@ impl Glyphs {
         bullet: "*",
         quote: "|",
         rule: "-",
+        newline: "<newline>",
     };
 }

@@ -135,17 +135,21 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[Lines], indent: usize)
 
     let subject = subject(layout, call);
     let mut rows = Vec::new();
-    let mut lines = subject.lines();
+    let mut lines = subject.lines().peekable();
+    // Whoever is to allow a command must be able to tell a new line from a wrapped one.
+    let newline = if call.state() == Status::Waiting { layout.glyphs.newline } else { "" };
     if let Some(first) = lines.next() {
         line.push(" ", Style::PLAIN);
         line.push(&escape::spell_out(first), Style::PLAIN);
+        line.push(lines.peek().map_or("", |_| newline), Style::DIM);
     }
     line.wrap_into([&margin, &hanging], layout.width, Breaks::Words, &mut rows);
     let most = if layout.max_rows == usize::MAX { usize::MAX } else { MOST_ROWS };
     while rows.len() < most
         && let Some(text) = lines.next()
     {
-        let line = Row::styled(&escape::spell_out(text), Style::PLAIN);
+        let mut line = Row::styled(&escape::spell_out(text), Style::PLAIN);
+        line.push(lines.peek().map_or("", |_| newline), Style::DIM);
         line.wrap_into([&hanging; 2], layout.width, Breaks::Words, &mut rows);
     }
     let in_part = usize::from(rows.len() > most);

@@ -9,7 +9,7 @@ use crate::{Block, Call, Layout, Row, Status, Transcript, block::Content, fold};
 const MOST_PROSE_BYTES: usize = 32 * 1024;
 
 pub(super) fn is_left_out(layout: &Layout, call: &Call) -> bool {
-    call.state() == Status::Waiting && layout.left_out.as_deref() == Some(call.id.as_str())
+    layout.left_out == Some(std::ptr::from_ref(call).addr())
 }
 
 /// Who keeps its rows when there are too few. Higher wins.

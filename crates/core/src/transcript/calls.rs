@@ -110,7 +110,7 @@ impl Transcript {
         }
     }
 
-    fn unsettled(&self, id: &str) -> Option<&Call> {
+    pub(super) fn unsettled(&self, id: &str) -> Option<&Call> {
         let Some(&(entry, at)) = self.places.get(id) else {
             return self.background.iter().find(|call| call.id == id).map(Arc::as_ref);
         };
