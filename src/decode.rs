@@ -4,6 +4,7 @@
 //! field that is missing or of another type is absent, and never costs the record.
 
 pub mod acp;
+pub mod attachments;
 mod claude;
 mod codex;
 mod context;

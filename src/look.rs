@@ -42,6 +42,14 @@ impl Look {
         if self.color { row.write_ansi(out) } else { out.push_str(row.text()) }
     }
 
+    /// As many of the phrases as fit in `width`, and at least the first.
+    pub fn phrases(&self, mut phrases: Vec<&str>, width: usize) -> Row {
+        while phrases.len() > 1 && self.dotted(&phrases).width() > width {
+            phrases.pop();
+        }
+        self.dotted(phrases)
+    }
+
     /// Dim words with a dot between each two, for hints and status rows.
     pub fn dotted<S: AsRef<str>>(&self, parts: impl IntoIterator<Item = S>) -> Row {
         let parts: Vec<S> = parts.into_iter().collect();

@@ -17,11 +17,11 @@ mod view;
 
 use std::{
     io::{self, IsTerminal, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
 
 use crate::cli::{Cli, Command, Drawing};
@@ -47,7 +47,12 @@ fn run(cli: Cli) -> Result<ExitCode> {
             browse(None, false, cli.print.drawing)
         }
         None if cli.print.file.is_none() && io::stdin().is_terminal() => saved::list(false),
-        None => print::run(&cli.print),
+        None => match cli.print.file.as_deref().and_then(Path::to_str) {
+            Some(word) if word.chars().all(char::is_alphabetic) && !Path::new(word).exists() => {
+                bail!("`{word}` is neither a file nor a command; see `toolfold --help`")
+            }
+            _ => print::run(&cli.print),
+        },
         Some(Command::Print(arguments)) => print::run(&arguments),
         Some(Command::View { file, follow, drawing }) => browse(file, follow, drawing),
         Some(Command::List { all }) => saved::list(all),

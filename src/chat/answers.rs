@@ -133,6 +133,9 @@ impl Chat {
         if let Some(value) = knob.values.iter().find(is_named) {
             return self.set(knob.id.clone(), value.id.clone());
         }
+        if !name.is_empty() {
+            return self.hint(&format!("{} has no choice called {name}", knob.name));
+        }
         let current = knob.values.iter().position(|value| value.id == knob.current);
         let choices = knob.values.iter().enumerate().map(|(at, value)| {
             let label =

@@ -189,12 +189,4 @@ impl Painter<'_> {
             _ => vec!["? for help", "/ for commands", "@ for files", "! for the shell"],
         }
     }
-
-    /// As many of the phrases as fit in `width`, and at least the first.
-    fn phrases(&self, mut phrases: Vec<&str>, width: usize) -> Row {
-        while phrases.len() > 1 && self.look.dotted(&phrases).width() > width {
-            phrases.pop();
-        }
-        self.look.dotted(phrases)
-    }
 }

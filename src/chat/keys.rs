@@ -14,7 +14,7 @@ use super::{
 /// `y` and `n` answer only if no key follows within this time: they may begin "yes, but" or "now".
 const LONE_KEY: Duration = Duration::from_millis(350);
 
-pub const HELP: [(&str, &str); 14] = [
+pub const HELP: [(&str, &str); 16] = [
     ("Enter", "send, or queue"),
     ("Ctrl+J", "new line"),
     ("Up, Down", "history"),
@@ -23,12 +23,14 @@ pub const HELP: [(&str, &str); 14] = [
     ("/", "commands"),
     ("!", "run a shell command"),
     ("Ctrl+F", "focus a running command"),
-    ("Ctrl+O", "view what is folded or hidden"),
+    ("Ctrl+O", "view all that is hidden"),
     ("Shift+Tab", "change the mode"),
     ("y, n", "allow or reject, once"),
-    ("Tab", "from the draft to a question"),
+    ("Tab", "from draft to question"),
     ("Esc", "cancel the turn"),
-    ("Ctrl+C", "clear, then cancel, then quit"),
+    ("Ctrl+C", "clear, cancel, then quit"),
+    ("Ctrl+D", "quit"),
+    ("Ctrl+Z", "suspend; fg returns"),
 ];
 
 /// The character that a key types.
@@ -121,6 +123,8 @@ impl Chat {
             self.edit(|draft| *draft = Draft::default());
         } else if self.command.is_some() {
             self.end_command(None);
+        } else if self.late_interrupt.take().is_some_and(|until| self.now < until) {
+            self.hint("The command has ended");
         } else if self.phase == Phase::Working {
             if !std::mem::take(&mut self.queue).is_empty() {
                 self.hint("What was queued has been dropped; Up brings it back");

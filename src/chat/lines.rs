@@ -78,6 +78,9 @@ impl Chat {
                 self.close_menu();
                 return line.is_empty();
             }
+            None if line.chars().count() == 1 || line.parse::<usize>().is_ok() => {
+                self.hint("That is none of the choices.");
+            }
             None => return false,
         }
         true

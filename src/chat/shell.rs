@@ -10,14 +10,18 @@ use super::{
     protocol,
     state::{Chat, Effect, Focus},
 };
-use crate::{decode::acp::USER_SHELL, input::take_text};
+use crate::{
+    decode::{acp::USER_SHELL, attachments::Report},
+    input::take_text,
+};
 
 /// How much of each end of the output is kept for the agent.
 const END_BYTES: usize = 16 * 1024;
 /// Beyond this only the two ends are drawn, so that `!yes` cannot fill the memory or the disk.
 const MOST_DRAWN: usize = 8 << 20;
+/// A Ctrl+C this soon after a command's end was meant for the command.
+const LATE: Duration = Duration::from_millis(700);
 const REDRAW: Duration = Duration::from_millis(500);
-const TAG: &str = "user_shell_command";
 
 #[derive(Default)]
 pub struct Command {
@@ -38,7 +42,7 @@ impl Command {
         }
     }
 
-    fn report(&self, ending: &str) -> String {
+    fn report(&self, exit_code: Option<i64>) -> String {
         let plain = |line: &str| {
             let last = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
             let cells: Vec<_> =
@@ -46,16 +50,14 @@ impl Command {
             cells.join("\t")
         };
         let output: Vec<String> = self.ends().lines().map(plain).collect();
-        let body =
-            format!("I ran this command, which {ending}:\n$ {}\n{}", self.line, output.join("\n"));
-        format!("<{TAG}>\n{}\n</{TAG}>", body.replace(&format!("{TAG}>"), &format!("{TAG} >")))
+        Report { line: self.line.clone(), output: output.join("\n"), exit_code }.text()
     }
 }
 
 impl Chat {
     pub(super) fn run_command(&mut self, line: &str) {
         self.commands_run += 1;
-        let id = format!("!{}", self.commands_run);
+        let id = format!("own {}", self.commands_run);
         self.command = Some(Command { id, line: line.to_owned(), ..Command::default() });
         self.tell_of_command(json!({"title": line}));
         self.effects.push(Effect::RunCommand(line.to_owned()));
@@ -91,18 +93,16 @@ impl Chat {
     /// No code means that the user has stopped it.
     pub(super) fn end_command(&mut self, code: Option<i64>) {
         let Some(command) = &self.command else { return };
-        let (mut update, ending) = match code {
-            Some(code) => {
-                (json!({"exitStatus": {"exitCode": code}}), format!("exited with status {code}"))
-            }
-            None => (json!({"status": "cancelled"}), "I interrupted".to_owned()),
+        let mut update = match code {
+            Some(code) => json!({"exitStatus": {"exitCode": code}}),
+            None => json!({"status": "cancelled"}),
         };
         if command.total > MOST_DRAWN {
             update["output"] = json!(command.ends());
         }
-        self.reports.push(command.report(&ending));
+        self.reports.push(command.report(code));
         self.tell_of_command(update);
-        self.command = None;
+        (self.command, self.late_interrupt) = (None, code.map(|_| self.now + LATE));
         // A `y` that was meant for the command may be on its way.
         self.hide_question();
         self.effects.push(Effect::StopCommand);

@@ -129,6 +129,8 @@ pub struct Chat {
 
     pub command: Option<shell::Command>,
     pub commands_run: u64,
+    /// Until when one Ctrl+C is still taken to be for the command that has just ended.
+    pub late_interrupt: Option<Duration>,
     /// What the user's commands wrote, for the next prompt.
     pub reports: Vec<String>,
 }
@@ -169,6 +171,7 @@ impl Chat {
             room: Room::default(),
             command: None,
             commands_run: 0,
+            late_interrupt: None,
             reports: Vec::new(),
         }
     }

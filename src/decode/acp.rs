@@ -18,7 +18,7 @@ use self::{
     wire::{Answer, Choice, Error, Message},
 };
 use super::{
-    Agent, Context, Decoder,
+    Agent, Context, Decoder, attachments,
     json::Json,
     markup,
     user::{self, User},
@@ -69,6 +69,7 @@ pub struct Acp {
     /// The id of the message that the last chunk belonged to, and a hash of that chunk.
     last_chunk: (String, u64),
     user: User,
+    draws_commands_live: bool,
 }
 
 impl Decoder for Acp {
@@ -106,13 +107,12 @@ impl Acp {
                 self.end_hearing(cx);
                 self.turn = Turn::Running;
                 self.last_chunk = Default::default();
-                let mut blocks = markup::blocks(params.prompt);
-                // A mention stands in the text already.
-                blocks
-                    .retain(|block| !block.kind.is("resource_link") && !block.kind.is("resource"));
-                let text: Vec<String> = blocks.iter().map(markup::Block::plain).collect();
-                let text = text.join("\n");
-                cx.emit(Event::Prompt(markup::without(&text, &["user_shell_command"]).to_owned()));
+                let text = words(params.prompt);
+                // `chat` has drawn the user's commands already, and a recording has not.
+                match self.draws_commands_live {
+                    true => cx.emit(Event::Prompt(attachments::split(&text).0)),
+                    false => cx.events.extend(self.user.events(user::Said::Words(text))),
+                }
                 Request::Prompt
             }
             "session/cancel" if self.turn == Turn::Running => {
@@ -142,7 +142,10 @@ impl Acp {
                 self.start_afresh(cx);
                 Request::Other
             }
-            USER_SHELL => return cx.emit(user_shell(&params.update)),
+            USER_SHELL => {
+                self.draws_commands_live = true;
+                return cx.emit(user_shell(&params.update));
+            }
             _ => Request::Other,
         };
         if message.id.exists() {
@@ -231,6 +234,17 @@ impl Acp {
         if !self.heard.is_empty() {
             self.user.hear(&std::mem::take(&mut self.heard), cx);
         }
+    }
+}
+
+/// The text of a user's message, in which its mentions stand already.
+fn words(content: Json) -> String {
+    let blocks = markup::blocks(content);
+    let own = blocks.iter().filter(|block| !attachments::is_attached(block));
+    if blocks.is_empty() {
+        content.text().into()
+    } else {
+        own.map(markup::Block::plain).collect::<Vec<_>>().join("\n")
     }
 }
 

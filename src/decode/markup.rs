@@ -45,6 +45,7 @@ wire! {
         pub text: Json<'a>,
         pub name: Json<'a>,
         pub uri: Json<'a>,
+        pub annotations: Json<'a>,
         tool_name: Json<'a>,
         #[serde(rename = "mimeType")]
         mime_type: Json<'a>,

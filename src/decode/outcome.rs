@@ -59,8 +59,8 @@ pub struct Outcome {
     pub is_listing: bool,
 }
 
-/// The status that an error's wording gives away.
-pub fn stopped(error: &str) -> Option<Status> {
+/// The status that an error's wording gives away, from its start and its end.
+pub fn stopped(error: &str, tail: &str) -> Option<Status> {
     let error = error.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
     let line = error.lines().next().unwrap_or_default();
     let named = |start, end| line.starts_with(start) && line.contains(end);
@@ -69,7 +69,10 @@ pub fn stopped(error: &str) -> Option<Status> {
     {
         return Some(Status::Rejected);
     }
-    STOPPED.iter().find(|entry| error.starts_with(entry.0)).map(|entry| entry.1)
+    let status = STOPPED.iter().find(|entry| error.starts_with(entry.0))?.1;
+    // Claude Code words a cancelled call like a refused one, and then adds this.
+    let was_running = tail.contains("The instruction to stop and wait still stands");
+    Some(if was_running { Status::Cancelled } else { status })
 }
 
 /// The number at the start of `text`.
@@ -94,12 +97,9 @@ impl Outcome {
         let mut outcome = Self::of(status);
 
         if status != Status::Succeeded
-            && let Some(status) = stopped(head)
+            && let Some(status) = stopped(head, &ends[1].tail())
         {
-            // Claude Code words a cancelled call like a refused one, and then adds this.
-            let was_running =
-                ends[1].tail().contains("The instruction to stop and wait still stands");
-            outcome.status = Some(if was_running { Status::Cancelled } else { status });
+            outcome.status = Some(status);
             if let Some((_, words)) = markup::plain(result).split_once("the user said:\n") {
                 outcome.reply = Reply::Output(words.trim_end_matches('`').into());
             }

@@ -2,7 +2,11 @@
 
 use toolfold_core::{Call, Event, Status};
 
-use super::{Context, markup, outcome};
+use super::{
+    Context,
+    attachments::{self, Report},
+    markup, outcome,
+};
 
 /// Elements that agents put before or after the user's words.
 const BOOKKEEPING: &[&str] = &[
@@ -142,7 +146,13 @@ impl User {
     pub fn events(&mut self, said: Said) -> Vec<Event> {
         match said {
             Said::Nothing => Vec::new(),
-            Said::Words(text) => vec![Event::Prompt(text)],
+            Said::Words(text) => {
+                let (words, reports) = attachments::split(&text);
+                let mut events: Vec<Event> =
+                    reports.into_iter().flat_map(|report| self.reported(report)).collect();
+                events.push(Event::Prompt(words));
+                events
+            }
             Said::Interruption => interruption().into(),
             Said::Summary => vec![Event::Notice(COMPACTED.to_owned())],
             Said::Notification(notification) if notification.call.is_empty() => {
@@ -164,6 +174,14 @@ impl User {
                 events
             }
         }
+    }
+
+    fn reported(&mut self, report: Report) -> Vec<Event> {
+        self.commands += 1;
+        let status = if report.exit_code.is_some() { Status::Succeeded } else { Status::Cancelled };
+        let call = Call::new(format!("!{}", self.commands)).name("Shell").by_user().status(status);
+        let call = report.exit_code.into_iter().fold(call.subject(report.line), Call::exit_code);
+        vec![Event::EndOfTurn, call.output(report.output).into()]
     }
 
     pub fn hear(&mut self, text: &str, cx: &mut Context) {

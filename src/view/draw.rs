@@ -22,11 +22,11 @@ const HELP: [(&str, &str); 13] = [
     ("d u", "half a page down, up"),
     ("g G", "the start, the end"),
     ("Enter", "open or close the item"),
-    ("Tab Shift+Tab", "next, previous item that opens"),
+    ("Tab Shift+Tab", "next, previous fold"),
     ("p P", "next, previous prompt"),
     ("e E", "next, previous edit"),
     ("f F", "next, previous failure"),
-    ("/ n N", "search, also in what is folded"),
+    ("/ n N", "search, also in folds"),
     ("y", "copy the item's source"),
     ("Shift+drag", "select text"),
     ("q", "leave"),
@@ -53,7 +53,12 @@ pub(super) fn pager(pager: &Pager, buffer: &mut Buffer) {
         for (y, (keys, action)) in HELP.iter().enumerate().take(pager.height()) {
             let mut row = Row::styled(&format!("{keys:<14}"), Style::BOLD);
             row.push(action, Style::PLAIN);
-            put(&pager.look, &row, (1, y), buffer);
+            put(
+                &pager.look,
+                &pager.look.layout.clone().width(pager.size.0.saturating_sub(1)).fit(row),
+                (1, y),
+                buffer,
+            );
         }
     } else {
         conversation(pager, buffer);

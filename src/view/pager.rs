@@ -134,7 +134,7 @@ impl Pager {
             ) {
                 Finding::Later => {}
                 Finding::Nowhere => {
-                    self.message = Some(format!("No more matches for {}", pattern.text));
+                    self.message = Some(format!("No match for {} from here on", pattern.text));
                     self.mode = Mode::Reading;
                 }
                 Finding::At(place) => {

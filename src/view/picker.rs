@@ -177,7 +177,12 @@ impl Picker {
             put(look, row, (0, list + 2 + at), buffer);
         }
         let tab = if self.is_everywhere { "Tab this directory" } else { "Tab all directories" };
-        let hints = look.dotted(["Enter views", "Ctrl+R resumes", tab, "Esc quits"]).to_string();
+        let hints = look
+            .phrases(
+                vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab],
+                width.saturating_sub(1),
+            )
+            .to_string();
         let last = height.saturating_sub(1);
         put(
             look,

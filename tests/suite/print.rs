@@ -59,7 +59,11 @@ fn what_cannot_be_drawn_gets_status_1_and_its_cause() {
             "{output:?}"
         );
     }
-    for (path, cause) in [(".", "is a directory"), ("missing.jsonl", "cannot open missing.jsonl")] {
+    for (path, cause) in [
+        (".", "is a directory"),
+        ("missing.jsonl", "cannot open missing.jsonl"),
+        ("veiw", "neither a file nor a command"),
+    ] {
         let output = home.run(&[path], "");
         assert!(output.code == 1 && output.stderr.contains(cause), "{output:?}");
     }

@@ -52,8 +52,8 @@ impl Run {
     /// Sends a prompt of the script, and allows all but `rm`, until the screen is as wanted.
     fn turn(&mut self, number: usize, is_over: impl Fn(&str) -> bool) {
         self.terminal.press(&format!("{}\r", self.prompts[number]));
-        assert!(eventually(|| self.terminal.history().contains(&self.prompts[number])
-            && !self.terminal.screen().contains("queued")));
+        let sent = format!("> {}\n", self.prompts[number]);
+        assert!(eventually(|| self.terminal.history().contains(&sent)), "{}", self.terminal.history());
         sleep(READING);
         let is_done = eventually(|| {
             let screen = self.terminal.screen();
@@ -101,7 +101,7 @@ fn work_with(agent: &str) {
     run.turn(0, is_idle);
     run.turn(1, |screen| screen.contains(".sh  3s") || screen.contains(".sh  4s"));
     run.terminal.press("\x1b");
-    run.terminal.shows("· Interrupted");
+    run.terminal.shows(".sh  cancelled");
     run.turn(2, is_idle);
     run.quit_having_drawn(&[
         "✗ ReadFile",
@@ -111,6 +111,11 @@ fn work_with(agent: &str) {
         ".sh  cancelled",
         "> Never mind",
     ]);
+
+    let run = Run::start(&home, agent, "trouble", &["--continue"]);
+    run.terminal.shows("> Never mind");
+    let history = run.terminal.history();
+    assert!(!history.contains("✗ Shell rm") && history.contains("⊘ Shell"), "{history}");
 }
 
 macro_rules! agents {

@@ -33,7 +33,7 @@ impl Painter<'_> {
         let mut rows = self.text_field(window, &sign, draws_caret);
         if let (true, [row]) = (self.chat.draft.is_empty(), rows.as_mut_slice()) {
             row.push(if draws_caret { "" } else { " " }, Style::PLAIN);
-            row.append(&self.phrases(self.placeholder(), self.width.saturating_sub(SIGN + 1)));
+            row.append(&self.look.phrases(self.placeholder(), self.width.saturating_sub(SIGN + 1)));
             *row = self.layout.fit(std::mem::take(row));
         }
         rows

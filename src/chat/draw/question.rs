@@ -5,7 +5,7 @@ use toolfold_core::{Color, Layout, Row, Style};
 use super::{Painter, input};
 use crate::chat::{
     question::{Choice, Purpose, Question},
-    state::{Focus, Room},
+    state::{Focus, Phase, Room},
 };
 
 const MOST_MENU_ROWS: usize = 12;
@@ -114,7 +114,9 @@ impl Painter<'_> {
         };
         let row = |(index, part): (usize, &Row)| {
             let key = choice.key.filter(|_| index == 0).unwrap_or(' ');
-            let lead = if question.is_menu() { "  ".to_owned() } else { format!("  {key}  ") };
+            let mark = if is_picked && index == 0 { '>' } else { ' ' };
+            let lead =
+                if question.is_menu() { format!("{mark} ") } else { format!("{mark} {key}  ") };
             let mut row = Row::styled(&lead, Style::BOLD);
             row.append(part);
             self.layout.fit(row)
@@ -128,8 +130,15 @@ impl Painter<'_> {
         let (more, waiting) =
             (format!("{unseen} more"), format!("{} more to answer", chat.questions.len() - 1));
         let mut phrases = match (question.is_menu(), &question.typed) {
+            (true, _) if question.choices().is_empty() => vec!["Nothing matches", "Esc closes"],
             (true, _) => vec!["Enter picks", "Esc closes", "type to filter"],
             _ if chat.types_into_command() => vec!["Ctrl+F first, to answer"],
+            _ if chat.phase == Phase::Down
+                && !chat.draft.is_empty()
+                && chat.focus != Focus::Question =>
+            {
+                vec!["Enter restarts it and sends", "Tab to choose"]
+            }
             _ if !chat.draft.is_empty() && chat.focus != Focus::Question => {
                 vec!["Tab first, to answer"]
             }
@@ -140,7 +149,7 @@ impl Painter<'_> {
         phrases.extend((chat.questions.len() > 1).then_some(waiting.as_str()));
         phrases.extend(question.request().map(|_| "Esc cancels the turn"));
         let mut row = Row::styled("  ", Style::PLAIN);
-        row.append(&self.phrases(phrases, self.width.saturating_sub(2)));
+        row.append(&self.look.phrases(phrases, self.width.saturating_sub(2)));
         self.layout.fit(row)
     }
 }

@@ -118,7 +118,7 @@ fn continue_takes_this_directorys_latest_and_a_prompt_waits_for_a_late_replay() 
 #[test]
 fn resume_without_an_id_offers_a_list() {
     let mut test = listing(Goal::Pick);
-    test.shows("  new  2026-01-02 10:00 UTC\n  old");
+    test.shows("> new  2026-01-02 10:00 UTC\n  old");
     test.press("ol\r");
     assert_eq!(test.expect("session/load")["sessionId"], "old");
 }
@@ -177,4 +177,15 @@ fn a_load_that_failed_does_not_make_the_next_replay_a_repeat() {
     test.reply("authenticate", json!({}));
     test.update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Earlier."}}));
     test.shows("Earlier.");
+}
+
+#[test]
+fn in_claudes_replay_the_terminals_wording_tells_a_refusal_from_a_failure() {
+    let mut test = Test::ready(json!({}));
+    let meta = json!({"claudeCode": {"toolName": "Bash"}, "terminal_output": {"data": "User refused permission to run tool"}});
+    test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "rawInput": {"command": "rm a"}, "_meta": meta}));
+    test.update(
+        json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "failed"}),
+    );
+    test.shows("⊘ Shell rm a  rejected\n\n");
 }

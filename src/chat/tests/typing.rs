@@ -85,3 +85,14 @@ fn ctrl_f_lifts_the_cap_of_the_agents_command_but_gives_it_no_keys() {
     test.press("\x06");
     test.shows("Shell make\n    line 25");
 }
+
+#[test]
+fn a_ctrl_c_that_comes_just_too_late_for_a_command_does_not_quit() {
+    let mut test = Test::ready(json!({}));
+    test.press("!make\r");
+    test.chat.end_command(Some(0));
+    test.press("\x03");
+    assert!(test.chat.requests.is_empty());
+    test.press("\x03");
+    assert_eq!(test.chat.requests, [Request::Quit]);
+}

@@ -40,23 +40,25 @@ struct Known {
     diff: Quality,
     output: Source,
     exit_code: Option<i64>,
+    /// What the wording in its terminal says that a failure really was.
+    stopped: Option<Status>,
     phase: Phase,
     /// The start of a character that a chunk of output cut in two.
     half_character: Vec<u8>,
 }
 
 impl Known {
-    /// Notes that `call` has output from a terminal.
-    fn direct(&mut self, call: Call) -> Call {
+    /// `call` with the whole of a terminal's text. Claude Code also writes there how the call ended,
+    /// which in a replay is the only sign of a refusal.
+    fn with_terminal(&mut self, call: Call, text: &str) -> Call {
+        self.stopped = outcome::stopped(text, text).or(self.stopped);
+        let code = text.strip_prefix("Exit code ").and_then(|rest| rest.trim().parse::<i64>().ok());
+        if text.is_empty() || code.is_some() || self.stopped.is_some() {
+            return call;
+        }
         self.output = Source::Direct;
-        call
+        call.output(outcome::cleaned(self.tool.traits, text))
     }
-}
-
-/// Claude Code also writes to a command's terminal what only tells how the call ended.
-fn is_terminal_output(text: &str) -> bool {
-    let code = text.strip_prefix("Exit code ").and_then(|rest| rest.trim().parse::<i64>().ok());
-    !text.is_empty() && code.is_none() && outcome::stopped(text).is_none()
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -154,9 +156,8 @@ impl Calls {
         let id = self.owners.get((session, terminal)).map_or(terminal, String::as_str).to_owned();
         let Some(mut known) = self.known.remove((session, &*id)) else { return };
         let mut call = Call::new(&known.id);
-        let whole = whole.as_deref().map(String::from_utf8_lossy);
-        if let Some(whole) = whole.filter(|whole| is_terminal_output(whole)) {
-            call = known.direct(call.output(outcome::cleaned(known.tool.traits, &whole)));
+        if let Some(whole) = whole {
+            call = known.with_terminal(call, &String::from_utf8_lossy(&whole));
         }
         if let Some(more) = more {
             known.output = Source::Direct;
@@ -358,10 +359,12 @@ impl Acp {
         {
             call = match (self.agent, known.output) {
                 // Claude Code sends all of it at the end, and may do so twice.
-                (Agent::Claude, _) if !is_terminal_output(&data) => call,
-                (Agent::Claude, _) => known.direct(call.output(outcome::cleaned(traits, &data))),
+                (Agent::Claude, _) => known.with_terminal(call, &data),
                 (_, Source::Direct) => call.more_output(data),
-                _ => known.direct(call.output(data.into_owned())),
+                _ => {
+                    known.output = Source::Direct;
+                    call.output(data.into_owned())
+                }
             };
         }
         // Until a call ends, the content of these agents is a description of it, not its output.
@@ -396,6 +399,8 @@ impl Acp {
             if !ends && exit.exists() {
                 outcome.status = Some(Status::Succeeded);
             }
+            outcome.status =
+                known.stopped.filter(|_| outcome.status == Some(Status::Failed)).or(outcome.status);
             self.correct(&mut outcome, update);
         }
         if !matches!(outcome.reply, Reply::Nothing) && known.output == Source::None {

@@ -38,7 +38,7 @@ impl Acp {
                 if self.begins_message(update) {
                     self.end_hearing(cx);
                 }
-                return self.heard.push_str(&markup::plain(update.content));
+                return self.heard.push_str(&super::words(update.content));
             }
             "user_message_chunk"
             | "user_message"

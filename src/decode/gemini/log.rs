@@ -178,8 +178,7 @@ impl Log {
         if text.contains("<state_snapshot>") {
             cx.emit(Event::Notice(user::COMPACTED.to_owned()));
         } else if !is_result {
-            let own = text.split("\n--- Content from referenced files ---").next().unwrap_or(text);
-            self.user.hear(own, cx);
+            self.user.hear(text, cx);
         }
     }
 
