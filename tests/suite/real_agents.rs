@@ -53,7 +53,11 @@ impl Run {
     fn turn(&mut self, number: usize, is_over: impl Fn(&str) -> bool) {
         self.terminal.press(&format!("{}\r", self.prompts[number]));
         let sent = format!("> {}\n", self.prompts[number]);
-        assert!(eventually(|| self.terminal.history().contains(&sent)), "{}", self.terminal.history());
+        assert!(
+            eventually(|| self.terminal.history().contains(&sent)),
+            "{}",
+            self.terminal.history()
+        );
         sleep(READING);
         let is_done = eventually(|| {
             let screen = self.terminal.screen();

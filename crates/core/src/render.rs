@@ -83,8 +83,15 @@ fn signed(layout: &Layout, sign: &str, sign_style: Style, text: &str, style: Sty
     let (rest, mut rows) = (Row::blank(2), Vec::new());
     for line in escape::strip(text).trim_matches('\n').trim_end().split('\n') {
         let prefix = if rows.is_empty() { &first } else { &rest };
-        let line = Row::styled(&escape::spell_out(line), style);
-        line.wrap_into([prefix, &rest], layout.width, Breaks::Words, &mut rows);
+        // An indent would break a link that is longer than a row.
+        let is_link = line.contains("://") && !line.trim().contains(' ');
+        let (line, none) = (Row::styled(&escape::spell_out(line), style), Row::new());
+        line.wrap_into(
+            [prefix, if is_link { &none } else { &rest }],
+            layout.width,
+            Breaks::Words,
+            &mut rows,
+        );
     }
     rows
 }

@@ -64,8 +64,8 @@ impl Row {
         self.spans_in(0..self.text.len())
     }
 
-    /// Whether the next row is the rest of this line of code. A writer that leaves out the
-    /// newline here lets the terminal wrap, so that the code copies as one line.
+    /// Whether the next row is the rest of this line of code, or of this long word. A writer that
+    /// leaves out the newline here lets the terminal wrap, so that code or a link copies whole.
     pub fn runs_on(&self) -> bool {
         self.runs_on
     }
@@ -203,6 +203,8 @@ impl Row {
             if room == 0 {
                 row.truncate(width, "");
             }
+            let cuts_a_word = cut.end == cut.next && start + cut.end < self.text.len();
+            row.runs_on = cuts_a_word && rest.is_empty() && row.width() == width;
             out.push(row);
             (start, prefix) = (start + cut.next, rest);
             if start >= self.text.len() {

@@ -172,3 +172,13 @@ fn an_inline_image_is_never_base64() {
         0
     );
 }
+
+#[test]
+fn a_long_link_is_left_for_the_terminal_to_wrap() {
+    let link = format!("https://example.org/{}", "a".repeat(30));
+    let mut transcript = fed([toolfold_core::Event::Notice(link.clone())]);
+    for rows in [prose(&link, 20), Layout::new(20).block(&transcript.take_settled()[0])] {
+        assert_eq!(rows.iter().map(Row::runs_on).collect::<Vec<_>>(), [true, true, false]);
+        assert!(texts(&rows).concat().ends_with(&link));
+    }
+}
