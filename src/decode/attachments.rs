@@ -4,6 +4,8 @@
 use super::{markup, outcome};
 
 const TAG: &str = "shell_command_by_user";
+/// Each costs a pass over the prompt.
+const MOST_LINKS: usize = 64;
 
 /// A `!` command. No exit code means that the user stopped it.
 #[derive(Debug, PartialEq, Eq)]
@@ -48,7 +50,8 @@ pub fn split(text: &str) -> (String, Vec<Report>) {
         rest = after;
     }
     words.push_str(rest);
-    while let Some(length) = before_link(words.trim_end()) {
+    for _ in 0..MOST_LINKS {
+        let Some(length) = before_link(words.trim_end()) else { break };
         words.truncate(length);
     }
     (words.trim_end().to_owned(), reports)
