@@ -122,7 +122,7 @@ impl Acp {
             "session/request_permission" => {
                 let (session, update) = (params.session_id.text(), params.asked_call());
                 self.end_hearing(cx);
-                self.tool_call(&session, update, call::Occasion::Permission, cx);
+                self.tool_call(&session, &update, call::Occasion::Permission, cx);
                 let options = params.options.list::<Choice>().into_iter();
                 let rejecting = options.filter(|option| option.kind.text().starts_with("reject"));
                 let rejecting =

@@ -55,3 +55,32 @@ fn qwens_memory_and_subagent_come_through_in_every_form() {
             .for_each(|text| assert!(drawn.contains(text), "{name}: no {text} in\n{drawn}"));
     }
 }
+
+#[test]
+fn geminis_older_single_document_names_its_directory_by_a_hash() {
+    let call =
+        serde_json::json!({"id": "1", "name": "run", "status": "error", "resultDisplay": "gone"});
+    let read = serde_json::json!({"id": "2", "name": "read_file", "args": {"absolute_path": "/shop/src/a.py"}, "status": "success"});
+    let messages = serde_json::json!([{"id": "a", "type": "user", "content": "Look"}, {"id": "b", "type": "gemini", "content": "", "toolCalls": [read, call]}]);
+    let hash = "26315ce1e9356d671a112ad44afb5efc7678f0a2e1333a26fbe5a8e8fe6e5483";
+    let log = serde_json::json!({"sessionId": "s", "projectHash": hash, "messages": messages});
+    assert!(
+        run(&[], format!("{log:#}"))
+            .stdout
+            .starts_with("> Look\n\n✓ ReadFile src/a.py\n✗ run\n    gone\n")
+    );
+}
+
+#[test]
+fn codexs_first_log_format_has_no_envelope_and_hides_its_context() {
+    let log = r#"{"id":"s","timestamp":"2025-09-01T10:00:00Z","instructions":null}
+{"record_type":"state"}
+{"type":"message","role":"user","content":[{"type":"input_text","text":"<environment_context><cwd>/shop</cwd></environment_context>"}]}
+{"type":"message","role":"user","content":[{"type":"input_text","text":"Test it"}]}
+{"type":"function_call","name":"shell","call_id":"1","arguments":"{\"command\":[\"bash\",\"-lc\",\"cat a.py\"]}"}
+{"type":"function_call_output","call_id":"1","output":"{\"output\":\"code\",\"metadata\":{\"exit_code\":0}}"}
+{"type":"function_call","name":"shell","call_id":"2","arguments":"{\"command\":[\"make\"]}"}
+{"type":"function_call_output","call_id":"2","output":"{\"output\":\"no rule\",\"metadata\":{\"exit_code\":2}}"}"#;
+    let expected = "> Test it\n\n✓ Read 1 file  a.py\n✗ Shell make  exit 2\n    no rule\n\nRan 1 command, read 1 file · 1 failed\n";
+    assert_eq!(run(&[], log).stdout, expected);
+}

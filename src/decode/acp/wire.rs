@@ -18,13 +18,9 @@ wire! {
         pub cwd: Json<'a>,
         pub prompt: Json<'a>,
         pub options: Json<'a>,
-        tool_call: Object<Update<'a>>,
-        subject: Object<Subject<'a>>,
-    }
-
-    #[serde(rename_all = "camelCase")]
-    struct Subject {
-        tool_call: Object<Update<'a>>,
+        // Rare, and an `Update` is large enough that copying two more slows every message.
+        tool_call: Json<'a>,
+        subject: Json<'a>,
     }
 
     #[serde(rename_all = "camelCase")]
@@ -121,8 +117,8 @@ wire! {
 
 impl<'a> Params<'a> {
     /// The call in a permission request of either version.
-    pub fn asked_call(&self) -> &Update<'a> {
-        if self.tool_call.tool_call_id.exists() { &self.tool_call } else { &self.subject.tool_call }
+    pub fn asked_call(&self) -> Update<'a> {
+        self.tool_call.or(self.subject.parse::<Params>().tool_call).parse()
     }
 }
 

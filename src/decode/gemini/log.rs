@@ -190,6 +190,7 @@ impl Log {
             Path::new(&*file).ancestors().take(32).filter(|_| !self.project.is_empty());
         if let Some(directory) = folders.find(|folder| super::project_hash(folder) == self.project)
         {
+            self.project.clear();
             cx.emit(Event::Directory(directory.to_string_lossy().into_owned()));
         }
         let mut tool = Agent::Gemini.tool(&wire.name.text());
