@@ -94,6 +94,22 @@ mod imp {
         std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(Into::into)
     }
 
+    /// Standard output would cut a frame in two at its last newline, and the gap would flicker.
+    pub fn unbuffered(out: io::StdoutLock<'_>) -> impl io::Write {
+        struct Direct<'a>(io::StdoutLock<'a>);
+        impl io::Write for Direct<'_> {
+            fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+                self.0.flush()?;
+                Ok(rustix::io::write(&self.0, bytes)?)
+            }
+
+            fn flush(&mut self) -> io::Result<()> {
+                self.0.flush()
+            }
+        }
+        Direct(out)
+    }
+
     /// The user's shell, and the flag that gives it a command.
     pub fn shell() -> [String; 2] {
         [
@@ -185,6 +201,10 @@ mod imp {
 
     pub fn stdin_file() -> Option<std::fs::File> {
         None
+    }
+
+    pub fn unbuffered(out: io::StdoutLock<'_>) -> impl io::Write {
+        out
     }
 
     pub fn shell() -> [String; 2] {

@@ -100,7 +100,7 @@ pub fn lend<T>(borrower: impl FnOnce() -> T) -> io::Result<T> {
 }
 
 pub fn write(text: &str) -> io::Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = platform::unbuffered(io::stdout().lock());
     out.write_all(text.as_bytes())?;
     out.flush()
 }

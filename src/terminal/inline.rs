@@ -2,7 +2,8 @@
 //!
 //! Terminals disagree on how they rewrap rows on a resize, so counting rows upwards would lose or
 //! repeat lines. Between frames the cursor therefore rests, hidden, on the live area's first row,
-//! and a redraw is "erase from here down".
+//! and a redraw is "erase from here down". A resize can also come in the middle of a frame, so rows
+//! are drawn from the bottom up: the cursor then climbs only over empty rows, which never rewrap.
 
 use std::{fmt::Write, io, time::Duration};
 
@@ -79,25 +80,31 @@ impl Inline {
         if settled.is_empty() && frame == self.shown && !std::mem::take(&mut self.is_stale) {
             return Ok(());
         }
+        super::write(&self.update(settled, frame))
+    }
+
+    /// The output that leads from the frame on the screen to this one.
+    fn update(&mut self, settled: &str, frame: Frame) -> String {
         let mut out = String::from("\x1b[?2026h\x1b[?25l");
         up(self.shown.cursor.map_or(0, |cursor| cursor.0), &mut out);
         out.push_str(ERASE_DOWN);
         out.push_str(settled);
+        out.push_str(&"\r\n".repeat(frame.rows.len().saturating_sub(1)));
         // If the terminal has just narrowed, a row must be clipped: wrapped, it would spoil the count.
         out.push_str("\x1b[?7l");
-        for (number, row) in frame.rows.iter().enumerate() {
-            out.push_str(if number > 0 { "\r\n" } else { "" });
+        let (top, column) = frame.cursor.unwrap_or_default();
+        for (number, row) in frame.rows.iter().enumerate().skip(top).rev() {
             self.write_row(row, &mut out);
+            out.push('\r');
+            up(usize::from(number > top), &mut out);
         }
-        out.push_str("\x1b[?7h\r");
-        let (row, column) = frame.cursor.unwrap_or_default();
-        up(frame.rows.len().saturating_sub(1 + row), &mut out);
+        out.push_str("\x1b[?7h");
         if frame.cursor.is_some() {
             let _ = write!(out, "\x1b[{}G\x1b[?25h", column + 1);
         }
         out.push_str("\x1b[?2026l");
         self.shown = frame;
-        super::write(&out)
+        out
     }
 
     /// Without colours, a caret or a selection must still show.
@@ -116,5 +123,44 @@ impl Inline {
 fn up(rows: usize, out: &mut String) {
     if rows > 0 {
         let _ = write!(out, "\x1b[{rows}A");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use toolfold_core::{Layout, Style};
+
+    use super::*;
+
+    /// What is left of a live area of four wide rows, if the terminal of 40 by 10 takes another
+    /// size at any one of the control sequences and line ends that draw it.
+    fn leftovers(columns: usize, rows: usize) -> Vec<Vec<String>> {
+        let look = Look { layout: Layout::new(40), color: false, ascii: false };
+        let mut inline = Inline::new(look);
+        let live = vec![Row::styled(&"live ".repeat(7), Style::PLAIN); 4];
+        let first = inline.update("before\r\n", Frame { rows: live, cursor: None });
+        let second = inline.update("after\r\n", Frame::default());
+        let cuts = first.match_indices(['\r', '\n', '\x1b']).map(|(at, _)| at + 1);
+        cuts.map(|cut| {
+            let mut terminal = avt::Terminal::with_scrollback(40, 10, None).unwrap();
+            terminal.feed(&first[..cut]);
+            terminal.resize(columns, rows);
+            terminal.feed(&first[cut..]);
+            terminal.feed(second.as_str());
+            let lines = terminal.primary_screen().text();
+            let lines = lines.iter().map(|line| line.trim().to_owned());
+            lines.filter(|line| !line.is_empty()).collect()
+        })
+        .collect()
+    }
+
+    #[test]
+    fn narrowing_in_the_middle_of_a_frame_leaves_no_live_row_behind() {
+        leftovers(20, 10).iter().for_each(|lines| assert_eq!(lines, &["before", "after"]));
+    }
+
+    #[test]
+    fn a_frame_taller_than_the_shrunken_screen_leaves_no_live_row_behind() {
+        leftovers(40, 3).iter().for_each(|lines| assert_eq!(lines, &["before", "after"]));
     }
 }
