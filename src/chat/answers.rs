@@ -79,6 +79,10 @@ impl Chat {
         }
     }
 
+    pub(super) fn has_menu(&self) -> bool {
+        self.questions.front().is_some_and(Question::is_menu)
+    }
+
     pub(super) fn close_menu(&mut self) {
         self.answer(if self.session.is_some() { Action::Wait } else { Action::Quit });
     }

@@ -89,7 +89,7 @@ impl Chat {
 
     pub(super) fn work_off_queue(&mut self) {
         while self.phase == Phase::Idle
-            && !self.questions.front().is_some_and(Question::is_menu)
+            && !self.has_menu()
             && let Some(line) = self.queue.pop_front()
         {
             self.carry_out(&line);

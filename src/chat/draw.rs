@@ -89,7 +89,7 @@ pub fn frame(
         None => rows.extend(gap.into_iter().chain(middle).chain(above)),
     }
 
-    let has_keys = !chat.question_has_keys() && !chat.types_into_command();
+    let has_keys = chat.draft_has_keys();
     let is_alone = has_keys && window.caret == 0 && rows.iter().all(|row| row.text().is_empty());
     let cursor =
         is_alone.then(|| (rows.len(), input::caret_column(&window).min(width.saturating_sub(1))));

@@ -220,11 +220,11 @@ impl Host {
     pub fn sign_in(&self, invocation: Invocation) {
         let mut command = Command::new(&self.launch.program);
         command.args(&self.launch.arguments).args(invocation.arguments).envs(invocation.variables);
-        let run = move || {
+        let mut run = move || {
             let status = command.status().context("Cannot start signing in")?;
             ensure!(status.success(), "Signing in failed ({status})");
             Ok(())
         };
-        self.in_background(move || Message::SignedIn({ run }()));
+        self.in_background(move || Message::SignedIn(run()));
     }
 }

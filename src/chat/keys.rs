@@ -6,7 +6,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use super::{
     draft::Draft,
-    question::{self, Action, Question},
+    question::{self, Action},
     shell,
     state::{Chat, Effect, Focus, Panel, Phase, Request},
 };
@@ -69,6 +69,10 @@ impl Chat {
         })
     }
 
+    pub fn draft_has_keys(&self) -> bool {
+        !self.question_has_keys() && !self.types_into_command()
+    }
+
     fn paste(&mut self, text: &str) {
         let (has_keys, is_commands) = (self.question_has_keys(), self.types_into_command());
         match self.questions.front_mut() {
@@ -90,7 +94,7 @@ impl Chat {
 
     fn key(&mut self, key: KeyEvent) {
         let control = key.code.as_char().filter(|_| key.modifiers == KeyModifiers::CONTROL);
-        let has_menu = self.questions.front().is_some_and(Question::is_menu);
+        let has_menu = self.has_menu();
         match (control, key.code) {
             (Some('f'), _)
                 if self.transcript.running_command().is_some() || self.draft.is_empty() =>
@@ -167,10 +171,9 @@ impl Chat {
             (KeyCode::Tab, _) if self.focus == Focus::Question => self.focus = Focus::Draft,
             (KeyCode::Tab, _) => {}
             (KeyCode::Enter, _) => {
-                let typed = question.typed.as_ref().filter(|_| !question.is_menu());
                 let action = match question.picked {
                     Some(place) => question.by_place(place),
-                    None => typed.map(|typed| Action::Value(typed.text())),
+                    None => question.typed_answer().map(|typed| Action::Value(typed.text())),
                 };
                 action.into_iter().for_each(|action| self.answer(action));
             }

@@ -60,7 +60,7 @@ impl Chat {
     /// Returns whether the line was meant for the question.
     fn answer_by_line(&mut self, line: &str) -> bool {
         let Some(question) = self.questions.front() else { return false };
-        let takes_text = question.typed.is_some() && !question.is_menu();
+        let takes_text = question.typed_answer().is_some();
         let number = if takes_text { line.strip_prefix('/') } else { Some(line) };
         let by_number = number
             .and_then(|number| question.by_place(number.parse::<usize>().ok()?.checked_sub(1)?));

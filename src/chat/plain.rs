@@ -191,7 +191,7 @@ impl Plain<'_> {
 
     fn choices(&self, question: &Question) -> Vec<Row> {
         let mut rows = Vec::new();
-        let takes_text = question.typed.is_some() && !question.is_menu();
+        let takes_text = question.typed_answer().is_some();
         for (at, choice) in question.choices().into_iter().enumerate() {
             let key = choice.key.map(|key| format!(" or {key}")).unwrap_or_default();
             let note =

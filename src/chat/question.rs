@@ -133,6 +133,11 @@ impl Question {
         matches!(self.purpose, Purpose::Menu)
     }
 
+    /// What has been typed, if that is the answer and not a menu's filter.
+    pub fn typed_answer(&self) -> Option<&Draft> {
+        self.typed.as_ref().filter(|_| !self.is_menu())
+    }
+
     pub fn guard_ends(&self) -> Option<Duration> {
         self.shown.map(|shown| shown + GUARD)
     }

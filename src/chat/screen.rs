@@ -204,9 +204,6 @@ impl Screen<'_> {
         self.host.chat.hide_question();
         self.occupant = Occupant::Program;
         terminal::set_mode(mode)?;
-        if mode == Mode::Normal {
-            terminal::write("\x1b[?25h")?;
-        }
         Ok(())
     }
 

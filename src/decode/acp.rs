@@ -249,8 +249,7 @@ fn words(content: Json) -> String {
 }
 
 fn user_shell(update: &wire::Update) -> Call {
-    let mut call =
-        Call::new(update.tool_call_id.text()).name("Shell").by_user().status(Status::Running);
+    let mut call = user::own_command(&update.tool_call_id.text()).status(Status::Running);
     call = update.title.string().into_iter().fold(call, Call::subject);
     call = update.output.string().map(String::from).into_iter().fold(call, Call::output);
     call = update.data.string().into_iter().fold(call, Call::more_output);

@@ -132,6 +132,11 @@ fn gemini_shell(text: &str) -> Option<Said> {
     Some(Said::Shell { command: Some(command.to_owned()), result })
 }
 
+/// A `!` command.
+pub fn own_command(id: &str) -> Call {
+    Call::new(id).name("Shell").by_user()
+}
+
 pub fn interruption() -> [Event; 2] {
     [Event::Notice(INTERRUPTED.to_owned()), Event::Interrupted]
 }
@@ -162,7 +167,7 @@ impl User {
             Said::Error(text) => vec![Event::Error(text)],
             Said::Shell { command, result } => {
                 self.commands += u64::from(command.is_some());
-                let call = Call::new(format!("!{}", self.commands)).name("Shell").by_user();
+                let call = self.last_command();
                 let mut events: Vec<Event> = command.iter().map(|_| Event::EndOfTurn).collect();
                 let mut call = command.into_iter().fold(call, Call::subject);
                 if let Some((output, code)) = result {
@@ -176,10 +181,14 @@ impl User {
         }
     }
 
+    fn last_command(&self) -> Call {
+        own_command(&format!("!{}", self.commands))
+    }
+
     fn reported(&mut self, report: Report) -> Vec<Event> {
         self.commands += 1;
         let status = if report.exit_code.is_some() { Status::Succeeded } else { Status::Cancelled };
-        let call = Call::new(format!("!{}", self.commands)).name("Shell").by_user().status(status);
+        let call = self.last_command().status(status);
         let call = report.exit_code.into_iter().fold(call.subject(report.line), Call::exit_code);
         vec![Event::EndOfTurn, call.output(report.output).into()]
     }

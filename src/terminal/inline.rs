@@ -77,7 +77,8 @@ impl Inline {
     }
 
     fn write(&mut self, settled: &str, frame: Frame) -> io::Result<()> {
-        if settled.is_empty() && frame == self.shown && !std::mem::take(&mut self.is_stale) {
+        let is_stale = std::mem::take(&mut self.is_stale);
+        if settled.is_empty() && frame == self.shown && !is_stale {
             return Ok(());
         }
         super::write(&self.update(settled, frame))

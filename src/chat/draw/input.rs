@@ -27,7 +27,7 @@ pub fn visible(length: usize, picked: usize, height: usize) -> std::ops::Range<u
 
 impl Painter<'_> {
     pub(super) fn draft(&self, window: &Window, draws_caret: bool) -> Vec<Row> {
-        let is_active = !self.chat.question_has_keys() && !self.chat.types_into_command();
+        let is_active = self.chat.draft_has_keys();
         let sign =
             Row::styled("> ", if is_active { Style::BOLD.fg(Color::CYAN) } else { Style::DIM });
         let mut rows = self.text_field(window, &sign, draws_caret);
