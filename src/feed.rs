@@ -7,9 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use toolfold_agents::internal::{Reader, input::Backing};
 use toolfold_core::{Event, Transcript};
 
-use crate::{decode::Reader, input::Backing, platform};
+use crate::platform;
 
 pub struct Source {
     /// What messages call it.
@@ -82,9 +83,9 @@ impl Feed {
         result
     }
 
-    fn apply(&mut self, result: Result<()>) -> Result<()> {
+    fn apply(&mut self, result: Result<(), toolfold_agents::Error>) -> Result<()> {
         self.events.drain(..).for_each(|event| self.transcript.apply(event));
-        result.map_err(|error| anyhow!("{} {error}", self.name))
+        result.map_err(|error| anyhow!("{} {}\n{}", self.name, error.cause(), error.hint()))
     }
 
     /// The transcript as it would be with what the decoder holds back, if it holds anything.

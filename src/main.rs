@@ -2,11 +2,9 @@
 
 mod chat;
 mod cli;
-mod decode;
 mod demo;
 mod feed;
 mod fuzzy;
-mod input;
 mod look;
 mod platform;
 mod print;

@@ -9,12 +9,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use toolfold_agents::internal::input::{Backing, CHUNK, read_some};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
     cli,
     feed::{Feed, Source},
-    input::{Backing, CHUNK, read_some},
     look::{self, DEFAULT_WIDTH, Look, Typesetter},
     settings::Settings,
     terminal,

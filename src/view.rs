@@ -53,7 +53,7 @@ fn screen() -> io::Result<Screen> {
     // Clearing through ratatui asks where the cursor is, which can block for seconds.
     terminal::write("\x1b[H\x1b[2J")?;
     Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(
-        crate::input::CHUNK,
+        toolfold_agents::internal::input::CHUNK,
         io::stdout(),
     )))
 }

@@ -1,12 +1,5 @@
-//! The binary's own decoders, which are not public, and what must hold for any drawing.
+//! What must hold for any drawing.
 
-#[path = "../../src"]
-mod binary {
-    pub mod decode;
-    pub mod input;
-}
-
-pub use binary::{decode, input};
 use toolfold_core::{Event, Layout, Transcript};
 
 pub fn draw(events: impl IntoIterator<Item = Event>, width: usize) {

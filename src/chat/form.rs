@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use toolfold_agents::internal::json::{Json, wire};
+
 use super::{
     draft::Draft,
     protocol::FormValue,
     question::{Action, Choice, Purpose, Question},
 };
-use crate::decode::json::{Json, wire};
 
 wire! {
     #[serde(rename_all = "camelCase")]

@@ -9,7 +9,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{input::Store, platform};
+use toolfold_agents::internal::input::Store;
+
+use crate::platform;
 
 /// Only the end of the file is read, so that a long history costs nothing at the start.
 const RECALLED_BYTES: u64 = 1 << 20;

@@ -10,6 +10,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
+use toolfold_agents::internal::input::{Frame, Framer};
+
 use super::{
     Message, history, mentions,
     offer::{Earlier, Invocation},
@@ -18,12 +20,7 @@ use super::{
     state::{Chat, Effect},
     tape::Tape,
 };
-use crate::{
-    input::{Frame, Framer},
-    saved,
-    settings::Launch,
-    terminal,
-};
+use crate::{saved, settings::Launch, terminal};
 
 pub struct Host {
     pub chat: Chat,
@@ -196,7 +193,7 @@ impl Host {
                         .filter(|saved| saved.agent == agent);
                     Message::Saved(
                         own.map(|saved| Earlier {
-                            when: saved.age(),
+                            when: saved::age(&saved),
                             id: saved.id,
                             title: saved.title,
                         })

@@ -1,20 +1,19 @@
 //! Sorts what the agent writes. Every message, ours too, also goes through the decoder that draws
 //! recordings, so that the two cannot differ.
 
+use toolfold_agents::internal::{
+    acp::wire::Message,
+    input::Record,
+    json::{Json, wire},
+    repairing,
+};
+
 use super::{
     form::Form,
     offer::Report,
     protocol,
     question::{Purpose, Question},
     state::{Chat, Effect, Phase},
-};
-use crate::{
-    decode::{
-        self, Context, Unknown,
-        acp::wire::Message,
-        json::{Json, wire},
-    },
-    input::Record,
 };
 
 /// How much of the end of the agent's stderr is kept.
@@ -35,7 +34,7 @@ wire! {
 impl Chat {
     pub fn hear(&mut self, record: Record) {
         self.heard = self.now;
-        let result = decode::repairing(record, &mut |record| {
+        let result = repairing(record, &mut |record| {
             let message = self.decode(record)?;
             self.dispatch(&message, Json::new(record.text));
             Ok(())
@@ -75,10 +74,8 @@ impl Chat {
     }
 
     fn decode<'a>(&mut self, record: Record<'a>) -> serde_json::Result<Message<'a>> {
-        let message = serde_json::from_str(record.text)?;
-        let (mut events, unknown) = (Vec::new(), &mut Unknown::new());
-        let mut cx = Context { record, events: &mut events, unknown, log: None, depth: 0 };
-        self.decoder.message(&message, &mut cx);
+        let mut events = Vec::new();
+        let message = self.decoder.decode(record, &mut events)?;
         events.into_iter().for_each(|event| self.apply(event));
         Ok(message)
     }

@@ -1,7 +1,7 @@
 //! What the agent offers: ways to sign in, earlier conversations, modes, models and commands.
 //! It is read leniently, like all that an agent sends.
 
-use crate::decode::json::{Json, Object, wire};
+use toolfold_agents::internal::json::{Json, Object, wire};
 
 wire! {
     #[serde(rename_all = "camelCase")]

@@ -10,9 +10,10 @@ use std::{
 
 use anyhow::{Result, anyhow};
 
+use toolfold_agents::internal::input::read_some;
+
 use super::Message;
 use crate::{
-    input::read_some,
     platform::{self, Group},
     settings::Launch,
     terminal::events,

@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
+use toolfold_agents::internal::{acp::wire, json::Json};
 use toolfold_core::Call;
 
 use super::{draft::Draft, form::Form, offer::SignIn, session::Goal};
-use crate::{
-    decode::{acp::wire, json::Json},
-    fuzzy,
-};
+use crate::fuzzy;
 
 /// Keys that come this soon after a question were typed before it was seen.
 const GUARD: Duration = Duration::from_millis(400);

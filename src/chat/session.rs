@@ -3,6 +3,10 @@
 use std::time::Duration;
 
 use serde_json::json;
+use toolfold_agents::internal::{
+    acp::{AUTH_REQUIRED, ENDED, wire},
+    json::Json,
+};
 use toolfold_core::Event;
 
 use super::{
@@ -11,10 +15,6 @@ use super::{
     protocol::{self, Method},
     question::{Action, Choice, Purpose, Question},
     state::{Chat, Effect, Phase, Request},
-};
-use crate::decode::{
-    acp::{AUTH_REQUIRED, ENDED, wire},
-    json::Json,
 };
 
 /// How long a handshake may be silent.

@@ -4,15 +4,12 @@ use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde_json::{Value, json};
+use toolfold_agents::internal::{acp::USER_SHELL, attachments::Report, input::TextStream};
 use toolfold_core::{Call, Row, Style};
 
 use super::{
     protocol,
     state::{Chat, Effect, Focus},
-};
-use crate::{
-    decode::{acp::USER_SHELL, attachments::Report},
-    input::take_text,
 };
 
 /// How much of each end of the output is kept for the agent.
@@ -27,7 +24,7 @@ const REDRAW: Duration = Duration::from_millis(500);
 pub struct Command {
     pub id: String,
     line: String,
-    undecoded: Vec<u8>,
+    text: TextStream,
     head: String,
     tail: String,
     total: usize,
@@ -72,7 +69,7 @@ impl Chat {
 
     pub(super) fn command_output(&mut self, bytes: &[u8]) {
         let Some(command) = &mut self.command else { return };
-        let text = take_text(&mut command.undecoded, bytes);
+        let text = command.text.push(bytes);
         let room = if command.tail.is_empty() { END_BYTES - command.head.len() } else { 0 };
         let (first, rest) = text.split_at(text.floor_char_boundary(room));
         command.head.push_str(first);

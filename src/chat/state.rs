@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
+use toolfold_agents::internal::acp::Acp;
 use toolfold_core::{Event, Transcript};
 
 use super::{
@@ -12,7 +13,6 @@ use super::{
     session::{Asked, Goal, Session},
     shell,
 };
-use crate::decode::acp::Acp;
 
 /// Someone who has pressed no key for this long may be looking elsewhere, and gets a bell.
 const AWAY: Duration = Duration::from_secs(10);

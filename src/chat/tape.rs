@@ -8,10 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 
-use crate::{
-    input::{CHUNK, Store},
-    platform,
-};
+use toolfold_agents::internal::input::{CHUNK, Store};
+
+use crate::platform;
 
 pub struct Tape {
     spool: Option<Store>,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use serde_json::{Value, json};
+use toolfold_agents::internal::input::Record;
 use toolfold_core::Layout;
 
 use super::{
@@ -15,7 +16,7 @@ use super::{
     session::Goal,
     state::{Chat, Effect},
 };
-use crate::{input::Record, look::Look};
+use crate::look::Look;
 
 struct Test {
     chat: Chat,

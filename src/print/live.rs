@@ -8,11 +8,11 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use toolfold_agents::internal::input::{Backing, CHUNK, read_some};
 use toolfold_core::{Event, Transcript};
 
 use crate::{
     feed::{Feed, Source},
-    input::{Backing, CHUNK, read_some},
     look::{Look, Typesetter},
     platform::{self, Signal},
     terminal::{

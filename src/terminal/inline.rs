@@ -52,7 +52,7 @@ impl Inline {
     }
 
     pub fn has_backlog(&self) -> bool {
-        self.settled.len() > crate::input::CHUNK
+        self.settled.len() > toolfold_agents::internal::input::CHUNK
     }
 
     /// Makes the next frame draw even if it is the same, as it must after a resize.

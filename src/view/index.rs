@@ -13,11 +13,11 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use toolfold_agents::internal::input::{Backing, CHUNK, Store, read_some};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
     feed::{Feed, Source},
-    input::{Backing, CHUNK, Store, read_some},
     platform,
 };
 

@@ -7,13 +7,13 @@ use std::{
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseEventKind};
 use ratatui::buffer::Buffer;
+use toolfold_agents::internal::input::{Backing, Store};
 use toolfold_core::{Color, Layout, Row, Style, Transcript};
 
 use super::draw::{put, reverse};
 use crate::{
     feed::Feed,
     fuzzy,
-    input::{Backing, Store},
     look::Look,
     saved::{self, Saved},
 };
@@ -156,8 +156,11 @@ impl Picker {
         for (at, index) in self.matches.iter().enumerate().skip(first).take(list) {
             let (saved, y) = (&self.saved[*index], 1 + at - first);
             let project = if width >= 60 { self.project(saved) } else { "" };
-            let mut row =
-                saved.row(&look.layout, width.saturating_sub(19 + project.chars().count().min(24)));
+            let mut row = saved::row(
+                saved,
+                &look.layout,
+                width.saturating_sub(19 + project.chars().count().min(24)),
+            );
             row.push(&format!(" {project}"), Style::DIM);
             put(look, &row, (0, y), buffer);
             if at == self.selected {

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use toolfold_fuzz::{decode::Reader, input::Backing};
+use toolfold_agents::internal::{Reader, input::Backing};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use toolfold_fuzz::input::{Frame, Framer};
+use toolfold_agents::internal::input::{Frame, Framer};
 
 fn records<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<(u64, String)> {
     let (mut framer, mut records) = (Framer::default(), Vec::new());

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use toolfold_fuzz::decode::shell::{recognise, unwrapped};
+use toolfold_agents::internal::shell::{recognise, unwrapped};
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     unwrapped(command);

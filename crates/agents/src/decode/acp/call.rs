@@ -17,7 +17,7 @@ use crate::decode::{
     tools::{Arguments, Shape, Tool},
     user,
 };
-use crate::input::take_text;
+use crate::input::TextStream;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Occasion {
@@ -43,8 +43,7 @@ struct Known {
     /// What the wording in its terminal says that a failure really was.
     stopped: Option<Status>,
     phase: Phase,
-    /// The start of a character that a chunk of output cut in two.
-    half_character: Vec<u8>,
+    terminal_text: TextStream,
 }
 
 impl Known {
@@ -161,7 +160,7 @@ impl Calls {
         }
         if let Some(more) = more {
             known.output = Source::Direct;
-            call = call.more_output(take_text(&mut known.half_character, &more));
+            call = call.more_output(known.terminal_text.push(&more));
         }
         known.exit_code = exit_code.or(known.exit_code);
         if let (Phase::Ended, Some(code)) = (known.phase, exit_code) {

@@ -2,17 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
 use serde_json::value::RawValue;
 use toolfold_core::Event;
 
-use super::{
-    Context, Decoder,
-    context::Unknown,
-    detect::{self, FORMATS},
-    json,
-};
+use super::{Context, Decoder, context::Unknown, detect, json};
 use crate::input::{Backing, Frame, Framer, Record};
+use crate::{Error, error::Cause};
 
 /// Further skipped lines are only counted.
 const MOST_WARNINGS: u64 = 10;
@@ -54,28 +49,25 @@ impl Reader {
         self.framer.push(bytes, &mut |frame| self.state.take(frame, events));
     }
 
-    /// Fails as soon as it is clear that reading on is useless. The message continues a sentence
-    /// that begins with the input's name.
-    pub fn check(&self) -> Result<()> {
+    /// Fails as soon as it is clear that reading on is useless.
+    pub fn check(&self) -> Result<(), Error> {
         match self.state.binary {
-            Some(kind) if self.state.decoder.is_none() => bail!("{kind}\n{FORMATS}"),
+            Some(kind) if self.state.decoder.is_none() => Err(Cause::Binary(kind).into()),
             _ => Ok(()),
         }
     }
 
     /// Fails like [`check`](Self::check), and also if no format was recognised.
-    pub fn finish(&mut self, events: &mut Vec<Event>) -> Result<()> {
+    pub fn finish(&mut self, events: &mut Vec<Event>) -> Result<(), Error> {
         self.framer.finish(&mut |frame| self.state.take(frame, events));
         self.check()?;
         let state = &mut self.state;
         let Some(mut decoder) = state.decoder.take() else {
-            match (state.foreign, state.warnings.first()) {
-                (0, None) => bail!("is empty\n{FORMATS}"),
-                (0, Some(warning)) => bail!(
-                    "holds no JSON record ({warning})\n{FORMATS}; an agent writes its stream only when asked, as with `-o stream-json`"
-                ),
-                _ => bail!("is JSON, but not an agent's conversation\n{FORMATS}"),
-            }
+            return Err(Error::from(match (state.foreign, state.warnings.first()) {
+                (0, None) => Cause::Empty,
+                (0, Some(warning)) => Cause::NoRecord(warning.clone()),
+                _ => Cause::NoConversation,
+            }));
         };
         decoder.finish(&mut state.context(Record::detached("", 0), events));
         state.decoder = Some(decoder);
@@ -215,7 +207,7 @@ mod tests {
 
         #[test]
         fn chunking_never_changes_the_output(name in select(INPUTS), size in prop_oneof![1..4usize, 4..5000usize]) {
-            let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)).unwrap();
+            let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").join(name)).unwrap();
             prop_assert_eq!(draw(bytes.chunks(size)), draw([&*bytes].into_iter()));
         }
     }

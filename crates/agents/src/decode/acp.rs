@@ -23,6 +23,7 @@ use super::{
     markup,
     user::{self, User},
 };
+use crate::input::Record;
 
 /// Requests that are never answered are forgotten beyond this.
 const MOST_OPEN: usize = 256;
@@ -84,7 +85,19 @@ impl Decoder for Acp {
 }
 
 impl Acp {
-    pub fn message(&mut self, message: &Message, cx: &mut Context) {
+    /// Decodes one message of a live connection, and returns it for the client to act on.
+    pub fn decode<'a>(
+        &mut self,
+        record: Record<'a>,
+        events: &mut Vec<Event>,
+    ) -> serde_json::Result<Message<'a>> {
+        let message = serde_json::from_str(record.text)?;
+        let unknown = &mut Default::default();
+        self.message(&message, &mut Context { record, events, unknown, log: None, depth: 0 });
+        Ok(message)
+    }
+
+    fn message(&mut self, message: &Message, cx: &mut Context) {
         let (method, params) = (message.method.text(), &*message.params);
         if method == "session/update" {
             if self.is_repeating && params.session_id.is(&self.drawn_session) {

@@ -6,9 +6,6 @@ use super::{
     opencode, qwen,
 };
 
-pub const FORMATS: &str = "toolfold reads recorded ACP, and the streams and saved logs of Claude Code, Codex, \
-                           Gemini CLI, opencode and Qwen Code";
-
 wire! {
     #[serde(rename_all = "camelCase")]
     struct Probe {

@@ -9,7 +9,7 @@ mod store;
 use std::io::{self, Read};
 
 pub use self::{
-    encoding::take_text,
+    encoding::TextStream,
     frame::{Frame, Framer},
     record::{Backing, Record},
     store::Store,

@@ -23,7 +23,7 @@ mod tools;
 mod user;
 
 pub use self::{
-    context::{Context, Unknown},
+    context::Context,
     gemini::project_hash,
     reader::{Reader, repairing},
     tools::Agent,

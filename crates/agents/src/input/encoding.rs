@@ -83,10 +83,20 @@ pub(super) fn repair(bytes: &[u8]) -> String {
     bytes.iter().map(decode).collect()
 }
 
-/// Decodes the next bytes of a stream. `held` keeps the start of a character that they cut in two.
-pub fn take_text(held: &mut Vec<u8>, bytes: &[u8]) -> String {
-    held.extend_from_slice(bytes);
-    let cut = held.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-    let rest = held.split_off(held.len() - cut);
-    String::from_utf8_lossy(&std::mem::replace(held, rest)).into_owned()
+/// Turns the pieces of a stream into text, wherever they cut a character.
+pub struct TextStream(encoding_rs::Decoder);
+
+impl Default for TextStream {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8.new_decoder())
+    }
+}
+
+impl TextStream {
+    pub fn push(&mut self, bytes: &[u8]) -> String {
+        let most = self.0.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
+        let mut text = String::with_capacity(most);
+        let _ = self.0.decode_to_string(bytes, &mut text, false);
+        text
+    }
 }

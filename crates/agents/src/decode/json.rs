@@ -9,6 +9,8 @@ use serde::{
 use serde_json::value::RawValue;
 
 /// Declares wire structs: every field is optional and borrows from the record.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! wire {
     ($($(#[$meta:meta])* $vis:vis struct $name:ident { $($fields:tt)* })*) => {$(
         #[derive(Default, serde::Deserialize)]
@@ -17,7 +19,7 @@ macro_rules! wire {
         $vis struct $name<'a> { $($fields)* }
     )*};
 }
-pub(crate) use wire;
+pub use crate::wire;
 
 /// A value that has been skipped over, and is parsed only on demand. `null` counts as absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

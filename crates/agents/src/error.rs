@@ -1,0 +1,59 @@
+use std::fmt;
+
+use crate::agents;
+
+/// Why an input cannot be read as a conversation.
+#[derive(Clone, Debug)]
+pub struct Error(Cause);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Cause {
+    Empty,
+    /// With the words that say what kind of file it is.
+    Binary(&'static str),
+    /// With the warning about the first line.
+    NoRecord(String),
+    NoConversation,
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self(cause)
+    }
+}
+
+impl Error {
+    /// What is wrong, as words that follow the input's name.
+    #[doc(hidden)]
+    pub fn cause(&self) -> String {
+        match &self.0 {
+            Cause::Empty => "is empty".to_owned(),
+            Cause::Binary(kind) => (*kind).to_owned(),
+            Cause::NoRecord(warning) => format!("holds no JSON record ({warning})"),
+            Cause::NoConversation => "is JSON, but not an agent's conversation".to_owned(),
+        }
+    }
+
+    /// What the user could do about it.
+    #[doc(hidden)]
+    pub fn hint(&self) -> String {
+        let known = format!(
+            "toolfold reads recorded ACP, and the streams and saved logs of {}",
+            agents::titles()
+        );
+        match self.0 {
+            Cause::NoRecord(_) => format!(
+                "{known}; an agent writes its stream only when asked, as with `-o stream-json`"
+            ),
+            _ => known,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the input {}", self.cause())
+    }
+}
+
+impl std::error::Error for Error {}
