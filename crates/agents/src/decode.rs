@@ -16,7 +16,6 @@ mod opencode;
 mod outcome;
 mod qwen;
 mod reader;
-mod recent;
 pub mod shell;
 mod subagents;
 mod tools;
@@ -29,7 +28,7 @@ pub use self::{
     tools::Agent,
 };
 
-use toolfold_core::Event;
+use toolfold_core::{Event, internal as recent};
 
 trait Decoder: Send {
     /// Fails only if the record is not JSON, and then before it has done anything.

@@ -1,10 +1,6 @@
-use std::{
-    hash::{BuildHasher, Hash},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use crate::{Body, Category, Diff, Step, Transcript, event::Plan};
+use crate::{Body, Category, Diff, Step, Transcript, event::Plan, recent::hash};
 
 /// Where a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -320,9 +316,4 @@ impl Call {
     pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children().any(|child| child.any(test))
     }
-}
-
-/// The same in every run, so that output never depends on a random seed.
-pub(crate) fn hash(value: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(value)
 }

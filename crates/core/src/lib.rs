@@ -54,10 +54,12 @@ mod call;
 mod category;
 mod compare;
 mod diff;
+mod elapsed;
 mod event;
 mod fold;
 mod item;
 mod layout;
+mod recent;
 mod render;
 mod summary;
 mod text;
@@ -80,3 +82,13 @@ pub use crate::{
 
 #[cfg(feature = "ratatui")]
 pub use crate::widget::Conversation;
+
+/// What toolfold's other crates share with this one. Any of it may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::{
+        elapsed::elapsed,
+        recent::{Recent, hash},
+        transcript::MOST_SUBAGENT_DEPTH,
+    };
+}

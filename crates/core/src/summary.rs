@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::{Call, Category, Status, call::hash};
+use crate::{Call, Category, Status, recent::hash};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tense {

@@ -22,6 +22,9 @@ use crate::{
 /// so that a lost result cannot hold back a whole log.
 const MOST_HELD_BACK: usize = 16;
 
+/// Deeper subagents are counted with their parent, which bounds every recursion over them.
+pub const MOST_SUBAGENT_DEPTH: usize = 6;
+
 /// A conversation, built from [`Event`]s.
 ///
 /// It holds only what can still change. Take the rest with [`take_settled`](Self::take_settled),
@@ -48,7 +51,7 @@ pub struct Transcript {
     pub(crate) now: Duration,
     forgets_hidden: bool,
     /// How many subagents deep this conversation is.
-    depth: u8,
+    depth: usize,
 }
 
 #[derive(Clone, Debug)]

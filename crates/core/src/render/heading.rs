@@ -45,11 +45,7 @@ fn signed((sign, color): (&str, Color), words: &str) -> Row {
 }
 
 fn elapsed(layout: &Layout, since: Duration) -> Option<String> {
-    let seconds = layout.now.checked_sub(since).filter(|time| *time >= SLOW)?.as_secs();
-    Some(match seconds {
-        0..60 => format!("{seconds}s"),
-        _ => format!("{}m {:02}s", seconds / 60, seconds % 60),
-    })
+    layout.now.checked_sub(since).filter(|time| *time >= SLOW).map(crate::elapsed::elapsed)
 }
 
 /// R3: the count, then as many targets as fit. Always one row.

@@ -11,8 +11,6 @@ use crate::{
     fold,
 };
 
-/// Deeper subagents are counted with their parent, which bounds every recursion over them.
-const MOST_DEPTH: u8 = 6;
 /// Beyond this, the oldest background call is no longer waited for.
 const MOST_IN_BACKGROUND: usize = 256;
 
@@ -171,7 +169,7 @@ impl Transcript {
     }
 
     pub(super) fn pass_down(&mut self, id: String, mut event: Event) {
-        if self.depth >= MOST_DEPTH {
+        if self.depth >= super::MOST_SUBAGENT_DEPTH {
             while let Event::Within(_, inner) = event {
                 event = *inner;
             }
