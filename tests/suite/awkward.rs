@@ -89,6 +89,106 @@ fn a_single_document_can_be_saved_in_those_ways_too() {
     }
 }
 
+/// An export with `more` further turns, each of which says its number.
+fn long_export(more: usize, padding: usize) -> Value {
+    let text = fs::read_to_string(recording("opencode/trouble.log.json")).unwrap();
+    let mut export: Value = serde_json::from_str(&text).unwrap();
+    export["messages"].as_array_mut().unwrap().extend((0..more).map(|number| {
+        let parts = serde_json::json!([{"type": "text", "text": format!("Turn {number}")}]);
+        serde_json::json!({"info": {"role": "user", "pad": "x".repeat(padding)}, "parts": parts})
+    }));
+    export["after"] = serde_json::json!({"the": ["messages]"]});
+    export
+}
+
+#[test]
+fn a_large_document_is_read_message_by_message_and_draws_as_a_small_one() {
+    let small = run(&[], long_export(20, 0).to_string());
+    assert!(small.stdout.ends_with("> Turn 19\n"), "{small:?}");
+    let large = long_export(20, 50_000);
+    assert_eq!(run(&[], large.to_string()), small);
+    assert_eq!(run(&[], format!("{large:#}\n")), small);
+}
+
+#[test]
+fn a_document_that_is_cut_short_is_drawn_as_far_as_it_goes() {
+    for export in [long_export(3, 0), long_export(3, 200_000)] {
+        for text in [export.to_string(), format!("{export:#}")] {
+            let output = run(&[], &text[..text.find("Turn 2").unwrap()]);
+            assert!(output.code == 0 && output.stdout.ends_with("> Turn 1\n"), "{output:?}");
+            assert!(output.stderr.contains("ends in the middle"), "{output:?}");
+        }
+    }
+}
+
+#[test]
+fn text_that_is_not_valid_gets_the_replacement_character_and_one_warning() {
+    for_each_format(|name, text, _| {
+        let parts: Vec<&[u8]> = text.split("FAIL").map(str::as_bytes).collect();
+        let output = run(&[], parts.join(&b"gr\xf6\xdfe FAIL"[..]));
+        assert!(output.stdout.contains("gr\u{fffd}\u{fffd}e FAIL"), "{name}: {output:?}");
+        let warnings: Vec<&str> = output.stderr.lines().collect();
+        assert!(
+            matches!(warnings[..], [one] if one.contains("not valid UTF-8")),
+            "{name}: {output:?}"
+        );
+    });
+}
+
+#[test]
+fn utf16_without_its_mark_is_named_as_the_cause() {
+    let text = fs::read_to_string(recording(FORMATS[0])).unwrap();
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let output = run(&[], &utf16(&text, bytes)[2..]);
+        assert!(
+            output.code == 1 && output.stderr.contains("UTF-16 without a byte order mark"),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn a_stray_record_of_another_format_does_not_fix_the_format() {
+    let strays = [r#"{"type":"turn.started"}"#, r#"{"type":"thread.started","thread_id":"t"}"#];
+    for_each_format(|name, text, clean| {
+        for stray in strays {
+            assert_eq!(run(&[], format!("{stray}\n{text}")).stdout, clean, "{name}");
+        }
+    });
+}
+
+#[test]
+fn any_format_can_follow_any_other_in_one_input() {
+    let texts = FORMATS.map(|name| fs::read_to_string(recording(name)).unwrap());
+    let rows = |text: &str| {
+        let drawn = run(&[], text).stdout;
+        drawn
+            .lines()
+            .filter(|row| row.starts_with(['✗', '⊘']))
+            .map(|row| row.chars().take(7).collect())
+            .collect::<Vec<String>>()
+    };
+    let alone = texts.each_ref().map(|text| rows(text));
+    for (a, b) in (0..FORMATS.len()).flat_map(|a| (0..FORMATS.len()).map(move |b| (a, b))) {
+        // Within one format it would be the same conversation again.
+        let kind = |at: usize| if FORMATS[at].contains("acp") { "acp" } else { &FORMATS[at][..4] };
+        if kind(a) != kind(b) {
+            let both = rows(&format!(
+                "{}{}",
+                texts[a],
+                texts[b].replace("call_tr", "call_2").replace("toolu_", "toolu_2")
+            ));
+            assert_eq!(
+                both,
+                [&*alone[a], &*alone[b]].concat(),
+                "{} then {}",
+                FORMATS[a],
+                FORMATS[b]
+            );
+        }
+    }
+}
+
 #[test]
 fn a_banner_is_named_and_a_future_record_is_counted() {
     for_each_format(|name, text, clean| {

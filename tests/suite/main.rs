@@ -4,6 +4,7 @@
 
 mod agent;
 mod awkward;
+mod cases;
 mod chat;
 mod drawings;
 mod limits;

@@ -129,51 +129,100 @@ fn is_beside_the_point(row: &str) -> bool {
     gathers.iter().any(|start| row.starts_with(start)) || row.ends_with("continued from above")
 }
 
-#[test]
-fn each_form_has_the_calls_categories_and_statuses_of_its_script() {
-    let mut forms = 0;
-    for (scenario, agent) in SCENARIOS
-        .iter()
-        .flat_map(|scenario| scenario.agents.iter().map(move |agent| (scenario, agent)))
-    {
-        let files = std::fs::read_dir(fixture("recordings").join(agent)).unwrap();
-        let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
-        for name in names.filter(|name| name.starts_with(scenario.name) && !name.contains("script"))
-        {
-            let path = format!("{agent}/{name}");
-            let lacks = LACKS.iter().find(|entry| entry.0 == path.rsplit_once('.').unwrap().0);
-            let lacks = lacks.map_or(&[][..], |entry| entry.1);
-            let possible = |text: &str| {
-                lacks.iter().fold(text.to_owned(), |text, (lost, left)| text.replace(lost, left))
-            };
-            let expected: Vec<String> = scenario
-                .calls
-                .iter()
-                .map(|call| possible(call))
-                .filter(|call| !call.is_empty())
-                .collect();
+fn has_the_calls_categories_and_statuses_of_its_script(path: &str) {
+    let (agent, name) = path.split_once('/').unwrap();
+    let is_played =
+        |scenario: &&Scenario| scenario.agents.contains(&agent) && name.starts_with(scenario.name);
+    let scenario = SCENARIOS.iter().find(is_played).unwrap();
+    let lacks = LACKS.iter().find(|entry| entry.0 == path.rsplit_once('.').unwrap().0);
+    let lacks = lacks.map_or(&[][..], |entry| entry.1);
+    let possible = |text: &str| {
+        lacks.iter().fold(text.to_owned(), |text, (lost, left)| text.replace(lost, left))
+    };
+    let expected: Vec<String> =
+        scenario.calls.iter().map(|call| possible(call)).filter(|call| !call.is_empty()).collect();
 
-            let drawn = drawing(&path);
-            let rows: Vec<&str> = drawn
-                .lines()
-                .filter(|row| row.starts_with(['✓', '✗', '⊘']) && !is_beside_the_point(row))
-                .collect();
-            let agrees = rows.len() == expected.len()
-                && rows.iter().zip(&expected).all(|(row, call)| fits(row, call));
-            assert!(agrees, "{path}: {rows:#?} should be {expected:#?}");
-            assert_eq!(
-                drawn.lines().find(|row| row.starts_with("Ran ")),
-                Some(&*possible(scenario.recap)),
-                "{path}"
-            );
-            assert!(
-                !drawn.contains("def total") && !drawn.contains("import "),
-                "{path} shows what was read"
-            );
-            let is_bookkeeping = |row: &&str| row.starts_with("> <") || row.starts_with("> [");
-            assert_eq!(drawn.lines().find(is_bookkeeping), None, "{path}");
-            forms += 1;
+    let drawn = drawing(path);
+    let rows: Vec<&str> = drawn
+        .lines()
+        .filter(|row| row.starts_with(['✓', '✗', '⊘']) && !is_beside_the_point(row))
+        .collect();
+    let agrees = rows.len() == expected.len()
+        && rows.iter().zip(&expected).all(|(row, call)| fits(row, call));
+    assert!(agrees, "{path}: {rows:#?} should be {expected:#?}");
+    assert_eq!(
+        drawn.lines().find(|row| row.starts_with("Ran ")),
+        Some(&*possible(scenario.recap)),
+        "{path}"
+    );
+    assert!(
+        !drawn.contains("def total") && !drawn.contains("import "),
+        "{path} shows what was read"
+    );
+    let is_bookkeeping = |row: &&str| row.starts_with("> <") || row.starts_with("> [");
+    assert_eq!(drawn.lines().find(is_bookkeeping), None, "{path}");
+}
+
+macro_rules! forms {
+    ($($test:ident: $path:literal,)*) => {
+        const FORMS: &[&str] = &[$($path),*];
+        $(#[test]
+        fn $test() {
+            has_the_calls_categories_and_statuses_of_its_script($path);
+        })*
+    };
+}
+
+forms! {
+    claude_fix_bug_shell_stream: "claude/fix-bug-shell.stream.jsonl",
+    claude_fix_bug_acp_v2: "claude/fix-bug.acp-v2.jsonl",
+    claude_fix_bug_log: "claude/fix-bug.log.jsonl",
+    claude_fix_bug_stream_partial: "claude/fix-bug.stream-partial.jsonl",
+    claude_trouble_acp_load: "claude/trouble.acp-load.jsonl",
+    claude_trouble_acp_terminal: "claude/trouble.acp-terminal.jsonl",
+    claude_trouble_acp_v2: "claude/trouble.acp-v2.jsonl",
+    claude_trouble_acp: "claude/trouble.acp.jsonl",
+    claude_trouble_log: "claude/trouble.log.jsonl",
+    claude_trouble_stream: "claude/trouble.stream.jsonl",
+    codex_fix_bug_acp_v2: "codex/fix-bug.acp-v2.jsonl",
+    codex_fix_bug_log: "codex/fix-bug.log.jsonl",
+    codex_fix_bug_stream: "codex/fix-bug.stream.jsonl",
+    codex_trouble_direct_log: "codex/trouble-direct.log.jsonl",
+    codex_trouble_acp: "codex/trouble.acp.jsonl",
+    codex_trouble_log_headless: "codex/trouble.log-headless.jsonl",
+    codex_trouble_stream: "codex/trouble.stream.jsonl",
+    gemini_fix_bug_acp: "gemini/fix-bug.acp.jsonl",
+    gemini_fix_bug_log: "gemini/fix-bug.log.jsonl",
+    gemini_fix_bug_stream: "gemini/fix-bug.stream.jsonl",
+    gemini_trouble_acp_load: "gemini/trouble.acp-load.jsonl",
+    gemini_trouble_acp: "gemini/trouble.acp.jsonl",
+    gemini_trouble_log_headless: "gemini/trouble.log-headless.jsonl",
+    gemini_trouble_stream: "gemini/trouble.stream.jsonl",
+    opencode_fix_bug_acp: "opencode/fix-bug.acp.jsonl",
+    opencode_fix_bug_log: "opencode/fix-bug.log.json",
+    opencode_fix_bug_stream: "opencode/fix-bug.stream.jsonl",
+    opencode_trouble_acp: "opencode/trouble.acp.jsonl",
+    opencode_trouble_log: "opencode/trouble.log.json",
+    opencode_trouble_stream: "opencode/trouble.stream.jsonl",
+    qwen_fix_bug_acp: "qwen/fix-bug.acp.jsonl",
+    qwen_fix_bug_log: "qwen/fix-bug.log.jsonl",
+    qwen_fix_bug_stream_partial: "qwen/fix-bug.stream-partial.jsonl",
+    qwen_trouble_acp_load: "qwen/trouble.acp-load.jsonl",
+    qwen_trouble_acp: "qwen/trouble.acp.jsonl",
+    qwen_trouble_log: "qwen/trouble.log.jsonl",
+    qwen_trouble_stream: "qwen/trouble.stream.jsonl",
+}
+
+#[test]
+fn each_recording_of_a_script_has_its_test() {
+    for scenario in &SCENARIOS {
+        for agent in scenario.agents {
+            for file in std::fs::read_dir(fixture("recordings").join(agent)).unwrap() {
+                let name = file.unwrap().file_name().into_string().unwrap();
+                if name.starts_with(scenario.name) && !name.contains("script") {
+                    assert!(FORMS.contains(&&*format!("{agent}/{name}")), "{agent}/{name}");
+                }
+            }
         }
     }
-    assert_eq!(forms, 37);
 }

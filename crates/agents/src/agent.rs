@@ -1,4 +1,23 @@
-//! What toolfold knows of one agent.
+//! What toolfold knows of one agent. Shared code names no vendor, and asks this trait.
+
+use std::borrow::Cow;
+
+use crate::{
+    acp::{
+        quirks::{NoQuirks, Quirks},
+        wire::Update,
+    },
+    decode::{
+        attachments,
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+        user_message::UserMessage,
+    },
+    saved::logs::SavedLogs,
+};
 
 /// An agent's names, and how a user gets and starts it.
 pub struct Profile {
@@ -16,6 +35,78 @@ pub struct Profile {
     pub export: Option<&'static str>,
 }
 
+/// The defaults describe an agent that speaks plain ACP and has no formats of its own.
+///
+/// Wording counts only for the agent that writes it, so no default looks for any.
 pub trait Agent: Sync {
     fn profile(&self) -> &'static Profile;
+
+    /// Its streams and logs.
+    fn formats(&self) -> &'static [Format] {
+        &[]
+    }
+
+    /// Where its logs lie.
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        None
+    }
+
+    fn tools(&self) -> Table {
+        &[]
+    }
+
+    /// The display name and shape of the tool with this native name.
+    fn find_tool(&self, native: &str) -> Option<(&'static str, Shape)> {
+        self.tools().iter().find(|tool| tool.0 == native).map(|tool| (tool.1, tool.2))
+    }
+
+    /// Whether it lacks tools for gathering, so that its commands that only read fold.
+    fn reads_through_shell(&self) -> bool {
+        false
+    }
+
+    /// Whether it runs each command as `bash -lc COMMAND`, and applies patches with a command.
+    fn wraps_commands(&self) -> bool {
+        false
+    }
+
+    /// Whether a path whose last components are these lies in its own memory directory.
+    fn is_memory(&self, _components: &[&str]) -> bool {
+        false
+    }
+
+    /// Corrects `outcome` by the wording of a result, and says whether the rest is worth showing.
+    fn read_result(&self, _outcome: &mut Outcome, _shape: Shape, _text: &ResultText) -> Rest {
+        Rest::Output
+    }
+
+    /// A result without what the agent added to it for the model.
+    fn clean_result<'a>(&self, _shape: Shape, text: &'a str) -> Cow<'a, str> {
+        text.into()
+    }
+
+    /// Sorts what it stores as a message of the user.
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        UserMessage::words(text)
+    }
+
+    /// A prompt without the last link that it appended for an `@file` mention, if there is one.
+    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        attachments::without_markdown_link(prompt)
+    }
+
+    /// Whether this is the name that it gives in ACP's handshake, in lower case.
+    fn has_acp_name(&self, name: &str) -> bool {
+        name.contains(self.profile().name)
+    }
+
+    /// How far a call gives it away, in a recording whose handshake does not.
+    fn recognise_acp_call(&self, _session: &str, _call: &Update) -> Evidence {
+        Evidence::None
+    }
+
+    /// How it departs from ACP, with fresh state for one connection.
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(NoQuirks)
+    }
 }

@@ -1,9 +1,19 @@
 //! The one list of agents.
 
-use crate::agent::{Agent, Profile};
+mod claude;
+mod codex;
+mod gemini;
+mod opencode;
+mod qwen;
+
+use crate::{
+    agent::{Agent, Profile},
+    decode::tool::shape::Shape,
+};
 
 /// Every agent that toolfold knows, in the order of their names.
-pub static ALL: &[&dyn Agent] = &[&Claude, &Codex, &Gemini, &Opencode, &Qwen];
+pub static ALL: &[&dyn Agent] =
+    &[&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::Opencode, &qwen::Qwen];
 
 /// The agent with this name on the command line.
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
@@ -19,77 +29,15 @@ pub fn titles() -> String {
     }
 }
 
-struct Claude;
+/// Any other agent that speaks ACP. Agents copy each other's tool names, so all known ones count.
+pub struct Unknown;
 
-impl Agent for Claude {
+impl Agent for Unknown {
     fn profile(&self) -> &'static Profile {
-        &Profile {
-            name: "claude",
-            title: "Claude Code",
-            launch: &["claude-agent-acp"],
-            install: "npm install -g @agentclientprotocol/claude-agent-acp",
-            headless: Some("claude -p 'fix it' --output-format stream-json --verbose"),
-            export: None,
-        }
+        &Profile { name: "", title: "", launch: &[], install: "", headless: None, export: None }
     }
-}
 
-struct Codex;
-
-impl Agent for Codex {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
-            name: "codex",
-            title: "Codex",
-            launch: &["codex-acp"],
-            install: "npm install -g @agentclientprotocol/codex-acp",
-            headless: Some("codex exec --json 'fix it'"),
-            export: None,
-        }
-    }
-}
-
-struct Gemini;
-
-impl Agent for Gemini {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
-            name: "gemini",
-            title: "Gemini CLI",
-            launch: &["gemini", "--acp"],
-            install: "npm install -g @google/gemini-cli",
-            headless: Some("gemini -o stream-json -p 'fix it'"),
-            export: None,
-        }
-    }
-}
-
-struct Opencode;
-
-impl Agent for Opencode {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
-            name: "opencode",
-            title: "opencode",
-            launch: &["opencode", "acp"],
-            install: "npm install -g opencode-ai",
-            headless: Some("opencode run --format json 'fix it'"),
-            export: Some("opencode export ID"),
-        }
-    }
-}
-
-struct Qwen;
-
-impl Agent for Qwen {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
-            name: "qwen",
-            title: "Qwen Code",
-            launch: &["qwen", "--acp"],
-            install: "npm install -g @qwen-code/qwen-code",
-            headless: Some("qwen -o stream-json -p 'fix it'"),
-            export: None,
-        }
+    fn find_tool(&self, native: &str) -> Option<(&'static str, Shape)> {
+        ALL.iter().find_map(|agent| agent.find_tool(native))
     }
 }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::agents;
+use crate::{agents, input::DATABASE};
 
 /// Why an input cannot be read as a conversation.
 #[derive(Clone, Debug)]
@@ -45,6 +45,13 @@ impl Error {
             Cause::NoRecord(_) => format!(
                 "{known}; an agent writes its stream only when asked, as with `-o stream-json`"
             ),
+            Cause::Binary(DATABASE) => {
+                let profiles = agents::ALL.iter().map(|agent| agent.profile());
+                let exports = profiles.filter_map(|agent| {
+                    Some(format!("; for {}, try `{} | toolfold`", agent.title, agent.export?))
+                });
+                known + &exports.collect::<String>()
+            }
             _ => known,
         }
     }

@@ -1,17 +1,21 @@
 //! Cuts bytes into JSON records, however they were saved and however they arrive.
 
+mod document;
 mod encoding;
 mod frame;
 mod record;
+mod repair;
 mod scan;
 mod store;
 
 use std::io::{self, Read};
 
+pub(crate) use self::frame::DATABASE;
 pub use self::{
     encoding::TextStream,
     frame::{Frame, Framer},
     record::{Backing, Record},
+    repair::repairing,
     store::Store,
 };
 

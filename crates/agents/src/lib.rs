@@ -1,31 +1,81 @@
-//! Turns the streams and saved logs of coding agents into the events of `toolfold-core`.
+//! Turns the streams and saved logs of coding agents, and recorded ACP, into the events of
+//! `toolfold-core`: bytes in, events and warnings out.
+//!
+//! ```
+//! use toolfold_agents::Parser;
+//! use toolfold_core::{Layout, Transcript};
+//!
+//! let recording = br#"{"method": "session/update", "params": {"update": {"sessionUpdate": "tool_call",
+//!     "toolCallId": "1", "kind": "read", "status": "completed", "locations": [{"path": "a.rs"}]}}}"#;
+//!
+//! let (mut parser, mut transcript) = (Parser::new(), Transcript::new());
+//! for event in [parser.push(recording), parser.finish()?].concat() {
+//!     transcript.apply(event);
+//! }
+//! transcript.finish();
+//!
+//! let rows = Layout::new(80).block(&transcript.take_settled()[0]);
+//! assert_eq!(rows[0].text(), "✓ Read 1 file  a.rs");
+//! # Ok::<(), toolfold_agents::Error>(())
+//! ```
+//!
+//! Vendors' formats drift, so which events an input gives is not part of the API.
 
+mod acp;
 mod agent;
 mod agents;
 mod decode;
+mod detect;
+#[warn(missing_docs)]
 mod error;
 mod input;
+mod json;
+#[warn(missing_docs)]
+mod parser;
+mod reader;
 mod saved;
+mod shell;
 
-pub use crate::error::Error;
+pub use crate::{error::Error, parser::Parser};
 
 /// What the `toolfold` program needs besides. Any of it may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
         agent::{Agent, Profile},
-        decode::{Reader, acp, attachments, json, repairing, shell},
+        input::repairing,
+        reader::Reader,
     };
+
+    pub mod acp {
+        pub use crate::acp::decoder::{AUTH_REQUIRED, Acp, ENDED, USER_SHELL};
+
+        pub mod wire {
+            pub use crate::acp::wire::*;
+        }
+    }
 
     pub mod agents {
         pub use crate::agents::{ALL, named, titles};
+    }
+
+    pub mod attachments {
+        pub use crate::decode::attachments::Report;
     }
 
     pub mod input {
         pub use crate::input::*;
     }
 
+    pub mod json {
+        pub use crate::json::*;
+    }
+
     pub mod saved {
-        pub use crate::saved::{Saved, find};
+        pub use crate::saved::find::{Saved, find};
+    }
+
+    pub mod shell {
+        pub use crate::shell::*;
     }
 }

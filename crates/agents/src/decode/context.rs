@@ -1,28 +1,28 @@
-use std::{collections::BTreeMap, path::Path};
+//! What a decoder works with: one record, and where its meaning goes.
 
 use toolfold_core::{Body, Event};
 
-use super::json::Json;
-use crate::input::Record;
+use super::subagents::{Search, SubagentLogs};
+use crate::{input::Record, json::Json};
 
-/// More kinds than this are counted together, so that junk cannot fill the memory.
-const MOST_UNKNOWN_KINDS: usize = 20;
-
-/// How many records of each unknown type were skipped.
-pub type Unknown = BTreeMap<String, u64>;
-
-/// One record, and where what it means goes.
 pub struct Context<'a> {
     pub record: Record<'a>,
     pub events: &'a mut Vec<Event>,
-    pub unknown: &'a mut Unknown,
-    /// The file being read, beside which subagents' logs may lie.
-    pub log: Option<&'a Path>,
-    /// How many subagents' logs deep this one is.
-    pub depth: u8,
+    /// The files beside the input, if it is a file.
+    pub logs: Option<&'a SubagentLogs>,
+    /// The types in the record that the decoder did not know.
+    pub unknown: Vec<String>,
 }
 
 impl<'a> Context<'a> {
+    pub fn new(
+        record: Record<'a>,
+        events: &'a mut Vec<Event>,
+        logs: Option<&'a SubagentLogs>,
+    ) -> Self {
+        Self { record, events, logs, unknown: Vec::new() }
+    }
+
     pub fn parse<T: serde::Deserialize<'a>>(&self) -> serde_json::Result<T> {
         serde_json::from_str(self.record.text)
     }
@@ -55,13 +55,17 @@ impl<'a> Context<'a> {
     }
 
     pub fn skip_unknown(&mut self, kind: &str) {
-        let is_room = self.unknown.len() < MOST_UNKNOWN_KINDS || self.unknown.contains_key(kind);
-        let kind = match kind {
-            "" => "(no type)",
-            _ if is_room => &kind[..kind.floor_char_boundary(60)],
-            _ => "(others)",
-        };
-        *self.unknown.entry(kind.to_owned()).or_default() += 1;
+        self.unknown.push(kind[..kind.floor_char_boundary(60)].to_owned());
+    }
+
+    /// Emits a subagent's own log into its call, which lies at `path`. Returns whether there is one.
+    pub fn attach(&mut self, path: &[String], search: &Search) -> bool {
+        let Some(events) = self.logs.and_then(|logs| logs.read(search)) else { return false };
+        let path = [path, &[search.call.to_owned()]].concat();
+        for event in events.into_iter().filter(|event| !matches!(event, Event::Directory(_))) {
+            self.emit_in(&path, event);
+        }
+        true
     }
 
     /// A body that `read` makes from `json` if it is ever drawn. Until then `json` is not touched.

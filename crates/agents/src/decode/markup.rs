@@ -1,6 +1,26 @@
 //! The wrappers that agents put around text: XML-like tags, code fences and content blocks.
 
-use super::json::{Json, wire};
+use crate::json::{Json, wire};
+
+/// The number at the start of `text`.
+pub fn number(text: &str) -> Option<i64> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && c != '-').unwrap_or(text.len());
+    text[..end].parse().ok()
+}
+
+/// The first line of a text, and no more of it than a heading can use.
+pub fn one_line(text: &str) -> String {
+    const MOST_BYTES: usize = 160;
+    let line = text.trim().lines().next().unwrap_or_default();
+    let kept = &line[..line.floor_char_boundary(MOST_BYTES)];
+    if kept.len() < text.trim().len() { format!("{kept}...") } else { kept.to_owned() }
+}
+
+/// What is inside `<tag>`, if `text` begins with that, and otherwise all of `text`.
+pub fn unwrapped<'a>(text: &'a str, tag: &str) -> &'a str {
+    let is_wrapped = text.strip_prefix('<').is_some_and(|rest| rest.starts_with(tag));
+    is_wrapped.then(|| inside(text, tag)).flatten().unwrap_or(text)
+}
 
 /// What stands between `<tag>` and `</tag>`.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
@@ -38,7 +58,7 @@ pub fn unfenced(text: &str) -> &str {
 }
 
 wire! {
-    /// A content block, as Anthropic, OpenAI, MCP and ACP all have them.
+    /// A content block, as the models' APIs, MCP and ACP all have them.
     pub struct Block {
         #[serde(rename = "type")]
         pub kind: Json<'a>,

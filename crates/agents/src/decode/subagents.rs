@@ -1,47 +1,22 @@
-//! Finds a subagent's own log beside the main one, and reads it into the subagent's call.
+//! Finds a subagent's own log beside the main one.
 
 use std::{
+    collections::{HashMap, HashSet},
     fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+    time::SystemTime,
 };
 
-use toolfold_core::Event;
+use toolfold_core::{Event, internal::MOST_SUBAGENT_DEPTH};
 
-use super::{Context, Reader};
-use crate::input::{Backing, CHUNK, Store};
+/// How much of a file's start is searched for an id.
+const HEAD_BYTES: u64 = 4096;
 
-/// Logs that name each other cannot go on for ever.
-const MOST_DEPTH: u8 = 3;
-
-fn files(directory: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
-    files.sort();
-    files
-}
-
-fn name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-fn first_line(path: &Path) -> String {
-    let mut start = Vec::new();
-    // Opening a named pipe would wait for ever.
-    if path.is_file()
-        && let Ok(file) = File::open(path)
-    {
-        let _ = file.take(4096).read_to_end(&mut start);
-    }
-    let text = String::from_utf8_lossy(&start);
-    match text.trim_start().starts_with("{\n") {
-        true => text.into_owned(),
-        false => text.lines().next().unwrap_or_default().to_owned(),
-    }
-}
-
-/// What is known of a subagent whose log is sought. Nothing here becomes part of a path, so a log
-/// cannot point at other files.
+/// What is known of a subagent whose log is sought. No id becomes part of a path, so a log cannot
+/// point at other files.
+#[derive(Default)]
 pub struct Search<'a> {
     /// Where the agent keeps such logs, seen from the main log's directory.
     pub directories: Vec<PathBuf>,
@@ -53,62 +28,142 @@ pub struct Search<'a> {
     pub session: &'a str,
 }
 
-impl Search<'_> {
-    fn find(&self, log: &Path) -> Option<PathBuf> {
-        let home =
-            log.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let kept: Vec<PathBuf> =
-            self.directories.iter().flat_map(|directory| files(&home.join(directory))).collect();
-        let ending = format!("{}.jsonl", self.id);
-        let by_name = || {
-            kept.iter().find(|path| !self.id.is_empty() && name(path).ends_with(&ending)).cloned()
-        };
-        let by_meta = || {
-            let names_call =
-                |path: &&PathBuf| first_line(path).contains(&format!("\"{}\"", self.call));
-            let meta =
-                kept.iter().filter(|path| name(path).ends_with(".meta.json")).find(names_call)?;
-            Some(meta.with_extension("").with_extension("jsonl"))
-        };
-        // Logs that were copied elsewhere often get names with a common start.
-        let by_content = || {
-            let stem = log.file_stem()?.to_str().filter(|_| !self.id.is_empty())?;
-            let is_it = |path: &PathBuf| {
-                let line = first_line(path);
-                line.contains(&format!("{}\"", self.id)) && line.contains(self.session)
-            };
-            let beside = files(home).into_iter().filter(|path| name(path) != name(log));
-            beside
-                .filter(|path| name(path).starts_with(stem) && name(path).ends_with(".jsonl"))
-                .find(is_it)
-        };
-        by_name()
-            .or_else(by_meta)
-            .or_else(by_content)
-            .filter(|path| path.is_file() && name(path) != name(log))
+/// The surroundings of one log.
+#[derive(Clone)]
+pub struct SubagentLogs {
+    log: PathBuf,
+    /// How many subagents' logs deep this one is.
+    depth: usize,
+    /// Decodes the log of the surroundings that it is given.
+    decode: fn(Self) -> Vec<Event>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+/// What a main log has in common with all that lie under it.
+#[derive(Default)]
+struct Shared {
+    folders: HashMap<PathBuf, Folder>,
+    /// Each log is read once, so that logs that name each other come to an end.
+    read: HashSet<PathBuf>,
+}
+
+impl SubagentLogs {
+    pub fn beside(log: &Path, decode: fn(Self) -> Vec<Event>) -> Self {
+        let shared = Shared { read: log.canonicalize().into_iter().collect(), ..Shared::default() };
+        Self { log: log.to_owned(), depth: 0, decode, shared: Arc::new(Mutex::new(shared)) }
     }
 
-    /// Emits the subagent's conversation into its call, which lies at `path`. Returns whether a log
-    /// was found.
-    pub fn attach(&self, path: &[String], cx: &mut Context) -> bool {
-        let found = cx.log.filter(|_| cx.depth < MOST_DEPTH).and_then(|log| self.find(log));
-        let Some((log, file)) = found.and_then(|log| File::open(&log).ok().map(|file| (log, file)))
-        else {
-            return false;
-        };
-        let store = Store::new(file);
-        let mut reader =
-            Reader::new(Backing::Path(log.as_path().into())).beside(&log, cx.depth + 1);
-        let (mut events, mut offset) = (Vec::<Event>::new(), 0);
-        while let Some(bytes) = store.read(offset, CHUNK).ok().filter(|bytes| !bytes.is_empty()) {
-            offset += bytes.len() as u64;
-            reader.push(&bytes, &mut events);
-        }
-        let _ = reader.finish(&mut events);
-        let path = [path, &[self.call.to_owned()]].concat();
-        for event in events.into_iter().filter(|event| !matches!(event, Event::Directory(_))) {
-            cx.emit_in(&path, event);
-        }
-        true
+    pub fn log(&self) -> &Path {
+        &self.log
     }
+
+    /// Whether this is itself the log of a subagent, read into its parent's.
+    pub fn is_nested(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// The subagent's events, which are none if its log has been read for an earlier call.
+    pub fn read(&self, search: &Search) -> Option<Vec<Event>> {
+        if self.depth >= MOST_SUBAGENT_DEPTH {
+            return None;
+        }
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        // Opening a named pipe would wait for ever.
+        let log = shared.find(&self.log, search).filter(|log| log.is_file())?;
+        if !shared.read.insert(log.canonicalize().ok()?) {
+            return Some(Vec::new());
+        }
+        drop(shared);
+        Some((self.decode)(Self { log, depth: self.depth + 1, ..self.clone() }))
+    }
+}
+
+impl Shared {
+    fn find(&mut self, log: &Path, search: &Search) -> Option<PathBuf> {
+        let home = log.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let folders: Vec<_> = search.directories.iter().map(|folder| home.join(folder)).collect();
+        let by_name = folders.iter().find_map(|path| self.folder(path).ending_with(search.id));
+        by_name
+            .or_else(|| folders.iter().find_map(|path| self.folder(path).started_by(search.call)))
+            .or_else(|| self.folder(home).copied_with(log, search))
+            .filter(|found| found.file_name() != log.file_name())
+    }
+
+    /// Lists a folder again only if it has changed, as it does while a running agent is followed.
+    fn folder(&mut self, path: &Path) -> &mut Folder {
+        let modified = path.metadata().and_then(|folder| folder.modified()).ok();
+        let folder = self.folders.entry(path.to_owned()).or_default();
+        if folder.modified != modified {
+            *folder = Folder::list(path, modified);
+        }
+        folder
+    }
+}
+
+#[derive(Default)]
+struct Folder {
+    path: PathBuf,
+    modified: Option<SystemTime>,
+    /// The files' names, sorted from their last byte to their first.
+    names: Vec<String>,
+    /// For each string in a `.meta.json`, the log beside it. Filled on first use.
+    by_meta: Option<HashMap<String, PathBuf>>,
+    /// The logs whose names begin with a main log's, and their first lines. Filled on first use.
+    copies: HashMap<String, Vec<(PathBuf, String)>>,
+}
+
+impl Folder {
+    fn list(path: &Path, modified: Option<SystemTime>) -> Self {
+        let entries = fs::read_dir(path).into_iter().flatten().flatten();
+        let mut names: Vec<_> =
+            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort_by(|a, b| a.bytes().rev().cmp(b.bytes().rev()));
+        Self { path: path.to_owned(), modified, names, ..Self::default() }
+    }
+
+    fn ending_with(&self, id: &str) -> Option<PathBuf> {
+        let ending = format!("{id}.jsonl");
+        let at = self.names.partition_point(|name| name.bytes().rev().lt(ending.bytes().rev()));
+        let name = self.names.get(at).filter(|name| !id.is_empty() && name.ends_with(&ending))?;
+        Some(self.path.join(name))
+    }
+
+    fn started_by(&mut self, call: &str) -> Option<PathBuf> {
+        let index = || {
+            let mut logs = HashMap::new();
+            for stem in self.names.iter().filter_map(|name| name.strip_suffix(".meta.json")) {
+                let meta = head(&self.path.join(format!("{stem}.meta.json")));
+                let log = self.path.join(format!("{stem}.jsonl"));
+                logs.extend(meta.split('"').map(|string| (string.to_owned(), log.clone())));
+            }
+            logs
+        };
+        self.by_meta.get_or_insert_with(index).get(call).filter(|_| !call.is_empty()).cloned()
+    }
+
+    /// Logs that were copied elsewhere often get names with a common start.
+    fn copied_with(&mut self, log: &Path, search: &Search) -> Option<PathBuf> {
+        let stem = log.file_stem()?.to_str().filter(|_| !search.id.is_empty())?;
+        let first_lines = || {
+            let is_copy = |name: &&String| name.starts_with(stem) && name.ends_with(".jsonl");
+            let paths = self.names.iter().filter(is_copy).map(|name| self.path.join(name));
+            let others = paths.filter(|path| path.file_name() != log.file_name());
+            others.map(|path| (path.clone(), head(&path).lines().take(1).collect())).collect()
+        };
+        let id = format!("{}\"", search.id);
+        let copies = self.copies.entry(stem.to_owned()).or_insert_with(first_lines).iter();
+        let mut own =
+            copies.filter(|(_, line)| line.contains(&id) && line.contains(search.session));
+        own.next().map(|(path, _)| path.clone())
+    }
+}
+
+fn head(path: &Path) -> String {
+    let mut start = Vec::new();
+    if path.is_file()
+        && let Ok(file) = File::open(path)
+    {
+        let _ = file.take(HEAD_BYTES).read_to_end(&mut start);
+    }
+    String::from_utf8_lossy(&start).into_owned()
 }

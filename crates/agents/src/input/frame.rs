@@ -1,19 +1,23 @@
 //! Finds the records in a stream of bytes: one a line, indented, in an array, after a time stamp,
-//! or among lines that are not JSON at all.
+//! in one large document, or among lines that are not JSON at all.
 
 use std::{ops::Range, sync::Arc};
 
 use super::{
     Backing, Record, Store,
-    encoding::{self, Transcoder},
+    document::{self, MOST_WHOLE},
+    encoding::TextStream,
     record::Origin,
     scan::{self, End, MOST_DEPTH, Scan},
 };
 
 const MOST_BYTES: usize = 64 << 20;
+/// Files that were joined can each bring their own.
 const BOM: &[u8] = "\u{feff}".as_bytes();
-/// How much of a file's start is searched for signs that it is not text.
-const SNIFFED: usize = 512;
+/// How much of the start of a file or a line is looked at to tell what it is.
+const START_BYTES: usize = 512;
+
+pub(crate) const DATABASE: &str = "is an SQLite database";
 
 pub enum Frame<'a> {
     Record(Record<'a>),
@@ -32,24 +36,36 @@ enum State {
     /// Looking for the end of a line, of which so many bytes hold none.
     Line(usize),
     Value(Scan),
-    /// In a record that is too large, and so not kept. `None` is for one that ends with its line.
-    Oversize(Option<Scan>),
+    /// In a record that is too large, or in what follows a document's messages. `None` is for a
+    /// record that ends with its line.
+    Passing(Option<Scan>),
+}
+
+/// What the records stand in.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Container {
+    #[default]
+    None,
+    Array,
+    Document,
 }
 
 #[derive(Default)]
 pub struct Framer {
-    transcoder: Transcoder,
+    text: TextStream,
     backing: Backing,
-    buffer: Arc<Vec<u8>>,
+    buffer: Arc<String>,
     /// Where the unread part of the buffer begins.
     at: usize,
-    /// The position of the buffer's first byte in the whole input.
+    /// The position of the buffer's first byte in the backing.
     offset: u64,
     lines_before: u64,
     state: State,
-    in_array: bool,
+    container: Container,
     /// Whether a record has been found, which proves that the input is text.
     is_text: bool,
+    /// Whether the input has ended in the middle of a record.
+    was_cut: bool,
 }
 
 type Sink<'s> = dyn FnMut(Frame) + 's;
@@ -60,44 +76,49 @@ impl Framer {
     }
 
     pub fn push(&mut self, bytes: &[u8], sink: &mut Sink) {
-        self.refill(bytes, false);
+        self.refill(bytes);
         while self.step(false, sink).is_some() {}
         if self.at == self.buffer.len() && self.buffer.capacity() > 16 * super::CHUNK {
-            self.refill(&[], false);
+            self.refill(&[]);
         }
     }
 
     pub fn finish(&mut self, sink: &mut Sink) {
-        self.refill(&[], true);
         while self.step(true, sink).is_some() {}
+        if std::mem::take(&mut self.container) == Container::Document && !self.was_cut {
+            self.skipped("the input ends in the middle of a document", sink);
+        }
     }
 
-    fn refill(&mut self, bytes: &[u8], is_last: bool) {
-        let bytes = self.transcoder.push(bytes, is_last);
-        if self.transcoder.changes_offsets()
-            && matches!(self.backing, Backing::File(_) | Backing::Path(_))
-        {
-            self.backing = Store::spool().map_or(Backing::Memory, Backing::Spool);
-        }
-        if let Backing::Spool(store) = &self.backing
-            && store.append(&bytes).is_err()
-        {
-            self.backing = Backing::Memory;
-        }
+    /// The warning for input that was not valid text.
+    pub fn encoding_fault(&self) -> Option<String> {
+        self.text.fault()
+    }
+
+    fn refill(&mut self, bytes: &[u8]) {
         let read = std::mem::take(&mut self.at);
         self.offset += read as u64;
         match Arc::get_mut(&mut self.buffer) {
             // A buffer that one huge record has blown up is not worth keeping.
-            Some(buffer) if read < 16 * super::CHUNK => {
-                buffer.drain(..read);
-                buffer.extend_from_slice(&bytes);
-            }
-            _ => self.buffer = Arc::new([&self.buffer[read..], &bytes].concat()),
+            Some(buffer) if read < 16 * super::CHUNK => drop(buffer.drain(..read)),
+            _ => self.buffer = Arc::new(self.buffer[read..].to_owned()),
+        }
+        let mut spooled = self.buffer.len();
+        self.text.push_to(bytes, Arc::make_mut(&mut self.buffer));
+        // From here on, the file does not hold the text where the records say that it is.
+        if !self.text.is_verbatim() && matches!(self.backing, Backing::File(_) | Backing::Path(_)) {
+            self.backing = Store::spool().map_or(Backing::Memory, Backing::Spool);
+            (self.offset, spooled) = (0, 0);
+        }
+        if let Backing::Spool(store) = &self.backing
+            && store.append(&self.buffer.as_bytes()[spooled..]).is_err()
+        {
+            self.backing = Backing::Memory;
         }
     }
 
     fn rest(&self) -> &[u8] {
-        &self.buffer[self.at..]
+        &self.buffer.as_bytes()[self.at..]
     }
 
     /// Moves past bytes that may hold newlines.
@@ -116,17 +137,18 @@ impl Framer {
             State::Between => self.between(is_last, sink),
             State::Line(searched) => self.line(searched, is_last, sink),
             State::Value(scan) => self.value(scan, is_last, sink),
-            State::Oversize(scan) => self.oversize(scan),
+            State::Passing(scan) => self.pass(scan),
         }
     }
 
     fn between(&mut self, is_last: bool, sink: &mut Sink) -> Option<()> {
         let rest = self.rest();
         let first = *rest.first()?;
-        if !self.is_text && first != b'{' && self.offset + (self.at as u64) < SNIFFED as u64 {
-            let start = &rest[..rest.len().min(SNIFFED)];
+        let is_record = first == b'{' && rest.get(1) != Some(&0);
+        if !self.is_text && !is_record && self.offset + (self.at as u64) < START_BYTES as u64 {
+            let start = &rest[..rest.len().min(START_BYTES)];
             let line = start.split(|byte| *byte == b'\n').next().unwrap_or(start);
-            if let Some(kind) = encoding::binary_kind(line) {
+            if let Some(kind) = binary_kind(line) {
                 sink(Frame::Binary(kind));
                 self.is_text = true;
             }
@@ -136,16 +158,24 @@ impl Framer {
             b'\n' => self.consume(1),
             // A crash can leave zeros, and JSON text sequences begin each record with 0x1e.
             b' ' | b'\t' | b'\r' | 0 | 0x1a | 0x1e | b',' => self.at += 1,
-            b']' if self.in_array => (self.at, self.in_array) = (self.at + 1, false),
+            b']' if self.container != Container::None => {
+                self.at += 1;
+                if std::mem::take(&mut self.container) == Container::Document {
+                    self.state = State::Passing(Some(Scan::inside_object()));
+                }
+            }
             0xef if rest.starts_with(BOM) => self.at += BOM.len(),
-            0xef if rest.len() < BOM.len() && !is_last => return None,
-            b'{' if self.in_array => self.state = State::Value(Scan::default()),
+            b'{' if self.container != Container::None => self.state = State::Value(Scan::default()),
             // An array of records, or a line such as `[INFO] ready`.
-            b'[' => match rest[1..].iter().take(SNIFFED).find(|byte| !byte.is_ascii_whitespace()) {
-                Some(b'{' | b']') => (self.at, self.in_array) = (self.at + 1, true),
-                None if !is_last && rest.len() <= SNIFFED => return None,
-                _ => self.state = State::Line(0),
-            },
+            b'[' => {
+                match rest[1..].iter().take(START_BYTES).find(|byte| !byte.is_ascii_whitespace()) {
+                    Some(b'{' | b']') => {
+                        (self.at, self.container) = (self.at + 1, Container::Array)
+                    }
+                    None if !is_last && rest.len() <= START_BYTES => return None,
+                    _ => self.state = State::Line(0),
+                }
+            }
             _ => self.state = State::Line(0),
         }
         Some(())
@@ -155,6 +185,10 @@ impl Framer {
         let rest = self.rest();
         let newline = memchr::memchr(b'\n', &rest[searched..]).map(|at| searched + at);
         let length = newline.unwrap_or(rest.len());
+        if searched <= MOST_WHOLE && length > MOST_WHOLE && self.open_document(sink) {
+            return Some(());
+        }
+        let rest = self.rest();
         if length > MOST_BYTES + 1 {
             self.skip_oversize(None, sink);
             return Some(());
@@ -185,7 +219,12 @@ impl Framer {
     }
 
     fn value(&mut self, mut scan: Scan, is_last: bool, sink: &mut Sink) -> Option<()> {
+        let was_small = scan.at <= MOST_WHOLE;
         let end = scan.advance(self.rest());
+        let is_cut = matches!(end, Some(End::Broken(_))) || (end.is_none() && is_last);
+        if was_small && (scan.at > MOST_WHOLE || is_cut) && self.open_document(sink) {
+            return Some(());
+        }
         let length = match end {
             _ if scan.at >= MOST_BYTES => {
                 self.skip_oversize(Some(Scan::default()), sink);
@@ -201,6 +240,7 @@ impl Framer {
             }
             None if is_last => {
                 self.skipped("the input ends in the middle of a record", sink);
+                self.was_cut = true;
                 self.rest().len()
             }
             None => {
@@ -213,19 +253,31 @@ impl Framer {
         Some(())
     }
 
-    fn skip_oversize(&mut self, scan: Option<Scan>, sink: &mut Sink) {
-        self.skipped(&format!("the record is larger than {} MiB", MOST_BYTES >> 20), sink);
-        self.state = State::Oversize(scan);
+    /// If a document begins here, hands over its head as a record, and moves to its first message.
+    fn open_document(&mut self, sink: &mut Sink) -> bool {
+        let rest = &self.buffer[self.at..];
+        let start = document::messages_start(rest).filter(|_| self.container == Container::None);
+        let Some(start) = start else { return false };
+        let head = format!("{}]}}", &rest[..start]);
+        sink(Frame::Record(Record::detached(&head, self.lines_before + 1)));
+        self.consume(start);
+        (self.container, self.state, self.is_text) = (Container::Document, State::Between, true);
+        true
     }
 
-    fn oversize(&mut self, mut scan: Option<Scan>) -> Option<()> {
+    fn skip_oversize(&mut self, scan: Option<Scan>, sink: &mut Sink) {
+        self.skipped(&format!("the record is larger than {} MiB", MOST_BYTES >> 20), sink);
+        self.state = State::Passing(scan);
+    }
+
+    fn pass(&mut self, mut scan: Option<Scan>) -> Option<()> {
         let end = match &mut scan {
             Some(scan) => scan.advance(self.rest()).map(|(End::Whole(at) | End::Broken(at))| at),
             None => memchr::memchr(b'\n', self.rest()),
         };
         let seen = scan.as_mut().map_or(self.rest().len(), |scan| std::mem::take(&mut scan.at));
         self.consume(end.unwrap_or(seen));
-        self.state = if end.is_some() { State::Between } else { State::Oversize(scan) };
+        self.state = if end.is_some() { State::Between } else { State::Passing(scan) };
         end.map(drop)
     }
 
@@ -237,10 +289,7 @@ impl Framer {
                 .skipped(&format!("the record nests deeper than {MOST_DEPTH} levels"), sink);
         }
         let (start, line) = (self.at + bytes.start, self.lines_before + 1);
-        let bytes = &self.rest()[bytes];
-        let Ok(text) = simdutf8::basic::from_utf8(bytes) else {
-            return sink(Frame::Record(Record::detached(&encoding::repair(bytes), line)));
-        };
+        let text = &self.buffer[start..self.at + bytes.end];
         let origin = match &self.backing {
             Backing::Memory => Origin::Buffer(&self.buffer, start),
             Backing::Path(path) => Origin::Path(path, self.offset + start as u64),
@@ -254,10 +303,23 @@ impl Framer {
 
 /// Where the record begins, on a line that may start with a time stamp or a job's name.
 fn record_start(line: &[u8]) -> Option<usize> {
-    let start = memchr::memchr(b'{', &line[..line.len().min(SNIFFED)])?;
+    let start = memchr::memchr(b'{', &line[..line.len().min(START_BYTES)])?;
     match (start, line[start + 1..].trim_ascii_start().first()) {
         (0, None | Some(b'"' | b'}')) => Some(0),
         (_, Some(b'"')) if line.ends_with(b"}") => Some(start),
         _ => None,
+    }
+}
+
+/// What a file that begins like this is, if it is not text.
+fn binary_kind(start: &[u8]) -> Option<&'static str> {
+    if start.starts_with("\u{1f}\u{fffd}".as_bytes()) {
+        Some("is compressed with gzip; try `gzip -dc FILE | toolfold`")
+    } else if start.starts_with("(\u{fffd}/\u{fffd}".as_bytes()) {
+        Some("is compressed with zstd; try `zstd -dc FILE | toolfold`")
+    } else if start.starts_with(b"SQLite format 3") {
+        Some(DATABASE)
+    } else {
+        start.contains(&0).then_some("is a binary file, or UTF-16 without a byte order mark")
     }
 }

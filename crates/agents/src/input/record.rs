@@ -27,14 +27,14 @@ pub struct Record<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Origin<'a> {
-    Buffer(&'a Arc<Vec<u8>>, usize),
+    Buffer(&'a Arc<String>, usize),
     Store(&'a Store, u64),
     Path(&'a Arc<Path>, u64),
 }
 
 /// A part of a record that is fetched only if it is needed.
 pub enum Slice {
-    Buffer(Arc<Vec<u8>>, Range<usize>),
+    Buffer(Arc<String>, Range<usize>),
     Store(Store, u64, usize),
     Path(Arc<Path>, u64, usize),
     Copy(String),
@@ -67,17 +67,17 @@ impl<'a> Record<'a> {
 impl Slice {
     /// `None` if the file no longer holds it.
     pub fn with<T>(&self, read: impl FnOnce(&str) -> T) -> Option<T> {
-        let text = |bytes: &[u8]| simdutf8::basic::from_utf8(bytes).ok().map(read);
-        let whole = |store: &Store, offset, length| {
-            store.read(offset, length).ok().filter(|bytes| bytes.len() == length)
+        let fetch = |store: &Store, offset, length| {
+            let bytes = store.read(offset, length).ok().filter(|bytes| bytes.len() == length)?;
+            String::from_utf8(bytes).ok()
         };
-        match self {
-            Self::Buffer(buffer, range) => text(&buffer[range.clone()]),
-            Self::Store(store, offset, length) => text(&whole(store, *offset, *length)?),
+        Some(match self {
+            Self::Buffer(buffer, range) => read(&buffer[range.clone()]),
+            Self::Store(store, offset, length) => read(&fetch(store, *offset, *length)?),
             Self::Path(path, offset, length) => {
-                text(&whole(&Store::new(File::open(path).ok()?), *offset, *length)?)
+                read(&fetch(&Store::new(File::open(path).ok()?), *offset, *length)?)
             }
-            Self::Copy(copy) => text(copy.as_bytes()),
-        }
+            Self::Copy(copy) => read(copy),
+        })
     }
 }

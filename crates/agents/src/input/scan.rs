@@ -20,6 +20,10 @@ pub(super) enum End {
 }
 
 impl Scan {
+    pub fn inside_object() -> Self {
+        Self { depth: 1, ..Self::default() }
+    }
+
     /// Goes on through `bytes`, which begin where they did before. `None` asks for more.
     pub fn advance(&mut self, bytes: &[u8]) -> Option<End> {
         while let Some(&byte) = bytes.get(self.at) {

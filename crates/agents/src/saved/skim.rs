@@ -3,14 +3,16 @@
 use std::{
     fs::File,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use toolfold_core::Event;
 
-use super::{Saved, places::Log};
+use super::logs::{Log, strings};
 use crate::{
-    decode::{Reader, json::Json},
+    agent::Agent,
     input::{Backing, Store},
+    reader::Reader,
 };
 
 const STEP: usize = 16 * 1024;
@@ -18,83 +20,46 @@ const STEP: usize = 16 * 1024;
 const MOST_HEAD: u64 = 1 << 20;
 const TAIL: u64 = 32 * 1024;
 
-/// The strings that stand under `key`, at any depth and in order. The text need not be whole JSON.
-fn strings<'a>(text: &'a str, key: &str) -> impl Iterator<Item = String> + use<'a> {
-    let key = format!("\"{key}\":");
-    let starts: Vec<usize> =
-        memchr::memmem::find_iter(text.as_bytes(), &key).map(|at| at + key.len()).collect();
-    starts.into_iter().filter_map(move |at| {
-        let value: Json =
-            serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok()?;
-        value.string().map(String::from)
-    })
-}
-
-fn title(agent: &str, text: &str) -> Option<String> {
-    let marks = [r#""type":"summary""#, r#"{"$set":"#];
-    let summaries = text
-        .lines()
-        .filter(|line| agent != "codex" && marks.iter().any(|mark| line.contains(mark)));
-    let summary = || {
-        summaries
-            .filter(|line| !line.contains(r#""messages""#))
-            .flat_map(|line| strings(line, "summary"))
-            .last()
-    };
-    strings(text, "customTitle").last().or_else(|| strings(text, "aiTitle").last()).or_else(summary)
-}
-
-fn is_subagent(agent: &str, head: &str) -> bool {
-    let first = head.lines().next().unwrap_or_default();
-    match agent {
-        "codex" => {
-            strings(first, "parent_thread_id").next().is_some()
-                || first.contains(r#""source":{"subagent""#)
-        }
-        "gemini" => strings(first, "kind").any(|kind| kind == "subagent"),
-        _ => first.contains(r#""isSidechain":true"#),
-    }
+#[derive(Clone, Debug)]
+pub struct Saved {
+    /// The name by which `chat` knows the agent.
+    pub agent: &'static str,
+    pub path: PathBuf,
+    pub modified: SystemTime,
+    /// The id with which the agent resumes it.
+    pub id: String,
+    pub title: String,
+    pub directory: Option<PathBuf>,
 }
 
 /// `None` for a log that is empty, a subagent's, or of another directory than `wanted`.
-pub(super) fn skim(log: &Log, wanted: Option<&Path>) -> Option<Saved> {
+pub(super) fn skim(agent: &dyn Agent, log: &Log, wanted: Option<&Path>) -> Option<Saved> {
+    let logs = agent.saved_logs()?;
     let metadata = log.path.metadata().ok().filter(std::fs::Metadata::is_file)?;
     let store = Store::new(File::open(&log.path).ok()?);
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let first = store.read(0, STEP).ok()?;
     let head = text(&first);
     let named = strings(&head, "cwd").next().map(PathBuf::from);
-    let hashed = wanted.filter(|wanted| {
-        log.agent == "gemini" && head.contains(&crate::decode::project_hash(wanted))
-    });
+    let hashed = wanted.filter(|wanted| logs.is_of(&head, wanted));
     let mut directory = log.directory.clone().or(hashed.map(Path::to_owned)).or(named);
     let is_elsewhere =
         |directory: &Option<PathBuf>| wanted.zip(directory.as_deref()).is_some_and(|(a, b)| a != b);
-    if is_subagent(log.agent, &head) || is_elsewhere(&directory) {
+    if logs.is_subagent(head.lines().next().unwrap_or_default()) || is_elsewhere(&directory) {
         return None;
     }
 
-    let prompt = match log.path.extension().is_some_and(|extension| extension == "json") {
-        // One document cannot be decoded from its start alone.
-        true => strings(&head, "content").chain(strings(&head, "text")).next()?,
-        false => first_prompt(&store, first, metadata.len(), &mut directory)?,
-    };
+    let prompt = first_prompt(&store, first, metadata.len(), &mut directory)?;
     if wanted.is_some() && (directory.is_none() || is_elsewhere(&directory)) {
         return None;
     }
     let tail = text(&store.read(metadata.len().saturating_sub(TAIL), TAIL as usize).ok()?);
-    let title = title(log.agent, &tail).or_else(|| title(log.agent, &head)).unwrap_or(prompt);
-    let stem = log.path.file_stem()?.to_str()?;
-    let id = match log.agent {
-        "gemini" => strings(&head, "sessionId").next()?,
-        // `rollout-TIME-ID`, where the id is a UUID.
-        "codex" => stem.get(stem.len().saturating_sub(36)..)?.to_owned(),
-        _ => stem.to_owned(),
-    };
+    let title = logs.title(&tail).or_else(|| logs.title(&head)).unwrap_or(prompt);
+    let id = logs.id(log.path.file_stem()?.to_str()?, &head)?;
     let title =
         title.split_whitespace().take(40).collect::<Vec<_>>().join(" ").chars().take(200).collect();
     Some(Saved {
-        agent: log.agent,
+        agent: agent.profile().name,
         path: log.path.clone(),
         modified: metadata.modified().ok()?,
         id,

@@ -1,0 +1,13 @@
+//! The Agent Client Protocol, versions 1 and 2, in both directions. An agent's departures from it
+//! come in through [`quirks::Quirks`].
+
+mod calls;
+mod content;
+pub mod decoder;
+mod naming;
+mod progress;
+pub mod quirks;
+mod session;
+mod subagents;
+mod tracked;
+pub mod wire;

@@ -1,0 +1,232 @@
+//! Pairs ACP's requests with their answers. A live connection and a recording go through this
+//! same decoder.
+
+use toolfold_core::{Call, Event, Status};
+
+use super::{
+    naming::Dialect,
+    session::Session,
+    tracked::Occasion,
+    wire::{Answer, Choice, Error, Message, Params, Update},
+};
+use crate::{
+    decode::{
+        context::Context,
+        format::{Decoder, Evidence, Format},
+        user,
+    },
+    input::Record,
+    json::Members,
+};
+
+pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Acp::default()) };
+
+fn recognise(record: &Members) -> Evidence {
+    // The language server protocol and MCP begin the same way, so that `initialize` proves nothing.
+    let result: Members = record.get("result").parse();
+    let answers = ["agentCapabilities", "authMethods", "stopReason", "sessionId"];
+    if record.get("method").text().starts_with("session/")
+        || (record.has("jsonrpc") && answers.iter().any(|key| result.has(key)))
+    {
+        Evidence::Certain
+    } else {
+        Evidence::Possible
+            .when(result.has("protocolVersion") && (result.has("agentInfo") || result.has("info")))
+    }
+}
+
+/// Requests that are never answered are forgotten beyond this.
+const MOST_OPEN: usize = 256;
+pub const AUTH_REQUIRED: i64 = -32000;
+/// Not part of the protocol: how `chat` notes the user's own commands for the viewer.
+pub const USER_SHELL: &str = "_toolfold/shell";
+/// Nor is this: no more will come of the turn or the replay. A title says what went wrong.
+pub const ENDED: &str = "_toolfold/ended";
+
+enum Request {
+    Prompt,
+    /// Opens a new conversation, or the one with this id, perhaps by replaying it.
+    Open(String),
+    /// For this session's call, with the ids of the options that reject it.
+    Permission {
+        session: String,
+        call: String,
+        rejecting: Vec<String>,
+    },
+    Other,
+}
+
+#[derive(Default)]
+pub struct Acp {
+    session: Session,
+    /// Each side numbers its own requests, so an answer belongs to the latest one with its id.
+    requests: Vec<(String, Request)>,
+    /// The conversation that was drawn last, and whether the agent is now replaying that same one.
+    drawn_session: String,
+    is_repeating: bool,
+    draws_commands_live: bool,
+}
+
+impl Decoder for Acp {
+    fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
+        self.message(&cx.parse()?, cx);
+        Ok(())
+    }
+
+    fn held(&self) -> Vec<Event> {
+        self.session.held()
+    }
+}
+
+impl Acp {
+    /// Decodes one message of a live connection, and returns it for the client to act on.
+    pub fn decode<'a>(
+        &mut self,
+        record: Record<'a>,
+        events: &mut Vec<Event>,
+    ) -> serde_json::Result<Message<'a>> {
+        let message = serde_json::from_str(record.text)?;
+        self.message(&message, &mut Context::new(record, events, None));
+        Ok(message)
+    }
+
+    fn message(&mut self, message: &Message, cx: &mut Context) {
+        let (method, params) = (message.method.text(), &*message.params);
+        if method == "session/update" {
+            if self.is_repeating && params.session_id.is(&self.drawn_session) {
+                return;
+            }
+            return self.session.update(&params.session_id.text(), &params.update, cx);
+        }
+        let request = match &*method {
+            "" if message.id.or(message.error).exists() => return self.answer(message, cx),
+            "" => return cx.skip_unknown(""),
+            "session/new" | "session/load" | "session/resume" | "session/fork" => {
+                cx.events.extend(params.cwd.string().map(|cwd| Event::Directory(cwd.into_owned())));
+                if method == "session/load" {
+                    self.is_repeating = params.session_id.is(&self.drawn_session);
+                }
+                Request::Open(params.session_id.text().into_owned())
+            }
+            "session/prompt" => {
+                (self.drawn_session, self.is_repeating) = (params.session_id.text().into(), false);
+                self.session.prompt(params.prompt, self.draws_commands_live, cx);
+                Request::Prompt
+            }
+            "session/cancel" => {
+                self.session.cancel();
+                Request::Other
+            }
+            "session/request_permission" => self.permission(params, cx),
+            method
+                if self.session.is_idle() && self.session.dialect.quirks.ends_own_turn(method) =>
+            {
+                return cx.emit(Event::EndOfTurn);
+            }
+            ENDED => {
+                cx.events.extend(params.update.title.string().map(|why| Event::Error(why.into())));
+                return self.start_afresh(cx);
+            }
+            "initialize" => {
+                self.start_afresh(cx);
+                Request::Other
+            }
+            USER_SHELL => {
+                self.draws_commands_live = true;
+                return cx.emit(user_shell(&params.update));
+            }
+            _ => Request::Other,
+        };
+        if message.id.exists() {
+            self.requests.drain(..self.requests.len().saturating_sub(MOST_OPEN));
+            self.requests.push((message.id.raw().to_owned(), request));
+        }
+    }
+
+    /// Where in the transcript a call is.
+    pub fn path_to(&self, session: &str, id: &str) -> Vec<String> {
+        self.session.calls.path_into(session, id)
+    }
+
+    fn permission(&mut self, params: &Params, cx: &mut Context) -> Request {
+        let (session, update) = (params.session_id.text(), params.asked_call());
+        self.session.call(&session, &update, Occasion::Permission, cx);
+        let options = params.options.list::<Choice>().into_iter();
+        let rejecting = options.filter(|option| option.kind.text().starts_with("reject"));
+        Request::Permission {
+            session: session.into_owned(),
+            call: update.tool_call_id.text().into_owned(),
+            rejecting: rejecting.map(|option| option.option_id.text().into_owned()).collect(),
+        }
+    }
+
+    fn answer(&mut self, message: &Message, cx: &mut Context) {
+        let answer: Answer = message.result.parse();
+        // Where the answer's shape tells what it answers, that beats the order.
+        let fits = |request: &Request| match request {
+            Request::Permission { .. } => !answer.stop_reason.exists(),
+            Request::Prompt => !answer.outcome.outcome.exists(),
+            _ => !answer.stop_reason.or(answer.outcome.outcome).exists(),
+        };
+        let at =
+            self.requests.iter().rposition(|(id, request)| id == message.id.raw() && fits(request));
+        let request = at.map(|at| self.requests.remove(at).1);
+        if let Some(name) = answer.agent_info.name.or(answer.info.name).string() {
+            self.session.dialect = Dialect::named(&name);
+        }
+        let error: Error = message.error.parse();
+        match request {
+            Some(Request::Permission { session, call, rejecting }) => {
+                let status = match answer.outcome.option_id.string() {
+                    Some(chosen) if rejecting.iter().any(|id| *id == chosen) => Status::Rejected,
+                    Some(_) => Status::Running,
+                    None => Status::Cancelled,
+                };
+                self.session.calls.answered(&session, &call, status, cx);
+            }
+            Some(Request::Other) => {}
+            request if message.error.exists() => {
+                if error.code.int() != Some(AUTH_REQUIRED)
+                    || matches!(request, Some(Request::Prompt))
+                {
+                    cx.emit(Event::Error(error.describe()));
+                }
+                self.session.end_turn("", cx);
+            }
+            Some(Request::Open(session)) => {
+                self.is_repeating &= session == self.drawn_session;
+                self.drawn_session = session;
+                self.session.end_replayed(cx);
+                cx.emit(Event::EndOfTurn);
+            }
+            // Version 2 answers at once, without a reason, and ends the turn with an update.
+            _ if answer.stop_reason.exists() => {
+                self.session.end_turn(&answer.stop_reason.text(), cx)
+            }
+            _ => {}
+        }
+    }
+
+    fn start_afresh(&mut self, cx: &mut Context) {
+        self.requests.clear();
+        self.session.break_off(cx);
+    }
+}
+
+fn user_shell(update: &Update) -> Call {
+    let mut call = user::own_command(&update.tool_call_id.text()).status(Status::Running);
+    if let Some(command) = update.title.string() {
+        call = call.subject(command);
+    }
+    if let Some(output) = update.output.string() {
+        call = call.output(output.into_owned());
+    }
+    if let Some(more) = update.data.string() {
+        call = call.more_output(more);
+    }
+    match update.exit_status.exit_code.int() {
+        _ if update.status.is("cancelled") => call.status(Status::Cancelled),
+        Some(code) => call.exit_code(code).status(Status::Succeeded),
+        None => call,
+    }
+}

@@ -1,0 +1,152 @@
+//! The ways in which an agent can depart from ACP. The defaults are the protocol as it is written.
+
+use std::borrow::Cow;
+
+use toolfold_core::{Event, Status};
+
+use super::wire::Update;
+use crate::{
+    decode::{
+        context::Context,
+        tool::{outcome::Outcome, shape::Shape},
+    },
+    json::Json,
+};
+
+/// What holds for all of an agent's calls.
+#[derive(Clone, Copy, Default)]
+pub struct Habits {
+    /// Titles that say nothing but which tool it is.
+    pub placeholder_titles: &'static [&'static str],
+    /// Until a call ends, its content describes it and is not its output.
+    pub describes_in_content: bool,
+    /// A terminal's text comes whole, perhaps twice, and not piece by piece.
+    pub sends_terminal_whole: bool,
+    /// A diff has no old text even if the file existed.
+    pub omits_old_text: bool,
+    /// One tool makes every change, so only the diffs tell a write from an edit.
+    pub edits_by_patch: bool,
+    /// A search is a shell command, which exits 1 if it finds nothing.
+    pub searches_by_command: bool,
+}
+
+/// What an agent says of a call in places of its own.
+#[derive(Default)]
+pub struct Extras<'a> {
+    pub naming: Naming<'a>,
+    pub arguments: Json<'a>,
+    pub stands_for: StandsFor,
+    /// A structured result, for [`Quirks::read_details`].
+    pub details: Json<'a>,
+    pub is_mcp: bool,
+    pub is_image: bool,
+    /// The content only tells how a subagent is getting on.
+    pub is_progress_note: bool,
+    /// The call never ran.
+    pub was_refused: bool,
+    /// The id of another call, which this one has refused.
+    pub refuses: Option<Cow<'a, str>>,
+}
+
+impl<'a> Extras<'a> {
+    /// What the protocol's own fields say.
+    pub fn of(update: &Update<'a>) -> Self {
+        Self { naming: Naming::of(update.name), arguments: update.raw_input, ..Self::default() }
+    }
+}
+
+#[derive(Default)]
+pub enum Naming<'a> {
+    /// This update does not name the tool.
+    #[default]
+    Unsaid,
+    Native(Cow<'a, str>),
+    /// The `kind` says more than the name.
+    ByKind,
+}
+
+impl<'a> Naming<'a> {
+    pub fn of(name: Json<'a>) -> Self {
+        name.string().map_or(Self::Unsaid, Self::Native)
+    }
+}
+
+/// Some calls are only made up, to report something else.
+#[derive(Default)]
+pub enum StandsFor {
+    #[default]
+    Itself,
+    SubagentStart {
+        thread: String,
+        name: String,
+    },
+    SubagentEnd {
+        thread: String,
+        status: Status,
+    },
+}
+
+/// What the whole text of a terminal turns out to be.
+pub enum TerminalText {
+    Output,
+    /// Only the agent's words on how the call ended, with the status if it was stopped.
+    Ending(Option<Status>),
+}
+
+pub trait Quirks: Send {
+    fn habits(&self) -> Habits {
+        Habits::default()
+    }
+
+    /// `is_first` is for the first update that mentions the call.
+    fn extras<'a>(&self, update: &Update<'a>, _is_first: bool) -> Extras<'a> {
+        Extras::of(update)
+    }
+
+    /// The subagent's call within which an update lies.
+    fn parent<'a>(&self, _update: &Update<'a>) -> Json<'a> {
+        Json::default()
+    }
+
+    /// Whether the diffs in this update hold only the part that changed, and not whole files.
+    fn sends_excerpts(&self, _update: &Update) -> bool {
+        false
+    }
+
+    fn terminal_text(&self, _text: &str) -> TerminalText {
+        TerminalText::Output
+    }
+
+    /// Improves `outcome` with [`Extras::details`]. Returns whether its output is now the best
+    /// there will be. `file` is the path in the call's arguments.
+    fn read_details(
+        &self,
+        _outcome: &mut Outcome,
+        _details: Json,
+        _shape: Shape,
+        _file: &str,
+        _cx: &Context,
+    ) -> bool {
+        false
+    }
+
+    /// Corrects the status of a call that has ended. Outside a turn, it is being replayed.
+    fn correct(&self, _outcome: &mut Outcome, _update: &Update, _is_in_turn: bool) {}
+
+    /// Sees each update that is not a call. `Some` is what to draw in its place.
+    fn intercept(&mut self, _update: &Update) -> Option<Vec<Event>> {
+        None
+    }
+
+    /// The user has sent a message, or one is replayed.
+    fn begin_turn(&mut self) {}
+
+    /// Whether this method ends a turn that the agent began by itself.
+    fn ends_own_turn(&self, _method: &str) -> bool {
+        false
+    }
+}
+
+pub struct NoQuirks;
+
+impl Quirks for NoQuirks {}

@@ -1,0 +1,119 @@
+//! Claude Code.
+
+mod acp;
+mod details;
+pub(super) mod messages;
+mod partial;
+mod saved;
+mod sidechains;
+mod tasks;
+pub(super) mod user;
+pub(super) mod wire;
+mod wording;
+
+use std::borrow::Cow;
+
+use crate::{
+    acp::{quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+        user_message::UserMessage,
+    },
+    saved::logs::SavedLogs,
+};
+
+const TOOLS: Table = &[
+    ("Bash", "Shell", Shape::Shell),
+    ("PowerShell", "Shell", Shape::Shell),
+    ("Read", "ReadFile", Shape::Read),
+    ("NotebookRead", "ReadFile", Shape::Read),
+    ("Grep", "Grep", Shape::Search),
+    ("Glob", "Glob", Shape::Search),
+    ("LS", "ListFiles", Shape::List),
+    ("Edit", "Edit", Shape::Edit),
+    ("MultiEdit", "Edit", Shape::Edit),
+    ("NotebookEdit", "NotebookEdit", Shape::Edit),
+    ("Write", "WriteFile", Shape::Write),
+    ("Agent", "Agent", Shape::Agent),
+    ("Task", "Agent", Shape::Agent),
+    ("Workflow", "Workflow", Shape::Agent),
+    ("SendMessage", "SendMessage", Shape::Agent),
+    ("TodoWrite", "Todo", Shape::Todo),
+    ("TaskCreate", "Todo", Shape::Task),
+    ("TaskUpdate", "Todo", Shape::Task),
+    ("ExitPlanMode", "ExitPlanMode", Shape::Proposal),
+    ("BashOutput", "BashOutput", Shape::Poll),
+    // The first ACP adapter served these through an MCP server of its own.
+    ("mcp__acp__Read", "ReadFile", Shape::Read),
+    ("mcp__acp__Edit", "Edit", Shape::Edit),
+    ("mcp__acp__Write", "WriteFile", Shape::Write),
+    ("mcp__acp__Bash", "Shell", Shape::Shell),
+];
+
+pub struct Claude;
+
+impl Agent for Claude {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "claude",
+            title: "Claude Code",
+            launch: &["claude-agent-acp"],
+            install: "npm install -g @agentclientprotocol/claude-agent-acp",
+            headless: Some("claude -p 'fix it' --output-format stream-json --verbose"),
+            export: None,
+        }
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::ClaudeQuirks::default())
+    }
+
+    fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
+        acp::recognise(call)
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[Format {
+            recognise: |record| wire::recognise(record, &Claude),
+            decoder: || Box::new(messages::Messages::new(&Claude, wire::VERSION_FIELD)),
+        }]
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Logs)
+    }
+
+    fn reads_through_shell(&self) -> bool {
+        true
+    }
+
+    fn is_memory(&self, components: &[&str]) -> bool {
+        match components {
+            [".claude", "projects", _, "memory", _, ..] => true,
+            // The settings folder may have been moved; a project's folder is still its path with dashes.
+            ["projects", project, "memory", _, ..] => project.starts_with('-'),
+            _ => false,
+        }
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        wording::read_result(outcome, shape, text)
+    }
+
+    fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
+        wording::clean_result(shape, text).into()
+    }
+
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        user::read_user_message(text)
+    }
+}

@@ -1,0 +1,39 @@
+//! Older logs hold subagents' records inline, with nothing but their first prompt to tie them to a call.
+
+use toolfold_core::internal::{Recent, hash};
+
+use crate::{decode::tool::arguments::Arguments, json::Json};
+
+#[derive(Default)]
+pub(super) struct Sidechains {
+    /// For each prompt, the calls that sent it and whose chain has not begun.
+    expected: Recent<Vec<String>>,
+    /// The call that each record belongs to.
+    records: Recent<String>,
+}
+
+impl Sidechains {
+    pub fn expect(&mut self, call: &str, arguments: Json) {
+        let prompt = hash(arguments.parse::<Arguments>().prompt.text().trim());
+        let mut calls = self.expected.remove(prompt).unwrap_or_default();
+        calls.truncate(64);
+        calls.insert(0, call.to_owned());
+        self.expected.insert(prompt, calls);
+    }
+
+    /// `None` for a chain that no call here began, as when a subagent's own log is read.
+    pub fn call_of(&mut self, uuid: Json, parent: Json, text: Option<&str>) -> Option<String> {
+        let call = match self.records.get(parent.raw()).filter(|_| parent.exists()) {
+            Some(call) => call.clone(),
+            None => {
+                let prompt = hash(text?.trim());
+                let mut calls = self.expected.remove(prompt)?;
+                let oldest = calls.pop()?;
+                self.expected.insert(prompt, calls);
+                oldest
+            }
+        };
+        self.records.insert(uuid.raw(), call.clone());
+        Some(call)
+    }
+}

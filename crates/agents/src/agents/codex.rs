@@ -1,0 +1,93 @@
+//! Codex: `exec --json`, and its logs from the first format to the current one.
+
+mod acp;
+mod item;
+mod log;
+mod model_copy;
+mod saved;
+mod script;
+mod stream;
+mod user;
+
+use crate::{
+    acp::{quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::shape::{Shape, Table},
+        user_message::UserMessage,
+    },
+    saved::logs::SavedLogs,
+};
+
+const TOOLS: Table = &[
+    ("exec_command", "Shell", Shape::Shell),
+    ("shell", "Shell", Shape::Shell),
+    ("shell_command", "Shell", Shape::Shell),
+    ("local_shell", "Shell", Shape::Shell),
+    ("container.exec", "Shell", Shape::Shell),
+    ("read_file", "ReadFile", Shape::Read),
+    ("view_image", "ReadFile", Shape::Read),
+    ("grep_files", "Grep", Shape::Search),
+    ("list_dir", "ListFiles", Shape::List),
+    ("apply_patch", "Edit", Shape::Patch),
+    ("update_plan", "Todo", Shape::Todo),
+    ("spawn_agent", "Agent", Shape::Agent),
+    ("wait_agent", "WaitForAgent", Shape::Agent),
+    ("send_input", "SendMessage", Shape::Agent),
+    ("send_message", "SendMessage", Shape::Agent),
+    ("followup_task", "SendMessage", Shape::Agent),
+    ("write_stdin", "ShellInput", Shape::Other),
+    ("web_search", "WebSearch", Shape::Other),
+];
+
+pub struct Codex;
+
+impl Agent for Codex {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "codex",
+            title: "Codex",
+            launch: &["codex-acp"],
+            install: "npm install -g @agentclientprotocol/codex-acp",
+            headless: Some("codex exec --json 'fix it'"),
+            export: None,
+        }
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::CodexQuirks)
+    }
+
+    fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
+        acp::recognise(call)
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[log::FORMAT, stream::FORMAT]
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Logs)
+    }
+
+    fn reads_through_shell(&self) -> bool {
+        true
+    }
+
+    fn wraps_commands(&self) -> bool {
+        true
+    }
+
+    fn is_memory(&self, components: &[&str]) -> bool {
+        matches!(components, [".codex", "memories", _, ..])
+    }
+
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        user::read_user_message(text)
+    }
+}

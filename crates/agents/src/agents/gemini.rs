@@ -1,0 +1,103 @@
+//! Gemini CLI.
+
+mod acp;
+pub(super) mod display;
+mod log;
+pub(super) mod parts;
+mod project;
+mod saved;
+mod stream;
+pub(super) mod user;
+pub(super) mod wording;
+
+use std::borrow::Cow;
+
+use crate::{
+    acp::{quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+        user_message::UserMessage,
+    },
+    saved::logs::SavedLogs,
+};
+
+const TOOLS: Table = &[
+    ("run_shell_command", "Shell", Shape::Shell),
+    ("read_file", "ReadFile", Shape::Read),
+    ("read_many_files", "ReadFile", Shape::Read),
+    ("grep_search", "Grep", Shape::Search),
+    ("search_file_content", "Grep", Shape::Search),
+    ("glob", "Glob", Shape::Search),
+    ("list_directory", "ListFiles", Shape::List),
+    ("replace", "Edit", Shape::Edit),
+    ("write_file", "WriteFile", Shape::Write),
+    ("invoke_agent", "Agent", Shape::Agent),
+    ("delegate_to_agent", "Agent", Shape::Agent),
+    ("codebase_investigator", "Agent", Shape::Agent),
+    ("write_todos", "Todo", Shape::Todo),
+    ("save_memory", "SaveMemory", Shape::Memory),
+    ("web_fetch", "WebFetch", Shape::Other),
+    ("google_web_search", "WebSearch", Shape::Other),
+];
+
+pub struct Gemini;
+
+impl Agent for Gemini {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "gemini",
+            title: "Gemini CLI",
+            launch: &["gemini", "--acp"],
+            install: "npm install -g @google/gemini-cli",
+            headless: Some("gemini -o stream-json -p 'fix it'"),
+            export: None,
+        }
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::GeminiQuirks)
+    }
+
+    fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
+        let id = call.tool_call_id.text();
+        Evidence::Likely
+            .when(id.split_once("__").is_some_and(|(name, _)| self.find_tool(name).is_some()))
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[log::FORMAT, stream::FORMAT]
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Logs)
+    }
+
+    fn is_memory(&self, components: &[&str]) -> bool {
+        matches!(components, [".gemini", "tmp", _, "memory", _, ..])
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        wording::read_result(outcome, shape, text)
+    }
+
+    fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
+        wording::clean_result(shape, text)
+    }
+
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        user::read_user_message(text)
+    }
+
+    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        user::without_absolute_mention(prompt)
+    }
+}

@@ -1,0 +1,49 @@
+//! Where Gemini CLI keeps its logs.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::project::project_hash;
+use crate::saved::logs::{Log, SavedLogs, children, file_name, strings, variable};
+
+pub struct Logs;
+
+impl SavedLogs for Logs {
+    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log> {
+        let root = variable("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned()).join(".gemini");
+        let mut logs = Vec::new();
+        for project in children(&root.join("tmp")) {
+            let marked = fs::read_to_string(project.join(".project_root")).ok();
+            let hashed =
+                directory.filter(|directory| file_name(&project) == project_hash(directory));
+            let directory =
+                marked.map(|root| PathBuf::from(root.trim())).or(hashed.map(Path::to_owned));
+            let is_log = |path: &PathBuf| {
+                file_name(path).starts_with("session-") && file_name(path).contains(".json")
+            };
+            let paths = children(&project.join("chats")).filter(is_log);
+            logs.extend(paths.map(|path| Log { path, directory: directory.clone() }));
+        }
+        logs
+    }
+
+    fn is_subagent(&self, first_line: &str) -> bool {
+        strings(first_line, "kind").any(|kind| kind == "subagent")
+    }
+
+    fn is_of(&self, head: &str, directory: &Path) -> bool {
+        head.contains(&project_hash(directory))
+    }
+
+    fn id(&self, _: &str, head: &str) -> Option<String> {
+        strings(head, "sessionId").next()
+    }
+
+    fn title(&self, part: &str) -> Option<String> {
+        let sets_header =
+            |line: &&str| line.contains(r#"{"$set":"#) && !line.contains(r#""messages""#);
+        part.lines().filter(sets_header).flat_map(|line| strings(line, "summary")).last()
+    }
+}

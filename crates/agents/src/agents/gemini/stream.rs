@@ -1,0 +1,119 @@
+//! `gemini -o stream-json`.
+
+use toolfold_core::{Call, Event, Status, internal::Recent};
+
+use super::{Gemini, display};
+use crate::{
+    decode::{
+        context::Context,
+        format::{Decoder, Evidence, Format},
+        tool::{Tool, outcome::Outcome},
+        user::User,
+    },
+    json::{Json, Members, Object, wire},
+};
+
+pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Stream::default()) };
+
+fn recognise(record: &Members) -> Evidence {
+    let has_session = record.has("session_id");
+    match &*record.get("type").text() {
+        "init" => Evidence::Certain.when(has_session),
+        "tool_use" | "tool_result" => Evidence::Likely.when(record.has("tool_id")),
+        "message" => {
+            Evidence::Possible.when(record.has("role") && record.get("content").is_string())
+        }
+        "result" => {
+            Evidence::Possible.when(record.has("status") && record.has("timestamp") && !has_session)
+        }
+        _ => Evidence::None,
+    }
+}
+
+wire! {
+    struct Line {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        role: Json<'a>,
+        content: Json<'a>,
+        delta: Json<'a>,
+        tool_name: Json<'a>,
+        tool_id: Json<'a>,
+        parameters: Json<'a>,
+        status: Json<'a>,
+        output: Json<'a>,
+        error: Object<Error<'a>>,
+        severity: Json<'a>,
+        message: Json<'a>,
+    }
+
+    struct Error {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        message: Json<'a>,
+    }
+}
+
+#[derive(Default)]
+pub struct Stream {
+    open: Recent<Tool>,
+    user: User,
+}
+
+impl Decoder for Stream {
+    fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
+        let line: Line = cx.parse()?;
+        let id = line.tool_id.text();
+        match &*line.kind.text() {
+            "init" => cx.emit(Event::EndOfTurn),
+            "message" if line.role.is("user") => {
+                cx.events.extend(self.user.read(&Gemini, &line.content.text()))
+            }
+            "message" if line.delta.is_true() => {
+                cx.emit(Event::Text(line.content.text().into_owned()))
+            }
+            "message" => cx.say(&[], line.content.text()),
+            "tool_use" => {
+                let mut tool = Tool::of(&Gemini, &line.tool_name.text());
+                cx.emit(tool.describe(
+                    Call::new(&*id).status(Status::Running),
+                    line.parameters,
+                    cx,
+                ));
+                self.open.insert(&*id, tool);
+            }
+            "tool_result" => {
+                let (call, tool) = match self.open.remove(&*id) {
+                    Some(tool) => (Call::new(&*id), tool),
+                    // Its start was cut off, but the id begins with the tool's name.
+                    None => {
+                        let tool = Tool::of(&Gemini, id.split_once("__").map_or("", |pair| pair.0));
+                        (tool.named(Call::new(&*id)), tool)
+                    }
+                };
+                let status = display::status(&line.status.text()).unwrap_or(Status::Failed);
+                let outcome = if line.error.kind.is("policy_violation") {
+                    Outcome::of(Status::Rejected)
+                } else {
+                    tool.read_result(line.error.message.or(line.output), status, cx)
+                };
+                cx.emit(tool.end(call, outcome));
+            }
+            "error" if line.severity.is("warning") => {
+                cx.emit(Event::Notice(line.message.text().into_owned()))
+            }
+            "error" => {
+                cx.emit(Event::Error(line.message.or(line.error.message).text().into_owned()))
+            }
+            "result" => {
+                if !line.status.is("success") {
+                    let why = line.error.message.string().unwrap_or("The run failed".into());
+                    cx.emit(Event::Error(why.into_owned()));
+                }
+                cx.emit(Event::EndOfTurn);
+            }
+            other => cx.skip_unknown(other),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! opencode.
+
+mod acp;
+mod metadata;
+mod parts;
+mod wording;
+
+use std::borrow::Cow;
+
+use crate::{
+    acp::{quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+    },
+};
+
+const TOOLS: Table = &[
+    ("bash", "Shell", Shape::Shell),
+    ("read", "ReadFile", Shape::Read),
+    ("grep", "Grep", Shape::Search),
+    ("glob", "Glob", Shape::Search),
+    ("list", "ListFiles", Shape::List),
+    ("edit", "Edit", Shape::Edit),
+    ("multiedit", "Edit", Shape::Edit),
+    ("apply_patch", "Edit", Shape::Patch),
+    ("patch", "Edit", Shape::Patch),
+    ("write", "WriteFile", Shape::Write),
+    ("task", "Agent", Shape::Agent),
+    ("todowrite", "Todo", Shape::Todo),
+    ("webfetch", "WebFetch", Shape::Other),
+    ("websearch", "WebSearch", Shape::Other),
+];
+
+pub struct Opencode;
+
+impl Agent for Opencode {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "opencode",
+            title: "opencode",
+            launch: &["opencode", "acp"],
+            install: "npm install -g opencode-ai",
+            headless: Some("opencode run --format json 'fix it'"),
+            export: Some("opencode export ID"),
+        }
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::OpencodeQuirks)
+    }
+
+    fn recognise_acp_call(&self, session: &str, _: &Update) -> Evidence {
+        Evidence::Possible.when(session.starts_with("ses_"))
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[parts::FORMAT]
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        wording::read_result(outcome, shape, text)
+    }
+
+    fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
+        wording::clean_result(shape, text).into()
+    }
+}

@@ -1,0 +1,217 @@
+//! `opencode run --format json`, and `opencode export`.
+
+use toolfold_core::{Call, Event, Status};
+
+use super::{Opencode, metadata};
+use crate::{
+    decode::{
+        context::Context,
+        format::{Decoder, Evidence, Format},
+        tool::{Tool, arguments::Arguments, outcome::Reply},
+        user::User,
+        user_message,
+    },
+    json::{Json, List, Members, Object, wire},
+};
+
+pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Parts::default()) };
+
+fn recognise(record: &Members) -> Evidence {
+    let is_list = record.get("messages").or(record.get("parts")).is_array();
+    let is_export = record.get("info").is_object() && is_list;
+    Evidence::Certain.when(
+        is_export
+            || (record.has("type") && (record.has("sessionID") || record.get("part").is_object())),
+    )
+}
+
+/// What stands in for the user's message before a `!` command.
+const BY_USER: &str = "The following tool was executed by the user";
+
+wire! {
+    struct Line {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        part: Object<Part<'a>>,
+        error: Json<'a>,
+        info: Object<Info<'a>>,
+        messages: Json<'a>,
+        parts: List<Part<'a>>,
+    }
+
+    struct Info {
+        directory: Json<'a>,
+        role: Json<'a>,
+        error: Json<'a>,
+        summary: Json<'a>,
+    }
+
+    struct Part {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        #[serde(rename = "messageID")]
+        message_id: Json<'a>,
+        text: Json<'a>,
+        synthetic: Json<'a>,
+        tool: Json<'a>,
+        #[serde(rename = "callID")]
+        call_id: Json<'a>,
+        id: Json<'a>,
+        state: Object<State<'a>>,
+        reason: Json<'a>,
+        filename: Json<'a>,
+        mime: Json<'a>,
+    }
+
+    struct State {
+        status: Json<'a>,
+        input: Json<'a>,
+        output: Json<'a>,
+        error: Json<'a>,
+        title: Json<'a>,
+        metadata: Json<'a>,
+        attachments: Json<'a>,
+    }
+
+    struct Error {
+        name: Json<'a>,
+        message: Json<'a>,
+        data: Json<'a>,
+    }
+}
+
+#[derive(Default)]
+pub struct Parts {
+    /// The stream sends parts as they end, so a call can come before the words that introduce it.
+    /// A step's calls wait here, with the part ids that give their order.
+    calls: Vec<(String, Call)>,
+    knows_directory: bool,
+    next_is_users: bool,
+    user: User,
+}
+
+impl Decoder for Parts {
+    fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
+        let line: Line = cx.parse()?;
+        match &*line.kind.text() {
+            "" if line.messages.exists() => {
+                if let Some(directory) = line.info.directory.string() {
+                    self.knows_directory = true;
+                    cx.emit(Event::Directory(directory.into_owned()));
+                }
+                line.messages.items().iter().for_each(|message| self.message(&message.parse(), cx));
+            }
+            "" if line.info.role.exists() => self.message(&line, cx),
+            "error" => self.error(line.error, cx),
+            _ if line.part.kind.exists() => self.part(&line.part, cx),
+            other => cx.skip_unknown(other),
+        }
+        Ok(())
+    }
+
+    fn held(&self) -> Vec<Event> {
+        let mut calls = self.calls.clone();
+        calls.sort_by(|a, b| a.0.cmp(&b.0));
+        calls.into_iter().map(|(_, call)| call.into()).collect()
+    }
+}
+
+impl Parts {
+    fn end_step(&mut self, cx: &mut Context) {
+        self.finish(cx);
+        self.calls.clear();
+    }
+
+    fn message(&mut self, message: &Line, cx: &mut Context) {
+        let parts = &message.parts.items;
+        if message.info.role.is("user") {
+            self.next_is_users = parts.iter().any(|part| part.text.is(BY_USER));
+            let words = |part: &Part| match &*part.kind.text() {
+                "text" if !part.synthetic.is_true() => Some(part.text.text().into_owned()),
+                "file" => Some(format!("[{}]", part.filename.or(part.mime).text())),
+                _ => None,
+            };
+            let text = parts.iter().filter_map(words).collect::<Vec<_>>().join("\n");
+            return cx.events.extend(self.user.read(&Opencode, &text));
+        }
+        if message.info.summary.is_true() {
+            return cx.emit(user_message::compacted());
+        }
+        for part in parts {
+            // An export is in the true order already.
+            if part.kind.is("text") {
+                self.end_step(cx);
+            }
+            self.part(part, cx);
+        }
+        self.end_step(cx);
+        if message.info.error.exists() {
+            self.error(message.info.error, cx);
+        }
+    }
+
+    fn error(&mut self, json: Json, cx: &mut Context) {
+        self.end_step(cx);
+        let error: Error = json.parse();
+        if error.name.is("MessageAbortedError") {
+            return cx.events.extend(user_message::interruption());
+        }
+        let why = error.data.parse::<Error>().message.or(error.message).or(error.name).or(json);
+        cx.emit(Event::Error(why.scalar().into_owned()));
+    }
+
+    fn part(&mut self, part: &Part, cx: &mut Context) {
+        match &*part.kind.text() {
+            "text" => cx.say(&[], part.text.text()),
+            "reasoning" => cx.think(&[], &part.text.text()),
+            "tool" => {
+                let updates = self.call(part, cx);
+                self.calls.extend(updates.map(|update| (part.id.text().into_owned(), update)));
+            }
+            "step-start" => self.end_step(cx),
+            "step-finish" => {
+                self.end_step(cx);
+                if part.reason.is("stop") {
+                    cx.emit(Event::EndOfTurn);
+                }
+            }
+            "patch" | "snapshot" | "file" | "agent" | "retry" | "compaction" | "subtask" => {}
+            other => cx.skip_unknown(other),
+        }
+    }
+
+    /// The call and then its result, whose diff is to replace that of the arguments.
+    fn call(&mut self, part: &Part, cx: &mut Context) -> [Call; 2] {
+        let state = &part.state;
+        let arguments: Arguments = state.input.parse();
+        let file = arguments.path().unwrap_or_default();
+        // The stream names no directory, but a title is the path relative to it.
+        if !self.knows_directory
+            && let Some(directory) =
+                state.title.string().and_then(|title| file.strip_suffix(&*title))
+            && directory.len() > 1
+            && directory.ends_with(['/', '\\'])
+        {
+            self.knows_directory = true;
+            cx.emit(Event::Directory(directory.to_owned()));
+        }
+        let mut tool = Tool::of(&Opencode, &part.tool.text());
+        let id = part.call_id.or(part.id).text();
+        let call = Call::new(&*id).response(part.message_id.raw());
+        let call = if std::mem::take(&mut self.next_is_users) { call.by_user() } else { call };
+        let call = tool.describe(call, state.input, cx);
+        let status = match &*state.status.text() {
+            "completed" => Status::Succeeded,
+            "error" => Status::Failed,
+            _ => Status::Running,
+        };
+        let mut outcome = tool.read_result(state.error.or(state.output), status, cx);
+        metadata::read(&mut outcome, state.metadata, tool.shape, &file, cx);
+        if let Some(media) =
+            state.attachments.list::<Part>().first().and_then(|file| file.mime.string())
+        {
+            outcome.show(Reply::Image(media.into_owned()));
+        }
+        [call, tool.end(Call::new(id), outcome)]
+    }
+}

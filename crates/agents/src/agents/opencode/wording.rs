@@ -1,0 +1,50 @@
+//! opencode's own words in a tool's result.
+
+use toolfold_core::Status;
+
+use crate::decode::{
+    markup,
+    tool::{
+        outcome::{Outcome, Rest, ResultText, status_by_start},
+        shape::Shape,
+    },
+};
+
+/// How the error begins when a call did not run, or was stopped.
+const STOPPED: &[(&str, Status)] = &[
+    ("The user rejected permission", Status::Rejected),
+    ("The user has specified a rule which prevents", Status::Rejected),
+    ("Tool execution aborted", Status::Cancelled),
+];
+/// The element after a command's output, by its new name and its old.
+const NOTES: [&str; 2] = ["shell_metadata", "bash_metadata"];
+
+pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+    if !outcome.is(Status::Succeeded)
+        && let Some(status) = status_by_start(text.head().trim_start_matches("Error: "), STOPPED)
+    {
+        outcome.status = Some(status);
+        return Rest::Nothing;
+    }
+    if shape == Shape::Shell {
+        let tail = text.tail();
+        match NOTES.iter().find_map(|tag| markup::inside(&tail, tag)) {
+            Some(note) if note.contains("aborted") => outcome.status = Some(Status::Cancelled),
+            Some(note) if note.contains("timeout") => outcome.status = Some(Status::Failed),
+            _ => {}
+        }
+    } else if shape == Shape::Agent && text.head().contains("state=\"error\"") {
+        outcome.status = Some(Status::Failed);
+    }
+    Rest::Output
+}
+
+pub fn clean_result(shape: Shape, text: &str) -> &str {
+    match shape {
+        Shape::Agent => markup::inside(text, "task_result")
+            .or_else(|| markup::inside(text, "task_error"))
+            .unwrap_or(text),
+        Shape::Shell if text.contains("aborted the command") => markup::without(text, &NOTES),
+        _ => text,
+    }
+}

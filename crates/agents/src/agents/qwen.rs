@@ -1,0 +1,119 @@
+//! Qwen Code. It is a fork of Gemini CLI whose stream has Claude Code's envelope, and so borrows
+//! from both.
+
+mod acp;
+mod log;
+mod saved;
+mod wording;
+
+use std::borrow::Cow;
+
+use super::{claude, gemini};
+use crate::{
+    acp::{quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+        user_message::UserMessage,
+    },
+    saved::logs::SavedLogs,
+};
+
+const VERSION_FIELD: &str = "qwen_code_version";
+
+const TOOLS: Table = &[
+    ("run_shell_command", "Shell", Shape::Shell),
+    ("read_file", "ReadFile", Shape::Read),
+    ("read_many_files", "ReadFile", Shape::Read),
+    ("grep_search", "Grep", Shape::Search),
+    ("search_file_content", "Grep", Shape::Search),
+    ("glob", "Glob", Shape::Search),
+    ("list_directory", "ListFiles", Shape::List),
+    ("edit", "Edit", Shape::Edit),
+    ("replace", "Edit", Shape::Edit),
+    ("notebook_edit", "NotebookEdit", Shape::Edit),
+    ("write_file", "WriteFile", Shape::Write),
+    ("agent", "Agent", Shape::Agent),
+    ("task", "Agent", Shape::Agent),
+    ("workflow", "Workflow", Shape::Agent),
+    ("send_message", "SendMessage", Shape::Agent),
+    ("todo_write", "Todo", Shape::Todo),
+    ("exit_plan_mode", "ExitPlanMode", Shape::Proposal),
+    ("save_memory", "SaveMemory", Shape::Memory),
+    ("tool_call", "ToolCall", Shape::Wrapper),
+    ("tool_search", "ToolSearch", Shape::Other),
+    ("web_fetch", "WebFetch", Shape::Other),
+    ("web_search", "WebSearch", Shape::Other),
+];
+
+pub struct Qwen;
+
+impl Agent for Qwen {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "qwen",
+            title: "Qwen Code",
+            launch: &["qwen", "--acp"],
+            install: "npm install -g @qwen-code/qwen-code",
+            headless: Some("qwen -o stream-json -p 'fix it'"),
+            export: None,
+        }
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::QwenQuirks)
+    }
+
+    fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
+        acp::recognise(call)
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        const STREAM: Format = Format {
+            recognise: |record| {
+                let is_typical =
+                    record.has(VERSION_FIELD) || (record.has("uuid") && !record.has("timestamp"));
+                claude::wire::recognise_stream(record, &Qwen, VERSION_FIELD).when(is_typical)
+            },
+            decoder: || Box::new(claude::messages::Messages::new(&Qwen, VERSION_FIELD)),
+        };
+        &[log::FORMAT, STREAM]
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Logs)
+    }
+
+    fn is_memory(&self, components: &[&str]) -> bool {
+        match components {
+            [".qwen", "projects", _, "memory", _, ..] | [".qwen", "memories", _, ..] => true,
+            // The settings folder may have been moved; a project's folder is still its path with dashes.
+            ["projects", project, "memory", _, ..] => project.starts_with('-'),
+            _ => false,
+        }
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        wording::read_result(outcome, shape, text)
+    }
+
+    fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
+        gemini::wording::clean_result(shape, text)
+    }
+
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        wording::read_user_message(text)
+    }
+
+    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        gemini::user::without_absolute_mention(prompt)
+    }
+}

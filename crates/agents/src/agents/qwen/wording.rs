@@ -1,0 +1,50 @@
+//! Qwen Code's own words, in results and in messages of the user.
+
+use toolfold_core::Status;
+
+use crate::{
+    agents::{claude, gemini},
+    decode::{
+        markup,
+        tool::{
+            outcome::{Outcome, Rest, ResultText, status_by_start},
+            shape::Shape,
+        },
+        user_message::UserMessage,
+    },
+};
+
+/// How the error begins when a call did not run, or was stopped.
+const STOPPED: &[(&str, Status)] = &[
+    ("Qwen Code requires permission to use", Status::Rejected),
+    ("The tool had already completed; its output was discarded", Status::Cancelled),
+];
+const LAUNCHED: [&str; 2] = ["Background agent launched", "Background shell started"];
+
+pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+    let head = text.head();
+    let own = if outcome.is(Status::Succeeded) {
+        let can_launch = matches!(shape, Shape::Shell | Shape::Agent);
+        (can_launch && LAUNCHED.iter().any(|start| head.starts_with(start)))
+            .then_some(Status::Background)
+    } else {
+        status_by_start(head.trim_start_matches("Error: "), STOPPED)
+    };
+    if own.is_none() {
+        return gemini::wording::read_result(outcome, shape, text);
+    }
+    outcome.status = own;
+    Rest::Nothing
+}
+
+pub fn read_user_message(text: &str) -> UserMessage {
+    let text = markup::without(text, &["system-reminder"]).trim();
+    if let Some(end) = claude::user::task_end(text) {
+        UserMessage::TaskEnd(end)
+    } else if text.starts_with("Background ") && text.contains('"') {
+        // The stream tells the model so, and says it again in a record of its own.
+        UserMessage::Nothing
+    } else {
+        gemini::user::read_user_message(text)
+    }
+}

@@ -1,0 +1,46 @@
+use toolfold_core::Category;
+
+/// How a tool's arguments and result are to be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    Shell,
+    Read,
+    Search,
+    List,
+    Edit,
+    Write,
+    /// Changes files with a `*** Begin Patch` text.
+    Patch,
+    Agent,
+    /// Sends a whole to-do list.
+    Todo,
+    /// Adds or changes one entry of a to-do list.
+    Task,
+    /// Puts a plan in Markdown to the user.
+    Proposal,
+    /// Fetches the output of a background command.
+    Poll,
+    Memory,
+    /// Calls the tool that its arguments name.
+    Wrapper,
+    #[default]
+    Other,
+}
+
+/// Native name, display name, shape.
+pub type Table = &'static [(&'static str, &'static str, Shape)];
+
+impl Shape {
+    pub fn category(self) -> Category {
+        match self {
+            Self::Shell => Category::Command,
+            Self::Read => Category::Read,
+            Self::Search => Category::Search,
+            Self::List => Category::List,
+            Self::Edit | Self::Patch => Category::Edit,
+            Self::Write => Category::Write,
+            Self::Agent => Category::Agent,
+            _ => Category::Other,
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Decides which format the records are in, and hands them to its decoder.
+//!
+//! Records wait until their evidence adds up, so that one stray record does not fix the format.
+//! Once it is decided, only records that its decoder does not know are weighed again: another
+//! agent's stream may follow in the same input.
+
+use std::collections::BTreeMap;
+
+use toolfold_core::Event;
+
+use crate::{
+    acp, agents,
+    decode::{
+        context::Context,
+        format::{Decoder, Format},
+        subagents::SubagentLogs,
+    },
+    input::{Record, repairing},
+    json::Members,
+};
+
+/// The weight that decides: that of one typical record, or of two ordinary ones. A live stream
+/// whose start is missing must not wait for long.
+const ENOUGH: u32 = 3;
+/// The weight that ends a format in force: that of two records, or of one that opens a format.
+const ENOUGH_TO_CHANGE: u32 = 4;
+/// The lead over the next format that it needs: more than one typical detail gives.
+const LEAD: u32 = 2;
+/// So many records decide whatever their weight. Of formats that tie, the first listed wins.
+const MOST_WAITING: usize = 12;
+/// More unknown types than this are counted together, so that junk cannot fill the memory.
+const MOST_UNKNOWN_TYPES: usize = 20;
+
+fn formats() -> impl Iterator<Item = &'static Format> {
+    std::iter::once(&acp::decoder::FORMAT)
+        .chain(agents::ALL.iter().flat_map(|agent| agent.formats()))
+}
+
+/// A record that waits for the decision.
+struct Waiting {
+    text: String,
+    line: u64,
+    /// Its evidence for each format.
+    weights: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct Detector {
+    /// The number of the format in force, and its decoder.
+    current: Option<(usize, Box<dyn Decoder>)>,
+    waiting: Vec<Waiting>,
+    logs: Option<SubagentLogs>,
+    /// How many records of each unknown type were skipped.
+    unknown: BTreeMap<String, u64>,
+}
+
+impl Detector {
+    pub fn among(logs: SubagentLogs) -> Self {
+        Self { logs: Some(logs), ..Self::default() }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.current.is_some()
+    }
+
+    pub fn has_evidence(&self) -> bool {
+        self.is_decided() || !self.waiting.is_empty()
+    }
+
+    /// Fails only if the record is not JSON.
+    pub fn record(&mut self, record: Record, events: &mut Vec<Event>) -> serde_json::Result<()> {
+        let mut unknown = Vec::new();
+        if self.is_decided() && self.waiting.is_empty() {
+            unknown = self.decode(record, events)?;
+            if unknown.is_empty() {
+                return Ok(());
+            }
+        }
+        let members: Members = serde_json::from_str(record.text)?;
+        let weights: Vec<u32> =
+            formats().map(|format| (format.recognise)(&members) as u32).collect();
+        let most = weights.iter().copied().max().unwrap_or(0);
+        let is_current = self.current.as_ref().is_some_and(|current| weights[current.0] == most);
+        if self.waiting.is_empty() && (most == 0 || is_current) {
+            self.count(unknown);
+            return Ok(());
+        }
+        self.waiting.push(Waiting { text: record.text.to_owned(), line: record.line, weights });
+        let (leader, weight, lead) = self.leader();
+        match self.current {
+            // What waited before it was stray.
+            Some((current, _)) if is_current && most > 0 => self.decide(current, events),
+            _ if (weight >= self.enough() && lead >= LEAD)
+                || self.waiting.len() >= MOST_WAITING =>
+            {
+                self.decide_by(leader, weight, events);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self, events: &mut Vec<Event>) {
+        if !self.waiting.is_empty() {
+            let (leader, weight, _) = self.leader();
+            self.decide_by(leader, weight, events);
+        }
+        self.finish_current(events);
+    }
+
+    /// What would be drawn if the input ended here.
+    pub fn held(&self) -> Vec<Event> {
+        if let Some((_, decoder)) = &self.current {
+            return decoder.held();
+        }
+        let (mut trial, mut events) = (Self::default(), Vec::new());
+        for waiting in &self.waiting {
+            let _ = trial.record(Record::detached(&waiting.text, waiting.line), &mut events);
+        }
+        trial.finish(&mut events);
+        events
+    }
+
+    /// The warning about records of unknown types, if there were any.
+    pub fn unknown_types(&self) -> Option<String> {
+        let counts: Vec<_> =
+            self.unknown.iter().map(|(kind, count)| format!("{kind} ({count})")).collect();
+        (!counts.is_empty())
+            .then(|| format!("skipped records of unknown type: {}", counts.join(", ")))
+    }
+
+    /// The format with the most weight, that weight, and its lead over the next.
+    fn leader(&self) -> (usize, u32, u32) {
+        let total = |at: usize| self.waiting.iter().map(|record| record.weights[at]).sum::<u32>();
+        let mut totals: Vec<(usize, u32)> =
+            (0..formats().count()).map(|at| (at, total(at))).collect();
+        totals.sort_by_key(|&(_, weight)| std::cmp::Reverse(weight));
+        let (leader, weight) = totals[0];
+        (leader, weight, weight - totals.get(1).map_or(0, |second| second.1))
+    }
+
+    fn enough(&self) -> u32 {
+        if self.is_decided() { ENOUGH_TO_CHANGE } else { ENOUGH }
+    }
+
+    /// A format in force gives way only to enough evidence.
+    fn decide_by(&mut self, leader: usize, weight: u32, events: &mut Vec<Event>) {
+        let kept =
+            self.current.as_ref().map(|current| current.0).filter(|_| weight < self.enough());
+        self.decide(kept.unwrap_or(leader), events);
+    }
+
+    fn decide(&mut self, format: usize, events: &mut Vec<Event>) {
+        let is_first = !self.is_decided();
+        if self.current.as_ref().is_none_or(|current| current.0 != format) {
+            if !is_first {
+                self.finish_current(events);
+                events.push(Event::EndOfTurn);
+            }
+            self.current = formats().nth(format).map(|found| (format, (found.decoder)()));
+        }
+        for waiting in std::mem::take(&mut self.waiting) {
+            let _ = repairing(Record::detached(&waiting.text, waiting.line), &mut |record| {
+                let unknown = self.decode(record, events)?;
+                self.count(unknown);
+                Ok(())
+            });
+        }
+    }
+
+    /// Returns the types in the record that the decoder did not know.
+    fn decode(
+        &mut self,
+        record: Record,
+        events: &mut Vec<Event>,
+    ) -> serde_json::Result<Vec<String>> {
+        let mut cx = Context::new(record, events, self.logs.as_ref());
+        if let Some((_, decoder)) = &mut self.current {
+            decoder.record(&mut cx)?;
+        }
+        Ok(cx.unknown)
+    }
+
+    fn finish_current(&mut self, events: &mut Vec<Event>) {
+        if let Some((_, decoder)) = &mut self.current {
+            decoder.finish(&mut Context::new(Record::detached("", 0), events, self.logs.as_ref()));
+        }
+    }
+
+    fn count(&mut self, unknown: Vec<String>) {
+        for kind in unknown {
+            let has_room =
+                self.unknown.len() < MOST_UNKNOWN_TYPES || self.unknown.contains_key(&kind);
+            let kind = match kind.as_str() {
+                "" => "(no type)".to_owned(),
+                _ if has_room => kind,
+                _ => "(others)".to_owned(),
+            };
+            *self.unknown.entry(kind).or_default() += 1;
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Bytes or records in, events and warnings out.
+
+use std::{fs::File, path::Path};
+
+use toolfold_core::Event;
+
+use crate::{
+    decode::subagents::SubagentLogs,
+    detect::Detector,
+    error::{Cause, Error},
+    input::{Backing, CHUNK, Frame, Framer, Record, read_some, repairing},
+};
+
+/// Further skipped lines are only counted.
+const MOST_WARNINGS: u64 = 10;
+
+pub struct Reader {
+    framer: Framer,
+    records: Records,
+}
+
+/// All that comes after framing.
+#[derive(Default)]
+struct Records {
+    detector: Detector,
+    warnings: Vec<String>,
+    skipped: u64,
+    has_json: bool,
+    binary: Option<&'static str>,
+}
+
+impl Reader {
+    pub fn new(backing: Backing) -> Self {
+        Self { framer: Framer::new(backing), records: Records::default() }
+    }
+
+    /// Says which file is read, so that the logs of its subagents can be found.
+    pub fn at(self, log: &Path) -> Self {
+        self.among(SubagentLogs::beside(log, read_subagent))
+    }
+
+    fn among(mut self, logs: SubagentLogs) -> Self {
+        self.records.detector = Detector::among(logs);
+        self
+    }
+
+    pub fn push(&mut self, bytes: &[u8], events: &mut Vec<Event>) {
+        self.framer.push(bytes, &mut |frame| self.records.take(frame, events));
+    }
+
+    /// Takes a record that needs no framing, such as a row of a database. Warnings call it by
+    /// `number`.
+    pub fn push_record(&mut self, json: &str, number: u64, events: &mut Vec<Event>) {
+        self.records.take(Frame::Record(Record::detached(json, number)), events);
+    }
+
+    /// Fails as soon as it is clear that reading on is useless.
+    pub fn check(&self) -> Result<(), Error> {
+        match self.records.binary {
+            Some(kind) if !self.records.detector.has_evidence() => Err(Cause::Binary(kind).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails like [`check`](Self::check), and also if no format was recognised.
+    pub fn finish(&mut self, events: &mut Vec<Event>) -> Result<(), Error> {
+        self.framer.finish(&mut |frame| self.records.take(frame, events));
+        self.check()?;
+        let Records { detector, warnings, skipped, has_json, .. } = &mut self.records;
+        detector.finish(events);
+        if !detector.is_decided() {
+            return Err(Error::from(match warnings.first() {
+                _ if *has_json => Cause::NoConversation,
+                Some(warning) => Cause::NoRecord(warning.clone()),
+                None => Cause::Empty,
+            }));
+        }
+        if let more @ 1.. = skipped.saturating_sub(MOST_WARNINGS) {
+            warnings.push(format!("skipped {more} more lines"));
+        }
+        warnings.extend(self.framer.encoding_fault());
+        warnings.extend(detector.unknown_types());
+        Ok(())
+    }
+
+    /// What would be drawn if the input ended here, and a later record could still change.
+    pub fn held(&self) -> Vec<Event> {
+        self.records.detector.held()
+    }
+
+    /// The warnings so far. They wait until the format is known, since otherwise one error says it all.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        if self.records.detector.is_decided() {
+            std::mem::take(&mut self.records.warnings)
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+fn read_subagent(logs: SubagentLogs) -> Vec<Event> {
+    let (mut events, mut buffer) = (Vec::new(), vec![0; CHUNK]);
+    let Ok(mut file) = File::open(logs.log()) else { return events };
+    let mut reader = Reader::new(Backing::Path(logs.log().into())).among(logs);
+    while let Ok(length @ 1..) = read_some(&mut file, &mut buffer) {
+        reader.push(&buffer[..length], &mut events);
+    }
+    let _ = reader.finish(&mut events);
+    events
+}
+
+impl Records {
+    fn take(&mut self, frame: Frame, events: &mut Vec<Event>) {
+        match frame {
+            Frame::Binary(kind) => self.binary = Some(kind),
+            Frame::Skipped(line, why) => self.skip(line, &why),
+            Frame::Text(line, text) => {
+                let start = String::from_utf8_lossy(&text[..text.len().min(200)]);
+                let start: String = start.chars().take(60).collect();
+                self.skip(line, &format!("not JSON: {start}"));
+            }
+            Frame::Record(record) => {
+                match repairing(record, &mut |record| self.detector.record(record, events)) {
+                    Ok(()) => self.has_json = true,
+                    Err(error) => {
+                        let why = if error.is_eof() {
+                            "the record is cut short".to_owned()
+                        } else {
+                            format!("not valid JSON at column {}", error.column())
+                        };
+                        self.skip(record.line + error.line().saturating_sub(1) as u64, &why);
+                    }
+                }
+            }
+        }
+    }
+
+    fn skip(&mut self, line: u64, why: &str) {
+        self.skipped += 1;
+        if self.skipped <= MOST_WARNINGS {
+            self.warnings.push(format!("line {line} skipped: {why}"));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+    use toolfold_core::{Layout, Row, Transcript};
+
+    use super::*;
+
+    const INPUTS: &[&str] = &[
+        "awkward/array.json",
+        "awkward/bom-crlf.jsonl",
+        "awkward/cut-short.jsonl",
+        "awkward/time-stamps.log",
+        "awkward/utf-16.jsonl",
+        "recordings/claude/fix-bug.stream-partial.jsonl",
+        "recordings/codex/fix-bug.acp-v2.jsonl",
+        "recordings/gemini/fix-bug.log.jsonl",
+        "recordings/opencode/fix-bug.log.json",
+    ];
+
+    fn draw<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> (Vec<Row>, Vec<String>) {
+        let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());
+        chunks.for_each(|chunk| reader.push(chunk, &mut events));
+        reader.finish(&mut events).unwrap();
+        let (mut transcript, layout) = (Transcript::new(), Layout::new(80).syntax(false));
+        events.into_iter().for_each(|event| transcript.apply(event));
+        transcript.finish();
+        let blocks = transcript.take_settled();
+        (blocks.iter().flat_map(|block| layout.block(block)).collect(), reader.take_warnings())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 90, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn chunking_never_changes_the_output(name in select(INPUTS), size in prop_oneof![1..4usize, 4..5000usize]) {
+            let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").join(name)).unwrap();
+            prop_assert_eq!(draw(bytes.chunks(size)), draw([&*bytes].into_iter()));
+        }
+    }
+}
