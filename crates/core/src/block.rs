@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, event::Plan, summary::Counts};
+use crate::{Call, Category, Status, plan::Plan, summary::Counts};
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
 #[derive(Clone, Debug)]
@@ -43,13 +43,6 @@ impl Block {
     /// Whether the block holds such a landmark, also inside a subagent. Loads no result.
     pub fn has(&self, landmark: Landmark) -> bool {
         landmark.is_in_block(&self.content)
-    }
-
-    /// All the text in the block, folded and cut results included, for searching.
-    pub fn text(&self) -> String {
-        let mut text = String::new();
-        crate::item::source::of_content(&self.content, &mut text);
-        text
     }
 }
 

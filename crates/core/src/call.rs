@@ -1,6 +1,6 @@
 use std::{sync::Arc, time::Duration};
 
-use crate::{Body, Category, Diff, Step, Transcript, event::Plan, recent::hash};
+use crate::{Body, Category, Diff, Step, Transcript, plan::Plan, recent::hash};
 
 /// Where a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-use crate::Call;
+use crate::{Call, Step};
 
 /// Something that happened in a conversation. Feed these to a [`Transcript`](crate::Transcript).
 #[derive(Clone, Debug)]
@@ -36,65 +36,5 @@ pub enum Event {
 impl From<Call> for Event {
     fn from(call: Call) -> Self {
         Self::Call(Box::new(call))
-    }
-}
-
-/// One entry of a plan or a to-do list.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
-    pub(crate) text: String,
-    pub(crate) progress: Progress,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Progress {
-    Pending,
-    Active,
-    Done,
-    Dropped,
-}
-
-impl Step {
-    /// A step that has not begun.
-    pub fn pending(text: impl Into<String>) -> Self {
-        Self { text: text.into(), progress: Progress::Pending }
-    }
-
-    /// The step that the agent is working on.
-    pub fn active(text: impl Into<String>) -> Self {
-        Self { text: text.into(), progress: Progress::Active }
-    }
-
-    /// A step that is complete.
-    pub fn done(text: impl Into<String>) -> Self {
-        Self { text: text.into(), progress: Progress::Done }
-    }
-
-    /// A step that the agent gave up.
-    pub fn dropped(text: impl Into<String>) -> Self {
-        Self { text: text.into(), progress: Progress::Dropped }
-    }
-}
-
-/// A plan, and the one that it replaced.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Plan {
-    pub steps: Vec<Step>,
-    pub before: Vec<Step>,
-}
-
-impl Plan {
-    /// Agents send the whole list at every step. Only what changed is worth a row.
-    pub fn news(&self) -> impl Iterator<Item = &Step> {
-        let old = |at: usize, step| self.before.get(at) == Some(step);
-        self.steps
-            .iter()
-            .enumerate()
-            .filter(move |&(at, step)| !old(at, step))
-            .map(|(_, step)| step)
-    }
-
-    pub fn done(&self) -> usize {
-        self.steps.iter().filter(|step| step.progress == Progress::Done).count()
     }
 }

@@ -1,7 +1,5 @@
 //! What a reader can select and open. Opening is inspection of one item, not a mode (R12).
 
-pub(crate) mod source;
-
 use std::{
     ops::Range,
     sync::{Arc, OnceLock},
@@ -12,9 +10,16 @@ use crate::{
     block::Content,
     call::Reply,
     diff::Lines,
-    event::Plan,
-    render::{self, Part, RESULT_INDENT, diff::Page, markdown, output, plan},
-    text::escape,
+    plan::Plan,
+    render::{
+        self,
+        diff::Page,
+        markdown, output,
+        piece::{Part, Piece, RESULT_INDENT},
+        plan,
+    },
+    source::{self, Depth},
+    text::{escape, terminal},
 };
 
 /// A long result is opened as pages of at most this many lines or bytes, each laid out when it is
@@ -57,13 +62,21 @@ enum What {
     Diff(Arc<Lines>, String, Range<usize>),
 }
 
-pub(crate) fn of_block(layout: &Layout, block: &Block, indent: usize) -> Vec<Item> {
+impl Layout {
+    /// Draws a block as the items that a reader can select and open. Their number and order do not
+    /// depend on the width.
+    pub fn items(&self, block: &Block) -> Vec<Item> {
+        of_block(self, block, 0)
+    }
+}
+
+fn of_block(layout: &Layout, block: &Block, indent: usize) -> Vec<Item> {
     let maker = Maker { layout, indent };
-    let item = |piece: render::Piece| match piece.part {
+    let item = |piece: Piece| match piece.part {
         Part::Block => maker.drawn(What::Block(block.content.clone()), piece.rows),
         part => maker.drawn(What::Part(part), piece.rows),
     };
-    render::pieces(layout, block).into_iter().map(item).collect()
+    render::block::pieces(layout, block).into_iter().map(item).collect()
 }
 
 impl Item {
@@ -148,7 +161,7 @@ impl Item {
             What::Part(Part::Plain) | What::Opened(_) => {
                 self.rows().iter().for_each(|row| source::line(row.text(), &mut text));
             }
-            What::Part(part) => source::of_part(part, source::Depth::Everything, &mut text),
+            What::Part(part) => source_of(part, Depth::Everything, &mut text),
             What::Block(content) => source::of_content(content, &mut text),
             What::Text(all, bytes, _) => text = escape::strip(&all[bytes.clone()]).into_owned(),
             What::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
@@ -165,14 +178,27 @@ impl Item {
             What::Opened(Part::Call(call)) if call.subject.is_some() => {
                 text.push_str(call.subject.as_deref().unwrap_or_default());
             }
-            What::Part(part) | What::Opened(part) => {
-                source::of_part(part, source::Depth::Own, &mut text)
-            }
+            What::Part(part) | What::Opened(part) => source_of(part, Depth::Own, &mut text),
             What::Block(content) => source::of_content(content, &mut text),
             What::Text(all, ..) => source::output(all, &mut text),
             What::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
         }
         escape::strip(text.trim_end_matches('\n')).into_owned()
+    }
+}
+
+fn source_of(part: &Part, depth: Depth, out: &mut String) {
+    match part {
+        Part::Plain | Part::Block => {}
+        Part::Thought(text) => source::line(text, out),
+        Part::Call(call) => source::of_call(call, depth, out),
+        Part::Count(calls) if depth == Depth::Own => {
+            calls
+                .iter()
+                .flat_map(|call| &call.targets)
+                .for_each(|target| source::line(target, out));
+        }
+        Part::Count(calls) => calls.iter().for_each(|call| source::of_call(call, depth, out)),
     }
 }
 
@@ -273,7 +299,7 @@ impl Maker<'_> {
                 _ => (limit, limit),
             };
             items.push(self.lazy(What::Text(Arc::clone(&text), start..stop, style)));
-            style = style.map(|style| escape::style_after(&text[start..stop], style));
+            style = style.map(|style| terminal::style_after(&text[start..stop], style));
             start = next;
         }
     }

@@ -1,10 +1,11 @@
-use std::{sync::Arc, time::Duration};
+//! The settings of a drawing. The methods that draw with them are in `render` and `item`.
 
-use crate::{
-    Block, Call, Item, Row, Transcript, item,
-    render::{self, glyphs::Glyphs},
-    text::wrap::Breaks,
-};
+mod glyphs;
+
+use std::time::Duration;
+
+use self::glyphs::Glyphs;
+use crate::{Call, Row, text::wrap::Breaks};
 
 /// R10: the rows of a finished group.
 const DEFAULT_MAX_ROWS: usize = 100;
@@ -65,51 +66,6 @@ impl Layout {
         Self { changed_words, ..self }
     }
 
-    /// Draws these calls as one group.
-    pub fn group(&self, calls: impl IntoIterator<Item = Call>) -> Vec<Row> {
-        let calls: Vec<_> = calls.into_iter().map(Arc::new).collect();
-        render::rows(render::group::pieces(self, &calls))
-    }
-
-    /// Draws a block, with the empty row above it if it has one.
-    pub fn block(&self, block: &Block) -> Vec<Row> {
-        render::rows(render::pieces(self, block))
-    }
-
-    /// Draws a block as the items that a reader can select and open. Their number and order do not
-    /// depend on the width.
-    pub fn items(&self, block: &Block) -> Vec<Item> {
-        item::of_block(self, block, 0)
-    }
-
-    /// Draws what can still change in at most `height` rows. A waiting call stays in view.
-    pub fn live(&self, transcript: &Transcript, height: usize) -> Vec<Row> {
-        render::live::rows(&Self { now: transcript.now, ..self.clone() }, transcript, height)
-    }
-
-    /// Like [`live`](Self::live), without the call that [`Transcript::waiting`] finds at `path`,
-    /// for when you draw its [`approval`](Self::approval) yourself.
-    pub fn live_without(
-        &self,
-        transcript: &Transcript,
-        path: &[String],
-        height: usize,
-    ) -> Vec<Row> {
-        let left_out = transcript.waiting(path).map(|call| std::ptr::from_ref(call).addr());
-        Self { left_out, ..self.clone() }.live(transcript, height)
-    }
-
-    /// Draws all that a person needs to decide on a call, with nothing cut: its command, its diffs
-    /// and its arguments.
-    pub fn approval(&self, call: &Call) -> Vec<Row> {
-        render::call::approval(&self.clone().max_rows(0), call)
-    }
-
-    /// Draws the steps of the current plan that are still to do, in at most `height` rows.
-    pub fn plan(&self, transcript: &Transcript, height: usize) -> Vec<Row> {
-        render::plan::remaining(self, transcript.plan(), height)
-    }
-
     /// Wraps a row of your own at spaces.
     pub fn wrap(&self, row: &Row) -> Vec<Row> {
         let mut rows = Vec::new();
@@ -127,6 +83,10 @@ impl Layout {
     pub fn spinner(&self, now: Duration) -> &'static str {
         let frames = self.glyphs.spinner;
         frames[(now.as_millis() / 100) as usize % frames.len()]
+    }
+
+    pub(crate) fn leaves_out(&self, call: &Call) -> bool {
+        self.left_out == Some(std::ptr::from_ref(call).addr())
     }
 
     /// An indent of `cells`, or less where that would leave too little room for text.

@@ -59,8 +59,10 @@ mod event;
 mod fold;
 mod item;
 mod layout;
+mod plan;
 mod recent;
 mod render;
+mod source;
 mod summary;
 mod text;
 mod transcript;
@@ -73,9 +75,10 @@ pub use crate::{
     call::{Call, Status},
     category::Category,
     diff::Diff,
-    event::{Event, Step},
+    event::Event,
     item::Item,
     layout::Layout,
+    plan::Step,
     text::{Color, Row, Style},
     transcript::Transcript,
 };

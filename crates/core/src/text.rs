@@ -6,6 +6,7 @@
 pub(crate) mod escape;
 mod row;
 mod style;
+pub(crate) mod terminal;
 pub(crate) mod wrap;
 
 pub use row::Row;

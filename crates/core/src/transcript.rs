@@ -14,7 +14,7 @@ use crate::{
     Block, Call, Category, Event, Status, Step,
     block::{Content, Spacing},
     call::Timing,
-    event::Plan,
+    plan::Plan,
     summary::{Counts, Tally},
 };
 

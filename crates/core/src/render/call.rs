@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    RESULT_INDENT, diff, heading, markdown, more_calls, output, plan,
+    diff, heading, markdown,
+    marker::more_calls,
+    piece::RESULT_INDENT,
+    plan,
     result::{Drawable, Shape},
 };
 use crate::{
@@ -116,7 +119,7 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
     };
     let worth_a_row = |child: &&Arc<Call>| {
         let current = call.state().is_final() || child.state().is_open();
-        let drawn_apart = super::live::is_left_out(layout, child);
+        let drawn_apart = layout.leaves_out(child);
         !drawn_apart && (urgent(child) || (current && !fold::joins_summary(child)))
     };
     let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
@@ -139,18 +142,4 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
 pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Lines]) -> Vec<Row> {
     let files = if shows_diffs(call) { files } else { &[] };
     heading::call(&layout.clone().max_rows(0), call, files, 0)
-}
-
-/// All that a person needs to decide on a call.
-pub(crate) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
-    let mut rows =
-        super::rows(super::group::singles(layout, &[Arc::new(call.clone())], usize::MAX));
-    if let Some(arguments) = &call.arguments {
-        // Beside a command or a diff they are the small print, which can still change the meaning.
-        let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
-        let style = if is_aside { Style::DIM } else { Style::PLAIN };
-        let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };
-        rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
-    }
-    rows
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{hidden, syntax::Highlighter};
+use super::{marker::hidden, syntax::Highlighter};
 use crate::{
     Color, Diff, Layout, Row, Style, compare,
     diff::{Fate, Line, Lines, Sign},

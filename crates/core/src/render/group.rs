@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Part, Piece, call::Slot, heading};
-use crate::{Call, Layout, Status, budget, fold, summary::Counts};
+use super::{
+    call::Slot,
+    heading, message, output,
+    piece::{self, Part, Piece, RESULT_INDENT},
+};
+use crate::{
+    Call, Category, Layout, Row, Status, Style, budget, fold, summary::Counts, text::wrap::Breaks,
+};
 
 pub(crate) fn pieces(layout: &Layout, calls: &[Arc<Call>]) -> Vec<Piece> {
     let arrangement = fold::arrange(calls);
@@ -23,7 +29,7 @@ pub(super) fn top(
     let mut pieces = Vec::new();
     let thoughts: Vec<&str> = calls.iter().filter_map(|call| call.thought.as_deref()).collect();
     if !thoughts.is_empty() {
-        pieces.push(super::thought(layout, thoughts.join("\n\n")));
+        pieces.push(message::thought(layout, thoughts.join("\n\n")));
     }
     if !folded.is_empty() {
         pieces.push(Piece {
@@ -37,7 +43,7 @@ pub(super) fn top(
         pieces.push(Piece { rows: vec![row], part: Part::Count(memories) });
     }
     for label in calls.iter().flat_map(|call| &call.labels) {
-        let rows = super::label(layout, label, Counts::default());
+        let rows = message::label(layout, label, Counts::default());
         pieces.push(Piece { rows, part: Part::Plain });
     }
     pieces
@@ -70,4 +76,17 @@ pub(crate) fn singles(layout: &Layout, calls: &[Arc<Call>], rows: usize) -> Vec<
         pieces.push(Piece { part: Part::Call(Arc::clone(call)), rows });
     }
     pieces
+}
+
+/// All that a person needs to decide on a call.
+pub(super) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
+    let mut rows = piece::rows(singles(layout, &[Arc::new(call.clone())], usize::MAX));
+    if let Some(arguments) = &call.arguments {
+        // Beside a command or a diff they are the small print, which can still change the meaning.
+        let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
+        let style = if is_aside { Style::DIM } else { Style::PLAIN };
+        let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };
+        rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
+    }
+    rows
 }

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{diff, hidden};
+use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
@@ -176,7 +176,7 @@ fn notes(layout: &Layout, call: &Call, files: &[Lines]) -> Row {
     };
     let (state, yellow) = (call.state(), Style::PLAIN.fg(Color::YELLOW));
     if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
-        note(&super::plan::progress(plan), Style::DIM);
+        note(&plan.progress(), Style::DIM);
     }
     if call.kind() == Category::Agent && call.children().next().is_some() {
         let tense = if state.is_final() { Tense::Past } else { Tense::Present };

@@ -2,15 +2,11 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use super::{group, markdown, more_calls};
+use super::{group, markdown, marker::more_calls, piece};
 use crate::{Block, Call, Layout, Row, Status, Transcript, block::Content, fold};
 
 /// Of prose that has not settled, such as a long code block, only the end is laid out.
 const MOST_PROSE_BYTES: usize = 32 * 1024;
-
-pub(super) fn is_left_out(layout: &Layout, call: &Call) -> bool {
-    layout.left_out == Some(std::ptr::from_ref(call).addr())
-}
 
 /// Who keeps its rows when there are too few. Higher wins.
 fn urgency(call: &Call) -> u8 {
@@ -23,7 +19,7 @@ fn urgency(call: &Call) -> u8 {
     }
 }
 
-pub(crate) fn rows(layout: &Layout, transcript: &Transcript, height: usize) -> Vec<Row> {
+pub(super) fn rows(layout: &Layout, transcript: &Transcript, height: usize) -> Vec<Row> {
     let blocks = transcript.live();
     let urgency = |block: &Block| match &block.content {
         Content::Group(calls) => calls.iter().map(|call| urgency(call)).max().unwrap_or(0),
@@ -53,7 +49,7 @@ fn block(layout: &Layout, block: &Block, height: usize) -> Vec<Row> {
             // Code is coloured once, when it settles, and not again at every chunk.
             markdown::rows(&layout.clone().syntax(false), &text[start..], 0)
         }
-        _ => layout.block(&Block { gap: false, ..block.clone() }),
+        _ => piece::rows(super::block::pieces(layout, &Block { gap: false, ..block.clone() })),
     };
     rows.splice(..rows.len().saturating_sub(room), vec![Row::new(); gap]);
     rows
@@ -62,8 +58,8 @@ fn block(layout: &Layout, block: &Block, height: usize) -> Vec<Row> {
 fn calls_within(layout: &Layout, calls: &[Arc<Call>], height: usize) -> Vec<Row> {
     let layout = &layout.clone().max_rows(height);
     let fold::Arrangement { folded, badge, mut single } = fold::arrange(calls);
-    single.retain(|call| !is_left_out(layout, call));
-    let mut rows = super::rows(group::top(layout, calls, folded, badge));
+    single.retain(|call| !layout.leaves_out(call));
+    let mut rows = piece::rows(group::top(layout, calls, folded, badge));
     // Calls need a row for the most urgent of them, and one to count the others.
     let reserved = single.len().min(2);
     rows.drain(..(rows.len() + reserved).saturating_sub(height).min(rows.len()));
@@ -77,7 +73,7 @@ fn calls_within(layout: &Layout, calls: &[Arc<Call>], height: usize) -> Vec<Row>
         chosen.sort_unstable();
         let chosen: Vec<_> = chosen.into_iter().map(|at| Arc::clone(&single[at])).collect();
         let counter = usize::from(shown < single.len() && room > 1);
-        let mut drawn = super::rows(group::singles(layout, &chosen, room - counter));
+        let mut drawn = piece::rows(group::singles(layout, &chosen, room - counter));
         if drawn.len() + counter <= room || shown == 1 {
             drawn.truncate(room - counter);
             rows.extend(drawn);

@@ -1,7 +1,10 @@
 //! Draws a command's output. Only lines that show are interpreted; the rest are just counted.
 
-use super::hidden;
-use crate::{Layout, Row, Style, budget, text::escape};
+use super::marker::hidden;
+use crate::{
+    Layout, Row, Style, budget,
+    text::{escape, terminal},
+};
 
 /// How far back a colour that is still in force is looked for.
 const COLOUR_REACH: usize = 8 * 1024;
@@ -33,7 +36,7 @@ pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> u
             rows += 1;
         } else {
             scratch.clear();
-            let line = start_of(layout, escape::interpret(line, &mut Style::default()), most);
+            let line = start_of(layout, terminal::interpret(line, &mut Style::default()), most);
             wrap(layout, &line, &margin, &mut scratch);
             rows += scratch.len();
         }
@@ -64,7 +67,7 @@ pub(crate) fn page(
 ) {
     let margin = layout.indent(indent);
     for line in text.split('\n') {
-        wrap(layout, &escape::interpret(line, &mut style), &margin, out);
+        wrap(layout, &terminal::interpret(line, &mut style), &margin, out);
     }
 }
 
@@ -94,7 +97,7 @@ fn head(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
         }
         wrap(
             layout,
-            &start_of(layout, escape::interpret(line, &mut style), most),
+            &start_of(layout, terminal::interpret(line, &mut style), most),
             margin,
             &mut rows,
         );
@@ -109,12 +112,12 @@ fn tail(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
     let bytes: usize = lines(text).rev().take(most).map(|line| line.len() + 1).sum();
     let (before, last) = text.split_at(text.len() - bytes.saturating_sub(1));
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(COLOUR_REACH))..];
-    let mut style = escape::style_after(before, Style::PLAIN);
+    let mut style = terminal::style_after(before, Style::PLAIN);
 
     let (mut rows, mut starts) = (Vec::new(), Vec::new());
     for line in lines(last) {
         starts.push(rows.len());
-        let mut line = escape::interpret(line, &mut style);
+        let mut line = terminal::interpret(line, &mut style);
         // Of a huge line only the end can show. Few graphemes take more than 32 bytes a cell.
         let enough = most.saturating_add(1).saturating_mul(layout.width).saturating_mul(32);
         if let Some(excess) = line.text().len().checked_sub(enough) {

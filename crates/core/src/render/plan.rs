@@ -1,20 +1,16 @@
 //! Plans and to-do lists, as checklists.
 
-use super::{RESULT_INDENT, heading};
+use super::{heading, piece::RESULT_INDENT};
 use crate::{
     Color, Layout, Row, Status, Step, Style,
-    event::{Plan, Progress},
+    plan::{Plan, Progress},
     text::wrap::Breaks,
 };
-
-pub(super) fn progress(plan: &Plan) -> String {
-    format!("{} of {} done", plan.done(), plan.steps.len())
-}
 
 pub(crate) fn title(layout: &Layout, plan: &Plan) -> Row {
     let mut row = heading::start(layout, Status::Succeeded, "Plan");
     row.push("  ", Style::PLAIN);
-    row.push(&progress(plan), Style::DIM);
+    row.push(&plan.progress(), Style::DIM);
     layout.fit(row)
 }
 
@@ -22,15 +18,6 @@ pub(super) fn block(layout: &Layout, plan: &Plan) -> Vec<Row> {
     let mut rows = vec![title(layout, plan)];
     rows.extend(checklist(layout, plan.news(), RESULT_INDENT));
     rows
-}
-
-pub(crate) fn mark(step: &Step) -> &'static str {
-    match step.progress {
-        Progress::Pending => "[ ] ",
-        Progress::Active => "[>] ",
-        Progress::Done => "[x] ",
-        Progress::Dropped => "[-] ",
-    }
 }
 
 /// The box, after the indent, and the words.
@@ -42,7 +29,7 @@ fn parts(layout: &Layout, step: &Step, indent: usize) -> (Row, Row) {
         Progress::Dropped => (Style::DIM, Style::DIM.and(Style::STRUCK)),
     };
     let mut first = layout.indent(indent);
-    first.push(mark(step), box_style);
+    first.push(step.checkbox(), box_style);
     (first, Row::styled(step.text.trim(), style))
 }
 

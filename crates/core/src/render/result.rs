@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{diff, hidden, output};
+use super::{diff, marker::hidden, output};
 use crate::{Layout, Row, diff::Lines, text::wrap::Breaks};
 
 pub(super) struct Drawable {

@@ -1,13 +1,8 @@
 //! The text behind a drawing, for searching and copying.
 
 use crate::{
-    Call, Status, Style,
-    block::Content,
-    call::Reply,
-    event::Plan,
-    render::{Part, plan},
-    summary::Tense,
-    text::escape,
+    Block, Call, Status, Style, block::Content, call::Reply, plan::Plan, summary::Tense,
+    text::terminal,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +13,16 @@ pub(crate) enum Depth {
     Everything,
 }
 
-pub(super) fn line(text: &str, out: &mut String) {
+impl Block {
+    /// All the text in the block, folded and cut results included, for searching.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        of_content(&self.content, &mut text);
+        text
+    }
+}
+
+pub(crate) fn line(text: &str, out: &mut String) {
     out.push_str(text);
     if !text.is_empty() && !text.ends_with('\n') {
         out.push('\n');
@@ -26,7 +30,7 @@ pub(super) fn line(text: &str, out: &mut String) {
 }
 
 /// Output without its colours, and with its progress bars resolved. Tabs stay where they can.
-pub(super) fn output(text: &str, out: &mut String) {
+pub(crate) fn output(text: &str, out: &mut String) {
     let is_plain = |text: &str| memchr::memchr3(0x1b, b'\r', 0x08, text.as_bytes()).is_none();
     if is_plain(text) {
         return line(text, out);
@@ -34,7 +38,7 @@ pub(super) fn output(text: &str, out: &mut String) {
     for text in text.lines() {
         match is_plain(text) {
             true => out.push_str(text),
-            false => out.push_str(escape::interpret(text, &mut Style::default()).text()),
+            false => out.push_str(terminal::interpret(text, &mut Style::default()).text()),
         }
         out.push('\n');
     }
@@ -59,26 +63,14 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
     }
 }
 
-pub(super) fn of_part(part: &Part, depth: Depth, out: &mut String) {
-    match part {
-        Part::Plain | Part::Block => {}
-        Part::Thought(text) => line(text, out),
-        Part::Call(call) => of_call(call, depth, out),
-        Part::Count(calls) if depth == Depth::Own => {
-            calls.iter().flat_map(|call| &call.targets).for_each(|target| line(target, out));
-        }
-        Part::Count(calls) => calls.iter().for_each(|call| of_call(call, depth, out)),
-    }
-}
-
 fn of_plan(steps: &Plan, out: &mut String) {
     for step in &steps.steps {
-        out.push_str(plan::mark(step));
+        out.push_str(step.checkbox());
         line(&step.text, out);
     }
 }
 
-fn of_call(call: &Call, depth: Depth, out: &mut String) {
+pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
     let everything = depth == Depth::Everything;
     if everything && let Some(name) = &call.name {
         out.push_str(name);

@@ -1,0 +1,32 @@
+//! Hands each kind of block to the module that draws it.
+
+use super::{
+    group, markdown, message,
+    piece::{Part, Piece},
+    plan,
+};
+use crate::{Block, Color, Layout, Row, Style, block::Content};
+
+pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
+    let whole = |rows| vec![Piece { part: Part::Block, rows }];
+    let mut pieces = match &block.content {
+        Content::Group(calls) => group::pieces(layout, calls),
+        Content::Thought(text) => vec![message::thought(layout, text.clone())],
+        Content::Prompt(text) => whole(message::prompt(layout, text)),
+        Content::Prose(text) => whole(markdown::rows(layout, text, 0)),
+        Content::Plan(steps) => whole(plan::block(layout, steps)),
+        Content::Label(text, counts) => whole(message::label(layout, text, *counts)),
+        Content::Notice(text) => {
+            whole(message::signed(layout, layout.glyphs.dot, Style::DIM, text, Style::DIM))
+        }
+        Content::Error(text) => {
+            let red = Style::PLAIN.fg(Color::RED);
+            whole(message::signed(layout, layout.glyphs.failed, red, text, Style::PLAIN))
+        }
+        Content::Recap { counts, failed } => whole(vec![message::recap(layout, *counts, *failed)]),
+    };
+    if block.gap {
+        pieces.insert(0, Piece { part: Part::Plain, rows: vec![Row::new()] });
+    }
+    pieces
+}

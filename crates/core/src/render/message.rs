@@ -1,0 +1,78 @@
+//! Text that is neither Markdown nor a call: prompts, thoughts, notices, labels and the recap.
+
+use super::piece::{Part, Piece};
+use crate::{
+    Color, Layout, Row, Style,
+    summary::{Counts, Tense},
+    text::{escape, wrap::Breaks},
+};
+
+pub(super) fn prompt(layout: &Layout, text: &str) -> Vec<Row> {
+    signed(layout, ">", Style::BOLD.fg(Color::CYAN), text, Style::BOLD)
+}
+
+/// Wrapped text with a sign before its first row.
+pub(super) fn signed(
+    layout: &Layout,
+    sign: &str,
+    sign_style: Style,
+    text: &str,
+    style: Style,
+) -> Vec<Row> {
+    let mut first = Row::styled(sign, sign_style);
+    first.push(" ", Style::PLAIN);
+    let (rest, mut rows) = (Row::blank(2), Vec::new());
+    for line in escape::strip(text).trim_matches('\n').trim_end().split('\n') {
+        let prefix = if rows.is_empty() { &first } else { &rest };
+        // An indent would break a link that is longer than a row.
+        let is_link = line.contains("://") && !line.trim().contains(' ');
+        let (line, none) = (Row::styled(&escape::spell_out(line), style), Row::new());
+        line.wrap_into(
+            [prefix, if is_link { &none } else { &rest }],
+            layout.width,
+            Breaks::Words,
+            &mut rows,
+        );
+    }
+    rows
+}
+
+pub(super) fn thought(layout: &Layout, text: String) -> Piece {
+    let mut row = Row::styled(layout.glyphs.thought, Style::DIM);
+    let first = text.trim().lines().next().unwrap_or_default().trim_end();
+    let mut in_title = first.starts_with("**") && first.ends_with("**");
+    for word in text.split_whitespace().take(layout.width) {
+        row.push(" ", Style::DIM);
+        let word = &word[..word.floor_char_boundary(layout.width.saturating_mul(4))];
+        row.push(word.trim_matches('*'), Style::DIM.and(Style::ITALIC));
+        // A bold title would otherwise run into the sentence under it.
+        if in_title && word.ends_with("**") {
+            in_title = false;
+            row.push(if text.trim_end().ends_with(word) { "" } else { ":" }, Style::DIM);
+        }
+    }
+    Piece { rows: vec![layout.fit(row)], part: Part::Thought(text) }
+}
+
+/// R9. `counts` is empty for a label that stands in its own group.
+pub(super) fn label(layout: &Layout, text: &str, counts: Counts) -> Vec<Row> {
+    let mut row = Row::styled(text.trim(), Style::DIM.and(Style::ITALIC));
+    if !counts.is_empty() {
+        row.push(&format!(" {} {}", layout.glyphs.dot, counts.phrase(Tense::Past)), Style::DIM);
+    }
+    let mut rows = Vec::new();
+    row.wrap_into([&layout.indent(2); 2], layout.width, Breaks::Words, &mut rows);
+    rows
+}
+
+/// One row, in which the count gives way before the number of failures does.
+pub(super) fn recap(layout: &Layout, counts: Counts, failed: usize) -> Row {
+    let failures = match failed {
+        0 => Row::new(),
+        _ => Row::styled(&format!(" {} {failed} failed", layout.glyphs.dot), Style::DIM),
+    };
+    let mut row = Row::styled(&counts.phrase(Tense::Past), Style::DIM);
+    row.truncate(layout.width.saturating_sub(failures.width()), layout.glyphs.ellipsis);
+    row.append(&failures);
+    layout.fit(row)
+}
