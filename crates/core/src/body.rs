@@ -1,4 +1,4 @@
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 /// A text that may be large, and need not be in memory until it is drawn.
 ///
@@ -28,6 +28,13 @@ impl Body {
         match &self.0 {
             Kept::Here(text) => Arc::clone(text),
             Kept::Elsewhere(fetch) => Arc::new(fetch()),
+        }
+    }
+
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        match &self.0 {
+            Kept::Here(text) => Cow::Borrowed(text),
+            Kept::Elsewhere(fetch) => Cow::Owned(fetch()),
         }
     }
 

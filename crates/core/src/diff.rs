@@ -78,6 +78,42 @@ impl Diff {
         Self { fate: Fate::Renamed(to.into()), ..self }
     }
 
+    /// The file's path, before any move.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Where the file has moved to.
+    pub fn new_path(&self) -> Option<&str> {
+        match &self.fate {
+            Fate::Renamed(to) => Some(to),
+            _ => None,
+        }
+    }
+
+    /// Whether the file is new.
+    pub fn is_created(&self) -> bool {
+        self.fate == Fate::Created
+    }
+
+    /// Whether the file is gone.
+    pub fn is_deleted(&self) -> bool {
+        self.fate == Fate::Deleted
+    }
+
+    /// The lines that are drawn, each after a `+`, a `-` or a space, with `@@` where unchanged
+    /// lines are left out. It is for reading, not for applying. `None` for a binary file.
+    ///
+    /// ```
+    /// let diff = toolfold_core::Diff::between("a.txt", "one\ntwo\n", "one\n2\n");
+    /// assert_eq!(diff.text().as_deref(), Some(" one\n-two\n+2\n"));
+    /// ```
+    pub fn text(&self) -> Option<String> {
+        let (lines, mut text) = (self.lines(), String::new());
+        lines.write_source(0..lines.lines.len(), &mut text);
+        (!lines.binary).then_some(text)
+    }
+
     fn of(path: impl Into<String>, source: Source) -> Self {
         Self { path: path.into(), fate: Fate::Changed, source }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{Call, Category, Status, call::Reply, summary};
 
 /// A group, sorted into what is drawn, from top to bottom.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Arrangement {
     /// The calls that the summary row stands for.
     pub folded: Vec<Arc<Call>>,

@@ -38,6 +38,9 @@
 //! assert_eq!(layout.live(&transcript, 10)[1].text(), "⠋ Searching 1 pattern…  TAX");
 //! ```
 //!
+//! To search, sum up or export a conversation instead, start from [`Block::kind`] and
+//! [`Block::group`].
+//!
 //! # Features
 //!
 //! - `syntax` (default): syntax colours in diffs and code blocks.
@@ -57,6 +60,7 @@ mod diff;
 mod elapsed;
 mod event;
 mod fold;
+mod inspect;
 mod item;
 mod layout;
 mod plan;
@@ -76,6 +80,7 @@ pub use crate::{
     category::Category,
     diff::Diff,
     event::Event,
+    inspect::{BlockKind, CallResult, CallView, Group},
     item::Item,
     layout::Layout,
     plan::Step,

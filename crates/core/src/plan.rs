@@ -1,6 +1,8 @@
 //! Plans and to-do lists.
 
-/// One entry of a plan or a to-do list.
+use std::fmt;
+
+/// One entry of a plan or a to-do list. It displays as a line of a checklist: `[x] Read the code`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
     pub(crate) text: String,
@@ -43,6 +45,12 @@ impl Step {
             Progress::Done => "[x] ",
             Progress::Dropped => "[-] ",
         }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.checkbox(), self.text)
     }
 }
 

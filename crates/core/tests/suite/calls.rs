@@ -1,6 +1,6 @@
 //! Short ways to make calls and to read their rows.
 
-use toolfold_core::{Call, Diff, Event, Layout, Row, Status, Transcript};
+use toolfold_core::{Block, Call, Diff, Event, Layout, Row, Status, Transcript};
 
 pub const WIDTH: usize = 80;
 
@@ -63,4 +63,19 @@ pub fn play(events: impl IntoIterator<Item = impl Into<Event>>) -> Vec<String> {
 
 pub fn text(words: &str) -> Event {
     Event::Text(words.to_owned())
+}
+
+/// The blocks of a whole conversation.
+pub fn blocks(events: impl IntoIterator<Item = impl Into<Event>>) -> Vec<Block> {
+    let mut transcript = fed(events);
+    transcript.finish();
+    transcript.take_settled()
+}
+
+pub fn within(call: impl Into<Event>) -> Event {
+    Event::Within("agent".into(), Box::new(call.into()))
+}
+
+pub fn agent(status: Status) -> Event {
+    Call::new("agent").name("Agent").subject("Survey").status(status).into()
 }

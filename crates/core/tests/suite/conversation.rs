@@ -6,14 +6,6 @@ use toolfold_core::{Call, Event, Status, Step};
 
 use crate::calls::*;
 
-fn within(call: impl Into<Event>) -> Event {
-    Event::Within("agent".into(), Box::new(call.into()))
-}
-
-fn agent(status: Status) -> Event {
-    Call::new("agent").name("Agent").subject("Survey").status(status).into()
-}
-
 #[test]
 fn responses_that_only_gather_are_one_group_and_a_failure_is_its_own() {
     let good = (0..20).map(|number| read(&format!("{number}.rs")).response(&number.to_string()));

@@ -3,5 +3,6 @@
 mod calls;
 mod conversation;
 mod drawing;
+mod inspecting;
 mod properties;
 mod rules;
