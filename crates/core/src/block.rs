@@ -69,7 +69,8 @@ impl Landmark {
     }
 }
 
-/// Decides the empty rows: calls stay close under the words that introduce them.
+/// What came last, which decides whether the next block gets an empty row above it. Calls stay
+/// close under the words that introduce them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Spacing {
     #[default]

@@ -10,39 +10,39 @@ use std::{borrow::Cow, fmt, sync::Arc};
 /// assert_eq!(Layout::new(80).group([read])[0].text(), "✓ Read 1 file");
 /// ```
 #[derive(Clone)]
-pub struct Body(Kept);
+pub struct Body(Storage);
 
 #[derive(Clone)]
-enum Kept {
-    Here(Arc<String>),
-    Elsewhere(Arc<dyn Fn() -> String + Send + Sync>),
+enum Storage {
+    Loaded(Arc<String>),
+    Lazy(Arc<dyn Fn() -> String + Send + Sync>),
 }
 
 impl Body {
     /// A text that `fetch` produces each time it is needed, which may be never.
     pub fn lazy(fetch: impl Fn() -> String + Send + Sync + 'static) -> Self {
-        Self(Kept::Elsewhere(Arc::new(fetch)))
+        Self(Storage::Lazy(Arc::new(fetch)))
     }
 
     pub(crate) fn load(&self) -> Arc<String> {
         match &self.0 {
-            Kept::Here(text) => Arc::clone(text),
-            Kept::Elsewhere(fetch) => Arc::new(fetch()),
+            Storage::Loaded(text) => Arc::clone(text),
+            Storage::Lazy(fetch) => Arc::new(fetch()),
         }
     }
 
     pub(crate) fn text(&self) -> Cow<'_, str> {
         match &self.0 {
-            Kept::Here(text) => Cow::Borrowed(text),
-            Kept::Elsewhere(fetch) => Cow::Owned(fetch()),
+            Storage::Loaded(text) => Cow::Borrowed(text),
+            Storage::Lazy(fetch) => Cow::Owned(fetch()),
         }
     }
 
     pub(crate) fn append(&mut self, more: &str) {
-        if let Kept::Elsewhere(_) = self.0 {
-            self.0 = Kept::Here(self.load());
+        if let Storage::Lazy(_) = self.0 {
+            self.0 = Storage::Loaded(self.load());
         }
-        if let Kept::Here(text) = &mut self.0 {
+        if let Storage::Loaded(text) = &mut self.0 {
             Arc::make_mut(text).push_str(more);
         }
     }
@@ -50,7 +50,7 @@ impl Body {
 
 impl From<String> for Body {
     fn from(text: String) -> Self {
-        Self(Kept::Here(Arc::new(text)))
+        Self(Storage::Loaded(Arc::new(text)))
     }
 }
 
@@ -63,8 +63,8 @@ impl From<&str> for Body {
 impl fmt::Debug for Body {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Kept::Here(text) => text.fmt(f),
-            Kept::Elsewhere(_) => f.write_str("<lazy>"),
+            Storage::Loaded(text) => text.fmt(f),
+            Storage::Lazy(_) => f.write_str("<lazy>"),
         }
     }
 }

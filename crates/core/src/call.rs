@@ -40,15 +40,15 @@ impl Status {
         !self.is_open() && self != Self::Background
     }
 
-    /// Agents misreport, so news can only make a final status worse.
-    fn then(self, news: Self) -> Self {
-        match (self, news) {
-            (Self::Succeeded, Self::Failed) => news,
-            (Self::Succeeded | Self::Failed, Self::Rejected | Self::Cancelled) => news,
+    /// Agents misreport, so an update can only make a final status worse.
+    fn then(self, update: Self) -> Self {
+        match (self, update) {
+            (Self::Succeeded, Self::Failed) => update,
+            (Self::Succeeded | Self::Failed, Self::Rejected | Self::Cancelled) => update,
             _ if self.is_final() => self,
             (Self::Running | Self::Background, Self::Pending) => self,
             (Self::Background, Self::Running) => self,
-            _ => news,
+            _ => update,
         }
     }
 }
@@ -229,7 +229,7 @@ impl Call {
         self.category.unwrap_or_else(|| self.name.as_deref().map_or(Category::Other, Category::of))
     }
 
-    /// The honest status.
+    /// The status that is drawn: a non-zero exit code is a failure, whatever the agent said.
     pub(crate) fn state(&self) -> Status {
         match self.status.unwrap_or(Status::Pending) {
             Status::Succeeded if self.exit_code.is_some_and(|code| code != 0) => Status::Failed,
@@ -241,15 +241,15 @@ impl Call {
         self.focused == Some(true) && self.state().is_open()
     }
 
-    pub(crate) fn set_status(&mut self, news: Status) {
-        self.status = Some(self.state().then(news));
+    pub(crate) fn set_status(&mut self, update: Status) {
+        self.status = Some(self.state().then(update));
     }
 
-    fn set_reply(&mut self, news: Reply) {
-        match (&mut self.reply, news) {
+    fn set_reply(&mut self, update: Reply) {
+        match (&mut self.reply, update) {
             (Some(Reply::Output(body)), Reply::More(more)) => body.append(&more),
             (Some(Reply::More(text)), Reply::More(more)) => text.push_str(&more),
-            (reply, news) => *reply = Some(news),
+            (reply, update) => *reply = Some(update),
         }
     }
 
@@ -259,7 +259,7 @@ impl Call {
                 *old = new;
             }
         }
-        // A new name voids what the old one implied.
+        // A category that was set for the old name does not hold for a new one.
         if update.name.is_some() && update.name != self.name {
             self.category = None;
         }
@@ -287,8 +287,8 @@ impl Call {
         self.labels.extend(update.labels);
     }
 
-    /// What names the call, without any result: the start of a later block about it.
-    pub(crate) fn stub(&self) -> Self {
+    /// The call without its result, for a later block that continues it.
+    pub(crate) fn continuation(&self) -> Self {
         Self {
             id: self.id.clone(),
             name: self.name.clone(),
@@ -303,8 +303,8 @@ impl Call {
         }
     }
 
-    pub(crate) fn begun_again(&self) -> Self {
-        Self { status: None, timing: Timing::InPlace, ..self.stub() }
+    pub(crate) fn restarted(&self) -> Self {
+        Self { status: None, timing: Timing::InPlace, ..self.continuation() }
     }
 
     /// The calls that this subagent made itself.

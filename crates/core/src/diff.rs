@@ -21,12 +21,12 @@ const CONTEXT: usize = 3;
 #[must_use]
 pub struct Diff {
     pub(crate) path: String,
-    pub(crate) fate: Fate,
+    pub(crate) status: FileStatus,
     source: Source,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum FileStatus {
     Changed,
     Created,
     Deleted,
@@ -65,17 +65,17 @@ impl Diff {
 
     /// Says that the file is new.
     pub fn created(self) -> Self {
-        Self { fate: Fate::Created, ..self }
+        Self { status: FileStatus::Created, ..self }
     }
 
     /// Says that the file is gone.
     pub fn deleted(self) -> Self {
-        Self { fate: Fate::Deleted, ..self }
+        Self { status: FileStatus::Deleted, ..self }
     }
 
     /// Says that the file has moved.
     pub fn renamed(self, to: impl Into<String>) -> Self {
-        Self { fate: Fate::Renamed(to.into()), ..self }
+        Self { status: FileStatus::Renamed(to.into()), ..self }
     }
 
     /// The file's path, before any move.
@@ -85,20 +85,20 @@ impl Diff {
 
     /// Where the file has moved to.
     pub fn new_path(&self) -> Option<&str> {
-        match &self.fate {
-            Fate::Renamed(to) => Some(to),
+        match &self.status {
+            FileStatus::Renamed(to) => Some(to),
             _ => None,
         }
     }
 
     /// Whether the file is new.
     pub fn is_created(&self) -> bool {
-        self.fate == Fate::Created
+        self.status == FileStatus::Created
     }
 
     /// Whether the file is gone.
     pub fn is_deleted(&self) -> bool {
-        self.fate == Fate::Deleted
+        self.status == FileStatus::Deleted
     }
 
     /// The lines that are drawn, each after a `+`, a `-` or a space, with `@@` where unchanged
@@ -115,28 +115,28 @@ impl Diff {
     }
 
     fn of(path: impl Into<String>, source: Source) -> Self {
-        Self { path: path.into(), fate: Fate::Changed, source }
+        Self { path: path.into(), status: FileStatus::Changed, source }
     }
 
-    pub(crate) fn lines(&self) -> Lines {
+    pub(crate) fn lines(&self) -> DiffLines {
         self.lines_unless(|text| text.contains('\0'))
     }
 
     /// Even if the file looks binary.
-    pub(crate) fn lines_as_text(&self) -> Lines {
+    pub(crate) fn lines_as_text(&self) -> DiffLines {
         self.lines_unless(|_| false)
     }
 
-    fn lines_unless(&self, is_binary: fn(&str) -> bool) -> Lines {
-        let binary = || Lines { binary: true, ..Lines::default() };
+    fn lines_unless(&self, is_binary: fn(&str) -> bool) -> DiffLines {
+        let binary = || DiffLines { binary: true, ..DiffLines::default() };
         let compare = |old: &Body, new: &Body, numbered| match (old.load(), new.load()) {
             (old, new) if is_binary(&old) || is_binary(&new) => binary(),
-            (old, new) => Lines::compare(&old, &new, numbered),
+            (old, new) => DiffLines::compare(&old, &new, numbered),
         };
         match &self.source {
             Source::Files(old, new) => compare(old, new, true),
             Source::Excerpts(old, new) => compare(old, new, false),
-            Source::Patch(patch) => Lines::parse(patch.load()),
+            Source::Patch(patch) => DiffLines::parse(patch.load()),
             Source::Binary => binary(),
         }
     }
@@ -152,21 +152,21 @@ pub(crate) enum Sign {
 }
 
 #[derive(Debug)]
-pub(crate) struct Line {
+pub(crate) struct DiffLine {
     pub sign: Sign,
     pub number: Option<usize>,
     bytes: Range<usize>,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Lines {
+pub(crate) struct DiffLines {
     text: Arc<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<DiffLine>,
     pub binary: bool,
 }
 
-impl Lines {
-    pub fn text(&self, line: &Line) -> &str {
+impl DiffLines {
+    pub fn text(&self, line: &DiffLine) -> &str {
         let text = &self.text[line.bytes.clone()];
         text.strip_suffix('\r').unwrap_or(text)
     }
@@ -197,7 +197,7 @@ impl Lines {
                 let start = text.len();
                 text.push_str(side[at]);
                 let number = (numbered && sign != Sign::Gap).then_some(at + 1);
-                lines.push(Line { sign, number, bytes: start..text.len() });
+                lines.push(DiffLine { sign, number, bytes: start..text.len() });
             }
         };
         let changes = compare::lines(&old, &new);
@@ -241,7 +241,7 @@ impl Lines {
             };
             match sign {
                 Some(Sign::Gap) => {
-                    lines.push(Line { sign: Sign::Gap, number: None, bytes: end..end })
+                    lines.push(DiffLine { sign: Sign::Gap, number: None, bytes: end..end })
                 }
                 Some(sign) => {
                     let number = numbers.as_mut().map(|(old, new): &mut (usize, usize)| {
@@ -250,7 +250,7 @@ impl Lines {
                         *new += usize::from(sign != Sign::Removed);
                         number
                     });
-                    lines.push(Line { sign, number, bytes: end.min(start + 1)..end });
+                    lines.push(DiffLine { sign, number, bytes: end.min(start + 1)..end });
                 }
                 None => {}
             }

@@ -9,7 +9,7 @@ use crate::{
     Block, Call, Diff, Landmark, Layout, Row, Style,
     block::Content,
     call::Reply,
-    diff::Lines,
+    diff::DiffLines,
     plan::Plan,
     render::{
         self,
@@ -44,7 +44,7 @@ const PAGE_BYTES: usize = 32 * 1024;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Item {
-    what: What,
+    shown: Shown,
     /// Narrower than the screen by `indent`.
     layout: Layout,
     indent: usize,
@@ -52,14 +52,14 @@ pub struct Item {
 }
 
 #[derive(Clone, Debug)]
-enum What {
+enum Shown {
     Part(Part),
     Block(Content),
     /// The first rows of something that is open.
     Opened(Part),
-    /// A part of a text. It begins in this style, or is not output if there is none.
+    /// A page of output, with the style in force at its start, or of arguments, which have none.
     Text(Arc<String>, Range<usize>, Option<Style>),
-    Diff(Arc<Lines>, String, Range<usize>),
+    Diff(Arc<DiffLines>, String, Range<usize>),
 }
 
 impl Layout {
@@ -71,10 +71,10 @@ impl Layout {
 }
 
 fn of_block(layout: &Layout, block: &Block, indent: usize) -> Vec<Item> {
-    let maker = Maker { layout, indent };
+    let level = Level { layout, indent };
     let item = |piece: Piece| match piece.part {
-        Part::Block => maker.drawn(What::Block(block.content.clone()), piece.rows),
-        part => maker.drawn(What::Part(part), piece.rows),
+        Part::Block => level.drawn(Shown::Block(block.content.clone()), piece.rows),
+        part => level.drawn(Shown::Part(part), piece.rows),
     };
     render::block::pieces(layout, block).into_iter().map(item).collect()
 }
@@ -84,18 +84,18 @@ impl Item {
     pub fn rows(&self) -> &[Row] {
         self.rows.get_or_init(|| {
             let (layout, mut rows) = (&self.layout, Vec::new());
-            match &self.what {
-                What::Text(text, bytes, Some(style)) => {
+            match &self.shown {
+                Shown::Text(text, bytes, Some(style)) => {
                     output::page(layout, &text[bytes.clone()], *style, RESULT_INDENT, &mut rows);
                 }
-                What::Text(text, bytes, None) => {
+                Shown::Text(text, bytes, None) => {
                     rows = output::source(layout, &text[bytes.clone()], Style::DIM, RESULT_INDENT);
                 }
-                What::Diff(lines, path, range) => {
+                Shown::Diff(lines, path, range) => {
                     let page = Page { lines, path, range: range.clone() };
                     page.draw(layout, RESULT_INDENT, None, &mut rows);
                 }
-                What::Part(_) | What::Block(_) | What::Opened(_) => {}
+                Shown::Part(_) | Shown::Block(_) | Shown::Opened(_) => {}
             }
             indented(rows, self.indent)
         })
@@ -104,9 +104,9 @@ impl Item {
     /// Whether there is more behind the item than its rows.
     pub fn can_open(&self) -> bool {
         matches!(
-            self.what,
-            What::Part(Part::Thought(_) | Part::Count(_) | Part::Call(_))
-                | What::Block(Content::Plan(_))
+            self.shown,
+            Shown::Part(Part::Thought(_) | Part::Count(_) | Part::Call(_))
+                | Shown::Block(Content::Plan(_))
         )
     }
 
@@ -114,30 +114,33 @@ impl Item {
     /// summary, the arguments and whole result of a call, the conversation of a subagent or the
     /// text of a thought. Empty if it cannot be opened.
     pub fn open(&self) -> Vec<Self> {
-        let maker = Maker { layout: &self.layout, indent: self.indent };
-        let same_heading = |part: &Part| Self { what: What::Opened(part.clone()), ..self.clone() };
-        match &self.what {
-            What::Part(part @ Part::Count(calls)) => {
-                let (layout, indent) = maker.inner(2);
+        let level = Level { layout: &self.layout, indent: self.indent };
+        let same_heading =
+            |part: &Part| Self { shown: Shown::Opened(part.clone()), ..self.clone() };
+        match &self.shown {
+            Shown::Part(part @ Part::Count(calls)) => {
+                let (layout, indent) = level.inner(2);
                 let pieces = render::group::singles(&layout, calls, layout.max_rows);
-                let inner = Maker { layout: &layout, indent };
-                let calls =
-                    pieces.into_iter().map(|piece| inner.drawn(What::Part(piece.part), piece.rows));
+                let inner = Level { layout: &layout, indent };
+                let calls = pieces
+                    .into_iter()
+                    .map(|piece| inner.drawn(Shown::Part(piece.part), piece.rows));
                 std::iter::once(same_heading(part)).chain(calls).collect()
             }
-            What::Part(part @ Part::Thought(text)) => {
+            Shown::Part(part @ Part::Thought(text)) => {
                 let title =
                     Row::styled(&format!("{} Thinking", self.layout.glyphs.thought), Style::DIM);
                 let dim = |row: &Row| row.restyled(&[], |style, _| style.and(Style::DIM));
                 let rows = markdown::rows(&self.layout, text, 2).iter().map(dim).collect();
-                let heading = maker.drawn(What::Opened(part.clone()), vec![self.layout.fit(title)]);
-                vec![heading, maker.drawn(What::Block(Content::Prose(text.clone())), rows)]
-            }
-            What::Part(Part::Call(call)) => maker.call(call),
-            What::Block(Content::Plan(steps)) => {
                 let heading =
-                    maker.drawn(What::Opened(Part::Plain), vec![plan::title(&self.layout, steps)]);
-                vec![heading, maker.checklist(steps)]
+                    level.drawn(Shown::Opened(part.clone()), vec![self.layout.fit(title)]);
+                vec![heading, level.drawn(Shown::Block(Content::Prose(text.clone())), rows)]
+            }
+            Shown::Part(Part::Call(call)) => level.call(call),
+            Shown::Block(Content::Plan(steps)) => {
+                let heading =
+                    level.drawn(Shown::Opened(Part::Plain), vec![plan::title(&self.layout, steps)]);
+                vec![heading, level.checklist(steps)]
             }
             _ => Vec::new(),
         }
@@ -145,11 +148,11 @@ impl Item {
 
     /// Whether the item is such a landmark, or has one folded inside.
     pub fn has(&self, landmark: Landmark) -> bool {
-        match &self.what {
-            What::Part(Part::Call(call)) => landmark.is_in(call),
-            What::Opened(Part::Call(call)) => landmark.is(call),
-            What::Part(Part::Count(calls)) => calls.iter().any(|call| landmark.is_in(call)),
-            What::Block(content) => landmark.is_in_block(content),
+        match &self.shown {
+            Shown::Part(Part::Call(call)) => landmark.is_in(call),
+            Shown::Opened(Part::Call(call)) => landmark.is(call),
+            Shown::Part(Part::Count(calls)) => calls.iter().any(|call| landmark.is_in(call)),
+            Shown::Block(content) => landmark.is_in_block(content),
             _ => false,
         }
     }
@@ -157,14 +160,14 @@ impl Item {
     /// All the text that the item shows or would show when opened to any depth, for searching.
     pub fn text(&self) -> String {
         let mut text = String::new();
-        match &self.what {
-            What::Part(Part::Plain) | What::Opened(_) => {
+        match &self.shown {
+            Shown::Part(Part::Plain) | Shown::Opened(_) => {
                 self.rows().iter().for_each(|row| source::line(row.text(), &mut text));
             }
-            What::Part(part) => source_of(part, Depth::Everything, &mut text),
-            What::Block(content) => source::of_content(content, &mut text),
-            What::Text(all, bytes, _) => text = escape::strip(&all[bytes.clone()]).into_owned(),
-            What::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
+            Shown::Part(part) => source_of(part, Depth::Everything, &mut text),
+            Shown::Block(content) => source::of_content(content, &mut text),
+            Shown::Text(all, bytes, _) => text = escape::strip(&all[bytes.clone()]).into_owned(),
+            Shown::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
         }
         text
     }
@@ -173,15 +176,15 @@ impl Item {
     /// command with its output, or a diff. Any part of an opened result gives the whole result.
     pub fn source(&self) -> String {
         let mut text = String::new();
-        match &self.what {
-            What::Part(Part::Plain) | What::Opened(Part::Plain) => return self.text(),
-            What::Opened(Part::Call(call)) if call.subject.is_some() => {
+        match &self.shown {
+            Shown::Part(Part::Plain) | Shown::Opened(Part::Plain) => return self.text(),
+            Shown::Opened(Part::Call(call)) if call.subject.is_some() => {
                 text.push_str(call.subject.as_deref().unwrap_or_default());
             }
-            What::Part(part) | What::Opened(part) => source_of(part, Depth::Own, &mut text),
-            What::Block(content) => source::of_content(content, &mut text),
-            What::Text(all, ..) => source::output(all, &mut text),
-            What::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
+            Shown::Part(part) | Shown::Opened(part) => source_of(part, Depth::Own, &mut text),
+            Shown::Block(content) => source::of_content(content, &mut text),
+            Shown::Text(all, ..) => source::output(all, &mut text),
+            Shown::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
         }
         escape::strip(text.trim_end_matches('\n')).into_owned()
     }
@@ -211,19 +214,19 @@ fn indented(rows: Vec<Row>, indent: usize) -> Vec<Row> {
     if indent == 0 { rows } else { rows.into_iter().map(shift).collect() }
 }
 
-/// Makes the items of one level.
-struct Maker<'a> {
+/// Makes the items at one depth of indentation.
+struct Level<'a> {
     layout: &'a Layout,
     indent: usize,
 }
 
-impl Maker<'_> {
-    fn lazy(&self, what: What) -> Item {
-        Item { what, layout: self.layout.clone(), indent: self.indent, rows: OnceLock::new() }
+impl Level<'_> {
+    fn lazy(&self, shown: Shown) -> Item {
+        Item { shown, layout: self.layout.clone(), indent: self.indent, rows: OnceLock::new() }
     }
 
-    fn drawn(&self, what: What, rows: Vec<Row>) -> Item {
-        Item { rows: indented(rows, self.indent).into(), ..self.lazy(what) }
+    fn drawn(&self, shown: Shown, rows: Vec<Row>) -> Item {
+        Item { rows: indented(rows, self.indent).into(), ..self.lazy(shown) }
     }
 
     /// The layout and indent of the level below.
@@ -236,13 +239,13 @@ impl Maker<'_> {
         let rows = plan::checklist(self.layout, steps.steps.iter(), RESULT_INDENT);
         let mut text = String::new();
         source::of_content(&Content::Plan(steps.clone()), &mut text);
-        self.drawn(What::Block(Content::Prose(text)), rows)
+        self.drawn(Shown::Block(Content::Prose(text)), rows)
     }
 
     fn call(&self, call: &Arc<Call>) -> Vec<Item> {
-        let files: Vec<Lines> = call.diffs.iter().map(Diff::lines).collect();
+        let files: Vec<DiffLines> = call.diffs.iter().map(Diff::lines).collect();
         let heading = render::call::whole_heading(self.layout, call, &files);
-        let mut items = vec![self.drawn(What::Opened(Part::Call(Arc::clone(call))), heading)];
+        let mut items = vec![self.drawn(Shown::Opened(Part::Call(Arc::clone(call))), heading)];
         if let Some(arguments) = &call.arguments {
             self.pages(arguments.load(), None, &mut items);
         }
@@ -255,12 +258,12 @@ impl Maker<'_> {
         for (file, lines) in call.diffs.iter().zip(files) {
             if call.diffs.len() > 1 {
                 let rows = render::diff::file_heading(self.layout, file, &lines, 2);
-                items.push(self.drawn(What::Part(Part::Plain), rows));
+                items.push(self.drawn(Shown::Part(Part::Plain), rows));
             }
             let (count, lines) = (lines.lines.len(), Arc::new(lines));
             for start in (0..count).step_by(PAGE_LINES) {
                 let range = start..count.min(start + PAGE_LINES);
-                items.push(self.lazy(What::Diff(Arc::clone(&lines), file.path.clone(), range)));
+                items.push(self.lazy(Shown::Diff(Arc::clone(&lines), file.path.clone(), range)));
             }
         }
         match &call.reply {
@@ -270,15 +273,16 @@ impl Maker<'_> {
             }
             Some(Reply::Answer(body)) => {
                 let text = body.load();
-                let said = call.conversation.as_ref().map(|conversation| conversation.last_words());
+                let said =
+                    call.conversation.as_ref().map(|conversation| conversation.closing_prose());
                 if !said.is_some_and(|said| said.split_whitespace().eq(text.split_whitespace())) {
                     let rows = markdown::rows(self.layout, &text, RESULT_INDENT);
-                    items.push(self.drawn(What::Block(Content::Prose(text.to_string())), rows));
+                    items.push(self.drawn(Shown::Block(Content::Prose(text.to_string())), rows));
                 }
             }
             Some(Reply::Image(description)) => {
                 let note = render::call::image(self.layout, description, RESULT_INDENT);
-                items.push(self.drawn(What::Part(Part::Plain), vec![note]));
+                items.push(self.drawn(Shown::Part(Part::Plain), vec![note]));
             }
             Some(Reply::Plan(steps)) => items.push(self.checklist(steps)),
             None => {}
@@ -298,7 +302,7 @@ impl Maker<'_> {
                 }
                 _ => (limit, limit),
             };
-            items.push(self.lazy(What::Text(Arc::clone(&text), start..stop, style)));
+            items.push(self.lazy(Shown::Text(Arc::clone(&text), start..stop, style)));
             style = style.map(|style| terminal::style_after(&text[start..stop], style));
             start = next;
         }

@@ -63,7 +63,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Agents send the whole list at every step. Only what changed is worth a row.
-    pub fn news(&self) -> impl Iterator<Item = &Step> {
+    pub fn changed_steps(&self) -> impl Iterator<Item = &Step> {
         let old = |at: usize, step| self.before.get(at) == Some(step);
         self.steps
             .iter()

@@ -36,9 +36,10 @@ pub(crate) fn output(text: &str, out: &mut String) {
         return line(text, out);
     }
     for text in text.lines() {
-        match is_plain(text) {
-            true => out.push_str(text),
-            false => out.push_str(terminal::interpret(text, &mut Style::default()).text()),
+        if is_plain(text) {
+            out.push_str(text);
+        } else {
+            out.push_str(terminal::interpret(text, &mut Style::default()).text());
         }
         out.push('\n');
     }
@@ -87,13 +88,15 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
         lines.write_source(0..lines.lines.len(), out);
     }
     if everything {
-        call.arguments.iter().for_each(|arguments| line(&arguments.load(), out));
+        if let Some(arguments) = &call.arguments {
+            line(&arguments.text(), out);
+        }
         for block in call.conversation.iter().flat_map(|conversation| conversation.blocks()) {
             of_content(&block.content, out);
         }
     }
     match &call.reply {
-        // Beside a diff, a result is a mere receipt.
+        // The result of a successful edit only confirms what its diff shows.
         Some(_) if !everything && !call.diffs.is_empty() && call.state() == Status::Succeeded => {}
         Some(Reply::Output(body)) => output(&body.load(), out),
         Some(Reply::More(text)) => output(text, out),

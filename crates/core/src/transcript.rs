@@ -9,7 +9,7 @@ use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 use foldhash::HashMap;
 
-use self::{group::Forming, paragraphs::Paragraphs, past::Past};
+use self::{group::OpenGroup, paragraphs::Paragraphs, past::Past};
 use crate::{
     Block, Call, Category, Event, Status, Step,
     block::{Content, Spacing},
@@ -49,15 +49,15 @@ pub struct Transcript {
     failed_in_turn: usize,
     directory: String,
     pub(crate) now: Duration,
-    forgets_hidden: bool,
+    drops_hidden_results: bool,
     /// How many subagents deep this conversation is.
     depth: usize,
 }
 
 #[derive(Clone, Debug)]
 enum Queued {
-    Group(Forming),
-    /// The last entry stays open to a newer plan: agents send several in a row.
+    Group(OpenGroup),
+    /// A plan that a newer one can still replace, since agents send several in a row.
     Plan(Plan),
     Ready(Content),
 }
@@ -71,7 +71,7 @@ impl Transcript {
     /// An empty conversation that drops results once they are sure to stay hidden. Use it when
     /// nothing will be opened later, so that a long run of reads keeps no file in memory.
     pub fn without_hidden_results() -> Self {
-        Self { forgets_hidden: true, ..Self::default() }
+        Self { drops_hidden_results: true, ..Self::default() }
     }
 
     /// Sets the time, counted from any fixed moment. It turns the spinners and times the calls.
@@ -98,9 +98,9 @@ impl Transcript {
             Event::Error(text) => self.push(Content::Error(text)),
             Event::EndOfTurn => self.end_turn(Status::Unfinished),
             Event::Interrupted => self.end_turn(Status::Cancelled),
-            Event::Within(id, event) => self.pass_down(id, *event),
+            Event::Within(id, event) => self.apply_to_subagent(id, *event),
         }
-        self.settle_what_can();
+        self.settle_ready();
     }
 
     /// Ends the input, and settles everything. Calls without a result become unfinished.
@@ -118,9 +118,7 @@ impl Transcript {
         let mut contents = Vec::new();
         for entry in &self.queue {
             match entry.clone() {
-                Queued::Group(forming) => {
-                    contents.extend(forming.into_groups().map(Content::Group))
-                }
+                Queued::Group(group) => contents.extend(group.into_groups().map(Content::Group)),
                 Queued::Plan(plan) => contents.push(Content::Plan(plan)),
                 Queued::Ready(content) => contents.push(content),
             }
@@ -168,7 +166,7 @@ impl Transcript {
         &self.plan
     }
 
-    /// Every block of a subagent's conversation, from which nothing is ever taken.
+    /// Every block of a subagent's conversation. Nobody takes its settled blocks, so all are here.
     pub(crate) fn blocks(&self) -> Vec<Block> {
         [self.settled.clone(), self.live()].concat()
     }
@@ -183,7 +181,7 @@ impl Transcript {
     }
 
     /// What a subagent said after its last call.
-    pub(crate) fn last_words(&self) -> String {
+    pub(crate) fn closing_prose(&self) -> String {
         let prose = self.settled.iter().rev().map_while(|block| match &block.content {
             Content::Prose(text) | Content::Error(text) => Some(text.as_str()),
             _ => None,
@@ -193,7 +191,7 @@ impl Transcript {
 
     pub(crate) fn unsettled_calls(&self) -> impl Iterator<Item = &Arc<Call>> {
         let queued = self.queue.iter().flat_map(|entry| match entry {
-            Queued::Group(forming) => forming.calls.as_slice(),
+            Queued::Group(group) => group.calls.as_slice(),
             _ => &[],
         });
         queued.chain(&self.background)
@@ -232,7 +230,7 @@ impl Transcript {
 
     fn close_group(&mut self) {
         match self.queue.back_mut() {
-            Some(Queued::Group(forming)) => forming.closed = true,
+            Some(Queued::Group(group)) => group.closed = true,
             Some(entry) => {
                 if let Queued::Plan(plan) = entry {
                     *entry = Queued::Ready(Content::Plan(mem::take(plan)));
@@ -268,17 +266,20 @@ impl Transcript {
         }
     }
 
-    fn end_turn(&mut self, leftover: Status) {
+    fn end_turn(&mut self, open_calls_become: Status) {
         self.end_everything();
-        let stop = |call: &mut Call| match call.by_user {
-            // The user's own command is no part of the agent's turn.
-            true => call.timing = Timing::Overdue,
-            false => call.set_status(leftover),
+        let stop = |call: &mut Call| {
+            // The user's own command is no part of the agent's turn, and goes on running.
+            if call.by_user {
+                call.timing = Timing::Overdue;
+            } else {
+                call.set_status(open_calls_become);
+            }
         };
         while !self.queue.is_empty() {
             self.settle_first(stop);
         }
-        self.end_background(leftover, |call| call.state().is_open() && !call.by_user);
+        self.end_background(open_calls_become, |call| call.state().is_open() && !call.by_user);
         let (counts, failed) =
             (mem::take(&mut self.turn).counts, mem::take(&mut self.failed_in_turn));
         if !counts.is_empty() && self.depth == 0 {
@@ -286,20 +287,20 @@ impl Transcript {
         }
     }
 
-    fn finish_as(&mut self, leftover: Status) {
+    fn finish_as(&mut self, open_calls_become: Status) {
         let running: Vec<String> =
             (self.places.keys().filter(|id| self.is_users_and_open(id))).cloned().collect();
         for id in running {
-            self.change(&id, |call| call.set_status(leftover));
+            self.change(&id, |call| call.set_status(open_calls_become));
         }
-        self.end_turn(leftover);
-        // A background call that nothing more was heard of has said all that it has to say.
-        let has_news = |call: &Call| {
+        self.end_turn(open_calls_become);
+        // A background call with no update since it was drawn as started needs no second block.
+        let has_more = |call: &Call| {
             call.state().is_open() || call.reply.is_some() || call.children().next().is_some()
         };
-        self.end_background(leftover, has_news);
-        for sequel in self.past.take_sequels() {
-            self.settle(Content::Group(vec![Arc::new(sequel)]));
+        self.end_background(open_calls_become, has_more);
+        for continuation in self.past.take_continuations() {
+            self.settle(Content::Group(vec![Arc::new(continuation)]));
         }
     }
 
@@ -314,15 +315,15 @@ impl Transcript {
         }
     }
 
-    fn settle_what_can(&mut self) {
+    fn settle_ready(&mut self) {
         while let Some(first) = self.queue.front() {
             let ready = match first {
-                Queued::Group(forming) if forming.open > 0 => {
+                Queued::Group(group) if group.open > 0 => {
                     let waits = |call: &Call| call.state() == Status::Waiting;
                     self.queue.len() > MOST_HELD_BACK
-                        && !forming.calls.iter().any(|call| call.any(&waits))
+                        && !group.calls.iter().any(|call| call.any(&waits))
                 }
-                Queued::Group(forming) => forming.closed || forming.calls[0].by_user,
+                Queued::Group(group) => group.closed || group.calls[0].by_user,
                 Queued::Plan(_) => false,
                 Queued::Ready(_) => true,
             };
@@ -340,8 +341,8 @@ impl Transcript {
         match entry {
             Queued::Ready(content) => self.settle(content),
             Queued::Plan(plan) => self.settle(Content::Plan(plan)),
-            Queued::Group(mut forming) => {
-                for (at, call) in forming.calls.iter_mut().enumerate() {
+            Queued::Group(mut group) => {
+                for (at, call) in group.calls.iter_mut().enumerate() {
                     // The id may since have been reused by a later call.
                     if self.places.get(&call.id) == Some(&(self.dequeued - 1, at)) {
                         self.places.remove(&call.id);
@@ -350,7 +351,7 @@ impl Transcript {
                         stop(Arc::make_mut(call));
                     }
                 }
-                forming.into_groups().for_each(|calls| self.settle_group(calls));
+                group.into_groups().for_each(|calls| self.settle_group(calls));
             }
         }
     }
@@ -361,12 +362,13 @@ impl Transcript {
             if !call.state().is_final() {
                 self.send_to_background(Arc::make_mut(call));
             } else if call.conversation.is_some() {
-                let leftover = match call.state() {
+                let open_calls_become = match call.state() {
                     Status::Cancelled => Status::Cancelled,
                     _ => Status::Unfinished,
                 };
-                let conversation = Arc::make_mut(call).conversation.iter_mut();
-                conversation.for_each(|conversation| conversation.finish_as(leftover));
+                if let Some(conversation) = &mut Arc::make_mut(call).conversation {
+                    conversation.finish_as(open_calls_become);
+                }
             }
             if !call.by_user {
                 self.failed_in_turn += usize::from(call.state() == Status::Failed);

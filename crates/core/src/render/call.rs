@@ -1,4 +1,5 @@
-//! Lays one call out as rows that are certain and results that await their share.
+//! Lays one call out as slots: headings, whose rows are fixed, and results, which are drawn once
+//! the group has shared out its rows.
 
 use std::sync::Arc;
 
@@ -12,12 +13,12 @@ use super::{
 use crate::{
     Call, Category, Landmark, Layout, Row, Status, Style, budget,
     call::Reply,
-    diff::{Diff, Lines},
+    diff::{Diff, DiffLines},
     fold,
     text::wrap::Breaks,
 };
 
-/// What a subagent keeps of its rows for its answer.
+/// How many of a subagent's rows are reserved for its answer.
 const ANSWER_ROWS: usize = 12;
 
 pub(super) enum Slot {
@@ -73,8 +74,8 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
     slots
 }
 
-fn files(call: &Call) -> Vec<Lines> {
-    // One zero byte must not hide a script from the person who is to allow it.
+fn files(call: &Call) -> Vec<DiffLines> {
+    // A zero byte makes a file count as binary, which would hide a script from whoever approves it.
     let lines = if call.state() == Status::Waiting { Diff::lines_as_text } else { Diff::lines };
     call.diffs.iter().map(lines).collect()
 }
@@ -92,10 +93,14 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
         Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
         Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
         Some(Reply::Plan(_)) if !shows_diffs(call) => return None,
-        Some(Reply::Plan(steps)) => Shape::Rows(plan::checklist(layout, steps.news(), indent)),
-        None if call.state().is_final() => {
-            Shape::Rows(markdown::rows(layout, &call.conversation.as_ref()?.last_words(), indent))
+        Some(Reply::Plan(steps)) => {
+            Shape::Rows(plan::checklist(layout, steps.changed_steps(), indent))
         }
+        None if call.state().is_final() => Shape::Rows(markdown::rows(
+            layout,
+            &call.conversation.as_ref()?.closing_prose(),
+            indent,
+        )),
         None => return None,
     })
 }
@@ -139,7 +144,7 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
 }
 
 /// A call's rows without any result, and with all of a long command.
-pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Lines]) -> Vec<Row> {
+pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[DiffLines]) -> Vec<Row> {
     let files = if shows_diffs(call) { files } else { &[] };
     heading::call(&layout.clone().max_rows(0), call, files, 0)
 }

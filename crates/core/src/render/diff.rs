@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{marker::hidden, syntax::Highlighter};
 use crate::{
     Color, Diff, Layout, Row, Style, compare,
-    diff::{Fate, Line, Lines, Sign},
+    diff::{DiffLine, DiffLines, FileStatus, Sign},
     text::{
         escape,
         wrap::{self, Breaks},
@@ -18,14 +18,14 @@ const REMOVED: Style = Style::PLAIN.fg(Color::RED);
 const LEAST_CODE: usize = 28;
 
 pub(super) fn title(layout: &Layout, file: &Diff) -> String {
-    match &file.fate {
-        Fate::Renamed(to) => format!("{} {} {to}", file.path, layout.glyphs.arrow),
+    match &file.status {
+        FileStatus::Renamed(to) => format!("{} {} {to}", file.path, layout.glyphs.arrow),
         _ => file.path.clone(),
     }
 }
 
 /// `+N -M` over all of `lines`, and for a single file what became of it.
-pub(super) fn notes(files: &[Diff], lines: &[Lines]) -> Row {
+pub(super) fn notes(files: &[Diff], lines: &[DiffLines]) -> Row {
     let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
     let (added, removed) = (count(Sign::Added), count(Sign::Removed));
     let mut row = Row::new();
@@ -35,12 +35,12 @@ pub(super) fn notes(files: &[Diff], lines: &[Lines]) -> Row {
         row.push(&format!("-{removed}"), REMOVED);
     }
     if let ([file], [lines]) = (files, lines) {
-        let fate = match file.fate {
-            Fate::Created => Some("new file"),
-            Fate::Deleted => Some("deleted"),
-            Fate::Changed | Fate::Renamed(_) => None,
+        let status = match file.status {
+            FileStatus::Created => Some("new file"),
+            FileStatus::Deleted => Some("deleted"),
+            FileStatus::Changed | FileStatus::Renamed(_) => None,
         };
-        for note in fate.into_iter().chain(lines.binary.then_some("binary file")) {
+        for note in status.into_iter().chain(lines.binary.then_some("binary file")) {
             row.push(if row.is_empty() { "" } else { "  " }, Style::PLAIN);
             row.push(note, Style::DIM);
         }
@@ -49,7 +49,12 @@ pub(super) fn notes(files: &[Diff], lines: &[Lines]) -> Row {
 }
 
 /// The name of one file among several.
-pub(crate) fn file_heading(layout: &Layout, file: &Diff, lines: &Lines, indent: usize) -> Vec<Row> {
+pub(crate) fn file_heading(
+    layout: &Layout,
+    file: &Diff,
+    lines: &DiffLines,
+    indent: usize,
+) -> Vec<Row> {
     let mut row = Row::styled(&escape::spell_out(&title(layout, file)), Style::PLAIN);
     row.push("  ", Style::PLAIN);
     row.append(&notes(std::slice::from_ref(file), std::slice::from_ref(lines)));
@@ -67,7 +72,7 @@ struct Gutter {
 }
 
 impl Gutter {
-    fn new(layout: &Layout, lines: &Lines, indent: usize) -> Self {
+    fn new(layout: &Layout, lines: &DiffLines, indent: usize) -> Self {
         let last = lines.lines.iter().rev().take(64).filter_map(|line| line.number).max();
         let digits = last.map_or(0, |number| number.max(1).ilog10() as usize + 1);
         let digits = if digits + 3 > layout.width / 2 { 0 } else { digits };
@@ -93,7 +98,7 @@ impl Gutter {
     }
 }
 
-pub(super) fn need(layout: &Layout, lines: &Lines, indent: usize, most: usize) -> usize {
+pub(super) fn need(layout: &Layout, lines: &DiffLines, indent: usize, most: usize) -> usize {
     let room = layout.width.saturating_sub(Gutter::new(layout, lines, indent).width());
     let mut rows = 0;
     for line in &lines.lines {
@@ -116,7 +121,7 @@ pub(super) fn need(layout: &Layout, lines: &Lines, indent: usize, most: usize) -
 
 /// Some consecutive lines of a diff.
 pub(crate) struct Page<'a> {
-    pub lines: &'a Lines,
+    pub lines: &'a DiffLines,
     pub path: &'a str,
     pub range: Range<usize>,
 }
@@ -161,7 +166,12 @@ impl Page<'_> {
         }
     }
 
-    fn code(&self, line: &Line, partner: Option<&Line>, highlighter: &mut Highlighter) -> Row {
+    fn code(
+        &self,
+        line: &DiffLine,
+        partner: Option<&DiffLine>,
+        highlighter: &mut Highlighter,
+    ) -> Row {
         let text = escape::spell_out(self.lines.text(line));
         let (row, base) = match line.sign {
             Sign::Gap => {
@@ -200,7 +210,7 @@ struct Replacement {
 }
 
 impl Replacement {
-    fn at(lines: &[Line], start: usize) -> Self {
+    fn at(lines: &[DiffLine], start: usize) -> Self {
         let run = |start: usize, sign| {
             start..start + lines[start..].iter().take_while(|line| line.sign == sign).count()
         };
@@ -209,9 +219,10 @@ impl Replacement {
     }
 
     fn partner(&self, at: usize) -> Option<usize> {
-        let (own, other) = match self.removed.contains(&at) {
-            true => (&self.removed, &self.added),
-            false => (&self.added, &self.removed),
+        let (own, other) = if self.removed.contains(&at) {
+            (&self.removed, &self.added)
+        } else {
+            (&self.added, &self.removed)
         };
         other.clone().nth(at.checked_sub(own.start)?).filter(|_| own.contains(&at))
     }

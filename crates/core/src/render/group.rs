@@ -82,7 +82,7 @@ pub(crate) fn singles(layout: &Layout, calls: &[Arc<Call>], rows: usize) -> Vec<
 pub(super) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
     let mut rows = piece::rows(singles(layout, &[Arc::new(call.clone())], usize::MAX));
     if let Some(arguments) = &call.arguments {
-        // Beside a command or a diff they are the small print, which can still change the meaning.
+        // Beside a command or a diff the arguments matter less, but can still change what it does.
         let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
         let style = if is_aside { Style::DIM } else { Style::PLAIN };
         let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };

@@ -6,7 +6,7 @@ use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
-    diff::Lines,
+    diff::DiffLines,
     summary::{self, Counts, Tense},
     text::{
         escape,
@@ -119,7 +119,7 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
 }
 
 /// A call's own rows: its sign, name, subject and notes. `files` are the diffs drawn under it.
-pub(super) fn call(layout: &Layout, call: &Call, files: &[Lines], indent: usize) -> Vec<Row> {
+pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: usize) -> Vec<Row> {
     let sign = match call.timing {
         Timing::Overdue => (layout.glyphs.overdue, Color::CYAN),
         _ => sign(layout, call.state()),
@@ -166,7 +166,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[Lines], indent: usize)
     rows
 }
 
-fn notes(layout: &Layout, call: &Call, files: &[Lines]) -> Row {
+fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
     let mut row = diff::notes(&call.diffs, files);
     let mut note = |text: &str, style| {
         if !row.is_empty() {

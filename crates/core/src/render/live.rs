@@ -8,7 +8,7 @@ use crate::{Block, Call, Layout, Row, Status, Transcript, block::Content, fold};
 /// Of prose that has not settled, such as a long code block, only the end is laid out.
 const MOST_PROSE_BYTES: usize = 32 * 1024;
 
-/// Who keeps its rows when there are too few. Higher wins.
+/// Decides which calls keep their rows when the screen has too few. Higher wins.
 fn urgency(call: &Call) -> u8 {
     match call.state() {
         _ if call.any(&|call| call.state() == Status::Waiting) => 4,

@@ -16,7 +16,7 @@ pub(crate) fn title(layout: &Layout, plan: &Plan) -> Row {
 
 pub(super) fn block(layout: &Layout, plan: &Plan) -> Vec<Row> {
     let mut rows = vec![title(layout, plan)];
-    rows.extend(checklist(layout, plan.news(), RESULT_INDENT));
+    rows.extend(checklist(layout, plan.changed_steps(), RESULT_INDENT));
     rows
 }
 

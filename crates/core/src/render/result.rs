@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{diff, marker::hidden, output};
-use crate::{Layout, Row, diff::Lines, text::wrap::Breaks};
+use crate::{Layout, Row, diff::DiffLines, text::wrap::Breaks};
 
 pub(super) struct Drawable {
     pub shape: Shape,
@@ -17,7 +17,7 @@ pub(super) enum Shape {
     /// Output that is still growing, of which at most so many last rows show.
     Latest(Arc<String>, usize),
     /// Cut at the end.
-    Diff { lines: Lines, path: String },
+    Diff { lines: DiffLines, path: String },
     /// Cut at the end.
     Rows(Vec<Row>),
 }

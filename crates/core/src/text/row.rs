@@ -105,7 +105,8 @@ impl Row {
         self.text.is_empty()
     }
 
-    /// Only this module's neighbours may vouch for text.
+    /// Appends text that is known to hold no control character. Only `text` may call this, so
+    /// that nothing else can put unchecked text into a row.
     pub(super) fn push_clean(&mut self, text: &str, style: Style) {
         if text.is_empty() {
             return;

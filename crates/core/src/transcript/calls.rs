@@ -2,12 +2,12 @@
 
 use std::{mem, sync::Arc};
 
-use super::{Forming, Queued, Transcript};
+use super::{OpenGroup, Queued, Transcript};
 use crate::{
     Call, Event, Status,
     block::Content,
     call::{Reply, Timing},
-    diff::Fate,
+    diff::FileStatus,
     fold,
 };
 
@@ -15,96 +15,100 @@ use crate::{
 const MOST_IN_BACKGROUND: usize = 256;
 
 impl Transcript {
-    pub(super) fn update(&mut self, mut news: Call) {
-        self.shorten_paths(&mut news);
-        if let Some(Reply::Plan(plan)) = &mut news.reply {
+    pub(super) fn update(&mut self, mut update: Call) {
+        self.shorten_paths(&mut update);
+        if let Some(Reply::Plan(plan)) = &mut update.reply {
             plan.before = mem::replace(&mut self.plan, plan.steps.clone());
         }
         // Some models number their calls afresh in every response.
         let is_another =
-            |response: Option<u64>| response.zip(news.response).is_some_and(|(a, b)| a != b);
-        let id = mem::take(&mut news.id);
+            |response: Option<u64>| response.zip(update.response).is_some_and(|(a, b)| a != b);
+        let id = mem::take(&mut update.id);
         if let Some(call) = self.unsettled(&id) {
             if !(call.state().is_final() && is_another(call.response)) {
                 let now = self.now;
                 return self.change(&id, |call| {
-                    // Time spent waiting for the user is not the call's.
+                    // The time spent waiting for approval does not count as running time.
                     if call.state() == Status::Waiting {
                         call.started = now;
                     }
-                    merge(call, news);
+                    merge(call, update);
                 });
             }
         } else if let Some(settled) = self.past.get(&id)
             && !is_another(settled.response)
         {
-            if news.state() != Status::Waiting {
-                return self.update_settled(id, news);
+            if update.state() != Status::Waiting {
+                return self.update_settled(id, update);
             }
-            // It was given up for lost, and now asks: it is a new block, with what is known of it.
-            if let Some(sequel) = settled.sequel.take() {
-                let mut revived = sequel.begun_again();
-                revived.merge(news);
-                news = revived;
+            // A call that was drawn as stopped now asks for approval. It begins again as a new
+            // block, under the name that it had.
+            if let Some(continuation) = settled.continuation.take() {
+                let mut revived = continuation.restarted();
+                revived.merge(update);
+                update = revived;
             }
         }
-        news.id = id;
-        self.create(news);
+        update.id = id;
+        self.create(update);
     }
 
     fn create(&mut self, mut call: Call) {
         self.end_prose();
         call.thought = self.take_thought();
         call.started = self.now;
-        let forgets = self.forgets_hidden;
-        let forget = |call: &mut Arc<Call>| {
-            if forgets && fold::hides_result(call) {
+        let drops_hidden = self.drops_hidden_results;
+        let drop_result = |call: &mut Arc<Call>| {
+            if drops_hidden && fold::hides_result(call) {
                 let call = Arc::make_mut(call);
                 (call.reply, call.arguments) = (None, None);
             }
         };
         let admitted = match self.queue.back_mut() {
-            Some(Queued::Group(forming)) => forming.admits(&call, forget),
+            Some(Queued::Group(group)) => group.admits(&call, drop_result),
             _ => false,
         };
         if !admitted {
             self.close_group();
-            self.queue.push_back(Queued::Group(Forming::default()));
+            self.queue.push_back(Queued::Group(OpenGroup::default()));
         }
         let entry = self.dequeued + self.queue.len() - 1;
-        if let Some(Queued::Group(forming)) = self.queue.back_mut() {
-            self.places.insert(call.id.clone(), (entry, forming.push(call)));
+        if let Some(Queued::Group(group)) = self.queue.back_mut() {
+            self.places.insert(call.id.clone(), (entry, group.push(call)));
         }
     }
 
     /// A repeat is ignored. A late result for a stopped call is drawn once, and so is a late failure.
-    fn update_settled(&mut self, id: String, news: Call) {
+    fn update_settled(&mut self, id: String, update: Call) {
         let Some(settled) = self.past.get(&id) else { return };
-        let state = news.state();
-        let late = if let Some(sequel) = &mut settled.sequel {
-            sequel.merge(news);
+        let state = update.state();
+        let late = if let Some(continuation) = &mut settled.continuation {
+            continuation.merge(update);
             let has_result = |call: &mut Box<Call>| call.reply.is_some() || state == Status::Failed;
-            settled.sequel.take_if(|call| state.is_final() && has_result(call)).map(|call| *call)
+            settled
+                .continuation
+                .take_if(|call| state.is_final() && has_result(call))
+                .map(|call| *call)
         } else if state == Status::Failed && settled.status == Status::Succeeded {
             settled.status = state;
             self.failed_in_turn += 1;
-            let mut call = news;
+            let mut call = update;
             (call.id, call.timing) = (id, Timing::Late);
             Some(call)
         } else {
             None
         };
         if let Some(call) = late {
-            self.make_way();
+            self.settle_before_late_block();
             self.settle(Content::Group(vec![Arc::new(call)]));
         }
     }
 
     /// Settles what is complete, so that a late block follows it. What still runs stays below.
-    fn make_way(&mut self) {
-        if !matches!(self.queue.back(), Some(Queued::Group(forming)) if forming.open > 0) {
+    fn settle_before_late_block(&mut self) {
+        if !matches!(self.queue.back(), Some(Queued::Group(group)) if group.open > 0) {
             self.close_group();
-            self.settle_what_can();
+            self.settle_ready();
         }
     }
 
@@ -113,7 +117,7 @@ impl Transcript {
             return self.background.iter().find(|call| call.id == id).map(Arc::as_ref);
         };
         match self.queue.get(entry - self.dequeued)? {
-            Queued::Group(forming) => forming.calls.get(at).map(Arc::as_ref),
+            Queued::Group(group) => group.calls.get(at).map(Arc::as_ref),
             _ => None,
         }
     }
@@ -124,15 +128,15 @@ impl Transcript {
 
     pub(super) fn change(&mut self, id: &str, change: impl FnOnce(&mut Call)) {
         if let Some(&(entry, at)) = self.places.get(id) {
-            if let Some(Queued::Group(forming)) = self.queue.get_mut(entry - self.dequeued) {
-                forming.change(at, change);
+            if let Some(Queued::Group(group)) = self.queue.get_mut(entry - self.dequeued) {
+                group.change(at, change);
             }
         } else if let Some(at) = self.background.iter().position(|call| call.id == id) {
             change(Arc::make_mut(&mut self.background[at]));
             if self.background[at].state().is_final()
                 && let Some(call) = self.background.remove(at)
             {
-                self.make_way();
+                self.settle_before_late_block();
                 self.settle_group(vec![call]);
             }
         }
@@ -140,16 +144,16 @@ impl Transcript {
 
     /// Leaves `call` to be drawn as started, and keeps its work so far for the block with its result.
     pub(super) fn send_to_background(&mut self, call: &mut Call) {
-        let mut rest = call.stub();
+        let mut rest = call.continuation();
         rest.conversation = call.conversation.take();
         rest.focused = call.focused.take();
         if call.timing == Timing::Overdue {
             (rest.reply, rest.diffs) = (call.reply.take(), mem::take(&mut call.diffs));
         }
-        self.wait_for(rest);
+        self.keep_in_background(rest);
     }
 
-    fn wait_for(&mut self, call: Call) {
+    fn keep_in_background(&mut self, call: Call) {
         if self.background.len() >= MOST_IN_BACKGROUND
             && let Some(mut oldest) = self.background.pop_front()
             && oldest.any(&|call| call.state() != Status::Background)
@@ -168,7 +172,7 @@ impl Transcript {
         self.settle(Content::Label(text, counts.unwrap_or_default()));
     }
 
-    pub(super) fn pass_down(&mut self, id: String, mut event: Event) {
+    pub(super) fn apply_to_subagent(&mut self, id: String, mut event: Event) {
         if self.depth >= super::MOST_SUBAGENT_DEPTH {
             while let Event::Within(_, inner) = event {
                 event = *inner;
@@ -179,14 +183,15 @@ impl Transcript {
             let agent = Call::new(&id).name("Agent");
             match self.past.get(&id) {
                 // A subagent that has ended can be woken again.
-                Some(_) => self.wait_for(agent.status(Status::Background).stub()),
+                Some(_) => self.keep_in_background(agent.status(Status::Background).continuation()),
                 None => self.create(agent.status(Status::Running)),
             }
         }
         let (directory, now) = (self.directory.clone(), self.now);
-        let (forgets_hidden, depth) = (self.forgets_hidden, self.depth + 1);
+        let (drops_hidden_results, depth) = (self.drops_hidden_results, self.depth + 1);
         self.change(&id, |call| {
-            let fresh = || Box::new(Self { directory, forgets_hidden, depth, ..Self::default() });
+            let fresh =
+                || Box::new(Self { directory, drops_hidden_results, depth, ..Self::default() });
             let conversation = call.conversation.get_or_insert_with(fresh);
             conversation.now = now;
             conversation.apply(event);
@@ -199,7 +204,7 @@ impl Transcript {
         }
         for diff in &mut call.diffs {
             shorten(&mut diff.path, &self.directory);
-            if let Fate::Renamed(path) = &mut diff.fate {
+            if let FileStatus::Renamed(path) = &mut diff.status {
                 shorten(path, &self.directory);
             }
         }
@@ -207,11 +212,11 @@ impl Transcript {
 }
 
 /// Merges an update. A to-do list that is sent again keeps the list that it first replaced.
-fn merge(call: &mut Call, mut news: Call) {
-    if let (Some(Reply::Plan(old)), Some(Reply::Plan(new))) = (&mut call.reply, &mut news.reply) {
+fn merge(call: &mut Call, mut update: Call) {
+    if let (Some(Reply::Plan(old)), Some(Reply::Plan(new))) = (&mut call.reply, &mut update.reply) {
         new.before = mem::take(&mut old.before);
     }
-    call.merge(news);
+    call.merge(update);
 }
 
 fn shorten(path: &mut String, directory: &str) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::{Call, fold};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Forming {
+pub(super) struct OpenGroup {
     pub calls: Vec<Arc<Call>>,
     /// Where the newest response begins.
     newest: usize,
@@ -16,7 +16,7 @@ pub(super) struct Forming {
     pub closed: bool,
 }
 
-impl Forming {
+impl OpenGroup {
     /// Decides whether a new call belongs here. If it begins a new response, the one before has
     /// joined the run for good, and `joined` is called for each of its calls.
     pub fn admits(&mut self, call: &Call, joined: impl FnMut(&mut Arc<Call>)) -> bool {

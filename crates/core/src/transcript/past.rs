@@ -1,4 +1,4 @@
-//! What is remembered of calls that have settled: enough to tell a repeat from news.
+//! What is remembered of calls that have settled: enough to tell a repeat from a late result.
 
 use crate::{Call, Status, recent::Recent, summary::Counts};
 
@@ -12,7 +12,7 @@ pub(super) struct Settled {
     /// The count of its group, for a label that comes late.
     pub group: Counts,
     /// For a stopped call, the continuation that a late result would fill.
-    pub sequel: Option<Box<Call>>,
+    pub continuation: Option<Box<Call>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -21,8 +21,8 @@ pub(super) struct Past(Recent<Settled, REMEMBERED>);
 impl Past {
     pub fn remember(&mut self, call: &Call, group: Counts) {
         let status = call.state();
-        let sequel = status.is_stopped().then(|| Box::new(call.stub()));
-        let settled = Settled { response: call.response, status, group, sequel };
+        let continuation = status.is_stopped().then(|| Box::new(call.continuation()));
+        let settled = Settled { response: call.response, status, group, continuation };
         self.0.insert(&call.id, settled);
     }
 
@@ -31,11 +31,12 @@ impl Past {
     }
 
     /// Takes the continuations that have gathered output but never got a result.
-    pub fn take_sequels(&mut self) -> Vec<Call> {
+    pub fn take_continuations(&mut self) -> Vec<Call> {
         let all = self.0.values_mut();
-        let filled = all.filter_map(|settled| settled.sequel.take_if(|call| call.reply.is_some()));
-        let mut sequels: Vec<Call> = filled.map(|call| *call).collect();
-        sequels.sort_by(|a, b| a.id.cmp(&b.id));
-        sequels
+        let filled =
+            all.filter_map(|settled| settled.continuation.take_if(|call| call.reply.is_some()));
+        let mut continuations: Vec<Call> = filled.map(|call| *call).collect();
+        continuations.sort_by(|a, b| a.id.cmp(&b.id));
+        continuations
     }
 }
