@@ -4,11 +4,12 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-/// Myers' algorithm is quadratic at worst. Longer stretches are first cut at lines that occur once.
-const MOST_FOR_MYERS: usize = 2000;
+/// The most lines of each text that are compared at once. On reordered or repetitive lines,
+/// `similar` takes up to 2 s for 100,000 but over 15 s for a million. Window by window the time is
+/// linear, and the diff is always true, though not always the shortest.
+const WINDOW: usize = 30_000;
 /// Longer lines get no word marks.
 const MOST_LINE_BYTES: usize = 600;
 
@@ -19,21 +20,39 @@ pub(crate) struct Change {
 }
 
 pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
+    in_windows(old, new, WINDOW)
+}
+
+fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
     let mut changes = Vec::new();
-    let whole = trim(old, new, Change { old: 0..old.len(), new: 0..new.len() });
-    let (mut old_at, mut new_at) = (whole.old.start, whole.new.start);
-    if whole.old.len() + whole.new.len() > MOST_FOR_MYERS {
-        for (old_anchor, new_anchor) in anchors(old, new, &whole) {
-            let gap = Change { old: old_at..old_anchor, new: new_at..new_anchor };
-            refine(old, new, gap, &mut changes);
-            (old_at, new_at) = (old_anchor + 1, new_anchor + 1);
+    let mut rest = trim(old, new, Change { old: 0..old.len(), new: 0..new.len() });
+    while !rest.old.is_empty() && !rest.new.is_empty() {
+        let window = |range: &Range<usize>| range.start..range.end.min(range.start + size);
+        let mut ops =
+            capture_diff_slices(Algorithm::Myers, &old[window(&rest.old)], &new[window(&rest.new)]);
+        // Lines that differ at the end of a window may match in the next one, so they are compared
+        // again, as long as that advances by half a window.
+        if rest.old.len().max(rest.new.len()) > size
+            && let Some(last) = ops.iter().rposition(|op| matches!(op, DiffOp::Equal { .. }))
+            && ops[last].old_range().end.max(ops[last].new_range().end) >= size / 2
+        {
+            ops.truncate(last + 1);
         }
+        for op in ops {
+            let old = rest.old.start..rest.old.start + op.old_range().len();
+            let new = rest.new.start..rest.new.start + op.new_range().len();
+            (rest.old.start, rest.new.start) = (old.end, new.end);
+            if !matches!(op, DiffOp::Equal { .. }) {
+                add(Change { old, new }, &mut changes);
+            }
+        }
+        rest = trim(old, new, rest);
     }
-    let rest = Change { old: old_at..whole.old.end, new: new_at..whole.new.end };
-    refine(old, new, rest, &mut changes);
+    add(rest, &mut changes);
     changes
 }
 
+/// Leaves out the lines that are the same at both ends.
 fn trim(old: &[&str], new: &[&str], mut gap: Change) -> Change {
     let open = |gap: &Change| !gap.old.is_empty() && !gap.new.is_empty();
     while open(&gap) && old[gap.old.start] == new[gap.new.start] {
@@ -47,43 +66,6 @@ fn trim(old: &[&str], new: &[&str], mut gap: Change) -> Change {
     gap
 }
 
-fn refine(old: &[&str], new: &[&str], gap: Change, changes: &mut Vec<Change>) {
-    let gap = trim(old, new, gap);
-    if gap.old.is_empty() || gap.new.is_empty() {
-        return add(gap, changes);
-    }
-    // A long stretch without anchors is compared window by window: always a true diff, though not
-    // always the shortest.
-    let (mut old_at, mut new_at) = (gap.old.start, gap.new.start);
-    while old_at < gap.old.end || new_at < gap.new.end {
-        let rest = trim(old, new, Change { old: old_at..gap.old.end, new: new_at..gap.new.end });
-        let side =
-            if rest.old.len() + rest.new.len() > MOST_FOR_MYERS { 200 } else { MOST_FOR_MYERS };
-        let window = |range: &Range<usize>| range.start..range.end.min(range.start + side);
-        let (left, right) = (window(&rest.old), window(&rest.new));
-        let is_last = left.end == rest.old.end && right.end == rest.new.end;
-        let mut ops =
-            capture_diff_slices(Algorithm::Myers, &old[left.clone()], &new[right.clone()]);
-        // What differs at a window's end may match in the next, if that still makes headway.
-        if !is_last
-            && let Some(last) = ops.iter().rposition(|op| matches!(op, DiffOp::Equal { .. }))
-        {
-            ops.truncate(last + 1);
-        }
-        (old_at, new_at) = (left.start, right.start);
-        for op in ops {
-            let next = (old_at + op.old_range().len(), new_at + op.new_range().len());
-            if !matches!(op, DiffOp::Equal { .. }) {
-                add(Change { old: old_at..next.0, new: new_at..next.1 }, changes);
-            }
-            (old_at, new_at) = next;
-        }
-        if is_last {
-            break;
-        }
-    }
-}
-
 fn add(change: Change, changes: &mut Vec<Change>) {
     match changes.last_mut() {
         _ if change.old.is_empty() && change.new.is_empty() => {}
@@ -92,41 +74,6 @@ fn add(change: Change, changes: &mut Vec<Change>) {
         }
         _ => changes.push(change),
     }
-}
-
-/// The longest ordered run of lines that occur once on each side, as in a patience diff.
-fn anchors(old: &[&str], new: &[&str], within: &Change) -> Vec<(usize, usize)> {
-    #[derive(Default)]
-    struct Seen {
-        in_old: usize,
-        in_new: usize,
-        new_at: usize,
-    }
-    let mut seen: HashMap<&str, Seen> = HashMap::default();
-    for at in within.old.clone() {
-        seen.entry(old[at]).or_default().in_old += 1;
-    }
-    for at in within.new.clone() {
-        if let Some(line) = seen.get_mut(new[at]) {
-            (line.in_new, line.new_at) = (line.in_new + 1, at);
-        }
-    }
-    let once = |at| seen.get(old[at]).filter(|line: &&Seen| line.in_old == 1 && line.in_new == 1);
-    let pairs: Vec<_> = within.old.clone().filter_map(|at| Some((at, once(at)?.new_at))).collect();
-
-    let (mut piles, mut before) = (Vec::<usize>::new(), Vec::with_capacity(pairs.len()));
-    for (at, pair) in pairs.iter().enumerate() {
-        let pile = piles.partition_point(|&top| pairs[top].1 < pair.1);
-        before.push(pile.checked_sub(1).map(|left| piles[left]));
-        match piles.get_mut(pile) {
-            Some(top) => *top = at,
-            None => piles.push(at),
-        }
-    }
-    let chain = std::iter::successors(piles.last().copied(), |&at| before[at]);
-    let mut run: Vec<_> = chain.map(|at| pairs[at]).collect();
-    run.reverse();
-    run
 }
 
 /// The byte ranges that differ in a removed line and in the added one that took its place.
@@ -196,9 +143,20 @@ mod tests {
             new[10] = "changed";
             new.remove(4000);
             new.insert(8900, "added");
-            let changes = lines(&old, &new);
-            assert_eq!(patched(&old, &new, &changes), new);
-            assert_eq!(changes.iter().map(|c| c.old.len() + c.new.len()).sum::<usize>(), 4);
+            for window in [WINDOW, 200] {
+                let changes = in_windows(&old, &new, window);
+                assert_eq!(patched(&old, &new, &changes), new);
+                assert_eq!(changes.iter().map(|c| c.old.len() + c.new.len()).sum::<usize>(), 4);
+            }
         }
+    }
+
+    #[test]
+    fn a_long_deletion_among_repeated_lines_is_only_a_deletion() {
+        let text: Vec<String> = (0..8000).map(|n| (n % 2000).to_string()).collect();
+        let old: Vec<&str> = text.iter().map(String::as_str).collect();
+        let new = [&old[..1000], &old[1500..6000], &old[6500..]].concat();
+        let changes = lines(&old, &new);
+        assert_eq!(changes.iter().map(|c| c.old.len() + c.new.len()).sum::<usize>(), 1000);
     }
 }
