@@ -1,15 +1,22 @@
 //! What holds for any conversation. The seed is fixed, so a failure repeats.
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use toolfold_core::{Call, Diff, Event, Layout, Row, Status, Step, Transcript};
+use toolfold_core::{Block, Call, Diff, Event, Layout, Row, Status, Step, Transcript};
 
-use crate::calls::texts;
+use crate::calls::{text, texts};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
     "word", "averyveryveryverylongwordthatfitsnonarrowrow", " ", "  ", "\n", "\n\n", "\t", "\r", "\r\n", "日本語", "👩‍👩‍👧", "❤️", "e\u{301}",
     "\x1b[31m", "\x1b[2J", "\x1b]0;title\x07", "\x1b]52;c;AAAA\x1b\\", "\x1b", "\u{9b}6n", "\x08", "\x07", "\0", "\u{202e}", "\u{2066}",
     "```\n", "```rust\n", "- ", "1. ", "> ", "# ", "**", "`", "|a|b|\n|-|-|\n|", "|", "[a](b)", "---", "<b>", "&#27;",
+];
+
+/// Whole constructs of Markdown, several of which hold an empty line or go on after one.
+#[rustfmt::skip]
+const MARKDOWN: &[&str] = &[
+    "Words.\n\n", "Title\n===\n\n", "1. item\n", "1. loose item\n\n", "1. item\n\n   more of it\n\n",
+    "```\n# code\n\n*more* code\n```\n\n", "> quoted\n\n", "\n|a|b|\n|-|-|\n|1|2|\n\n",
 ];
 
 fn words() -> impl Strategy<Value = String> {
@@ -109,12 +116,47 @@ proptest! {
 
     #[test]
     fn settled_rows_never_change(events in events()) {
-        let (layout, mut transcript, mut early) = (Layout::new(40).syntax(false), Transcript::new(), Vec::new());
-        for event in events.clone() {
+        let (layout, mut transcript) = (Layout::new(200).syntax(false), Transcript::new());
+        for event in events {
             transcript.apply(event);
-            early.extend(transcript.take_settled().iter().flat_map(|block| layout.block(block)));
+            for row in transcript.take_settled().iter().flat_map(|block| layout.block(block)) {
+                let will_change = row.text().contains('⠋') || row.text().contains("needs approval");
+                prop_assert!(!will_change, "{:?}", row.text());
+            }
         }
-        prop_assert!(whole(events, &layout).starts_with(&early));
+    }
+
+    /// An answer is parsed in one piece, so it shows what prose that settles early must look like.
+    #[test]
+    fn later_text_would_not_have_changed_settled_prose(lines in prop::collection::vec(select(MARKDOWN), 1..12)) {
+        let source = lines.concat();
+        let early = whole(source.split_inclusive('\n').map(text), &Layout::new(40).syntax(false));
+        let answer = Call::new("1").status(Status::Succeeded).answer(source);
+        let at_once = Layout::new(44).syntax(false).group([answer]);
+        let words = |rows: &[Row]| -> Vec<String> {
+            rows.iter().map(|row| row.text().trim().to_owned()).filter(|row| !row.is_empty()).collect()
+        };
+        prop_assert_eq!(words(&early), words(&at_once[1..]));
+    }
+
+    /// Each number is a call: it starts where it first stands, and ends where it stands again.
+    #[test]
+    fn a_call_settles_once_and_only_with_its_result(order in Just([0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 9, 9]).prop_shuffle()) {
+        let (mut transcript, mut started, mut settled) = (Transcript::new(), Vec::new(), Vec::new());
+        for number in order {
+            let call = Call::new(number.to_string()).name(["ReadFile", "Shell"][number % 2]);
+            transcript.apply(match number {
+                9 => text("Meanwhile.\n\n"),
+                _ if started.contains(&number) => call.status(Status::Succeeded).into(),
+                _ => call.status(Status::Running).into(),
+            });
+            started.push(number);
+            settled.extend(transcript.take_settled());
+        }
+        transcript.finish();
+        settled.extend(transcript.take_settled());
+        let calls: Vec<_> = settled.iter().filter_map(Block::group).flat_map(|group| group.calls()).collect();
+        prop_assert_eq!(calls.iter().map(|call| call.status()).collect::<Vec<_>>(), [Status::Succeeded; 5]);
     }
 
     #[test]
