@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, event::Plan, summary::Counts};
+use crate::{Call, Category, Status, plan::Plan, summary::Counts};
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
 #[derive(Clone, Debug)]
@@ -44,13 +44,6 @@ impl Block {
     pub fn has(&self, landmark: Landmark) -> bool {
         landmark.is_in_block(&self.content)
     }
-
-    /// All the text in the block, folded and cut results included, for searching.
-    pub fn text(&self) -> String {
-        let mut text = String::new();
-        crate::item::source::of_content(&self.content, &mut text);
-        text
-    }
 }
 
 impl Landmark {
@@ -76,7 +69,8 @@ impl Landmark {
     }
 }
 
-/// Decides the empty rows: calls stay close under the words that introduce them.
+/// What came last, which decides whether the next block gets an empty row above it. Calls stay
+/// close under the words that introduce them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Spacing {
     #[default]

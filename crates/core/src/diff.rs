@@ -21,12 +21,12 @@ const CONTEXT: usize = 3;
 #[must_use]
 pub struct Diff {
     pub(crate) path: String,
-    pub(crate) fate: Fate,
+    pub(crate) status: FileStatus,
     source: Source,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum FileStatus {
     Changed,
     Created,
     Deleted,
@@ -65,42 +65,78 @@ impl Diff {
 
     /// Says that the file is new.
     pub fn created(self) -> Self {
-        Self { fate: Fate::Created, ..self }
+        Self { status: FileStatus::Created, ..self }
     }
 
     /// Says that the file is gone.
     pub fn deleted(self) -> Self {
-        Self { fate: Fate::Deleted, ..self }
+        Self { status: FileStatus::Deleted, ..self }
     }
 
     /// Says that the file has moved.
     pub fn renamed(self, to: impl Into<String>) -> Self {
-        Self { fate: Fate::Renamed(to.into()), ..self }
+        Self { status: FileStatus::Renamed(to.into()), ..self }
+    }
+
+    /// The file's path, before any move.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Where the file has moved to.
+    pub fn new_path(&self) -> Option<&str> {
+        match &self.status {
+            FileStatus::Renamed(to) => Some(to),
+            _ => None,
+        }
+    }
+
+    /// Whether the file is new.
+    pub fn is_created(&self) -> bool {
+        self.status == FileStatus::Created
+    }
+
+    /// Whether the file is gone.
+    pub fn is_deleted(&self) -> bool {
+        self.status == FileStatus::Deleted
+    }
+
+    /// The lines that are drawn, each after a `+`, a `-` or a space, with `@@` where unchanged
+    /// lines are left out. It is for reading, not for applying. `None` for a binary file.
+    ///
+    /// ```
+    /// let diff = toolfold_core::Diff::between("a.txt", "one\ntwo\n", "one\n2\n");
+    /// assert_eq!(diff.text().as_deref(), Some(" one\n-two\n+2\n"));
+    /// ```
+    pub fn text(&self) -> Option<String> {
+        let (lines, mut text) = (self.lines(), String::new());
+        lines.write_source(0..lines.lines.len(), &mut text);
+        (!lines.binary).then_some(text)
     }
 
     fn of(path: impl Into<String>, source: Source) -> Self {
-        Self { path: path.into(), fate: Fate::Changed, source }
+        Self { path: path.into(), status: FileStatus::Changed, source }
     }
 
-    pub(crate) fn lines(&self) -> Lines {
+    pub(crate) fn lines(&self) -> DiffLines {
         self.lines_unless(|text| text.contains('\0'))
     }
 
     /// Even if the file looks binary.
-    pub(crate) fn lines_as_text(&self) -> Lines {
+    pub(crate) fn lines_as_text(&self) -> DiffLines {
         self.lines_unless(|_| false)
     }
 
-    fn lines_unless(&self, is_binary: fn(&str) -> bool) -> Lines {
-        let binary = || Lines { binary: true, ..Lines::default() };
+    fn lines_unless(&self, is_binary: fn(&str) -> bool) -> DiffLines {
+        let binary = || DiffLines { binary: true, ..DiffLines::default() };
         let compare = |old: &Body, new: &Body, numbered| match (old.load(), new.load()) {
             (old, new) if is_binary(&old) || is_binary(&new) => binary(),
-            (old, new) => Lines::compare(&old, &new, numbered),
+            (old, new) => DiffLines::compare(&old, &new, numbered),
         };
         match &self.source {
             Source::Files(old, new) => compare(old, new, true),
             Source::Excerpts(old, new) => compare(old, new, false),
-            Source::Patch(patch) => Lines::parse(patch.load()),
+            Source::Patch(patch) => DiffLines::parse(patch.load()),
             Source::Binary => binary(),
         }
     }
@@ -116,21 +152,21 @@ pub(crate) enum Sign {
 }
 
 #[derive(Debug)]
-pub(crate) struct Line {
+pub(crate) struct DiffLine {
     pub sign: Sign,
     pub number: Option<usize>,
     bytes: Range<usize>,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Lines {
+pub(crate) struct DiffLines {
     text: Arc<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<DiffLine>,
     pub binary: bool,
 }
 
-impl Lines {
-    pub fn text(&self, line: &Line) -> &str {
+impl DiffLines {
+    pub fn text(&self, line: &DiffLine) -> &str {
         let text = &self.text[line.bytes.clone()];
         text.strip_suffix('\r').unwrap_or(text)
     }
@@ -161,7 +197,7 @@ impl Lines {
                 let start = text.len();
                 text.push_str(side[at]);
                 let number = (numbered && sign != Sign::Gap).then_some(at + 1);
-                lines.push(Line { sign, number, bytes: start..text.len() });
+                lines.push(DiffLine { sign, number, bytes: start..text.len() });
             }
         };
         let changes = compare::lines(&old, &new);
@@ -205,7 +241,7 @@ impl Lines {
             };
             match sign {
                 Some(Sign::Gap) => {
-                    lines.push(Line { sign: Sign::Gap, number: None, bytes: end..end })
+                    lines.push(DiffLine { sign: Sign::Gap, number: None, bytes: end..end })
                 }
                 Some(sign) => {
                     let number = numbers.as_mut().map(|(old, new): &mut (usize, usize)| {
@@ -214,7 +250,7 @@ impl Lines {
                         *new += usize::from(sign != Sign::Removed);
                         number
                     });
-                    lines.push(Line { sign, number, bytes: end.min(start + 1)..end });
+                    lines.push(DiffLine { sign, number, bytes: end.min(start + 1)..end });
                 }
                 None => {}
             }

@@ -38,6 +38,9 @@
 //! assert_eq!(layout.live(&transcript, 10)[1].text(), "⠋ Searching 1 pattern…  TAX");
 //! ```
 //!
+//! To search, sum up or export a conversation instead, start from [`Block::kind`] and
+//! [`Block::group`].
+//!
 //! # Features
 //!
 //! - `syntax` (default): syntax colours in diffs and code blocks.
@@ -57,10 +60,13 @@ mod diff;
 mod elapsed;
 mod event;
 mod fold;
+mod inspect;
 mod item;
 mod layout;
+mod plan;
 mod recent;
 mod render;
+mod source;
 mod summary;
 mod text;
 mod transcript;
@@ -73,9 +79,11 @@ pub use crate::{
     call::{Call, Status},
     category::Category,
     diff::Diff,
-    event::{Event, Step},
+    event::Event,
+    inspect::{BlockKind, CallResult, CallView, Group},
     item::Item,
     layout::Layout,
+    plan::Step,
     text::{Color, Row, Style},
     transcript::Transcript,
 };

@@ -1,20 +1,24 @@
-//! Lays one call out as rows that are certain and results that await their share.
+//! Lays one call out as slots: headings, whose rows are fixed, and results, which are drawn once
+//! the group has shared out its rows.
 
 use std::sync::Arc;
 
 use super::{
-    RESULT_INDENT, diff, heading, markdown, more_calls, output, plan,
+    diff, heading, markdown,
+    marker::more_calls,
+    piece::RESULT_INDENT,
+    plan,
     result::{Drawable, Shape},
 };
 use crate::{
     Call, Category, Landmark, Layout, Row, Status, Style, budget,
     call::Reply,
-    diff::{Diff, Lines},
+    diff::{Diff, DiffLines},
     fold,
     text::wrap::Breaks,
 };
 
-/// What a subagent keeps of its rows for its answer.
+/// How many of a subagent's rows are reserved for its answer.
 const ANSWER_ROWS: usize = 12;
 
 pub(super) enum Slot {
@@ -70,8 +74,8 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
     slots
 }
 
-fn files(call: &Call) -> Vec<Lines> {
-    // One zero byte must not hide a script from the person who is to allow it.
+fn files(call: &Call) -> Vec<DiffLines> {
+    // A zero byte makes a file count as binary, which would hide a script from whoever approves it.
     let lines = if call.state() == Status::Waiting { Diff::lines_as_text } else { Diff::lines };
     call.diffs.iter().map(lines).collect()
 }
@@ -89,10 +93,14 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
         Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
         Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
         Some(Reply::Plan(_)) if !shows_diffs(call) => return None,
-        Some(Reply::Plan(steps)) => Shape::Rows(plan::checklist(layout, steps.news(), indent)),
-        None if call.state().is_final() => {
-            Shape::Rows(markdown::rows(layout, &call.conversation.as_ref()?.last_words(), indent))
+        Some(Reply::Plan(steps)) => {
+            Shape::Rows(plan::checklist(layout, steps.changed_steps(), indent))
         }
+        None if call.state().is_final() => Shape::Rows(markdown::rows(
+            layout,
+            &call.conversation.as_ref()?.closing_prose(),
+            indent,
+        )),
         None => return None,
     })
 }
@@ -116,7 +124,7 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
     };
     let worth_a_row = |child: &&Arc<Call>| {
         let current = call.state().is_final() || child.state().is_open();
-        let drawn_apart = super::live::is_left_out(layout, child);
+        let drawn_apart = layout.leaves_out(child);
         !drawn_apart && (urgent(child) || (current && !fold::joins_summary(child)))
     };
     let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
@@ -136,21 +144,7 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
 }
 
 /// A call's rows without any result, and with all of a long command.
-pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Lines]) -> Vec<Row> {
+pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[DiffLines]) -> Vec<Row> {
     let files = if shows_diffs(call) { files } else { &[] };
     heading::call(&layout.clone().max_rows(0), call, files, 0)
-}
-
-/// All that a person needs to decide on a call.
-pub(crate) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
-    let mut rows =
-        super::rows(super::group::singles(layout, &[Arc::new(call.clone())], usize::MAX));
-    if let Some(arguments) = &call.arguments {
-        // Beside a command or a diff they are the small print, which can still change the meaning.
-        let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
-        let style = if is_aside { Style::DIM } else { Style::PLAIN };
-        let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };
-        rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
-    }
-    rows
 }

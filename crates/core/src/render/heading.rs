@@ -2,11 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{diff, hidden};
+use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
-    diff::Lines,
+    diff::DiffLines,
     summary::{self, Counts, Tense},
     text::{
         escape,
@@ -119,7 +119,7 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
 }
 
 /// A call's own rows: its sign, name, subject and notes. `files` are the diffs drawn under it.
-pub(super) fn call(layout: &Layout, call: &Call, files: &[Lines], indent: usize) -> Vec<Row> {
+pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: usize) -> Vec<Row> {
     let sign = match call.timing {
         Timing::Overdue => (layout.glyphs.overdue, Color::CYAN),
         _ => sign(layout, call.state()),
@@ -166,7 +166,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[Lines], indent: usize)
     rows
 }
 
-fn notes(layout: &Layout, call: &Call, files: &[Lines]) -> Row {
+fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
     let mut row = diff::notes(&call.diffs, files);
     let mut note = |text: &str, style| {
         if !row.is_empty() {
@@ -176,7 +176,7 @@ fn notes(layout: &Layout, call: &Call, files: &[Lines]) -> Row {
     };
     let (state, yellow) = (call.state(), Style::PLAIN.fg(Color::YELLOW));
     if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
-        note(&super::plan::progress(plan), Style::DIM);
+        note(&plan.progress(), Style::DIM);
     }
     if call.kind() == Category::Agent && call.children().next().is_some() {
         let tense = if state.is_final() { Tense::Past } else { Tense::Present };
