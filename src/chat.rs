@@ -42,7 +42,7 @@ use crossterm::event::Event;
 
 use self::{host::Host, offer::Earlier, session::Goal, state::Chat};
 use crate::{
-    cli,
+    cli, examples,
     look::{self, Look},
     platform::{self, Signal},
     saved,
@@ -77,7 +77,11 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
         arguments.agent.as_deref().is_some_and(|name| settings.agent(Some(name)).is_ok());
     let (launch, prompt) = match own {
         Some(_) if is_named || arguments.prompt.is_some() => {
-            let hint = "name an agent or give a command after `--`, not both. To add flags, give the agent's whole command, as in `toolfold chat -- qwen --acp --model NAME`";
+            let hint = format!(
+                "name an agent or give a command after `--`, not both. \
+                 To add flags, give the agent's whole command, as in `{}`",
+                examples::chat_with_flags()
+            );
             cli::Cli::command().error(ErrorKind::ArgumentConflict, hint).exit()
         }
         Some(launch) => (launch, arguments.agent),

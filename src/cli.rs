@@ -7,35 +7,7 @@ use std::{
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
-const EXAMPLES: &str = "\
-Examples:
-  toolfold demo                                See it at work, with no agent or key
-  toolfold chat qwen                           Work with an agent
-  qwen -o stream-json -p 'fix it' | toolfold   Watch a headless run
-  toolfold conversation.jsonl                  Print a saved conversation
-  toolfold                                     Find a saved conversation and open it
-
-Exit status:
-  0 if the input was drawn, 1 if it could not be read or recognised, 2 for wrong usage";
-
-const PRINT_EXAMPLES: &str = "\
-Examples:
-  claude -p 'fix it' --output-format stream-json --verbose | toolfold print
-  codex exec --json 'fix it' | toolfold print
-  toolfold print --color always conversation.jsonl | less -R";
-
-const VIEW_EXAMPLES: &str = "\
-Examples:
-  toolfold view                      Pick one of this directory's conversations
-  toolfold view --follow log.jsonl   Sit beside an agent's own interface
-  opencode export ID | toolfold view -";
-
-const CHAT_EXAMPLES: &str = "\
-Examples:
-  toolfold chat claude
-  toolfold chat codex 'why does the build fail?'
-  toolfold chat qwen --continue
-  toolfold chat -- my-agent --acp";
+use crate::examples;
 
 /// One quiet, fast terminal view for every coding agent.
 ///
@@ -43,7 +15,7 @@ Examples:
 /// show, with their results. With a FILE or a pipe, toolfold prints it. Alone in a terminal, it lets
 /// you pick a saved conversation.
 #[derive(Parser)]
-#[command(name = "toolfold", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "toolfold", version, args_conflicts_with_subcommands = true, after_help = examples::program(), max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -54,13 +26,13 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Draw an agent's stream or a saved conversation to standard output
-    #[command(after_help = PRINT_EXAMPLES)]
+    #[command(after_help = examples::print())]
     Print(Print),
     /// Work with any agent that speaks the Agent Client Protocol
-    #[command(after_help = CHAT_EXAMPLES)]
+    #[command(after_help = examples::chat())]
     Chat(Chat),
     /// Page through a conversation, and open what is folded
-    #[command(after_help = VIEW_EXAMPLES)]
+    #[command(after_help = examples::view())]
     View {
         /// The conversation, or - for standard input; without one, pick from those saved
         #[arg(value_hint = ValueHint::FilePath)]
@@ -129,7 +101,7 @@ pub enum When {
 
 #[derive(Args, Default)]
 pub struct Chat {
-    /// qwen, claude, codex, gemini, opencode, or one from your settings [default: default_agent]
+    #[arg(help = examples::agent_argument())]
     pub agent: Option<String>,
     /// A first prompt, sent as soon as the agent is ready
     pub prompt: Option<String>,

@@ -3,6 +3,7 @@
 mod chat;
 mod cli;
 mod demo;
+mod examples;
 mod feed;
 mod fuzzy;
 mod look;

@@ -10,13 +10,7 @@ use anyhow::{Context, Result};
 pub use toolfold_agents::internal::saved::{Saved, find};
 use toolfold_core::{Layout, Row, Style};
 
-use crate::{cli::Drawing, look::Look, settings::Settings, terminal};
-
-pub const HOW_TO_START: &str = "\
-  toolfold demo                                see it at work, with no agent or key
-  toolfold chat AGENT                          work with qwen, claude, codex, gemini or opencode
-  qwen -o stream-json -p 'fix it' | toolfold   watch a headless run
-  toolfold list --all                          list the conversations of every directory";
+use crate::{cli::Drawing, examples, look::Look, settings::Settings, terminal};
 
 pub fn here() -> Result<PathBuf> {
     std::env::current_dir().context("cannot tell the current directory")
@@ -24,8 +18,9 @@ pub fn here() -> Result<PathBuf> {
 
 pub fn nothing_found(all: bool) -> String {
     format!(
-        "no saved conversations{}. To start:\n  {HOW_TO_START}",
-        if all { "" } else { " for this directory" }
+        "no saved conversations{}. To start:\n{}",
+        if all { "" } else { " for this directory" },
+        examples::how_to_start()
     )
 }
 
@@ -40,13 +35,43 @@ pub fn age(saved: &Saved) -> String {
     )
 }
 
-/// The age, the agent, and the title in exactly `title_width` cells.
-pub fn row(saved: &Saved, layout: &Layout, title_width: usize) -> Row {
-    let mut row = Row::styled(&format!("{:>8}  {:<6}  ", age(saved), saved.agent), Style::DIM);
-    let title = layout.clone().width(title_width).fit(Row::styled(&saved.title, Style::PLAIN));
-    row.append(&title);
-    row.push(&" ".repeat(title_width.saturating_sub(title.width())), Style::PLAIN);
-    row
+/// The columns in which `list` and the picker show conversations: age, agent and title.
+pub struct Columns {
+    agent: usize,
+    title: usize,
+}
+
+impl Columns {
+    const AGE: usize = 8;
+    const GAP: usize = 2;
+
+    /// Columns that are as wide as these conversations need, with titles of at most `most_title`.
+    pub fn fitting<'a>(shown: impl Iterator<Item = &'a Saved>, most_title: usize) -> Self {
+        let mut columns = Self { agent: 0, title: 0 };
+        for saved in shown {
+            columns.agent = columns.agent.max(saved.agent.len());
+            if columns.title < most_title {
+                let title = Row::styled(&saved.title, Style::PLAIN).width();
+                columns.title = columns.title.max(title).min(most_title);
+            }
+        }
+        columns
+    }
+
+    /// The same columns, with the title taking all that the others leave of `width`.
+    pub fn filling(&self, width: usize) -> Self {
+        let title = width.saturating_sub(Self::AGE + self.agent + 2 * Self::GAP);
+        Self { title, ..*self }
+    }
+
+    pub fn row(&self, saved: &Saved, layout: &Layout) -> Row {
+        let lead = format!("{:>2$}  {:<3$}  ", age(saved), saved.agent, Self::AGE, self.agent);
+        let mut row = Row::styled(&lead, Style::DIM);
+        let title = layout.clone().width(self.title).fit(Row::styled(&saved.title, Style::PLAIN));
+        row.append(&title);
+        row.push(&" ".repeat(self.title.saturating_sub(title.width())), Style::PLAIN);
+        row
+    }
 }
 
 pub fn list(all: bool) -> Result<ExitCode> {
@@ -57,14 +82,14 @@ pub fn list(all: bool) -> Result<ExitCode> {
     }
     let look = Look::new(&Drawing::default(), &Settings::default());
     let home = etcetera::home_dir().ok().filter(|_| io::stdout().is_terminal());
-    let widest = found.iter().map(|saved| Row::styled(&saved.title, Style::PLAIN).width()).max();
+    let columns = Columns::fitting(found.iter(), 60);
     let mut out = String::new();
     for saved in &found {
         // A path is never cut, since it is there to be copied.
         let short = home
             .as_ref()
             .and_then(|home| Some(Path::new("~").join(saved.path.strip_prefix(home).ok()?)));
-        let mut row = row(saved, &look.layout, widest.unwrap_or(0).min(60));
+        let mut row = columns.row(saved, &look.layout);
         row.push(&format!("  {}", short.as_ref().unwrap_or(&saved.path).display()), Style::DIM);
         look.write(&row, &mut out);
         out.push('\n');

@@ -8,15 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 use toml::Spanned;
-
-/// Name, command line, npm package.
-const BUILT_IN: [(&str, &[&str], &str); 5] = [
-    ("claude", &["claude-agent-acp"], "@agentclientprotocol/claude-agent-acp"),
-    ("codex", &["codex-acp"], "@agentclientprotocol/codex-acp"),
-    ("gemini", &["gemini", "--acp"], "@google/gemini-cli"),
-    ("opencode", &["opencode", "acp"], "opencode-ai"),
-    ("qwen", &["qwen", "--acp"], "@qwen-code/qwen-code"),
-];
+use toolfold_agents::internal::agents;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,8 +31,8 @@ pub struct Launch {
     pub name: String,
     pub program: String,
     pub arguments: Vec<String>,
-    /// The npm package that provides the program, for a built-in agent.
-    pub package: Option<&'static str>,
+    /// The shell command that installs the program, for a built-in agent.
+    pub install: Option<&'static str>,
 }
 
 impl Launch {
@@ -51,7 +43,7 @@ impl Launch {
             name: name.to_owned(),
             program: words.next()?,
             arguments: words.collect(),
-            package: None,
+            install: None,
         })
     }
 }
@@ -118,15 +110,15 @@ impl Settings {
         let name = name.or(self.default_agent.as_ref().map(|name| name.get_ref().as_str()));
         let own = |name| Launch::of(name, self.agents.get(name)?.command.get_ref());
         let built_in = |name| {
-            let (_, command, package) = BUILT_IN.iter().find(|agent| agent.0 == name)?;
-            Some(Launch { package: Some(package), ..Launch::of(name, command)? })
+            let profile = agents::named(name)?.profile();
+            Some(Launch { install: Some(profile.install), ..Launch::of(name, profile.launch)? })
         };
         if let Some(launch) = name.and_then(|name| own(name).or_else(|| built_in(name))) {
             return Ok(launch);
         }
-        let mut names: Vec<&str> = BUILT_IN
+        let mut names: Vec<&str> = agents::ALL
             .iter()
-            .map(|agent| agent.0)
+            .map(|agent| agent.profile().name)
             .chain(self.agents.keys().map(String::as_str))
             .collect();
         names.sort_unstable();

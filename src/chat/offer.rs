@@ -104,7 +104,7 @@ pub struct Invocation {
 
 impl SignIn {
     fn of(entry: &Entry) -> Self {
-        // Qwen Code keeps these fields under `_meta`.
+        // Some agents keep these fields under `_meta`.
         let meta: Entry = entry.meta.parse();
         let terminal = [entry, &meta].into_iter().find(|entry| entry.kind.is("terminal"));
         let invocation = |entry: &Entry| Invocation {

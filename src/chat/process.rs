@@ -128,9 +128,9 @@ fn describe(status: ExitStatus) -> String {
 
 fn failure(launch: &Launch, why: io::Error) -> anyhow::Error {
     let program = &launch.program;
-    match (why.kind(), launch.package) {
-        (io::ErrorKind::NotFound, Some(package)) => {
-            anyhow!("`{program}` is not on the PATH. To install it:\n  npm install -g {package}")
+    match (why.kind(), launch.install) {
+        (io::ErrorKind::NotFound, Some(install)) => {
+            anyhow!("`{program}` is not on the PATH. To install it:\n  {install}")
         }
         (io::ErrorKind::NotFound, None) => anyhow!("cannot start `{program}`: no such program"),
         _ => anyhow!("cannot start `{program}`: {why}"),

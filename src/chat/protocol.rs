@@ -98,7 +98,7 @@ pub fn set(session: &str, knob: &Knob, value: &str) -> Method {
             "session/set_mode",
             acp::SetSessionModeRequest::new(session.to_owned(), value.to_owned()),
         ),
-        // A draft of the protocol had this, and Gemini CLI has nothing else.
+        // A draft of the protocol had this, and some agents have nothing else.
         Via::Model => method("session/set_model", json!({"sessionId": session, "modelId": value})),
     }
 }

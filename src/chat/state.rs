@@ -50,7 +50,7 @@ pub enum Request {
 pub enum Phase {
     Starting,
     Opening,
-    /// A conversation has been loaded. Gemini CLI answers first and replays it afterwards.
+    /// A conversation has been loaded. Some agents answer first and replay it afterwards.
     Replaying,
     /// The user is to say which conversation to open, or how to sign in.
     Choosing,

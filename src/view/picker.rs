@@ -15,7 +15,7 @@ use crate::{
     feed::Feed,
     fuzzy,
     look::Look,
-    saved::{self, Saved},
+    saved::{self, Columns, Saved},
 };
 
 /// How much of a log's end is read for its preview.
@@ -152,15 +152,13 @@ impl Picker {
         put(look, &prompt, (0, 0), buffer);
         reverse(caret..caret + 1, 0, buffer);
 
+        let columns = Columns::fitting(self.matches.iter().map(|at| &self.saved[*at]), 0);
         let first = (self.selected + 1).saturating_sub(list);
         for (at, index) in self.matches.iter().enumerate().skip(first).take(list) {
             let (saved, y) = (&self.saved[*index], 1 + at - first);
             let project = if width >= 60 { self.project(saved) } else { "" };
-            let mut row = saved::row(
-                saved,
-                &look.layout,
-                width.saturating_sub(19 + project.chars().count().min(24)),
-            );
+            let room = width.saturating_sub(1 + project.chars().count().min(24));
+            let mut row = columns.filling(room).row(saved, &look.layout);
             row.push(&format!(" {project}"), Style::DIM);
             put(look, &row, (0, y), buffer);
             if at == self.selected {

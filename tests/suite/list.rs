@@ -79,6 +79,14 @@ fn it_lists_this_directorys_conversations_newest_first_without_subagents_or_empt
 }
 
 #[test]
+fn the_agents_column_is_as_wide_as_the_longest_name_in_it() {
+    let home = Home::new();
+    save(&home, "qwen/trouble.log.jsonl", ".qwen/projects/HERE/chats/three.jsonl", 2);
+    let listing = home.run(&["list"], "").stdout;
+    assert!(listing.starts_with("  2h ago  qwen  Check the shop"), "{listing}");
+}
+
+#[test]
 fn it_honours_the_agents_own_variables() {
     let (home, other) = (saved(), Home::new());
     let places = [

@@ -1,0 +1,119 @@
+//! The examples in help texts and hints. They take their agents from the one list of agents.
+
+use toolfold_agents::internal::{Profile, agents::ALL};
+
+fn profiles() -> impl DoubleEndedIterator<Item = &'static Profile> {
+    ALL.iter().map(|agent| agent.profile())
+}
+
+/// The agent that stands for all where there is room for one example: the last in the list that
+/// can run headless.
+fn featured() -> Option<&'static Profile> {
+    profiles().rfind(|profile| profile.headless.is_some())
+}
+
+fn name_or_placeholder(profile: Option<&'static Profile>) -> &'static str {
+    profile.map_or("AGENT", |profile| profile.name)
+}
+
+/// The agents' names on the command line, with the featured one first.
+fn names() -> Vec<&'static str> {
+    let mut names: Vec<&str> = profiles().map(|profile| profile.name).collect();
+    let first = name_or_placeholder(featured());
+    names.sort_by_key(|name| *name != first);
+    names
+}
+
+/// A headless run that is piped into toolfold.
+fn piped_run() -> String {
+    format!("{} | toolfold", featured().and_then(|profile| profile.headless).unwrap_or("AGENT"))
+}
+
+/// Indented commands, each with its description in a second column.
+fn described(examples: &[(&str, &str)]) -> String {
+    let width = examples.iter().map(|(command, _)| command.len()).max().unwrap_or(0);
+    let lines = examples.iter().map(|(command, what)| format!("  {command:<width$}   {what}"));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// What follows the options in `toolfold --help`.
+pub fn program() -> String {
+    let examples = described(&[
+        ("toolfold demo", "See it at work, with no agent or key"),
+        (&format!("toolfold chat {}", name_or_placeholder(featured())), "Work with an agent"),
+        (&piped_run(), "Watch a headless run"),
+        ("toolfold conversation.jsonl", "Print a saved conversation"),
+        ("toolfold", "Find a saved conversation and open it"),
+    ]);
+    format!(
+        "Examples:\n{examples}\n\nExit status:\n  \
+         0 if the input was drawn, 1 if it could not be read or recognised, 2 for wrong usage"
+    )
+}
+
+pub fn print() -> String {
+    let runs = profiles().filter_map(|profile| profile.headless).take(2);
+    let piped: String = runs.map(|run| format!("  {run} | toolfold print\n")).collect();
+    format!("Examples:\n{piped}  toolfold print --color always conversation.jsonl | less -R")
+}
+
+pub fn view() -> String {
+    let examples = described(&[
+        ("toolfold view", "Pick one of this directory's conversations"),
+        ("toolfold view --follow log.jsonl", "Sit beside an agent's own interface"),
+    ]);
+    let export = profiles().find_map(|profile| profile.export);
+    let piped = export.map(|export| format!("\n  {export} | toolfold view -")).unwrap_or_default();
+    format!("Examples:\n{examples}{piped}")
+}
+
+pub fn chat() -> String {
+    let [first, second, third] =
+        [profiles().next(), profiles().nth(1), featured()].map(name_or_placeholder);
+    format!(
+        "Examples:
+  toolfold chat {first}
+  toolfold chat {second} 'why does the build fail?'
+  toolfold chat {third} --continue
+  toolfold chat -- my-agent --acp"
+    )
+}
+
+/// The help for `chat`'s first argument.
+pub fn agent_argument() -> String {
+    format!("{}, or one from your settings [default: default_agent]", names().join(", "))
+}
+
+/// A `chat` command that passes a flag on to the agent.
+pub fn chat_with_flags() -> String {
+    let launch = featured().map_or(&["AGENT"][..], |profile| profile.launch);
+    format!("toolfold chat -- {} --model NAME", launch.join(" "))
+}
+
+/// First steps, for a user who has no saved conversation yet.
+pub fn how_to_start() -> String {
+    let names = names();
+    let agents = match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    };
+    described(&[
+        ("toolfold demo", "see it at work, with no agent or key"),
+        ("toolfold chat AGENT", &format!("work with {agents}")),
+        (&piped_run(), "watch a headless run"),
+        ("toolfold list --all", "list the conversations of every directory"),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_agent_is_named_in_the_help_and_in_the_first_steps() {
+        for profile in profiles() {
+            assert!(agent_argument().contains(profile.name), "{}", profile.name);
+            assert!(how_to_start().contains(profile.name), "{}", profile.name);
+        }
+    }
+}
