@@ -36,13 +36,14 @@ use std::{
     sync::mpsc,
 };
 
-use anyhow::Result;
 use clap::{CommandFactory, error::ErrorKind};
 use crossterm::event::Event;
 
 use self::{host::Host, offer::Earlier, session::Goal, state::Chat};
 use crate::{
-    cli, examples,
+    cli,
+    error::{Result, ResultExt},
+    examples,
     look::{self, Look},
     platform::{self, Signal},
     saved,
@@ -102,7 +103,8 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let invocation = match arguments.command.as_slice() {
         [] => [launch.name.clone(), String::new()],
         words => {
-            [String::new(), format!("-- {}", shlex::try_join(words.iter().map(|word| &**word))?)]
+            let command = shlex::try_join(words.iter().map(String::as_str));
+            [String::new(), format!("-- {}", command.context("cannot quote the agent's command")?)]
         }
     };
 

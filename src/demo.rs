@@ -6,9 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
-
-use crate::{cli::Drawing, feed::Source, look::Look, print, settings::Settings};
+use crate::{cli::Drawing, error::Result, feed::Source, look::Look, print, settings::Settings};
 
 const RECORDING: &str = include_str!("../assets/demo.jsonl");
 

@@ -6,11 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow, bail};
 use toolfold_agents::internal::{Reader, input::Backing};
 use toolfold_core::{Event, Transcript};
 
-use crate::platform;
+use crate::{
+    error::{Error, Result, ResultExt},
+    platform,
+};
 
 pub struct Source {
     /// What messages call it.
@@ -38,7 +40,8 @@ impl Source {
         let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
         let kind = file.metadata().with_context(|| format!("cannot read {name}"))?;
         if kind.is_dir() {
-            bail!("{name} is a directory; name a conversation's file, or see `toolfold list`");
+            let error = Error::new(format!("{name} is a directory"));
+            return Err(error.hint("name a conversation's file, or see `toolfold list`"));
         }
         Ok(Self {
             name,
@@ -67,7 +70,10 @@ impl Feed {
         if let Ok(directory) = std::env::current_dir() {
             transcript.apply(Event::Directory(directory.to_string_lossy().into_owned()));
         }
-        let reader = path.into_iter().fold(Reader::new(backing), Reader::at);
+        let mut reader = Reader::new(backing);
+        if let Some(path) = path {
+            reader = reader.at(path);
+        }
         Self { name: name.to_owned(), reader, events: Vec::new(), transcript }
     }
 
@@ -85,7 +91,9 @@ impl Feed {
 
     fn apply(&mut self, result: Result<(), toolfold_agents::Error>) -> Result<()> {
         self.events.drain(..).for_each(|event| self.transcript.apply(event));
-        result.map_err(|error| anyhow!("{} {}\n{}", self.name, error.cause(), error.hint()))
+        result.map_err(|error| {
+            Error::new(format!("{} {}", self.name, error.cause())).hint_below(error.hint())
+        })
     }
 
     /// The transcript as it would be with what the decoder holds back, if it holds anything.

@@ -3,6 +3,7 @@
 mod chat;
 mod cli;
 mod demo;
+mod error;
 mod examples;
 mod feed;
 mod fuzzy;
@@ -20,20 +21,19 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
 
-use crate::cli::{Cli, Command, Drawing};
+use crate::{
+    cli::{Cli, Command, Drawing},
+    error::{Error, Result, ResultExt},
+};
 
 fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(code) => code,
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
         Err(error) => {
-            let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
-            if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
-                return ExitCode::SUCCESS;
-            }
-            terminal::warn(&format!("{error:#}"));
+            terminal::warn(&error.to_string());
             ExitCode::FAILURE
         }
     }
@@ -48,7 +48,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         None if cli.print.file.is_none() && io::stdin().is_terminal() => saved::list(false),
         None => match cli.print.file.as_deref().and_then(Path::to_str) {
             Some(word) if word.chars().all(char::is_alphabetic) && !Path::new(word).exists() => {
-                bail!("`{word}` is neither a file nor a command; see `toolfold --help`")
+                Err(Error::new(format!("`{word}` is neither a file nor a command"))
+                    .hint("see `toolfold --help`"))
             }
             _ => print::run(&cli.print),
         },

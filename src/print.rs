@@ -8,12 +8,12 @@ use std::{
     sync::mpsc,
 };
 
-use anyhow::{Context, Result};
 use toolfold_agents::internal::input::{Backing, CHUNK, read_some};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
     cli,
+    error::{Result, ResultExt},
     feed::{Feed, Source},
     look::{self, DEFAULT_WIDTH, Look, Typesetter},
     settings::Settings,

@@ -6,11 +6,17 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
 pub use toolfold_agents::internal::saved::{Saved, find};
 use toolfold_core::{Layout, Row, Style};
 
-use crate::{cli::Drawing, examples, look::Look, settings::Settings, terminal};
+use crate::{
+    cli::Drawing,
+    error::{Result, ResultExt},
+    examples,
+    look::Look,
+    settings::Settings,
+    terminal,
+};
 
 pub fn here() -> Result<PathBuf> {
     std::env::current_dir().context("cannot tell the current directory")

@@ -2,13 +2,19 @@
 //!
 //! Only the user's own configuration directory is read: a project can never name a command.
 
-use std::{collections::BTreeMap, io, path::PathBuf};
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    io::ErrorKind::{NotADirectory, NotFound},
+    path::PathBuf,
+};
 
-use anyhow::{Context, Result, anyhow, bail};
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 use toml::Spanned;
 use toolfold_agents::internal::agents;
+
+use crate::error::{Error, Result, ResultExt};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,32 +64,33 @@ pub fn history_path() -> Option<PathBuf> {
     Some(base.state_dir().unwrap_or_else(|| base.data_dir()).join("toolfold/history.jsonl"))
 }
 
+/// The text of a file in UTF-8, or in the encoding that its byte order mark names.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, encoding, is_invalid) = encoding_rs::UTF_8.decode(bytes);
+    if is_invalid {
+        let error = Error::new(format!("it is not valid {}", encoding.name()));
+        return Err(error.hint("save it as UTF-8"));
+    }
+    Ok(text)
+}
+
 impl Settings {
     pub fn load() -> Result<Self> {
         let Some(path) = path() else { return Ok(Self::default()) };
-        let text = match std::fs::read_to_string(&path) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                String::new()
-            }
-            other => other.with_context(|| format!("cannot read {}", path.display()))?,
+        let unreadable = || format!("cannot read {}", path.display());
+        let bytes = match std::fs::read(&path) {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Vec::new(),
+            other => other.with_context(unreadable)?,
         };
+        let text = decode(&bytes).with_context(unreadable)?;
         Self::parse(&text).with_context(|| path.display().to_string())
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
         let mistake = |at: usize, why: &str| {
             let number = text.bytes().take(at).filter(|byte| *byte == b'\n').count();
-            anyhow!(
-                "line {}: {why}\n  {}",
-                number + 1,
-                text.lines().nth(number).unwrap_or_default()
-            )
+            let line = text.lines().nth(number).unwrap_or_default();
+            Error::new(format!("line {}: {why}", number + 1)).hint_below(format!("  {line}"))
         };
         let settings: Self = toml::from_str(text).map_err(|error| {
             let why = error
@@ -123,10 +130,12 @@ impl Settings {
             .collect();
         names.sort_unstable();
         names.dedup();
-        match name {
-            Some(name) => bail!("no agent is called `{name}`; choose from {}", names.join(", ")),
-            None => bail!("name an agent: {}", names.join(", ")),
-        }
+        let names = names.join(", ");
+        Err(match name {
+            Some(name) => Error::new(format!("no agent is called `{name}`"))
+                .hint(format!("choose from {names}")),
+            None => Error::new(format!("name an agent: {names}")),
+        })
     }
 }
 
@@ -137,12 +146,20 @@ mod tests {
     #[test]
     fn settings_add_agents_and_a_default() {
         let text = "\u{feff}default_agent = 'mine'\r\nmax_rows = 0\r\n[agents.mine]\r\ncommand = ['run', '--acp']\r\n";
-        let settings = Settings::parse(text).unwrap();
+        let settings = Settings::parse(&decode(text.as_bytes()).unwrap()).unwrap();
         let launch = settings.agent(None).unwrap();
         assert_eq!(
             (launch.program.as_str(), launch.arguments, settings.max_rows),
             ("run", vec!["--acp".to_owned()], Some(0))
         );
+    }
+
+    #[test]
+    fn a_byte_order_mark_is_honoured_and_invalid_text_is_named_as_the_cause() {
+        let utf16: Vec<u8> = "\u{feff}# é".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(decode(&utf16).unwrap(), "# é");
+        let error = decode(b"# \xe9").unwrap_err();
+        assert_eq!(error.to_string(), "it is not valid UTF-8; save it as UTF-8");
     }
 
     #[test]

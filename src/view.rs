@@ -16,7 +16,6 @@ use std::{
     sync::mpsc::{self, Receiver, Sender},
 };
 
-use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use crossterm::event::Event;
 use ratatui::{Terminal, backend::CrosstermBackend};
@@ -28,6 +27,7 @@ use self::{
 };
 use crate::{
     cli::Drawing,
+    error::{Result, ResultExt},
     feed::Source,
     look::{self, Look},
     platform::{self, Signal},
@@ -221,7 +221,7 @@ impl Session {
                     {
                         Ok(None) => self.warnings.clear(),
                         Ok(exit) => return Ok(exit),
-                        Err(error) => picker.problem = Some(format!("{error:#}")),
+                        Err(error) => picker.problem = Some(error.to_string()),
                     },
                 }
                 screen = self::screen()?;

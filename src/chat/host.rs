@@ -8,8 +8,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
-
 use toolfold_agents::internal::input::{Frame, Framer};
 
 use super::{
@@ -20,7 +18,12 @@ use super::{
     state::{Chat, Effect},
     tape::Tape,
 };
-use crate::{saved, settings::Launch, terminal};
+use crate::{
+    error::{Error, Result, ResultExt},
+    saved,
+    settings::Launch,
+    terminal,
+};
 
 pub struct Host {
     pub chat: Chat,
@@ -149,7 +152,7 @@ impl Host {
                 (self.agent, self.framer, self.runs) = (None, Framer::default(), self.runs + 1);
                 match Process::start(&self.launch, self.runs, &self.sender) {
                     Ok(process) => self.agent = Some((self.runs, process)),
-                    Err(error) => self.chat.fail(&format!("{error:#}")),
+                    Err(error) => self.chat.fail(&error.to_string()),
                 }
             }
             Effect::Stop => self.agent = None,
@@ -171,7 +174,7 @@ impl Host {
                 match Pty::start(&line, terminal::size(), self.runs, &self.sender) {
                     Ok(pty) => self.shell = Some((self.runs, pty)),
                     Err(error) => {
-                        self.chat.command_output(format!("{error:#}").as_bytes());
+                        self.chat.command_output(error.to_string().as_bytes());
                         self.chat.end_command(Some(127));
                     }
                 }
@@ -219,7 +222,9 @@ impl Host {
         command.args(&self.launch.arguments).args(invocation.arguments).envs(invocation.variables);
         let mut run = move || {
             let status = command.status().context("Cannot start signing in")?;
-            ensure!(status.success(), "Signing in failed ({status})");
+            if !status.success() {
+                return Err(Error::new(format!("Signing in failed ({status})")));
+            }
             Ok(())
         };
         self.in_background(move || Message::SignedIn(run()));

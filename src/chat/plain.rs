@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
 use toolfold_core::{Layout, Row, Style};
 
 use super::{
@@ -17,6 +16,7 @@ use super::{
     state::{Panel, Phase, Request},
 };
 use crate::{
+    error::Result,
     look::{DEFAULT_WIDTH, Look, Typesetter},
     platform::{self, Signal},
     terminal::{self, events},

@@ -8,12 +8,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow};
-
 use toolfold_agents::internal::input::read_some;
 
 use super::Message;
 use crate::{
+    error::{Error, Result},
     platform::{self, Group},
     settings::Launch,
     terminal::events,
@@ -126,13 +125,15 @@ fn describe(status: ExitStatus) -> String {
     }
 }
 
-fn failure(launch: &Launch, why: io::Error) -> anyhow::Error {
+fn failure(launch: &Launch, why: io::Error) -> Error {
     let program = &launch.program;
+    let cannot_start = Error::new(format!("cannot start `{program}`"));
     match (why.kind(), launch.install) {
         (io::ErrorKind::NotFound, Some(install)) => {
-            anyhow!("`{program}` is not on the PATH. To install it:\n  {install}")
+            Error::new(format!("`{program}` is not on the PATH. To install it:"))
+                .hint_below(format!("  {install}"))
         }
-        (io::ErrorKind::NotFound, None) => anyhow!("cannot start `{program}`: no such program"),
-        _ => anyhow!("cannot start `{program}`: {why}"),
+        (io::ErrorKind::NotFound, None) => cannot_start.caused_by("no such program"),
+        _ => cannot_start.caused_by(why),
     }
 }

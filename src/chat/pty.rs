@@ -1,17 +1,18 @@
 //! Runs one of the user's own commands in a pseudo-terminal.
 
 use std::{
+    fmt::Display,
     io::Write,
     sync::mpsc::{self, Sender},
     thread,
     time::Duration,
 };
 
-use anyhow::Result;
 use portable_pty::{CommandBuilder, MasterPty, PtySize};
 
 use super::{Message, process};
 use crate::{
+    error::{Error, Result},
     platform::{self, Group},
     terminal::events,
 };
@@ -38,6 +39,11 @@ fn size((columns, rows): (usize, usize)) -> PtySize {
     PtySize { cols: small(columns.saturating_sub(INDENT)), rows: small(rows), ..PtySize::default() }
 }
 
+/// The library's errors list their causes only in the alternate format.
+fn from_library(error: impl Display) -> Error {
+    Error::new(format!("{error:#}"))
+}
+
 impl Pty {
     /// `run` marks its news, to tell it from that of an earlier command.
     pub fn start(
@@ -46,17 +52,18 @@ impl Pty {
         run: u64,
         sender: &Sender<Message>,
     ) -> Result<Self> {
-        let pair = portable_pty::native_pty_system().openpty(size(screen))?;
+        let pair = portable_pty::native_pty_system().openpty(size(screen)).map_err(from_library)?;
         let [shell, flag] = platform::shell();
         let mut command = CommandBuilder::new(shell);
         command.args([flag.as_str(), line]);
         command.cwd(std::env::current_dir()?);
         // Output is drawn as lines, so a pager would only wait for keys.
         ["PAGER", "GIT_PAGER", "MANPAGER"].iter().for_each(|name| command.env(name, "cat"));
-        let mut child = pair.slave.spawn_command(command)?;
+        let mut child = pair.slave.spawn_command(command).map_err(from_library)?;
         let group = child.process_id().map(Group::led_by);
 
-        let (reader, mut writer) = (pair.master.try_clone_reader()?, pair.master.take_writer()?);
+        let reader = pair.master.try_clone_reader().map_err(from_library)?;
+        let mut writer = pair.master.take_writer().map_err(from_library)?;
         let (keys, typed) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || typed.iter().try_for_each(|bytes| writer.write_all(&bytes)));
         let post = {

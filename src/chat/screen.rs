@@ -2,7 +2,6 @@
 
 use std::{fs, process::Command, sync::mpsc::Receiver, time::Duration};
 
-use anyhow::{Context, Result, ensure};
 use crossterm::event::Event;
 
 use super::{
@@ -13,6 +12,7 @@ use super::{
     state::{Phase, Request},
 };
 use crate::{
+    error::{Error, Result, ResultExt},
     look::{Look, Typesetter},
     platform::{self, Signal},
     terminal::{
@@ -114,7 +114,7 @@ impl Screen<'_> {
                         Ok(text) => {
                             self.host.chat.edit(|draft| *draft = Draft::of(text.trim_end()))
                         }
-                        Err(error) => self.host.chat.hint(&format!("{error:#}")),
+                        Err(error) => self.host.chat.hint(&error.to_string()),
                     }
                 }
                 message => {
@@ -277,11 +277,13 @@ fn edit(text: &str) -> Result<String> {
     let named = named.unwrap_or_else(|| "vi".to_owned());
     let words = shlex::split(&named).unwrap_or_default();
     let (program, arguments) =
-        words.split_first().with_context(|| format!("`{named}` is no command"))?;
+        words.split_first().ok_or_else(|| Error::new(format!("`{named}` is no command")))?;
     let file = tempfile::Builder::new().prefix("prompt-").suffix(".md").tempfile()?;
     fs::write(file.path(), text)?;
     let status = Command::new(program).args(arguments).arg(file.path()).status();
     let status = status.with_context(|| format!("Cannot start {program}; set $EDITOR"))?;
-    ensure!(status.success(), "{program} failed, so the draft is as it was");
+    if !status.success() {
+        return Err(Error::new(format!("{program} failed, so the draft is as it was")));
+    }
     Ok(String::from_utf8_lossy(&fs::read(file.path())?).into_owned())
 }

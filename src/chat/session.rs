@@ -387,11 +387,11 @@ impl Chat {
     }
 
     /// The agent's own sign-in has ended.
-    pub fn signed_in(&mut self, result: anyhow::Result<()>) {
+    pub fn signed_in(&mut self, result: crate::error::Result<()>) {
         match result {
             Ok(()) => self.restart(),
             Err(error) => {
-                self.error(&format!("{error:#}"));
+                self.error(&error.to_string());
                 self.offer_sign_in(Purpose::Offer);
             }
         }

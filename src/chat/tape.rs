@@ -6,11 +6,12 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, bail};
-
 use toolfold_agents::internal::input::{CHUNK, Store};
 
-use crate::platform;
+use crate::{
+    error::{Error, Result, ResultExt},
+    platform,
+};
 
 pub struct Tape {
     spool: Option<Store>,
@@ -79,9 +80,10 @@ fn create(path: &Path) -> Result<File> {
         let length = file.metadata()?.len();
         Ok((file, length))
     };
-    let (file, length) = open().with_context(|| format!("cannot record to {}", path.display()))?;
+    let cannot_record = || format!("cannot record to {}", path.display());
+    let (file, length) = open().with_context(cannot_record)?;
     if length > 0 {
-        bail!("cannot record to {}: it exists already, and would be lost", path.display());
+        return Err(Error::new(cannot_record()).caused_by("it exists already, and would be lost"));
     }
     platform::make_private(&file);
     Ok(file)

@@ -7,11 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
 use toolfold_agents::internal::input::{Backing, CHUNK, read_some};
 use toolfold_core::{Event, Transcript};
 
 use crate::{
+    error::{Result, ResultExt},
     feed::{Feed, Source},
     look::{Look, Typesetter},
     platform::{self, Signal},

@@ -12,11 +12,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
 use toolfold_agents::internal::input::{Backing, CHUNK, Store, read_some};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
+    error::{Error, Result, ResultExt},
     feed::{Feed, Source},
     platform,
 };
@@ -63,7 +63,7 @@ pub enum Update {
     },
     /// The file was truncated or replaced, and is read again.
     Restart,
-    Failed(anyhow::Error),
+    Failed(Error),
 }
 
 pub struct Indexer {
