@@ -48,17 +48,18 @@ use crate::{
     platform::{self, Signal},
     saved,
     settings::{self, Launch, Settings},
-    terminal::events::Turnstile,
+    terminal::rows::RowWriter,
+    threads::Pause,
 };
 
 /// What the threads tell the loop. The numbers say which run of a process the news is from.
 enum Message {
-    Keys(Vec<Event>, Turnstile),
+    Keys(Vec<Event>, Pause),
     /// In plain mode. None at all means that the input has ended.
-    Lines(Vec<String>, Turnstile),
+    Lines(Vec<String>, Pause),
     Signal(Signal),
-    Agent(u64, process::News, Turnstile),
-    Shell(u64, pty::News, Turnstile),
+    Agent(u64, process::News, Pause),
+    Shell(u64, pty::News, Pause),
     Files(Vec<String>),
     Saved(Vec<Earlier>),
     /// The editor has ended, with this text.
@@ -135,9 +136,9 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
             &command,
         ];
         let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).collect();
-        let mut line = String::from("\n");
-        look.write(&look.dotted([words.join(" ")]), &mut line);
-        crate::terminal::write(&(line + "\n"))?;
+        let mut out = RowWriter::new(look.color);
+        out.push(&[toolfold_core::Row::new(), look.dotted([words.join(" ")])]);
+        out.flush()?;
     }
     Ok(signalled.unwrap_or(u8::from(host.chat.has_failed())).into())
 }

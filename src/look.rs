@@ -38,10 +38,6 @@ impl Look {
         Self { layout, color, ascii: drawing.ascii }
     }
 
-    pub fn write(&self, row: &Row, out: &mut String) {
-        if self.color { row.write_ansi(out) } else { out.push_str(row.text()) }
-    }
-
     /// As many of the phrases as fit in `width`, and at least the first.
     pub fn phrases(&self, mut phrases: Vec<&str>, width: usize) -> Row {
         while phrases.len() > 1 && self.dotted(&phrases).width() > width {
@@ -63,13 +59,13 @@ impl Look {
 /// its first rows. A count, unlike a time limit, gives the same output on every machine.
 const ROWS_WITH_SYNTAX: usize = 5000;
 
-/// Lays settled blocks out, and applies the limit on syntax colours.
+/// Lays settled blocks out, with syntax colours for the first [`ROWS_WITH_SYNTAX`] rows.
 #[derive(Default)]
-pub struct Typesetter {
+pub struct BlockRenderer {
     rows: usize,
 }
 
-impl Typesetter {
+impl BlockRenderer {
     pub fn layout(&self, layout: &Layout) -> Layout {
         if self.rows < ROWS_WITH_SYNTAX { layout.clone() } else { layout.clone().syntax(false) }
     }

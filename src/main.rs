@@ -13,6 +13,7 @@ mod print;
 mod saved;
 mod settings;
 mod terminal;
+mod threads;
 mod view;
 
 use std::{

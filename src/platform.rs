@@ -2,6 +2,9 @@
 
 pub use imp::*;
 
+/// The exit status after Ctrl+C, as a shell would report it.
+pub const INTERRUPTED: u8 = 130;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
     Interrupt,
@@ -51,8 +54,8 @@ mod imp {
         Ok(())
     }
 
-    /// Stops the job until the shell continues it. Where no shell could, the system discards a
-    /// stop that comes from a terminal, and so this uses one.
+    /// Stops the job until the shell continues it. SIGTSTP is taken by our own handler, and SIGSTOP
+    /// would stop even a job that no shell can continue. The system discards SIGTTIN in that case.
     pub fn suspend() {
         let _ = process::kill_current_process_group(process::Signal::TTIN);
     }
@@ -61,7 +64,7 @@ mod imp {
     pub fn set_echo(echo: bool) {
         let is_foreground =
             termios::tcgetpgrp(io::stdout()).is_ok_and(|group| group == process::getpgrp());
-        if let (true, Ok(mut modes)) = (is_foreground, termios::tcgetattr(io::stdout())) {
+        if is_foreground && let Ok(mut modes) = termios::tcgetattr(io::stdout()) {
             modes.local_modes.set(LocalModes::ECHO, echo);
             let _ = termios::tcsetattr(io::stdout(), OptionalActions::Now, &modes);
         }
@@ -94,7 +97,8 @@ mod imp {
         std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(Into::into)
     }
 
-    /// Standard output would cut a frame in two at its last newline, and the gap would flicker.
+    /// Bypasses the line buffer of standard output, which would cut a frame in two at its last
+    /// newline and make it flicker.
     pub fn unbuffered(out: io::StdoutLock<'_>) -> impl io::Write {
         struct Direct<'a>(io::StdoutLock<'a>);
         impl io::Write for Direct<'_> {
@@ -129,7 +133,7 @@ mod imp {
     /// The process group that a child leads. It does not outlive this value, nor this program.
     pub struct Group {
         id: Option<Pid>,
-        /// Ends the group if this program is killed and cannot: its input then closes.
+        /// A shell that ends the group if this program is killed. It notices by its input closing.
         watchdog: Option<Child>,
     }
 

@@ -4,20 +4,22 @@ mod live;
 
 use std::{
     io::{self, IsTerminal},
+    ops::ControlFlow,
     process::ExitCode,
     sync::mpsc,
 };
 
-use toolfold_agents::internal::input::{Backing, CHUNK, read_some};
+use toolfold_agents::internal::input::{Backing, CHUNK};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
     cli,
     error::{Result, ResultExt},
     feed::{Feed, Source},
-    look::{self, DEFAULT_WIDTH, Look, Typesetter},
+    look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
     settings::Settings,
-    terminal,
+    terminal::{self, rows::RowWriter},
+    threads,
 };
 
 pub fn run(arguments: &cli::Print) -> Result<ExitCode> {
@@ -37,43 +39,44 @@ pub fn draw(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode
     // Decoding and drawing take about as long as each other, so each gets a thread.
     let (sender, batches) = mpsc::sync_channel(8);
     let decoder = std::thread::spawn(move || decode(source, |blocks| sender.send(blocks).is_ok()));
-    let (mut typesetter, mut out) = (Typesetter::default(), String::new());
+    let mut renderer = BlockRenderer::default();
+    let mut out = RowWriter::new(look.color).terminal_wraps(terminal_wraps);
     for blocks in batches {
-        for row in blocks.iter().flat_map(|block| typesetter.rows(&layout, block)) {
-            look.write(&row, &mut out);
-            if !(row.runs_on() && terminal_wraps) {
-                out.push('\n');
-            }
+        for block in &blocks {
+            out.push(&renderer.rows(&layout, block));
         }
-        terminal::write(&out)?;
-        out.clear();
+        out.flush()?;
     }
     decoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Passes on the blocks that each read settles, until `send` says that no one listens.
-fn decode(mut source: Source, send: impl Fn(Vec<Block>) -> bool) -> Result<()> {
+/// Passes on the blocks that each read settles, until `send` returns false.
+fn decode(source: Source, send: impl Fn(Vec<Block>) -> bool) -> Result<()> {
     let mut feed = Feed::new(
         &source.name,
         source.path.as_deref(),
         Backing::Memory,
         Transcript::without_hidden_results(),
     );
-    let mut buffer = vec![0; CHUNK];
-    loop {
-        let read = read_some(&mut source.bytes, &mut buffer)
-            .with_context(|| format!("cannot read {}", source.name));
-        let is_last = !matches!(read, Ok(1..));
-        let result = match read {
-            Ok(length @ 1..) => feed.push(&buffer[..length]),
-            // What was read before an error is still drawn.
-            other => other.and(feed.finish()),
-        };
+    let pass_on = |feed: &mut Feed| {
         feed.take_warnings().iter().for_each(|warning| terminal::warn(warning));
         let blocks = feed.transcript.take_settled();
-        if !(blocks.is_empty() || send(blocks)) || is_last || result.is_err() {
-            return result;
+        blocks.is_empty() || send(blocks)
+    };
+    let read = threads::read_chunks(source.bytes, CHUNK, |bytes| {
+        let pushed = feed.push(bytes);
+        if pass_on(&mut feed) && pushed.is_ok() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(pushed)
         }
+    });
+    if let Ok(Some(pushed)) = read {
+        return pushed;
     }
+    // What was read before an error is still drawn.
+    let finished = feed.finish();
+    pass_on(&mut feed);
+    read.with_context(|| format!("cannot read {}", source.name)).and(finished)
 }

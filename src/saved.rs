@@ -15,7 +15,7 @@ use crate::{
     examples,
     look::Look,
     settings::Settings,
-    terminal,
+    terminal::{self, rows::RowWriter},
 };
 
 pub fn here() -> Result<PathBuf> {
@@ -89,7 +89,7 @@ pub fn list(all: bool) -> Result<ExitCode> {
     let look = Look::new(&Drawing::default(), &Settings::default());
     let home = etcetera::home_dir().ok().filter(|_| io::stdout().is_terminal());
     let columns = Columns::fitting(found.iter(), 60);
-    let mut out = String::new();
+    let mut out = RowWriter::new(look.color);
     for saved in &found {
         // A path is never cut, since it is there to be copied.
         let short = home
@@ -97,9 +97,8 @@ pub fn list(all: bool) -> Result<ExitCode> {
             .and_then(|home| Some(Path::new("~").join(saved.path.strip_prefix(home).ok()?)));
         let mut row = columns.row(saved, &look.layout);
         row.push(&format!("  {}", short.as_ref().unwrap_or(&saved.path).display()), Style::DIM);
-        look.write(&row, &mut out);
-        out.push('\n');
+        out.push(&[row]);
     }
-    terminal::write(&out)?;
+    out.flush()?;
     Ok(ExitCode::SUCCESS)
 }

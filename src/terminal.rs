@@ -2,6 +2,7 @@
 
 pub mod events;
 pub mod inline;
+pub mod rows;
 
 use std::{
     io::{self, Write},

@@ -34,10 +34,8 @@ use crate::{
     print,
     saved::{self, Saved},
     settings::Settings,
-    terminal::{
-        self, Guard, Mode,
-        events::{self, Turnstile},
-    },
+    terminal::{self, Guard, Mode, events},
+    threads::Pause,
 };
 
 /// A pager on the alternate screen, with the thread that reads for it.
@@ -103,7 +101,7 @@ impl Viewer {
 }
 
 enum Message {
-    Keys(Vec<Event>, Turnstile),
+    Keys(Vec<Event>, Pause),
     Signal(Signal),
     Wake,
 }
@@ -119,7 +117,7 @@ struct Session {
     sender: Sender<Message>,
     messages: Receiver<Message>,
     /// Keeps the key reader waiting, so that it takes nothing from whoever has the terminal next.
-    last_keys: Option<Turnstile>,
+    last_keys: Option<Pause>,
     warnings: Vec<String>,
 }
 
@@ -155,7 +153,9 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: &Drawing) -> Result<Exi
         (None, Some(source)) => session.view(source, follow)?,
         (None, None) => None,
     };
-    session.last_keys.into_iter().for_each(Turnstile::close);
+    if let Some(pause) = session.last_keys {
+        pause.end_thread();
+    }
     drop(guard);
     session.warnings.iter().for_each(|warning| terminal::warn(warning));
     Ok(exit.unwrap_or(Exit::Program(ExitCode::SUCCESS)))
@@ -171,12 +171,14 @@ impl Session {
             Some(Message::Keys(batch, _)) if batch.is_empty() => {
                 Err(Exit::Program(ExitCode::FAILURE))
             }
-            Some(Message::Keys(batch, turnstile)) => {
-                self.last_keys = Some(turnstile);
+            Some(Message::Keys(batch, pause)) => {
+                self.last_keys = Some(pause);
                 Ok(batch)
             }
             Some(Message::Signal(Signal::Terminate(code))) => Err(Exit::Program(code.into())),
-            Some(Message::Signal(Signal::Interrupt)) => Err(Exit::Program(130.into())),
+            Some(Message::Signal(Signal::Interrupt)) => {
+                Err(Exit::Program(platform::INTERRUPTED.into()))
+            }
             Some(Message::Signal(Signal::Suspend)) => Ok(vec![events::control('z')]),
             Some(Message::Signal(Signal::Resize) | Message::Wake) | None => Ok(Vec::new()),
         }

@@ -6,7 +6,7 @@ mod question;
 
 use std::time::Duration;
 
-use toolfold_core::{Layout, Row, Style};
+use toolfold_core::{Layout, Row, Style, internal::elapsed};
 
 pub use self::question::body;
 use super::state::{Chat, Focus, Phase, Room};
@@ -14,6 +14,8 @@ use crate::{look::Look, terminal::inline::Frame};
 
 const MOST_PLAN_ROWS: usize = 6;
 const MOST_QUEUE_ROWS: usize = 3;
+/// The time that something has taken is shown from here on.
+const SLOW: Duration = Duration::from_secs(3);
 /// The agent's silence is pointed out from here on.
 const LONG_SILENCE: Duration = Duration::from_secs(60);
 
@@ -127,12 +129,8 @@ impl Painter<'_> {
     /// What is going on, in a few words.
     fn activity(&self) -> Option<String> {
         let chat = self.chat;
-        let seconds = chat.now.saturating_sub(chat.since).as_secs();
-        let time = match seconds {
-            0..3 => String::new(),
-            3..60 => format!(" {seconds}s"),
-            _ => format!(" {}m {:02}s", seconds / 60, seconds % 60),
-        };
+        let spent = chat.now.saturating_sub(chat.since);
+        let time = if spent < SLOW { String::new() } else { format!(" {}", elapsed(spent)) };
         let silence = chat.now.saturating_sub(chat.heard);
         let doing = match chat.phase {
             _ if !chat.questions.is_empty() => return None,

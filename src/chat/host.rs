@@ -88,7 +88,7 @@ impl Host {
         let is_agents = |run| self.agent.as_ref().is_some_and(|agent| agent.0 == run);
         let is_shells = |run| self.shell.as_ref().is_some_and(|shell| shell.0 == run);
         match message {
-            Message::Agent(run, news, _turnstile) if is_agents(run) => match news {
+            Message::Agent(run, news, _pause) if is_agents(run) => match news {
                 process::News::Output(bytes) => self.frame(Some(&bytes)),
                 process::News::Stderr(bytes) => self.chat.hear_stderr(&bytes),
                 process::News::Ended(how) => {
@@ -96,7 +96,7 @@ impl Host {
                     self.chat.ended(&how);
                 }
             },
-            Message::Shell(run, news, _turnstile) if is_shells(run) => match news {
+            Message::Shell(run, news, _pause) if is_shells(run) => match news {
                 pty::News::Output(bytes) => self.chat.command_output(&bytes),
                 pty::News::Exited(code) => self.chat.end_command(Some(code)),
             },

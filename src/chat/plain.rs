@@ -2,8 +2,7 @@
 
 use std::{
     io::{self, BufRead, IsTerminal},
-    sync::mpsc::{Receiver, Sender},
-    thread,
+    sync::mpsc::Receiver,
     time::Duration,
 };
 
@@ -17,9 +16,10 @@ use super::{
 };
 use crate::{
     error::Result,
-    look::{DEFAULT_WIDTH, Look, Typesetter},
+    look::{BlockRenderer, DEFAULT_WIDTH, Look},
     platform::{self, Signal},
-    terminal::{self, events},
+    terminal::{self, rows::RowWriter},
+    threads::{self, Pause},
 };
 
 /// Lines that follow each other within this time on a terminal were pasted.
@@ -33,20 +33,20 @@ const NO_VIEWER: &str = "The viewer needs the full screen. To see all lines here
 struct Plain<'a> {
     host: &'a mut Host,
     look: &'a Look,
-    typesetter: Typesetter,
+    renderer: BlockRenderer,
     /// Keeps the reader off the terminal while a sign-in has it.
-    last_lines: Option<events::Turnstile>,
+    last_lines: Option<Pause>,
     has_input: bool,
     was_ready: bool,
 }
 
 /// Returns the exit status if a signal ended it.
 pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<Option<u8>> {
-    read_lines(host.sender.clone());
+    threads::spawn_batch_reader(read_lines, host.sender.clone(), Message::Lines);
     let mut plain = Plain {
         host,
         look,
-        typesetter: Typesetter::default(),
+        renderer: BlockRenderer::default(),
         last_lines: None,
         has_input: true,
         was_ready: false,
@@ -55,8 +55,8 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
         for message in plain.host.wait(&messages, None) {
             let chat = &mut plain.host.chat;
             match message {
-                Message::Lines(lines, turnstile) => {
-                    (plain.has_input, plain.last_lines) = (!lines.is_empty(), Some(turnstile));
+                Message::Lines(lines, pause) => {
+                    (plain.has_input, plain.last_lines) = (!lines.is_empty(), Some(pause));
                     chat.take_lines(&lines);
                 }
                 Message::Signal(Signal::Terminate(code)) => break 'chat Some(code),
@@ -83,28 +83,21 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
     Ok(signalled)
 }
 
-fn read_lines(sender: Sender<Message>) {
+/// The next line, and on a terminal those that were pasted with it. None at the end of the input.
+fn read_lines() -> Vec<String> {
     let read = || {
         let mut line = Vec::new();
         io::stdin().lock().read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
         Some(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).to_owned())
     };
-    thread::spawn(move || {
-        loop {
-            let mut batch = Vec::from_iter(read());
-            while io::stdin().is_terminal()
-                && platform::stdin_is_ready(BURST)
-                && let Some(line) = read()
-            {
-                batch.push(line);
-            }
-            let is_last = batch.is_empty();
-            if !events::hand_over(&sender, |turnstile| Message::Lines(batch, turnstile)) || is_last
-            {
-                return;
-            }
-        }
-    });
+    let mut lines = Vec::from_iter(read());
+    while io::stdin().is_terminal()
+        && platform::stdin_is_ready(BURST)
+        && let Some(line) = read()
+    {
+        lines.push(line);
+    }
+    lines
 }
 
 impl Plain<'_> {
@@ -144,12 +137,9 @@ impl Plain<'_> {
     }
 
     fn say(&self, rows: &[Row]) -> io::Result<()> {
-        let mut out = String::new();
-        for row in rows {
-            self.look.write(row, &mut out);
-            out.push('\n');
-        }
-        terminal::write(&out)
+        let mut out = RowWriter::new(self.look.color);
+        out.push(rows);
+        out.flush()
     }
 
     /// Appends what has settled, and what the user has not been told yet.
@@ -158,7 +148,7 @@ impl Plain<'_> {
         let layout = self.layout();
         let blocks = self.host.chat.transcript.take_settled();
         let mut rows: Vec<Row> =
-            blocks.iter().flat_map(|block| self.typesetter.rows(&layout, block)).collect();
+            blocks.iter().flat_map(|block| self.renderer.rows(&layout, block)).collect();
         if let Some((hint, _)) = self.host.chat.hint.take() {
             rows.extend(self.sentence(&hint));
         }

@@ -2,20 +2,19 @@
 
 use std::{
     io::{self, Read, Write},
+    ops::ControlFlow,
     process::{Command, ExitStatus, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
     time::{Duration, Instant},
 };
 
-use toolfold_agents::internal::input::read_some;
-
 use super::Message;
 use crate::{
     error::{Error, Result},
     platform::{self, Group},
     settings::Launch,
-    terminal::events,
+    threads,
 };
 
 /// A key waits for at most this much of the agent's output to be dealt with.
@@ -58,7 +57,7 @@ impl Process {
         }
         let post = {
             let sender = sender.clone();
-            move |news| events::hand_over(&sender, |turnstile| Message::Agent(run, news, turnstile))
+            move |news| threads::send_and_wait(&sender, |pause| Message::Agent(run, news, pause))
         };
         // Nothing is sent on these two: each is closed when its last holder is done.
         let ((reading, all_read), (running, exited)) = (mpsc::channel::<()>(), mpsc::channel());
@@ -108,14 +107,15 @@ impl Drop for Process {
 }
 
 /// Reads to the end even when no one listens, since a full pipe would keep the writer from ending.
-pub fn relay(mut from: impl Read, post: impl Fn(Vec<u8>) -> bool) {
-    let mut buffer = vec![0; BITE];
-    while let Ok(length @ 1..) = read_some(&mut from, &mut buffer) {
-        post(buffer[..length].to_vec());
-        if length < BITE / 2 {
+pub fn relay(from: impl Read, post: impl Fn(Vec<u8>) -> bool) {
+    // An error is how a pseudo-terminal reports its end.
+    let _ = threads::read_chunks(from, BITE, |bytes| {
+        post(bytes.to_vec());
+        if bytes.len() < BITE / 2 {
             thread::sleep(GATHER);
         }
-    }
+        ControlFlow::<()>::Continue(())
+    });
 }
 
 fn describe(status: ExitStatus) -> String {

@@ -14,7 +14,7 @@ use super::{Message, process};
 use crate::{
     error::{Error, Result},
     platform::{self, Group},
-    terminal::events,
+    threads,
 };
 
 /// How long output may still arrive after the exit: what the command left behind may hold it open.
@@ -68,7 +68,7 @@ impl Pty {
         thread::spawn(move || typed.iter().try_for_each(|bytes| writer.write_all(&bytes)));
         let post = {
             let sender = sender.clone();
-            move |news| events::hand_over(&sender, |turnstile| Message::Shell(run, news, turnstile))
+            move |news| threads::send_and_wait(&sender, |pause| Message::Shell(run, news, pause))
         };
         let ((reading, all_read), post_output) = (mpsc::channel::<()>(), post.clone());
         thread::spawn(move || {

@@ -13,13 +13,13 @@ use super::{
 };
 use crate::{
     error::{Error, Result, ResultExt},
-    look::{Look, Typesetter},
+    look::{BlockRenderer, Look},
     platform::{self, Signal},
     terminal::{
-        self, Guard, Mode,
-        events::{self, Turnstile},
+        self, Guard, Mode, events,
         inline::{FRAME, Inline, SPIN},
     },
+    threads::Pause,
     view::{Viewer, index::Origin},
 };
 
@@ -45,10 +45,10 @@ struct Screen<'a> {
     inline: Inline,
     occupant: Occupant,
     /// Keeps the key reader off the terminal, for as long as another program has it.
-    last_keys: Option<Turnstile>,
+    last_keys: Option<Pause>,
     cache: Cache,
     /// Each turn has its own allowance of syntax colours.
-    typesetter: (u64, Typesetter),
+    renderer: (u64, BlockRenderer),
     size: (usize, usize),
     last_frame: Duration,
     is_behind: bool,
@@ -61,11 +61,11 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
     let mut screen = Screen {
         host,
         look,
-        inline: Inline::new(look.clone()),
+        inline: Inline::new(look.color, true),
         occupant: Occupant::Chat,
         last_keys: None,
         cache: Cache::default(),
-        typesetter: Default::default(),
+        renderer: Default::default(),
         size: terminal::size(),
         last_frame: Duration::ZERO,
         is_behind: false,
@@ -98,8 +98,8 @@ impl Screen<'_> {
                 Message::Keys(batch, _) if batch.is_empty() => {
                     return Ok(Some(End::Signal(HUNG_UP)));
                 }
-                Message::Keys(batch, turnstile) => {
-                    self.last_keys = Some(turnstile);
+                Message::Keys(batch, pause) => {
+                    self.last_keys = Some(pause);
                     self.keys(events::recognise_paste(batch))?;
                 }
                 Message::Signal(Signal::Terminate(code)) => return Ok(Some(End::Signal(code))),
@@ -223,17 +223,17 @@ impl Screen<'_> {
 
     fn settle(&mut self) {
         let chat = &mut self.host.chat;
-        if self.typesetter.0 != chat.turns {
-            self.typesetter = (chat.turns, Typesetter::default());
+        if self.renderer.0 != chat.turns {
+            self.renderer = (chat.turns, BlockRenderer::default());
         }
         let layout = self.look.layout.clone().width(self.size.0);
         for block in chat.transcript.take_settled() {
-            self.inline.settle(&self.typesetter.1.rows(&layout, &block), true);
+            self.inline.settle(&self.renderer.1.rows(&layout, &block));
         }
     }
 
     fn frame(&mut self) -> terminal::inline::Frame {
-        let layout = self.typesetter.1.layout(&self.look.layout).width(self.size.0);
+        let layout = self.renderer.1.layout(&self.look.layout).width(self.size.0);
         let (frame, room) =
             draw::frame(&self.host.chat, self.look, &layout, self.size, &mut self.cache);
         self.host.chat.room = room;

@@ -1,46 +1,22 @@
 //! Reads keys on a thread, without taking any that are meant for an editor or the shell.
 
-use std::sync::mpsc::{self, Sender};
-use std::time::Duration;
+use std::{sync::mpsc::Sender, time::Duration};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
-/// Holds back the thread that sent it until it is dropped. That keeps a fast source from queueing
-/// ahead of the keys, and the key reader off the terminal while a key has lent it out.
-pub struct Turnstile(Sender<()>);
-
-impl Turnstile {
-    /// Tells the thread that no one listens any more, before it takes what is meant for another.
-    pub fn close(self) {
-        let _ = self.0.send(());
-    }
-}
-
-/// Sends a message and waits until it has been dealt with. Returns whether anyone still listens.
-pub fn hand_over<M>(sender: &Sender<M>, message: impl FnOnce(Turnstile) -> M) -> bool {
-    let (turnstile, passed) = mpsc::channel();
-    sender.send(message(Turnstile(turnstile))).is_ok() && passed.recv().is_err()
-}
+use crate::threads::{self, Pause};
 
 /// Sends the events that arrive together as one batch. An empty batch means that the terminal is gone.
-pub fn spawn<M: Send + 'static>(sender: Sender<M>, wrap: fn(Vec<Event>, Turnstile) -> M) {
-    std::thread::spawn(move || {
-        loop {
-            let batch = read_batch().unwrap_or_default();
-            let is_gone = batch.is_empty();
-            if !hand_over(&sender, |turnstile| wrap(batch, turnstile)) || is_gone {
-                return;
-            }
-        }
-    });
+pub fn spawn<M: Send + 'static>(sender: Sender<M>, wrap: fn(Vec<Event>, Pause) -> M) {
+    threads::spawn_batch_reader(|| read_batch().unwrap_or_default(), sender, wrap);
 }
 
 fn read_batch() -> std::io::Result<Vec<Event>> {
     let mut batch = Vec::new();
     loop {
         // A paste without brackets may come in several reads, and end a read with a line break.
-        let patience = Duration::from_millis(if batch.len() > 2 { 3 } else { 0 });
-        if !batch.is_empty() && !event::poll(patience)? {
+        let wait = Duration::from_millis(if batch.len() > 2 { 3 } else { 0 });
+        if !batch.is_empty() && !event::poll(wait)? {
             return Ok(batch);
         }
         match event::read()? {

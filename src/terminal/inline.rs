@@ -7,9 +7,10 @@
 
 use std::{fmt::Write, io, time::Duration};
 
-use toolfold_core::Row;
+use toolfold_agents::internal::input::CHUNK;
+use toolfold_core::{Row, Style};
 
-use crate::look::Look;
+use super::rows::RowWriter;
 
 /// The least time between frames, however fast the input comes.
 pub const FRAME: Duration = Duration::from_millis(30);
@@ -29,30 +30,28 @@ pub struct Frame {
 }
 
 pub struct Inline {
-    look: Look,
+    color: bool,
     /// Rows that wait to be written for good.
-    settled: String,
+    settled: RowWriter,
     shown: Frame,
     is_stale: bool,
 }
 
 impl Inline {
-    pub fn new(look: Look) -> Self {
-        Self { look, settled: String::new(), shown: Frame::default(), is_stale: false }
+    /// `fills_terminal` says that rows are laid out for the terminal's own width.
+    pub fn new(color: bool, fills_terminal: bool) -> Self {
+        let settled = RowWriter::new(color).in_raw_mode().terminal_wraps(fills_terminal);
+        Self { color, settled, shown: Frame::default(), is_stale: false }
     }
 
-    /// `fills_terminal` says that the rows were laid out for the terminal's own width.
-    pub fn settle(&mut self, rows: &[Row], fills_terminal: bool) {
-        for row in rows {
-            self.look.write(row, &mut self.settled);
-            if !(row.runs_on() && fills_terminal) {
-                self.settled.push_str("\r\n");
-            }
-        }
+    /// Adds rows that the next [`draw`](Self::draw) writes above the live area, for good.
+    pub fn settle(&mut self, rows: &[Row]) {
+        self.settled.push(rows);
     }
 
+    /// Whether so much has settled that it should be written without waiting for the next frame.
     pub fn has_backlog(&self) -> bool {
-        self.settled.len() > toolfold_agents::internal::input::CHUNK
+        self.settled.backlog() > CHUNK
     }
 
     /// Makes the next frame draw even if it is the same, as it must after a resize.
@@ -62,7 +61,7 @@ impl Inline {
 
     /// Writes what has settled and replaces the live area, if anything has changed.
     pub fn draw(&mut self, frame: Frame) -> io::Result<()> {
-        let settled = std::mem::take(&mut self.settled);
+        let settled = self.settled.take();
         self.write(&settled, frame)
     }
 
@@ -110,8 +109,7 @@ impl Inline {
 
     /// Without colours, a caret or a selection must still show.
     fn write_row(&self, row: &Row, out: &mut String) {
-        use toolfold_core::Style;
-        if self.look.color {
+        if self.color {
             return row.write_ansi(out);
         }
         for (text, style) in row.spans() {
@@ -129,15 +127,12 @@ fn up(rows: usize, out: &mut String) {
 
 #[cfg(test)]
 mod tests {
-    use toolfold_core::{Layout, Style};
-
     use super::*;
 
     /// What is left of a live area of four wide rows, if the terminal of 40 by 10 takes another
     /// size at any one of the control sequences and line ends that draw it.
     fn leftovers(columns: usize, rows: usize) -> Vec<Vec<String>> {
-        let look = Look { layout: Layout::new(40), color: false, ascii: false };
-        let mut inline = Inline::new(look);
+        let mut inline = Inline::new(false, true);
         let live = vec![Row::styled(&"live ".repeat(7), Style::PLAIN); 4];
         let first = inline.update("before\r\n", Frame { rows: live, cursor: None });
         let second = inline.update("after\r\n", Frame::default());

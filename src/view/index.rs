@@ -12,13 +12,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use toolfold_agents::internal::input::{Backing, CHUNK, Store, read_some};
+use toolfold_agents::internal::input::{Backing, CHUNK, Store};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
     error::{Error, Result, ResultExt},
     feed::{Feed, Source},
     platform,
+    threads::{self, Chunk},
 };
 
 /// How often a file that is followed is looked at.
@@ -135,23 +136,18 @@ impl Worker {
         self.is_wanted.load(Ordering::Relaxed)
     }
 
-    fn pipe(&self, mut pipe: Box<dyn Read + Send>) -> Result<()> {
+    fn pipe(&self, pipe: Box<dyn Read + Send>) -> Result<()> {
         let spool = Store::spool().context("cannot make a temporary file")?;
         let mut feed = Feed::new(&self.name, None, Backing::Spool(spool), Transcript::new());
-        let (mut buffer, mut reported) = (vec![0; CHUNK], Instant::now());
         let (sender, chunks) = mpsc::sync_channel(4);
-        std::thread::spawn(move || {
-            while let read =
-                read_some(&mut pipe, &mut buffer).map(|length| buffer[..length].to_vec())
-                && !read.as_ref().is_ok_and(Vec::is_empty)
-                && sender.send(read).is_ok()
-            {}
-        });
-        let mut is_behind = false;
+        threads::spawn_chunk_reader(pipe, sender, |chunk| chunk);
+        let (mut reported, mut is_behind) = (Instant::now(), false);
         while self.is_wanted() {
             match chunks.recv_timeout(if is_behind { REPORT } else { Duration::MAX }) {
-                Ok(chunk) => {
-                    feed.push(&chunk.with_context(|| format!("cannot read {}", self.name))?)?
+                Ok(Chunk::Bytes(bytes)) => feed.push(&bytes)?,
+                Ok(Chunk::End(read)) => {
+                    read.with_context(|| format!("cannot read {}", self.name))?;
+                    break;
                 }
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 Err(mpsc::RecvTimeoutError::Disconnected) => break,
