@@ -1,6 +1,8 @@
 //! `@path` in a prompt: the files that can be mentioned, and the links that go to the agent.
 
-use std::{fmt::Write, path::Path};
+use std::path::Path;
+
+use url::Url;
 
 /// A listing stops here, in case the directory is a whole disk.
 const MOST_FILES: usize = 100_000;
@@ -41,23 +43,22 @@ pub fn links(prompt: &str, directory: &Path) -> Vec<(String, String)> {
         let found = [word, word.trim_end_matches(['.', ',', ';', ':', '?', '!', ')'])]
             .into_iter()
             .find(|name| !name.is_empty() && directory.join(name).exists());
-        if let Some(name) = found.filter(|name| links.iter().all(|link| link.0 != *name)) {
-            links.push((name.to_owned(), uri(&directory.join(name))));
+        if let Some(name) = found.filter(|name| links.iter().all(|link| link.0 != *name))
+            && let Some(uri) = uri(&directory.join(name))
+        {
+            links.push((name.to_owned(), uri.into()));
         }
     }
     links
 }
 
-fn uri(path: &Path) -> String {
-    let mut uri = String::from("file://");
-    for &byte in path.as_os_str().as_encoded_bytes() {
-        if byte.is_ascii_alphanumeric() || b"/-._~@+=,:".contains(&byte) {
-            uri.push(byte.into());
-        } else {
-            let _ = write!(uri, "%{byte:02X}");
-        }
+/// `None` if the path is not absolute. A folder that is written with its slash keeps it.
+fn uri(path: &Path) -> Option<Url> {
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        Url::from_directory_path(path).ok()
+    } else {
+        Url::from_file_path(path).ok()
     }
-    uri
 }
 
 #[cfg(test)]
@@ -74,5 +75,12 @@ mod tests {
         let links = links(&prompt, folder.path());
         assert_eq!(links.iter().map(|link| &link.0).collect::<Vec<_>>(), ["a b.txt", "c.rs"]);
         assert!(links[0].1.starts_with("file:///") && links[0].1.ends_with("/a%20b.txt"));
+    }
+
+    #[test]
+    fn a_uri_escapes_what_would_end_its_path_and_keeps_a_folders_slash() {
+        let uri = |path: &str| uri(Path::new(path)).unwrap().to_string();
+        assert_eq!(uri("/shop/ü #1?%.txt"), "file:///shop/%C3%BC%20%231%3F%25.txt");
+        assert_eq!(uri("/shop/src/"), "file:///shop/src/");
     }
 }

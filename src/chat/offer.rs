@@ -1,6 +1,7 @@
 //! What the agent offers: ways to sign in, earlier conversations, modes, models and commands.
 //! It is read leniently, like all that an agent sends.
 
+use jiff::{fmt::temporal::Pieces, tz::Offset};
 use toolfold_agents::internal::json::{Json, Object, wire};
 
 wire! {
@@ -178,16 +179,12 @@ pub struct Earlier {
 }
 
 impl Earlier {
-    /// An ISO time is shown to the minute.
+    /// An ISO 8601 time is shown to the minute, in the agent's own zone. Other text is kept.
     pub fn time(&self) -> String {
-        match self.when.split_once('T') {
-            Some((day, time)) => {
-                let zone =
-                    if time.ends_with('Z') || time.ends_with("+00:00") { " UTC" } else { "" };
-                format!("{day} {}{zone}", time.get(..5).unwrap_or(time))
-            }
-            None => self.when.clone(),
-        }
+        let Ok(pieces) = Pieces::parse(&self.when) else { return self.when.clone() };
+        let Some(time) = pieces.time() else { return self.when.clone() };
+        let zone = if pieces.to_numeric_offset() == Some(Offset::UTC) { " UTC" } else { "" };
+        format!("{}{zone}", pieces.date().to_datetime(time).strftime("%Y-%m-%d %H:%M"))
     }
 }
 
@@ -292,5 +289,24 @@ impl Report<'_> {
             when: entry.updated_at.text().into_owned(),
         };
         self.sessions.list::<Entry>().iter().filter(is_here).map(earlier).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_shown_to_the_minute_and_other_text_as_it_is() {
+        for (when, shown) in [
+            ("2026-01-02T10:00:59.123Z", "2026-01-02 10:00 UTC"),
+            ("2026-01-02T10:00:00+00:00", "2026-01-02 10:00 UTC"),
+            ("2026-01-02T10:00:00+02:00", "2026-01-02 10:00"),
+            ("2026-01-02", "2026-01-02"),
+            ("last Tuesday", "last Tuesday"),
+        ] {
+            let session = Earlier { id: String::new(), title: String::new(), when: when.into() };
+            assert_eq!(session.time(), shown);
+        }
     }
 }
