@@ -74,7 +74,23 @@ fn run(cli: Cli) -> Result<ExitCode> {
 
 /// The viewer or the picker, and then the chat that the picker may lead to.
 fn browse(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<ExitCode> {
-    let saved = match view::run(file, follow, &drawing)? {
+    let look = look::Look::new(&drawing, &settings::Settings::load()?);
+    let picks = file.is_none() && io::stdin().is_terminal();
+    let open = || feed::Source::open(file.as_deref());
+    if !io::stdout().is_terminal() || look::is_dumb_terminal() {
+        return if picks { saved::list(false) } else { print::draw(open()?, None, look) };
+    }
+    let start = if picks {
+        let picker = view::Picker::new(saved::here()?, look.clone());
+        if picker.is_empty() {
+            terminal::write(&format!("There are {}\n", saved::nothing_found(false)))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        view::Start::Picker(Box::new(picker))
+    } else {
+        view::Start::Viewer(open()?)
+    };
+    let saved = match view::run(start, follow, look)? {
         view::Exit::Program(code) => return Ok(code),
         view::Exit::Resume(saved) => saved,
     };

@@ -20,7 +20,7 @@ use crate::{
         inline::{FRAME, Inline, SPIN},
     },
     threads::Pause,
-    view::{Viewer, index::Origin},
+    view::{Origin, Viewer},
 };
 
 /// The exit status when the terminal has gone away, as after SIGHUP.
@@ -87,7 +87,7 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
 impl Screen<'_> {
     fn step(&mut self, messages: &Receiver<Message>) -> Result<Option<End>> {
         let next_frame = match &self.occupant {
-            Occupant::Viewer(viewer) if viewer.pager.is_busy() => Some(Duration::ZERO),
+            Occupant::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
             Occupant::Viewer(_) | Occupant::Program => None,
             Occupant::Chat if self.is_behind => Some(self.last_frame + FRAME),
             Occupant::Chat => self.host.chat.is_busy().then_some(self.last_frame + SPIN),
@@ -139,7 +139,7 @@ impl Screen<'_> {
             match &mut self.occupant {
                 Occupant::Viewer(viewer) => {
                     self.host.chat.last_key = self.host.chat.now;
-                    if !viewer.take(event)? {
+                    if !viewer.input(event)? {
                         self.take_back()?;
                     }
                 }
@@ -245,10 +245,10 @@ impl Screen<'_> {
             Occupant::Program => {}
             Occupant::Viewer(viewer) => {
                 let chat = &self.host.chat;
-                viewer.pager.alert = match chat.phase {
+                viewer.set_alert(match chat.phase {
                     Phase::Down => Some("The agent has ended: q returns"),
                     _ => chat.questions.front().map(|_| "The agent is asking: q returns"),
-                };
+                });
                 viewer.draw()?;
             }
             Occupant::Chat => {

@@ -15,10 +15,10 @@ use std::{
 use toolfold_agents::internal::input::{Backing, CHUNK, Store};
 use toolfold_core::{Block, Transcript};
 
+use super::follow::{Change, Follower};
 use crate::{
-    error::{Error, Result, ResultExt},
+    error::{Result, ResultExt},
     feed::{Feed, Source},
-    platform,
     threads::{self, Chunk},
 };
 
@@ -28,8 +28,6 @@ const POLL: Duration = Duration::from_millis(100);
 const REPORT: Duration = Duration::from_millis(50);
 /// The first reports come at once, so that the first screen does.
 const EAGER_BYTES: u64 = 8 * CHUNK as u64;
-/// How much of each end of what was read is compared, to notice a file that was rewritten in place.
-const FINGERPRINT: usize = 256;
 
 pub enum Origin {
     /// With its path, if it has one: then the file may be replaced, and subagents' logs lie beside it.
@@ -56,19 +54,14 @@ pub enum Progress {
 
 pub enum Update {
     /// Blocks to add for good, and those that stand after them for now.
-    Read {
-        settled: Vec<Block>,
-        live: Vec<Block>,
-        progress: Progress,
-        warnings: Vec<String>,
-    },
+    Read { settled: Vec<Block>, live: Vec<Block>, progress: Progress, warnings: Vec<String> },
     /// The file was truncated or replaced, and is read again.
     Restart,
-    Failed(Error),
 }
 
+/// Dropping it stops the thread.
 pub struct Indexer {
-    updates: Receiver<Update>,
+    updates: Receiver<Result<Update>>,
     is_wanted: Arc<AtomicBool>,
 }
 
@@ -93,12 +86,12 @@ impl Indexer {
                 Origin::File(store, path) => worker.file(store, path),
                 Origin::Pipe(pipe) => worker.pipe(pipe),
             };
-            result.unwrap_or_else(|error| worker.send(Update::Failed(error)));
+            result.unwrap_or_else(|error| worker.send(Err(error)));
         });
         Self { updates, is_wanted }
     }
 
-    pub fn updates(&self) -> impl Iterator<Item = Update> {
+    pub fn updates(&self) -> impl Iterator<Item = Result<Update>> {
         self.updates.try_iter()
     }
 }
@@ -112,13 +105,13 @@ impl Drop for Indexer {
 struct Worker {
     name: String,
     follow: bool,
-    sender: Sender<Update>,
+    sender: Sender<Result<Update>>,
     wake: Box<dyn Fn() + Send>,
     is_wanted: Arc<AtomicBool>,
 }
 
 impl Worker {
-    fn send(&self, update: Update) {
+    fn send(&self, update: Result<Update>) {
         let _ = self.sender.send(update);
         (self.wake)();
     }
@@ -129,7 +122,7 @@ impl Worker {
             Some(mut preview) => [preview.take_settled(), preview.live()].concat(),
             None => feed.transcript.live(),
         };
-        self.send(Update::Read { settled, live, progress, warnings: feed.take_warnings() });
+        self.send(Ok(Update::Read { settled, live, progress, warnings: feed.take_warnings() }));
     }
 
     fn is_wanted(&self) -> bool {
@@ -146,7 +139,7 @@ impl Worker {
             match chunks.recv_timeout(if is_behind { REPORT } else { Duration::MAX }) {
                 Ok(Chunk::Bytes(bytes)) => feed.push(&bytes)?,
                 Ok(Chunk::End(read)) => {
-                    read.with_context(|| format!("cannot read {}", self.name))?;
+                    read.with_context(|| self.unreadable())?;
                     break;
                 }
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
@@ -163,61 +156,57 @@ impl Worker {
         Ok(())
     }
 
-    fn file(&self, mut store: Store, path: Option<PathBuf>) -> Result<()> {
-        let unreadable = || format!("cannot read {}", self.name);
-        'file: loop {
-            let mut feed = Feed::new(
-                &self.name,
-                path.as_deref(),
-                Backing::File(store.clone()),
-                Transcript::new(),
-            );
-            let (mut offset, mut reported) = (0, Instant::now());
-            let (mut first, mut last) = (Vec::new(), Vec::new());
-            while self.is_wanted() {
-                let bytes = store.read(offset, CHUNK).with_context(unreadable)?;
-                feed.push(&bytes)?;
-                offset += bytes.len() as u64;
-                first.extend(bytes.iter().take(FINGERPRINT - first.len()));
-                if !bytes.is_empty() {
-                    last = bytes[bytes.len().saturating_sub(FINGERPRINT)..].to_vec();
-                    if offset <= EAGER_BYTES || reported.elapsed() >= REPORT {
-                        let length = store.metadata().with_context(unreadable)?.len().max(offset);
-                        self.report(&mut feed, Progress::Reading((offset * 100 / length) as u8));
-                        reported = Instant::now();
-                    }
-                    continue;
-                }
-                if !self.follow {
-                    feed.finish()?;
-                    self.report(&mut feed, Progress::Done);
-                    break;
-                }
-                self.report(&mut feed, Progress::Waiting);
-                while self.is_wanted() {
-                    std::thread::sleep(POLL);
-                    let own = store.metadata().with_context(unreadable)?;
-                    let other = path.as_ref().and_then(|path| File::open(path).ok());
-                    let other = other.filter(|file| {
-                        file.metadata().is_ok_and(|new| !platform::is_same_file(&new, &own))
-                    });
-                    let holds = |at: u64, bytes: &[u8]| {
-                        store.read(at, bytes.len()).is_ok_and(|now| now == bytes)
-                    };
-                    if other.is_some()
-                        || !holds(0, &first)
-                        || !holds(offset - last.len() as u64, &last)
-                    {
-                        store = other.map_or(store, Store::new);
-                        self.send(Update::Restart);
-                        continue 'file;
-                    }
-                    if own.len() > offset {
-                        break;
-                    }
-                }
+    fn file(&self, store: Store, path: Option<PathBuf>) -> Result<()> {
+        let new_feed = |file: &Follower| {
+            let backing = Backing::File(file.store().clone());
+            Feed::new(&self.name, path.as_deref(), backing, Transcript::new())
+        };
+        let mut file = Follower::new(store, path.clone());
+        let mut feed = new_feed(&file);
+        while self.is_wanted() {
+            self.read_to_end(&mut file, &mut feed)?;
+            if !self.follow {
+                feed.finish()?;
+                self.report(&mut feed, Progress::Done);
+                break;
             }
-            return Ok(());
+            self.report(&mut feed, Progress::Waiting);
+            if self.wait_for_change(&mut file)? == Change::Replaced {
+                self.send(Ok(Update::Restart));
+                feed = new_feed(&file);
+            }
         }
+        Ok(())
+    }
+
+    fn read_to_end(&self, file: &mut Follower, feed: &mut Feed) -> Result<()> {
+        let mut reported = Instant::now();
+        while self.is_wanted() {
+            let bytes = file.read().with_context(|| self.unreadable())?;
+            feed.push(&bytes)?;
+            if bytes.is_empty() {
+                break;
+            }
+            if file.offset() <= EAGER_BYTES || reported.elapsed() >= REPORT {
+                let percent = file.percent().with_context(|| self.unreadable())?;
+                self.report(feed, Progress::Reading(percent));
+                reported = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns [`Change::None`] only once the viewer has been closed.
+    fn wait_for_change(&self, file: &mut Follower) -> Result<Change> {
+        let mut change = Change::None;
+        while change == Change::None && self.is_wanted() {
+            std::thread::sleep(POLL);
+            change = file.check().with_context(|| self.unreadable())?;
+        }
+        Ok(change)
+    }
+
+    fn unreadable(&self) -> String {
+        format!("cannot read {}", self.name)
     }
 }

@@ -1,24 +1,28 @@
-//! The pager's state, and what each key does to it. It touches no terminal, file or clock.
+//! The pager's state, and the moves that change it. It touches no terminal, file or clock.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
+mod document;
+mod draw;
+mod keys;
+mod search;
+#[cfg(test)]
+mod tests;
+
 use toolfold_core::{Item, Landmark};
 
-use super::{
+use self::{
     document::{
         Direction::{self, Back, Forward},
         Document, Place,
     },
-    index::{Progress, Update},
     search::{Finding, Pattern, Search},
 };
+use super::index::{Progress, Update};
 use crate::look::Look;
 
 /// The columns left of the text, which mark the selection.
-pub const GUTTER: usize = 2;
-const WHEEL_ROWS: usize = 3;
-/// Terminals ignore a longer request to copy, or choke on it.
-const MOST_COPIED: usize = 1 << 20;
+const GUTTER: usize = 2;
 
+/// What a key asks of the program around the pager.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Reaction {
     None,
@@ -27,31 +31,31 @@ pub enum Reaction {
     Suspend,
 }
 
-pub(super) enum Mode {
+enum Mode {
     Reading,
     Help,
     /// Typing a pattern.
-    Asking(String),
+    Typing(String),
     Searching(Search),
 }
 
 pub struct Pager {
-    pub(super) name: String,
-    pub(super) look: Look,
-    pub(super) document: Document,
-    pub(super) size: (usize, usize),
-    pub(super) top: Place,
-    pub(super) cursor: Place,
-    pub(super) mode: Mode,
-    pub(super) pattern: Option<Pattern>,
-    pub(super) progress: Progress,
+    name: String,
+    look: Look,
+    document: Document,
+    size: (usize, usize),
+    top: Place,
+    cursor: Place,
+    mode: Mode,
+    pattern: Option<Pattern>,
+    progress: Progress,
     /// Whether the view keeps to the end as blocks arrive.
-    pub(super) at_end: bool,
+    at_end: bool,
     /// The answer to the last key.
-    pub(super) message: Option<String>,
+    message: Option<String>,
     /// What the program around the pager has to say.
-    pub alert: Option<&'static str>,
-    pub warnings: Vec<String>,
+    alert: Option<&'static str>,
+    warnings: Vec<String>,
 }
 
 impl Pager {
@@ -73,12 +77,22 @@ impl Pager {
         }
     }
 
+    /// Words for the status row, which stay until they are replaced.
+    pub fn set_alert(&mut self, alert: Option<&'static str>) {
+        self.alert = alert;
+    }
+
+    /// The warnings about the input. The status row only counts them.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
     /// The rows above the status row.
-    pub(super) fn height(&self) -> usize {
+    fn height(&self) -> usize {
         self.size.1.saturating_sub(1).max(1)
     }
 
-    pub(super) fn visible(&self) -> Vec<Place> {
+    fn visible(&self) -> Vec<Place> {
         self.document.walk(self.top, Forward).take(self.height()).collect()
     }
 
@@ -95,7 +109,6 @@ impl Pager {
                 (self.at_end, self.mode) = (true, Mode::Reading);
                 self.message = Some("The file was replaced, and has been read again".to_owned());
             }
-            Update::Failed(_) => {}
         }
     }
 
@@ -110,7 +123,7 @@ impl Pager {
             self.cursor.row = self.cursor.row * rows(&self.document, self.cursor) / before[1];
         }
         if old != size {
-            self.settle();
+            self.fit_to_document();
             self.keep_cursor_in_view();
         }
     }
@@ -118,7 +131,7 @@ impl Pager {
     /// Whether [`work`](Self::work) should be called again without waiting for a key.
     pub fn is_busy(&self) -> bool {
         let is_caught_up = |search: &Search| {
-            search.block + 1 >= self.document.blocks.len()
+            search.block() + 1 >= self.document.blocks().len()
                 && matches!(self.progress, Progress::Reading(_))
         };
         matches!(&self.mode, Mode::Searching(search) if !is_caught_up(search))
@@ -134,7 +147,7 @@ impl Pager {
             ) {
                 Finding::Later => {}
                 Finding::Nowhere => {
-                    self.message = Some(format!("No match for {} from here on", pattern.text));
+                    self.message = Some(format!("No match for {} from here on", pattern.text()));
                     self.mode = Mode::Reading;
                 }
                 Finding::At(place) => {
@@ -143,10 +156,11 @@ impl Pager {
                 }
             }
         }
-        self.settle();
+        self.fit_to_document();
     }
 
-    fn settle(&mut self) {
+    /// Keeps to the end if the view does, and moves the top and the cursor to rows that still exist.
+    fn fit_to_document(&mut self) {
         if self.at_end {
             // What flies by while a big file is read is not worth laying out.
             if matches!(self.progress, Progress::Reading(..100)) {
@@ -156,110 +170,6 @@ impl Pager {
             self.top = self.document.moved(self.cursor, Back, self.height() - 1);
         }
         (self.top, self.cursor) = (self.document.clamp(self.top), self.document.clamp(self.cursor));
-    }
-
-    pub fn input(&mut self, event: &Event) -> Reaction {
-        match (event, &mut self.mode) {
-            (Event::Paste(text), Mode::Asking(typed)) => {
-                typed.push_str(text.lines().next().unwrap_or_default())
-            }
-            (Event::Key(key), _) => {
-                self.message = None;
-                return self.key(*key);
-            }
-            (Event::Mouse(mouse), Mode::Reading) => match mouse.kind {
-                MouseEventKind::ScrollDown => self.scroll(Forward, WHEEL_ROWS),
-                MouseEventKind::ScrollUp => self.scroll(Back, WHEEL_ROWS),
-                MouseEventKind::Down(MouseButton::Left) => {
-                    self.at_end = false;
-                    self.cursor =
-                        self.visible().get(usize::from(mouse.row)).copied().unwrap_or(self.cursor);
-                }
-                _ => {}
-            },
-            _ => {}
-        }
-        Reaction::None
-    }
-
-    fn key(&mut self, key: KeyEvent) -> Reaction {
-        let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
-        let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
-        match std::mem::replace(&mut self.mode, Mode::Reading) {
-            Mode::Help => {}
-            Mode::Searching(_) | Mode::Asking(_) if cancels => {}
-            Mode::Reading | Mode::Searching(_) if is_control => return self.control_key(key.code),
-            Mode::Reading | Mode::Searching(_) => return self.reading_key(key.code),
-            Mode::Asking(mut typed) => {
-                match key.code {
-                    KeyCode::Enter => {
-                        self.pattern = Some(typed)
-                            .filter(|typed| !typed.is_empty())
-                            .map(Pattern::new)
-                            .or(self.pattern.take());
-                        self.search(Forward);
-                        return Reaction::None;
-                    }
-                    KeyCode::Backspace if typed.pop().is_none() => return Reaction::None,
-                    KeyCode::Char('u') if is_control => typed.clear(),
-                    KeyCode::Char(c) if !is_control => typed.push(c),
-                    _ => {}
-                }
-                self.mode = Mode::Asking(typed);
-            }
-        }
-        Reaction::None
-    }
-
-    fn control_key(&mut self, code: KeyCode) -> Reaction {
-        match code {
-            KeyCode::Char('c' | 'o') => return Reaction::Quit,
-            KeyCode::Char('z') => return Reaction::Suspend,
-            KeyCode::Char('f') => self.scroll(Forward, self.height()),
-            KeyCode::Char('b') => self.scroll(Back, self.height()),
-            KeyCode::Char('d') => self.scroll(Forward, self.height() / 2),
-            KeyCode::Char('u') => self.scroll(Back, self.height() / 2),
-            KeyCode::Char('e') => self.scroll(Forward, 1),
-            KeyCode::Char('y') => self.scroll(Back, 1),
-            _ => {}
-        }
-        Reaction::None
-    }
-
-    fn reading_key(&mut self, code: KeyCode) -> Reaction {
-        match code {
-            KeyCode::Char('q') => return Reaction::Quit,
-            KeyCode::Char('y') => return self.copy(),
-            KeyCode::Char('j') | KeyCode::Down => self.move_cursor(Forward),
-            KeyCode::Char('k') | KeyCode::Up => self.move_cursor(Back),
-            KeyCode::Char(' ') | KeyCode::PageDown => self.scroll(Forward, self.height()),
-            KeyCode::Char('b') | KeyCode::PageUp => self.scroll(Back, self.height()),
-            KeyCode::Char('d') => self.scroll(Forward, self.height() / 2),
-            KeyCode::Char('u') => self.scroll(Back, self.height() / 2),
-            KeyCode::Char('g' | '<') | KeyCode::Home => {
-                (self.top, self.cursor, self.at_end) = (Place::default(), Place::default(), false);
-            }
-            KeyCode::Char('G' | '>') | KeyCode::End => {
-                self.at_end = true;
-                self.settle();
-            }
-            KeyCode::Enter => self.toggle(),
-            KeyCode::Tab => self.next_openable(Forward),
-            KeyCode::BackTab => self.next_openable(Back),
-            KeyCode::Char('p') => self.jump(Landmark::Prompt, Forward),
-            KeyCode::Char('P') => self.jump(Landmark::Prompt, Back),
-            KeyCode::Char('e') => self.jump(Landmark::Edit, Forward),
-            KeyCode::Char('E') => self.jump(Landmark::Edit, Back),
-            KeyCode::Char('f') => self.jump(Landmark::Failure, Forward),
-            KeyCode::Char('F') => self.jump(Landmark::Failure, Back),
-            KeyCode::Char('/') => self.mode = Mode::Asking(String::new()),
-            KeyCode::Char('n') => self.search(Forward),
-            KeyCode::Char('N') => self.search(Back),
-            KeyCode::Char('?' | 'h') => self.mode = Mode::Help,
-            KeyCode::Esc => self.pattern = None,
-            _ => {}
-        }
-        Reaction::None
     }
 
     fn move_cursor(&mut self, direction: Direction) {
@@ -290,7 +200,7 @@ impl Pager {
         self.at_end = direction == Forward && self.top == before;
         self.cursor =
             self.document.moved(self.top, Forward, if self.top == before { 0 } else { line });
-        self.settle();
+        self.fit_to_document();
     }
 
     /// Scrolls back if the end has left rows empty.
@@ -335,10 +245,10 @@ impl Pager {
     fn jump(&mut self, landmark: Landmark, direction: Direction) {
         let (document, from) = (&self.document, self.cursor);
         let blocks = std::iter::successors(Some(from.block), |block| {
-            direction.step(*block, document.blocks.len())
+            direction.step(*block, document.blocks().len())
         });
         let found = blocks
-            .filter(|block| document.blocks.get(*block).is_some_and(|block| block.has(landmark)))
+            .filter(|block| document.blocks().get(*block).is_some_and(|block| block.has(landmark)))
             .find_map(|block| {
                 let entries = document.entries(block);
                 let mut places = (0..entries.len())
@@ -368,19 +278,5 @@ impl Pager {
         }
         self.mode = Mode::Searching(Search::new(self.cursor, direction));
         self.work();
-    }
-
-    fn copy(&mut self) -> Reaction {
-        let text = self.document.item(self.cursor, Item::source).unwrap_or_default();
-        let (message, reaction) = match text.lines().count() {
-            0 => ("Nothing to copy here".to_owned(), Reaction::None),
-            _ if text.len() > MOST_COPIED => {
-                ("Too large for the terminal's clipboard (over 1 MiB)".to_owned(), Reaction::None)
-            }
-            1 => ("Copied 1 line".to_owned(), Reaction::Copy(text)),
-            lines => (format!("Copied {lines} lines"), Reaction::Copy(text)),
-        };
-        self.message = Some(message);
-        reaction
     }
 }

@@ -12,7 +12,7 @@ const BYTES_AT_A_TIME: usize = 2 << 20;
 /// Plain text. It ignores case unless it has a capital letter.
 #[derive(Clone)]
 pub struct Pattern {
-    pub text: String,
+    text: String,
     ignores_case: bool,
 }
 
@@ -21,15 +21,21 @@ impl Pattern {
         Self { ignores_case: !text.chars().any(char::is_uppercase), text }
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Lower case, as far as that leaves every character where it is.
     fn folded<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let lower = |c: char| {
             c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c)
         };
-        match (self.ignores_case, self.text.is_ascii()) {
-            (false, _) => text.into(),
-            (true, true) => text.to_ascii_lowercase().into(),
-            (true, false) => text.chars().map(lower).collect(),
+        if !self.ignores_case {
+            text.into()
+        } else if self.text.is_ascii() {
+            text.to_ascii_lowercase().into()
+        } else {
+            text.chars().map(lower).collect()
         }
     }
 
@@ -81,12 +87,17 @@ pub struct Search {
     direction: Direction,
     /// Where it began, until that block has been searched.
     from: Option<Place>,
-    pub block: usize,
+    /// The block that is being searched.
+    block: usize,
 }
 
 impl Search {
     pub fn new(from: Place, direction: Direction) -> Self {
         Self { direction, from: Some(from), block: from.block }
+    }
+
+    pub fn block(&self) -> usize {
+        self.block
     }
 
     /// `is_complete` says whether the document has all its blocks.
@@ -103,7 +114,7 @@ impl Search {
         }
         let mut searched = 0;
         while searched < BYTES_AT_A_TIME {
-            let Some(block) = self.direction.step(self.block, document.blocks.len()) else {
+            let Some(block) = self.direction.step(self.block, document.blocks().len()) else {
                 return if is_complete || self.direction == Direction::Back {
                     Finding::Nowhere
                 } else {
@@ -111,7 +122,7 @@ impl Search {
                 };
             };
             self.block = block;
-            let text = document.blocks.get(block).map(|block| block.text()).unwrap_or_default();
+            let text = document.blocks().get(block).map(|block| block.text()).unwrap_or_default();
             searched += text.len() + 256;
             if pattern.is_in(&text)
                 && let Some(place) = self.within(pattern, document, None)

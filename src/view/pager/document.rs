@@ -45,7 +45,7 @@ pub struct Entry {
 }
 
 pub struct Document {
-    pub blocks: Vec<Block>,
+    blocks: Vec<Block>,
     /// How many of the blocks are final.
     settled: usize,
     layout: Layout,
@@ -62,6 +62,10 @@ impl Document {
             opened: BTreeSet::new(),
             cache: RefCell::default(),
         }
+    }
+
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
     }
 
     pub fn clear(&mut self) {
@@ -82,7 +86,7 @@ impl Document {
         self.blocks.extend(live);
     }
 
-    /// What a block shows, with its opened items replaced by what they hold. Nothing is without rows.
+    /// What a block shows, with its opened items replaced by what they hold.
     pub fn entries(&self, block: usize) -> Rc<[Entry]> {
         let mut cache = self.cache.borrow_mut();
         if cache.len() > MOST_CACHED {

@@ -4,12 +4,11 @@ use crossterm::event::{Event as Input, KeyCode, KeyModifiers, MouseEvent, MouseE
 use ratatui::{buffer::Buffer, layout::Rect, style::Modifier};
 use toolfold_core::{Call, Diff, Event, Layout, Status, Transcript};
 
-use super::{
-    draw,
-    index::{Progress, Update},
-    pager::{Pager, Reaction},
+use super::{Pager, Reaction};
+use crate::{
+    look::Look,
+    view::index::{Progress, Update},
 };
-use crate::look::Look;
 
 const SIZE: (usize, usize) = (50, 12);
 
@@ -70,7 +69,7 @@ fn press(pager: &mut Pager, keys: &str) -> Reaction {
 /// The screen's rows, with only the cells that `keep` accepts.
 fn cells(pager: &Pager, keep: impl Fn(Modifier) -> bool) -> Vec<String> {
     let mut buffer = Buffer::empty(Rect::new(0, 0, SIZE.0 as u16, SIZE.1 as u16));
-    draw::pager(pager, &mut buffer);
+    pager.draw(&mut buffer);
     let row = |cells: &[ratatui::buffer::Cell]| -> String {
         cells.iter().filter(|cell| keep(cell.modifier)).map(|cell| cell.symbol()).collect()
     };

@@ -1,0 +1,84 @@
+//! Connects a pager to the terminal and to its input. Both `view` and `chat` run one.
+
+use std::io::{self, Stdout};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use crossterm::event::Event;
+use ratatui::{Terminal, backend::CrosstermBackend};
+use toolfold_agents::internal::input::CHUNK;
+
+use super::{
+    index::{Indexer, Origin},
+    pager::{Pager, Reaction},
+};
+use crate::{error::Result, look::Look, platform, terminal};
+
+/// A pager on the alternate screen, with the thread that reads for it.
+pub struct Viewer {
+    pager: Pager,
+    indexer: Indexer,
+    screen: Screen,
+}
+
+pub type Screen = Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;
+
+/// An empty full screen, to draw on with ratatui.
+pub fn screen() -> io::Result<Screen> {
+    // Clearing through ratatui asks where the cursor is, which can block for seconds.
+    terminal::write("\x1b[H\x1b[2J")?;
+    Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(CHUNK, io::stdout())))
+}
+
+impl Viewer {
+    /// `wake` is called from another thread when there is more to [`draw`](Self::draw).
+    pub fn open(
+        origin: Origin,
+        name: &str,
+        follow: bool,
+        look: &Look,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let pager = Pager::new(name, look.clone(), terminal::size(), follow);
+        Ok(Self { pager, indexer: Indexer::spawn(origin, name, follow, wake), screen: screen()? })
+    }
+
+    /// Whether it should be drawn again without waiting for a key, to go on with a search.
+    pub fn is_busy(&self) -> bool {
+        self.pager.is_busy()
+    }
+
+    pub fn set_alert(&mut self, alert: Option<&'static str>) {
+        self.pager.set_alert(alert);
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.pager.take_warnings()
+    }
+
+    /// Returns whether the viewer stays open.
+    pub fn input(&mut self, event: &Event) -> io::Result<bool> {
+        match self.pager.input(event) {
+            Reaction::None => {}
+            Reaction::Quit => return Ok(false),
+            Reaction::Copy(text) => {
+                terminal::write(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)))?
+            }
+            Reaction::Suspend => {
+                terminal::lend(platform::suspend)?;
+                self.screen = screen()?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes in what has been read, goes on with a search, and draws.
+    pub fn draw(&mut self) -> Result<()> {
+        self.pager.resize(terminal::size());
+        for update in self.indexer.updates() {
+            self.pager.receive(update?);
+        }
+        self.pager.work();
+        self.screen.draw(|frame| self.pager.draw(frame.buffer_mut()))?;
+        Ok(())
+    }
+}
