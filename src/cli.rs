@@ -1,11 +1,8 @@
 //! The one definition of the command line, for parsing, help, completions and the manual page.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::examples;
 
@@ -127,38 +124,4 @@ pub struct Chat {
 fn width(text: &str) -> Result<usize, String> {
     let width = text.parse().ok().filter(|width| (20..=10_000).contains(width));
     width.ok_or_else(|| "expected a number of columns from 20 to 10000".to_owned())
-}
-
-/// One page, with a section for each command.
-pub fn write_manual(out: &mut dyn Write) -> io::Result<()> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
-    cli.build();
-    let page = clap_mangen::Man::new(cli.clone());
-    page.render_title(out)?;
-    page.render_name_section(out)?;
-    page.render_synopsis_section(out)?;
-    page.render_description_section(out)?;
-    page.render_options_section(out)?;
-    write_examples(&cli, out)?;
-    for command in cli.get_subcommands() {
-        let (page, mut body) = (clap_mangen::Man::new(command.clone()), Vec::new());
-        page.render_synopsis_section(&mut body)?;
-        page.render_description_section(&mut body)?;
-        page.render_options_section(&mut body)?;
-        writeln!(out, ".SH \"TOOLFOLD {}\"", command.get_name().to_uppercase())?;
-        for line in String::from_utf8_lossy(&body).lines() {
-            writeln!(out, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
-        }
-        write_examples(command, out)?;
-    }
-    Ok(())
-}
-
-fn write_examples(command: &clap::Command, out: &mut dyn Write) -> io::Result<()> {
-    let Some(examples) = command.get_after_help() else { return Ok(()) };
-    writeln!(
-        out,
-        ".PP\n.nf\n{}\n.fi",
-        examples.to_string().replace('-', "\\-").replace('\'', "\\(aq")
-    )
 }

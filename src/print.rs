@@ -1,4 +1,4 @@
-//! `toolfold print`: draws each block as soon as it settles, and lets it go.
+//! Draws each block to standard output as soon as it settles, and lets it go.
 
 mod live;
 
@@ -13,21 +13,15 @@ use toolfold_agents::internal::input::{Backing, CHUNK};
 use toolfold_core::{Block, Transcript};
 
 use crate::{
-    cli,
     error::{Result, ResultExt},
     feed::{Feed, Source},
     look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
-    settings::Settings,
     terminal::{self, rows::RowWriter},
     threads,
 };
 
-pub fn run(arguments: &cli::Print) -> Result<ExitCode> {
-    let look = Look::new(&arguments.drawing, &Settings::load()?);
-    draw(Source::open(arguments.file.as_deref())?, arguments.width, look)
-}
-
-pub fn draw(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode> {
+/// Without a `width`, it is the terminal's or else [`DEFAULT_WIDTH`].
+pub fn run(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode> {
     let is_screen = io::stdout().is_terminal() && !look::is_dumb_terminal();
     if source.is_live && is_screen {
         return live::run(source, width, look);

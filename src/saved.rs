@@ -1,21 +1,13 @@
-//! `toolfold list`, and the picker's entries.
+//! How saved conversations are presented, in `list`, in the picker and in `chat`'s menu.
 
-use std::{
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::path::PathBuf;
 
 pub use toolfold_agents::internal::saved::{Saved, find};
 use toolfold_core::{Layout, Row, Style};
 
 use crate::{
-    cli::Drawing,
     error::{Result, ResultExt},
     examples,
-    look::Look,
-    settings::Settings,
-    terminal::{self, rows::RowWriter},
 };
 
 pub fn here() -> Result<PathBuf> {
@@ -78,27 +70,4 @@ impl Columns {
         row.push(&" ".repeat(self.title.saturating_sub(title.width())), Style::PLAIN);
         row
     }
-}
-
-pub fn list(all: bool) -> Result<ExitCode> {
-    let directory = if all { None } else { Some(here()?) };
-    let found = find(directory.as_deref());
-    if found.is_empty() {
-        terminal::warn(&nothing_found(all));
-    }
-    let look = Look::new(&Drawing::default(), &Settings::default());
-    let home = etcetera::home_dir().ok().filter(|_| io::stdout().is_terminal());
-    let columns = Columns::fitting(found.iter(), 60);
-    let mut out = RowWriter::new(look.color);
-    for saved in &found {
-        // A path is never cut, since it is there to be copied.
-        let short = home
-            .as_ref()
-            .and_then(|home| Some(Path::new("~").join(saved.path.strip_prefix(home).ok()?)));
-        let mut row = columns.row(saved, &look.layout);
-        row.push(&format!("  {}", short.as_ref().unwrap_or(&saved.path).display()), Style::DIM);
-        out.push(&[row]);
-    }
-    out.flush()?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{cli::Drawing, error::Result, feed::Source, look::Look, print, settings::Settings};
 
-const RECORDING: &str = include_str!("../assets/demo.jsonl");
+const RECORDING: &str = include_str!("../../assets/demo.jsonl");
 
 /// Gives a line at a time, at about the pace at which an agent would.
 struct Player {
@@ -54,5 +54,5 @@ pub fn run(width: Option<usize>, drawing: &Drawing) -> Result<ExitCode> {
     let bytes: Box<dyn Read + Send> =
         if is_live { Box::new(Player { rest, is_in_command: false }) } else { Box::new(rest) };
     let source = Source { name: "the demo".to_owned(), path: None, bytes, is_live };
-    print::draw(source, width, Look::new(drawing, &Settings::load()?))
+    print::run(source, width, Look::new(drawing, &Settings::load()?))
 }

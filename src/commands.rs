@@ -1,0 +1,8 @@
+//! One file for each command. It turns the arguments and the settings into a call of a front end.
+
+pub mod chat;
+pub mod demo;
+pub mod list;
+pub mod manual;
+pub mod print;
+pub mod view;

@@ -1,0 +1,75 @@
+//! `toolfold chat`: which agent to start, and with which conversation and first prompt.
+
+use std::{path::Path, process::ExitCode};
+
+use clap::{CommandFactory, error::ErrorKind};
+use toolfold_core::Row;
+
+use crate::{
+    chat::{self, Goal, Setup},
+    cli,
+    error::{Result, ResultExt},
+    examples,
+    look::Look,
+    settings::{Launch, Settings},
+    terminal::rows::RowWriter,
+};
+
+pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
+    let settings = Settings::load()?;
+    let look = Look::new(&arguments.drawing, &settings);
+    let (launch, prompt) = agent_and_prompt(&arguments, &settings)?;
+    let goal = match arguments.resume {
+        _ if arguments.latest => Goal::Latest,
+        Some(Some(id)) => Goal::Load(id),
+        Some(None) => Goal::Pick,
+        None => Goal::New,
+    };
+    let (name, is_named) = (launch.name.clone(), arguments.command.is_empty());
+    let (record, plain) = (arguments.record, arguments.plain);
+    let outcome = chat::run(Setup { launch, is_named, goal, prompt, record, plain }, &look)?;
+
+    if let Some(id) = outcome.resumable {
+        let mut out = RowWriter::new(look.color);
+        out.push(&[Row::new(), look.dotted([how_to_resume(&name, &arguments.command, &id)?])]);
+        out.flush()?;
+    }
+    Ok(outcome.status.into())
+}
+
+/// Tells the agent from the first prompt, since either may be left out.
+fn agent_and_prompt(
+    arguments: &cli::Chat,
+    settings: &Settings,
+) -> Result<(Launch, Option<String>)> {
+    let cli::Chat { agent: first, prompt: second, command, .. } = arguments;
+    let program = command.first().and_then(|program| Path::new(program).file_name());
+    let names_agent = first.as_deref().is_some_and(|name| settings.agent(Some(name)).is_ok());
+    if let Some(launch) = Launch::of(&program.unwrap_or_default().to_string_lossy(), command) {
+        if names_agent || second.is_some() {
+            let message = format!(
+                "name an agent or give a command after `--`, not both. \
+                 To add flags, give the agent's whole command, as in `{}`",
+                examples::chat_with_flags()
+            );
+            cli::Cli::command().error(ErrorKind::ArgumentConflict, message).exit()
+        }
+        return Ok((launch, first.clone()));
+    }
+    // Several words are a prompt for the default agent. One word is more likely a misspelt name.
+    if !names_agent && second.is_none() && first.as_ref().is_some_and(|text| text.contains(' ')) {
+        return Ok((settings.agent(None)?, first.clone()));
+    }
+    Ok((settings.agent(first.as_deref())?, second.clone()))
+}
+
+/// `command` is the agent's, if the user gave one in place of a name.
+fn how_to_resume(name: &str, command: &[String], id: &str) -> Result<String> {
+    let resume = format!("--resume {}", shlex::try_quote(id).unwrap_or_default());
+    if command.is_empty() {
+        return Ok(format!("To resume: toolfold chat {name} {resume}"));
+    }
+    let command = shlex::try_join(command.iter().map(String::as_str))
+        .context("cannot quote the agent's command")?;
+    Ok(format!("To resume: toolfold chat {resume} -- {command}"))
+}

@@ -1,0 +1,10 @@
+//! `toolfold print`: a stream or a log, to standard output.
+
+use std::process::ExitCode;
+
+use crate::{cli, error::Result, feed::Source, look::Look, print, settings::Settings};
+
+pub fn run(arguments: &cli::Print) -> Result<ExitCode> {
+    let look = Look::new(&arguments.drawing, &Settings::load()?);
+    print::run(Source::open(arguments.file.as_deref())?, arguments.width, look)
+}

@@ -1,0 +1,48 @@
+//! `toolfold view`: the viewer or the picker, and then the chat that the picker may lead to.
+
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use super::{chat, list};
+use crate::{
+    cli::{self, Drawing},
+    error::{Result, ResultExt},
+    feed::Source,
+    look::{self, Look},
+    print, saved,
+    settings::Settings,
+    terminal, view,
+};
+
+/// Without a terminal that can redraw, it lists or prints instead.
+pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<ExitCode> {
+    let look = Look::new(&drawing, &Settings::load()?);
+    let picks = file.is_none() && io::stdin().is_terminal();
+    let open = || Source::open(file.as_deref());
+    if !io::stdout().is_terminal() || look::is_dumb_terminal() {
+        return if picks { list::run(false) } else { print::run(open()?, None, look) };
+    }
+    let start = if picks {
+        let picker = view::Picker::new(saved::here()?, look.clone());
+        if picker.is_empty() {
+            terminal::write(&format!("There are {}\n", saved::nothing_found(false)))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        view::Start::Picker(Box::new(picker))
+    } else {
+        view::Start::Viewer(open()?)
+    };
+    let saved = match view::run(start, follow, look)? {
+        view::Exit::Program(code) => return Ok(code),
+        view::Exit::Resume(saved) => saved,
+    };
+    if let Some(directory) = &saved.directory {
+        std::env::set_current_dir(directory)
+            .with_context(|| format!("cannot resume in {}", directory.display()))?;
+    }
+    let (agent, resume) = (Some(saved.agent.to_owned()), Some(Some(saved.id)));
+    chat::run(cli::Chat { agent, resume, drawing, ..cli::Chat::default() })
+}
