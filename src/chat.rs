@@ -1,31 +1,21 @@
-//! `toolfold chat`: a client for any agent that speaks ACP.
+//! A client for any agent that speaks ACP.
 //!
-//! [`state::Chat`] holds all decisions and touches no process, terminal or clock. [`host`] carries
-//! out its effects, and either [`screen`] or [`plain`] is the loop around the two.
+//! [`state::Chat`] makes all decisions, and touches no process, terminal or clock. It has four
+//! parts, each of which guards its own state: the [`connection`] to the agent, the [`composer`] for
+//! what the user writes, the [`questions`] that wait for an answer, and the user's own [`shell`].
+//! [`host`] carries out its effects, and either [`screen`] or [`plain`] is the loop around the two.
 
-mod answers;
-mod commands;
-mod completion;
-mod draft;
-mod draw;
-mod form;
-mod history;
+mod composer;
+mod connection;
+mod context;
+mod effect;
 mod host;
-mod incoming;
-mod keys;
-mod lines;
-mod mentions;
-mod offer;
 mod plain;
-mod process;
-mod protocol;
-mod pty;
-mod question;
+mod questions;
 mod screen;
-mod session;
+mod selection;
 mod shell;
 mod state;
-mod tape;
 #[cfg(test)]
 mod tests;
 
@@ -35,36 +25,19 @@ use std::{
     sync::mpsc,
 };
 
-use crossterm::event::Event;
-
-pub use self::session::Goal;
-use self::{host::Host, offer::Earlier, state::Chat};
+pub use self::connection::{Goal, SessionId};
+use self::{
+    composer::Composer,
+    connection::Connection,
+    host::{Host, Message, history},
+    state::Chat,
+};
 use crate::{
     error::Result,
     look::{self, Look},
-    platform::{self, Signal},
-    saved,
+    platform, saved,
     settings::{self, Launch},
-    threads::Pause,
 };
-
-/// What the threads tell the loop. The numbers say which run of a process the news is from.
-enum Message {
-    Keys(Vec<Event>, Pause),
-    /// In plain mode. None at all means that the input has ended.
-    Lines(Vec<String>, Pause),
-    Signal(Signal),
-    Agent(u64, process::News, Pause),
-    Shell(u64, pty::News, Pause),
-    Files(Vec<String>),
-    Saved(Vec<Earlier>),
-    /// The editor has ended, with this text.
-    Edited(Result<String>),
-    /// The agent's own sign-in has ended.
-    SignedIn(Result<()>),
-    /// The viewer has news.
-    Wake,
-}
 
 /// How a chat begins.
 pub struct Setup {
@@ -83,16 +56,19 @@ pub struct Setup {
 pub struct Outcome {
     pub status: u8,
     /// The id that opens the conversation again, if the user is there to be told.
-    pub resumable: Option<String>,
+    pub resumable: Option<SessionId>,
 }
 
 pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
     let history = settings::history_path();
     let recalled = history.as_deref().map(history::load).unwrap_or_default();
     let directory = saved::here()?.to_string_lossy().into_owned();
-    let mut chat = Chat::new(&setup.launch.name, directory, setup.goal, recalled);
-    chat.queue.extend(setup.prompt);
-    chat.is_named = setup.is_named;
+    let connection = Connection::new(&setup.launch.name, setup.is_named, directory, setup.goal);
+    let mut composer = Composer::new(recalled);
+    if let Some(prompt) = setup.prompt {
+        composer.enqueue(prompt);
+    }
+    let chat = Chat::start(connection, composer);
 
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();
@@ -105,9 +81,10 @@ pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
         plain::run(&mut host, messages, look)?
     };
 
-    let resumable = host.chat.resumable().filter(|_| has_screen && signalled.is_none());
+    let resumable =
+        host.chat.connection().resumable().filter(|_| has_screen && signalled.is_none());
     Ok(Outcome {
         status: signalled.unwrap_or(u8::from(host.chat.has_failed())),
-        resumable: resumable.map(str::to_owned),
+        resumable: resumable.cloned(),
     })
 }

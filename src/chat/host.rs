@@ -1,4 +1,14 @@
-//! Carries out a chat's effects, and brings it the news of its processes.
+//! All of a chat's input and output but the terminal's: it carries out the effects, and tells the
+//! chat what its processes do.
+
+mod editor;
+mod files;
+pub mod history;
+mod message;
+mod process;
+mod pty;
+mod recorder;
+mod relay;
 
 use std::{
     path::{Path, PathBuf},
@@ -8,15 +18,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use toolfold_agents::internal::input::{Frame, Framer};
+use toolfold_agents::internal::input::{Frame, Framer, Store};
 
+pub use self::message::Message;
+use self::{
+    message::{AgentEvent, RunId, ShellEvent},
+    process::Process,
+    pty::Pty,
+    recorder::Recorder,
+};
 use super::{
-    Message, history, mentions,
-    offer::{Earlier, Invocation},
-    process::{self, Process},
-    pty::{self, Pty},
-    state::{Chat, Effect},
-    tape::Tape,
+    connection::{PastSession, SessionId},
+    effect::{Effect, Invocation},
+    state::Chat,
 };
 use crate::{
     error::{Error, Result, ResultExt},
@@ -25,17 +39,20 @@ use crate::{
     terminal,
 };
 
+/// The exit code that a shell gives a command which it cannot start.
+const CANNOT_START: i64 = 127;
+
 pub struct Host {
     pub chat: Chat,
-    pub tape: Tape,
-    pub sender: Sender<Message>,
+    recorder: Recorder,
+    sender: Sender<Message>,
     launch: Launch,
+    /// The history's file, for as long as it can be written.
     history: Option<PathBuf>,
     framer: Framer,
-    /// Each with the number of its run.
-    agent: Option<(u64, Process)>,
-    shell: Option<(u64, Pty)>,
-    runs: u64,
+    agent: Option<(RunId, Process)>,
+    shell: Option<(RunId, Pty)>,
+    last_run: RunId,
     start: Instant,
 }
 
@@ -48,23 +65,32 @@ impl Host {
         history: Option<PathBuf>,
         sender: Sender<Message>,
     ) -> Result<Self> {
-        let agent = Some((0, Process::start(&launch, 0, &sender)?));
-        let (tape, framer, start) = (Tape::new(record)?, Framer::default(), Instant::now());
+        let run = RunId::default();
+        let agent = Some((run, Process::start(&launch, run, &sender)?));
         let mut host = Self {
             chat,
-            tape,
+            recorder: Recorder::new(record)?,
             sender,
             launch,
             history,
-            framer,
+            framer: Framer::default(),
             agent,
             shell: None,
-            runs: 0,
-            start,
+            last_run: run,
+            start: Instant::now(),
         };
-        host.chat.greet();
         host.perform();
         Ok(host)
+    }
+
+    /// For the threads that the loop starts itself.
+    pub fn sender(&self) -> Sender<Message> {
+        self.sender.clone()
+    }
+
+    /// The conversation for the viewer, or `None` if there is no temporary file to keep it in.
+    pub fn spool(&mut self) -> Option<Store> {
+        self.recorder.spool()
     }
 
     pub fn now(&self) -> Duration {
@@ -73,7 +99,7 @@ impl Host {
 
     /// The messages that have come by `until`, or by the chat's own deadline. Keys are first.
     pub fn wait(&mut self, messages: &Receiver<Message>, until: Option<Duration>) -> Vec<Message> {
-        self.tape.flush();
+        self.recorder.flush();
         let until = until.into_iter().chain(self.chat.deadline()).min();
         let first = messages
             .recv_timeout(until.map_or(Duration::MAX, |until| until.saturating_sub(self.now())));
@@ -84,136 +110,150 @@ impl Host {
     }
 
     /// Deals with any message that is not the terminal's.
-    pub fn take(&mut self, message: Message) {
-        let is_agents = |run| self.agent.as_ref().is_some_and(|agent| agent.0 == run);
-        let is_shells = |run| self.shell.as_ref().is_some_and(|shell| shell.0 == run);
+    pub fn receive(&mut self, message: Message) {
+        let shell_run = self.shell.as_ref().map(|(run, _)| *run);
         match message {
-            Message::Agent(run, news, _pause) if is_agents(run) => match news {
-                process::News::Output(bytes) => self.frame(Some(&bytes)),
-                process::News::Stderr(bytes) => self.chat.hear_stderr(&bytes),
-                process::News::Ended(how) => {
+            Message::Agent(run, event, _pause) if Some(run) == self.agent_run() => match event {
+                AgentEvent::Output(bytes) => self.frame(Some(&bytes)),
+                AgentEvent::Stderr(bytes) => self.chat.receive_stderr(&bytes),
+                AgentEvent::Ended(how) => {
                     self.frame(None);
-                    self.chat.ended(&how);
+                    self.chat.agent_ended(&how);
                 }
             },
-            Message::Shell(run, news, _pause) if is_shells(run) => match news {
-                pty::News::Output(bytes) => self.chat.command_output(&bytes),
-                pty::News::Exited(code) => self.chat.end_command(Some(code)),
+            Message::Shell(run, event, _pause) if Some(run) == shell_run => match event {
+                ShellEvent::Output(bytes) => self.chat.command_output(&bytes),
+                ShellEvent::Exited(code) => self.chat.end_command(Some(code)),
             },
             Message::Files(paths) => self.chat.found_files(paths),
-            Message::Saved(found) => self.chat.listed(found),
+            Message::Saved(found) => self.chat.found_sessions(found),
             Message::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
         }
         self.perform();
     }
 
-    /// No bytes mean that the output has ended.
+    fn agent_run(&self) -> Option<RunId> {
+        self.agent.as_ref().map(|(run, _)| *run)
+    }
+
+    /// Cuts the agent's output into messages for the chat. No bytes mean that the output has ended.
     fn frame(&mut self, bytes: Option<&[u8]>) {
-        let (mut framer, run) = (std::mem::take(&mut self.framer), self.runs);
+        let (mut framer, run) = (std::mem::take(&mut self.framer), self.agent_run());
         let mut take = |frame: Frame| {
             match frame {
                 Frame::Record(record) => {
-                    self.tape.record(record.text);
-                    self.chat.hear(record);
+                    self.recorder.record(record.text);
+                    self.chat.receive(record);
                 }
-                Frame::Text(_, line) => self.chat.hear_stray(&String::from_utf8_lossy(line)),
+                Frame::Text(_, line) => self.chat.receive_stray(&String::from_utf8_lossy(line)),
                 Frame::Skipped(_, why) => {
                     self.chat.notice(&format!("A message was skipped: {why}"))
                 }
-                Frame::Binary(_) => self.chat.hear_stray("(binary data)"),
+                Frame::Binary(_) => self.chat.receive_stray("(binary data)"),
             }
-            // At once, so that the tape has the messages in the order in which they were decoded.
+            // At once, so that the recorder gets the messages in the order in which they were decoded.
             self.perform();
         };
         match bytes {
             Some(bytes) => framer.push(bytes, &mut take),
             None => framer.finish(&mut take),
         }
-        if self.agent.as_ref().is_some_and(|agent| agent.0 <= run) {
+        // Half a line from an agent that has since been replaced must not begin its successor's output.
+        if self.agent_run() == run {
             self.framer = framer;
         }
     }
 
+    /// Carries out the chat's effects, and those that they lead to.
     pub fn perform(&mut self) {
-        while !self.chat.effects.is_empty() {
-            for effect in std::mem::take(&mut self.chat.effects) {
+        while let effects = self.chat.take_effects()
+            && !effects.is_empty()
+        {
+            for effect in effects {
                 self.carry_out(effect);
             }
         }
-        if let Some(problem) = self.tape.take_problem() {
+        if let Some(problem) = self.recorder.take_problem() {
             self.chat.error(&problem);
         }
     }
 
     fn carry_out(&mut self, effect: Effect) {
         match effect {
-            Effect::Start => {
-                (self.agent, self.framer, self.runs) = (None, Framer::default(), self.runs + 1);
-                match Process::start(&self.launch, self.runs, &self.sender) {
-                    Ok(process) => self.agent = Some((self.runs, process)),
-                    Err(error) => self.chat.fail(&error.to_string()),
-                }
-            }
+            Effect::Start => self.restart_agent(),
             Effect::Stop => self.agent = None,
             Effect::Send(line) => {
-                self.tape.record(&line);
-                self.agent.iter().for_each(|(_, agent)| agent.send(line.clone()));
+                self.recorder.record(&line);
+                if let Some((_, agent)) = &self.agent {
+                    agent.send(line);
+                }
             }
-            Effect::Note(line) => self.tape.note(&line),
+            Effect::Note(line) => self.recorder.note(&line),
             Effect::Remember(text) => {
-                if let Some(Err(error)) =
-                    self.history.as_ref().map(|path| history::append(path, text))
+                if let Some(path) = &self.history
+                    && let Err(error) = history::append(path, text)
                 {
                     self.history = None;
                     self.chat.hint(&format!("The history cannot be saved: {error}"));
                 }
             }
-            Effect::RunCommand(line) => {
-                self.runs += 1;
-                match Pty::start(&line, terminal::size(), self.runs, &self.sender) {
-                    Ok(pty) => self.shell = Some((self.runs, pty)),
-                    Err(error) => {
-                        self.chat.command_output(error.to_string().as_bytes());
-                        self.chat.end_command(Some(127));
-                    }
-                }
-            }
+            Effect::RunCommand(line) => self.run_command(&line),
             Effect::TypeIn(bytes) => {
-                self.shell.iter().for_each(|(_, pty)| pty.type_in(bytes.clone()))
+                if let Some((_, pty)) = &self.shell {
+                    pty.type_in(bytes);
+                }
             }
             Effect::StopCommand => self.shell = None,
             Effect::ListFiles => {
-                let directory = PathBuf::from(&self.chat.directory);
-                self.in_background(move || Message::Files(mentions::list(&directory)));
+                let directory = self.directory();
+                self.in_background(move || Message::Files(files::list(&directory)));
             }
             Effect::ListSaved => {
-                let (directory, agent) =
-                    (PathBuf::from(&self.chat.directory), self.launch.name.clone());
-                self.in_background(move || {
-                    let own = saved::find(Some(&directory))
-                        .into_iter()
-                        .filter(|saved| saved.agent == agent);
-                    Message::Saved(
-                        own.map(|saved| Earlier {
-                            when: saved::age(&saved),
-                            id: saved.id,
-                            title: saved.title,
-                        })
-                        .collect(),
-                    )
-                });
+                let (directory, agent) = (self.directory(), self.launch.name.clone());
+                self.in_background(move || Message::Saved(saved_sessions(&agent, &directory)));
             }
         }
     }
 
-    pub fn in_background(&self, work: impl FnOnce() -> Message + Send + 'static) {
-        let sender = self.sender.clone();
+    fn restart_agent(&mut self) {
+        (self.agent, self.framer, self.last_run) = (None, Framer::default(), self.last_run.next());
+        match Process::start(&self.launch, self.last_run, &self.sender) {
+            Ok(process) => self.agent = Some((self.last_run, process)),
+            Err(error) => self.chat.agent_cannot_start(&error.to_string()),
+        }
+    }
+
+    fn run_command(&mut self, line: &str) {
+        self.last_run = self.last_run.next();
+        match Pty::start(line, terminal::size(), self.last_run, &self.sender) {
+            Ok(pty) => self.shell = Some((self.last_run, pty)),
+            Err(error) => {
+                self.chat.command_output(error.to_string().as_bytes());
+                self.chat.end_command(Some(CANNOT_START));
+            }
+        }
+    }
+
+    fn directory(&self) -> PathBuf {
+        self.chat.connection().directory().into()
+    }
+
+    fn in_background(&self, work: impl FnOnce() -> Message + Send + 'static) {
+        let sender = self.sender();
         thread::spawn(move || drop(sender.send(work())));
     }
 
+    /// Runs the user's editor, which needs the terminal until [`Message::Edited`] comes.
+    pub fn edit(&self, text: String) {
+        self.in_background(move || Message::Edited(editor::edit(&text)));
+    }
+
+    /// Gives the user's command the terminal's present size.
     pub fn resize(&self) {
-        self.shell.iter().for_each(|(_, pty)| pty.resize(terminal::size()));
+        if let Some((_, pty)) = &self.shell {
+            pty.resize(terminal::size());
+        }
     }
 
     /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
@@ -229,4 +269,15 @@ impl Host {
         };
         self.in_background(move || Message::SignedIn(run()));
     }
+}
+
+/// The conversations in the logs of the agent with this name, newest first.
+fn saved_sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
+    let own = saved::find(Some(directory)).into_iter().filter(|saved| saved.agent == agent);
+    own.map(|saved| PastSession {
+        when: saved::age(&saved),
+        id: SessionId::new(saved.id),
+        title: saved.title,
+    })
+    .collect()
 }

@@ -1,18 +1,21 @@
 //! The loop around a chat that only appends lines: for screen readers, dumb terminals and pipes.
 
+mod input;
+mod text;
+
 use std::{
-    io::{self, BufRead, IsTerminal},
+    io::{self, IsTerminal},
     sync::mpsc::Receiver,
-    time::Duration,
 };
 
-use toolfold_core::{Layout, Row, Style};
+use toolfold_core::{Layout, Row};
 
 use super::{
-    Message, draw,
-    host::Host,
-    question::Question,
-    state::{Panel, Phase, Request},
+    composer::commands,
+    connection::Phase,
+    effect::Request,
+    host::{Host, Message},
+    questions,
 };
 use crate::{
     error::Result,
@@ -22,11 +25,6 @@ use crate::{
     threads::{self, Pause},
 };
 
-/// Lines that follow each other within this time on a terminal were pasted.
-const BURST: Duration = Duration::from_millis(10);
-
-const HELP: &str = "Type a prompt and press Enter; end a line with \\ to go on. !command runs a shell \
-command. Ctrl+C cancels the turn, then quits. The commands are:";
 const NO_VIEWER: &str = "The viewer needs the full screen. To see all lines here, start with \
 --max-rows 0; to open them later, start with --record FILE.";
 
@@ -35,19 +33,19 @@ struct Plain<'a> {
     look: &'a Look,
     renderer: BlockRenderer,
     /// Keeps the reader off the terminal while a sign-in has it.
-    last_lines: Option<Pause>,
+    line_reader: Option<Pause>,
     has_input: bool,
     was_ready: bool,
 }
 
 /// Returns the exit status if a signal ended it.
 pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<Option<u8>> {
-    threads::spawn_batch_reader(read_lines, host.sender.clone(), Message::Lines);
+    threads::spawn_batch_reader(input::read_lines, host.sender(), Message::Lines);
     let mut plain = Plain {
         host,
         look,
         renderer: BlockRenderer::default(),
-        last_lines: None,
+        line_reader: None,
         has_input: true,
         was_ready: false,
     };
@@ -56,19 +54,19 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
             let chat = &mut plain.host.chat;
             match message {
                 Message::Lines(lines, pause) => {
-                    (plain.has_input, plain.last_lines) = (!lines.is_empty(), Some(pause));
-                    chat.take_lines(&lines);
+                    (plain.has_input, plain.line_reader) = (!lines.is_empty(), Some(pause));
+                    chat.input_lines(&lines);
                 }
                 Message::Signal(Signal::Terminate(code)) => break 'chat Some(code),
                 Message::Signal(Signal::Interrupt)
-                    if chat.phase == Phase::SigningIn && plain.last_lines.is_some() => {}
+                    if chat.phase() == Phase::SigningIn && plain.line_reader.is_some() => {}
                 Message::Signal(Signal::Interrupt) => chat.interrupt(),
                 Message::Signal(Signal::Suspend) => platform::suspend(),
                 Message::SignedIn(result) => {
-                    plain.last_lines = None;
+                    plain.line_reader = None;
                     chat.signed_in(result);
                 }
-                message => plain.host.take(message),
+                message => plain.host.receive(message),
             }
         }
         plain.host.chat.tick();
@@ -83,31 +81,14 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
     Ok(signalled)
 }
 
-/// The next line, and on a terminal those that were pasted with it. None at the end of the input.
-fn read_lines() -> Vec<String> {
-    let read = || {
-        let mut line = Vec::new();
-        io::stdin().lock().read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
-        Some(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).to_owned())
-    };
-    let mut lines = Vec::from_iter(read());
-    while io::stdin().is_terminal()
-        && platform::stdin_is_ready(BURST)
-        && let Some(line) = read()
-    {
-        lines.push(line);
-    }
-    lines
-}
-
 impl Plain<'_> {
     /// Does what the chat has asked for. Returns whether it goes on.
     fn serve(&mut self) -> Result<bool> {
-        for request in std::mem::take(&mut self.host.chat.requests) {
+        for request in self.host.chat.take_requests() {
             match request {
                 Request::Quit => return Ok(false),
                 Request::Bell if io::stdout().is_terminal() => terminal::write("\x07")?,
-                Request::View => self.say(&self.sentence(NO_VIEWER))?,
+                Request::View => self.append(&text::sentence(&self.layout(), NO_VIEWER))?,
                 Request::SignIn(invocation) => {
                     self.host.sign_in(invocation);
                     return Ok(true);
@@ -116,8 +97,8 @@ impl Plain<'_> {
             }
         }
         let chat = &mut self.host.chat;
-        if chat.phase != Phase::SigningIn || !chat.asked.is_empty() {
-            self.last_lines = None;
+        if !chat.connection().signs_in_on_terminal() {
+            self.line_reader = None;
         }
         let goes_on = self.has_input || chat.goes_on_alone();
         self.host.perform();
@@ -132,11 +113,7 @@ impl Plain<'_> {
         self.look.layout.clone().width(self.width())
     }
 
-    fn sentence(&self, text: &str) -> Vec<Row> {
-        self.layout().wrap(&Row::styled(text, Style::PLAIN))
-    }
-
-    fn say(&self, rows: &[Row]) -> io::Result<()> {
+    fn append(&self, rows: &[Row]) -> io::Result<()> {
         let mut out = RowWriter::new(self.look.color);
         out.push(rows);
         out.flush()
@@ -146,54 +123,35 @@ impl Plain<'_> {
     fn write(&mut self) -> io::Result<()> {
         self.host.perform();
         let layout = self.layout();
-        let blocks = self.host.chat.transcript.take_settled();
+        let blocks = self.host.chat.take_settled();
         let mut rows: Vec<Row> =
             blocks.iter().flat_map(|block| self.renderer.rows(&layout, block)).collect();
-        if let Some((hint, _)) = self.host.chat.hint.take() {
-            rows.extend(self.sentence(&hint));
+        if let Some(hint) = self.host.chat.take_hint() {
+            rows.extend(text::sentence(&layout, &hint));
         }
-        if let Panel::Help = std::mem::take(&mut self.host.chat.panel) {
-            rows.extend(self.sentence(HELP));
-            for command in self.host.chat.commands() {
-                rows.push(layout.fit(Row::styled(
-                    &format!("  /{}: {}", command.name, command.description),
-                    Style::PLAIN,
-                )));
-            }
+        if self.host.chat.take_help() {
+            let commands = commands::all(self.host.chat.connection().offer().commands());
+            rows.extend(text::help(&layout, &commands));
         }
         let chat = &self.host.chat;
-        if let Some(question) = chat.questions.front().filter(|question| question.shown.is_none()) {
-            rows.extend(draw::body(question, &layout, self.width()));
-            rows.extend(self.choices(question));
+        if let Some(question) = chat.questions().first().filter(|_| !chat.questions().is_shown()) {
+            rows.extend(questions::body(question, &layout, self.width()));
+            rows.extend(text::choices(&layout, question));
         }
-        let is_ready =
-            chat.phase == Phase::Idle && chat.questions.is_empty() && chat.command.is_none();
+        let is_ready = chat.phase() == Phase::Idle
+            && chat.questions().is_empty()
+            && !chat.shell().is_running();
         if is_ready && !self.was_ready && self.has_input && io::stdin().is_terminal() {
-            let help = if chat.turns == 0 { " Type ? for help." } else { "" };
-            rows.extend(self.sentence(&format!("{} is ready.{help}", chat.name)));
+            let help = if chat.connection().turns() == 0 { " Type ? for help." } else { "" };
+            rows.extend(text::sentence(
+                &layout,
+                &format!("{} is ready.{help}", chat.connection().name()),
+            ));
         }
         self.was_ready = is_ready;
-        self.say(&rows)?;
+        self.append(&rows)?;
         let now = self.host.now();
         self.host.chat.show_question(now);
         Ok(())
-    }
-
-    fn choices(&self, question: &Question) -> Vec<Row> {
-        let mut rows = Vec::new();
-        let takes_text = question.typed_answer().is_some();
-        for (at, choice) in question.choices().into_iter().enumerate() {
-            let key = choice.key.map(|key| format!(" or {key}")).unwrap_or_default();
-            let note =
-                if choice.note.is_empty() { String::new() } else { format!(" ({})", choice.note) };
-            let sign = if takes_text { "/" } else { "" };
-            rows.extend(self.sentence(&format!("  {sign}{}{key}: {}{note}", at + 1, choice.label)));
-        }
-        rows.extend(self.sentence(match (takes_text, question.is_menu()) {
-            (true, _) => "Type your answer, then Enter.",
-            (_, true) => "Type a number, then Enter. Enter alone changes nothing.",
-            _ => "Type a number or letter, then Enter.",
-        }));
-        rows
     }
 }

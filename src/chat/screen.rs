@@ -1,23 +1,30 @@
 //! The loop around a chat on a terminal that can redraw.
 
-use std::{fs, process::Command, sync::mpsc::Receiver, time::Duration};
+mod draft;
+pub(super) mod frame;
+mod painter;
+mod panel;
+mod question;
+mod queue;
+mod status;
+
+use std::{sync::mpsc::Receiver, time::Duration};
 
 use crossterm::event::Event;
 
+use self::frame::Cache;
 use super::{
-    Message,
-    draft::Draft,
-    draw::{self, Cache},
-    host::Host,
-    state::{Phase, Request},
+    connection::Phase,
+    effect::Request,
+    host::{Host, Message},
 };
 use crate::{
-    error::{Error, Result, ResultExt},
+    error::{Result, ResultExt},
     look::{BlockRenderer, Look},
     platform::{self, Signal},
     terminal::{
         self, Guard, Mode, events,
-        inline::{FRAME, Inline, SPIN},
+        inline::{FRAME, Frame, Inline, SPIN},
     },
     threads::Pause,
     view::{Origin, Viewer},
@@ -26,8 +33,8 @@ use crate::{
 /// The exit status when the terminal has gone away, as after SIGHUP.
 const HUNG_UP: u8 = 129;
 
-/// Who has the terminal. The agent is heard all the while.
-enum Occupant {
+/// Who has the terminal. The agent's messages are dealt with whoever it is.
+enum Foreground {
     Chat,
     Viewer(Box<Viewer>),
     /// An editor or a sign-in.
@@ -43,29 +50,32 @@ struct Screen<'a> {
     host: &'a mut Host,
     look: &'a Look,
     inline: Inline,
-    occupant: Occupant,
+    foreground: Foreground,
     /// Keeps the key reader off the terminal, for as long as another program has it.
-    last_keys: Option<Pause>,
+    key_reader: Option<Pause>,
     cache: Cache,
-    /// Each turn has its own allowance of syntax colours.
-    renderer: (u64, BlockRenderer),
+    /// It is replaced at each turn, so that each has its own allowance of syntax colours.
+    renderer: BlockRenderer,
+    renderer_turn: u64,
     size: (usize, usize),
     last_frame: Duration,
+    /// Whether a frame was left out for coming too soon after the last, and is still owed.
     is_behind: bool,
 }
 
 /// Returns the exit status if a signal ended it.
 pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<Option<u8>> {
     let _guard = Guard::enter(Mode::Inline).context("cannot use the terminal")?;
-    events::spawn(host.sender.clone(), Message::Keys);
+    events::spawn(host.sender(), Message::Keys);
     let mut screen = Screen {
         host,
         look,
         inline: Inline::new(look.color, true),
-        occupant: Occupant::Chat,
-        last_keys: None,
+        foreground: Foreground::Chat,
+        key_reader: None,
         cache: Cache::default(),
-        renderer: Default::default(),
+        renderer: BlockRenderer::default(),
+        renderer_turn: 0,
         size: terminal::size(),
         last_frame: Duration::ZERO,
         is_behind: false,
@@ -78,7 +88,7 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
     };
     screen.host.chat.leave();
     screen.host.perform();
-    screen.take_back()?;
+    screen.reclaim_terminal()?;
     screen.settle();
     screen.inline.clear()?;
     Ok(if let End::Signal(code) = end { Some(code) } else { None })
@@ -86,20 +96,20 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
 
 impl Screen<'_> {
     fn step(&mut self, messages: &Receiver<Message>) -> Result<Option<End>> {
-        let next_frame = match &self.occupant {
-            Occupant::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
-            Occupant::Viewer(_) | Occupant::Program => None,
-            Occupant::Chat if self.is_behind => Some(self.last_frame + FRAME),
-            Occupant::Chat => self.host.chat.is_busy().then_some(self.last_frame + SPIN),
+        let next_frame = match &self.foreground {
+            Foreground::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
+            Foreground::Viewer(_) | Foreground::Program => None,
+            Foreground::Chat if self.is_behind => Some(self.last_frame + FRAME),
+            Foreground::Chat => self.host.chat.is_busy().then_some(self.last_frame + SPIN),
         };
         for message in self.host.wait(messages, next_frame) {
-            let is_lent = matches!(self.occupant, Occupant::Program);
+            let is_lent = matches!(self.foreground, Foreground::Program);
             match message {
                 Message::Keys(batch, _) if batch.is_empty() => {
                     return Ok(Some(End::Signal(HUNG_UP)));
                 }
                 Message::Keys(batch, pause) => {
-                    self.last_keys = Some(pause);
+                    self.key_reader = Some(pause);
                     self.keys(events::recognise_paste(batch))?;
                 }
                 Message::Signal(Signal::Terminate(code)) => return Ok(Some(End::Signal(code))),
@@ -109,19 +119,17 @@ impl Screen<'_> {
                 Message::Signal(Signal::Suspend) => self.keys(vec![events::control('z')])?,
                 Message::Signal(Signal::Resize) => self.resize(),
                 Message::Edited(text) => {
-                    self.take_back()?;
+                    self.reclaim_terminal()?;
                     match text {
-                        Ok(text) => {
-                            self.host.chat.edit(|draft| *draft = Draft::of(text.trim_end()))
-                        }
+                        Ok(text) => self.host.chat.replace_draft(text.trim_end()),
                         Err(error) => self.host.chat.hint(&error.to_string()),
                     }
                 }
                 message => {
                     if let Message::SignedIn(_) = message {
-                        self.take_back()?;
+                        self.reclaim_terminal()?;
                     }
-                    self.host.take(message);
+                    self.host.receive(message);
                 }
             }
             if let Some(end) = self.serve()? {
@@ -136,18 +144,18 @@ impl Screen<'_> {
 
     fn keys(&mut self, batch: Vec<Event>) -> Result<()> {
         for event in &batch {
-            match &mut self.occupant {
-                Occupant::Viewer(viewer) => {
-                    self.host.chat.last_key = self.host.chat.now;
+            match &mut self.foreground {
+                Foreground::Viewer(viewer) => {
+                    self.host.chat.user_is_present();
                     if !viewer.input(event)? {
-                        self.take_back()?;
+                        self.reclaim_terminal()?;
                     }
                 }
                 _ => self.host.chat.input(event),
             }
         }
-        // The echo waits for nothing: the agent's work stays as the last frame had it.
-        if let Occupant::Chat = self.occupant {
+        // Keys are echoed at once. The agent's work, which is slow to lay out, waits for its frame.
+        if let Foreground::Chat = self.foreground {
             let frame = self.frame();
             self.inline.redraw(frame)?;
         }
@@ -157,58 +165,63 @@ impl Screen<'_> {
     /// Does what the chat has asked for.
     fn serve(&mut self) -> Result<Option<End>> {
         self.host.perform();
-        for request in std::mem::take(&mut self.host.chat.requests) {
+        for request in self.host.chat.take_requests() {
             match request {
                 Request::Quit => return Ok(Some(End::Quit)),
                 Request::Bell => terminal::write("\x07")?,
-                _ if !matches!(self.occupant, Occupant::Chat) => {}
+                _ if !matches!(self.foreground, Foreground::Chat) => {}
                 Request::Suspend => {
-                    self.make_way(Mode::Normal)?;
+                    self.lend_terminal(Mode::Normal)?;
                     platform::suspend();
-                    self.take_back()?;
+                    self.reclaim_terminal()?;
                 }
                 Request::View => self.view()?,
                 Request::Edit(text) => {
-                    self.make_way(Mode::Normal)?;
-                    self.host.in_background(move || Message::Edited(edit(&text)));
+                    self.lend_terminal(Mode::Normal)?;
+                    self.host.edit(text);
                 }
                 Request::SignIn(invocation) => {
-                    self.make_way(Mode::Normal)?;
+                    self.lend_terminal(Mode::Normal)?;
                     self.host.sign_in(invocation);
                 }
             }
         }
-        if !matches!(self.occupant, Occupant::Program) {
-            self.last_keys = None;
+        if !matches!(self.foreground, Foreground::Program) {
+            self.key_reader = None;
         }
         Ok(None)
     }
 
     fn view(&mut self) -> Result<()> {
-        let Some(spool) = self.host.tape.spool() else {
+        let Some(spool) = self.host.spool() else {
             self.host.chat.hint("The viewer needs a temporary file, and none can be written");
             return Ok(());
         };
-        self.make_way(Mode::FullScreen)?;
-        let sender = self.host.sender.clone();
+        self.lend_terminal(Mode::FullScreen)?;
+        let sender = self.host.sender();
         let wake = move || drop(sender.send(Message::Wake));
-        let viewer =
-            Viewer::open(Origin::File(spool, None), &self.host.chat.name, true, self.look, wake)?;
-        self.occupant = Occupant::Viewer(Box::new(viewer));
+        let viewer = Viewer::open(
+            Origin::File(spool, None),
+            self.host.chat.connection().name(),
+            true,
+            self.look,
+            wake,
+        )?;
+        self.foreground = Foreground::Viewer(Box::new(viewer));
         Ok(())
     }
 
-    fn make_way(&mut self, mode: Mode) -> Result<()> {
+    fn lend_terminal(&mut self, mode: Mode) -> Result<()> {
         self.settle();
         self.inline.clear()?;
         self.host.chat.hide_question();
-        self.occupant = Occupant::Program;
+        self.foreground = Foreground::Program;
         terminal::set_mode(mode)?;
         Ok(())
     }
 
-    fn take_back(&mut self) -> Result<()> {
-        self.occupant = Occupant::Chat;
+    fn reclaim_terminal(&mut self) -> Result<()> {
+        self.foreground = Foreground::Chat;
         terminal::set_mode(Mode::Inline)?;
         self.resize();
         Ok(())
@@ -223,35 +236,36 @@ impl Screen<'_> {
 
     fn settle(&mut self) {
         let chat = &mut self.host.chat;
-        if self.renderer.0 != chat.turns {
-            self.renderer = (chat.turns, BlockRenderer::default());
+        if self.renderer_turn != chat.connection().turns() {
+            (self.renderer_turn, self.renderer) =
+                (chat.connection().turns(), BlockRenderer::default());
         }
         let layout = self.look.layout.clone().width(self.size.0);
-        for block in chat.transcript.take_settled() {
-            self.inline.settle(&self.renderer.1.rows(&layout, &block));
+        for block in chat.take_settled() {
+            self.inline.settle(&self.renderer.rows(&layout, &block));
         }
     }
 
-    fn frame(&mut self) -> terminal::inline::Frame {
-        let layout = self.renderer.1.layout(&self.look.layout).width(self.size.0);
-        let (frame, room) =
-            draw::frame(&self.host.chat, self.look, &layout, self.size, &mut self.cache);
-        self.host.chat.room = room;
+    fn frame(&mut self) -> Frame {
+        let layout = self.renderer.layout(&self.look.layout).width(self.size.0);
+        let (frame, geometry) =
+            frame::frame(&self.host.chat, self.look, &layout, self.size, &mut self.cache);
+        self.host.chat.set_geometry(geometry);
         frame
     }
 
     fn draw(&mut self) -> Result<()> {
-        match &mut self.occupant {
-            Occupant::Program => {}
-            Occupant::Viewer(viewer) => {
+        match &mut self.foreground {
+            Foreground::Program => {}
+            Foreground::Viewer(viewer) => {
                 let chat = &self.host.chat;
-                viewer.set_alert(match chat.phase {
+                viewer.set_alert(match chat.phase() {
                     Phase::Down => Some("The agent has ended: q returns"),
-                    _ => chat.questions.front().map(|_| "The agent is asking: q returns"),
+                    _ => chat.questions().first().map(|_| "The agent is asking: q returns"),
                 });
                 viewer.draw()?;
             }
-            Occupant::Chat => {
+            Foreground::Chat => {
                 self.settle();
                 let is_first = self.last_frame.is_zero();
                 self.is_behind = self.host.now() < self.last_frame + FRAME
@@ -268,22 +282,4 @@ impl Screen<'_> {
         }
         Ok(())
     }
-}
-
-/// Lets the user's editor change `text`.
-fn edit(text: &str) -> Result<String> {
-    let named =
-        ["VISUAL", "EDITOR"].iter().flat_map(std::env::var).find(|name| !name.trim().is_empty());
-    let named = named.unwrap_or_else(|| "vi".to_owned());
-    let words = shlex::split(&named).unwrap_or_default();
-    let (program, arguments) =
-        words.split_first().ok_or_else(|| Error::new(format!("`{named}` is no command")))?;
-    let file = tempfile::Builder::new().prefix("prompt-").suffix(".md").tempfile()?;
-    fs::write(file.path(), text)?;
-    let status = Command::new(program).args(arguments).arg(file.path()).status();
-    let status = status.with_context(|| format!("Cannot start {program}; set $EDITOR"))?;
-    if !status.success() {
-        return Err(Error::new(format!("{program} failed, so the draft is as it was")));
-    }
-    Ok(String::from_utf8_lossy(&fs::read(file.path())?).into_owned())
 }

@@ -1,154 +1,118 @@
-//! `!command`: how it is drawn, which keys reach it, and what the agent is told of it.
+//! The user's own `!command`: how it is drawn, and what the agent is told of it.
+
+mod keys;
+mod output;
 
 use std::time::Duration;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::KeyEvent;
 use serde_json::{Value, json};
-use toolfold_agents::internal::{acp::USER_SHELL, attachments::Report, input::TextStream};
-use toolfold_core::{Call, Row, Style};
+use toolfold_agents::internal::{acp::USER_SHELL, attachments::Report};
 
-use super::{
-    protocol,
-    state::{Chat, Effect, Focus},
-};
+use self::output::Output;
+use super::{context::Context, effect::Effect};
 
-/// How much of each end of the output is kept for the agent.
-const END_BYTES: usize = 16 * 1024;
 /// Beyond this only the two ends are drawn, so that `!yes` cannot fill the memory or the disk.
 const MOST_DRAWN: usize = 8 << 20;
-/// A Ctrl+C this soon after a command's end was meant for the command.
-const LATE: Duration = Duration::from_millis(700);
+/// How often those two ends are drawn anew.
 const REDRAW: Duration = Duration::from_millis(500);
+/// A Ctrl+C this soon after a command's end was meant for the command.
+const LATE_INTERRUPT: Duration = Duration::from_millis(700);
 
-#[derive(Default)]
-pub struct Command {
-    pub id: String,
+struct Command {
+    /// The id of its call in the transcript.
+    call: String,
     line: String,
-    text: TextStream,
-    head: String,
-    tail: String,
-    total: usize,
-    drawn: Duration,
+    output: Output,
+    ends_drawn: Duration,
 }
 
 impl Command {
-    fn ends(&self) -> String {
-        match self.total - self.head.len() - self.tail.len() {
-            0 => format!("{}{}", self.head, self.tail),
-            lost => format!("{}\n[{lost} bytes left out]\n{}", self.head, self.tail),
-        }
-    }
-
-    fn report(&self, exit_code: Option<i64>) -> String {
-        let plain = |line: &str| {
-            let last = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
-            let cells: Vec<_> =
-                last.split('\t').map(|cell| Row::styled(cell, Style::PLAIN).to_string()).collect();
-            cells.join("\t")
-        };
-        let output: Vec<String> = self.ends().lines().map(plain).collect();
-        Report { line: self.line.clone(), output: output.join("\n"), exit_code }.text()
+    fn draw(&self, context: &mut Context, mut update: Value) {
+        update["toolCallId"] = json!(self.call);
+        context.note(USER_SHELL, update);
     }
 }
 
-impl Chat {
-    pub(super) fn run_command(&mut self, line: &str) {
+#[derive(Default)]
+pub struct Shell {
+    running: Option<Command>,
+    commands_run: u64,
+    /// Until when one Ctrl+C is still taken to be for the command that has just ended.
+    late_interrupt: Option<Duration>,
+    /// What the commands wrote, for the next prompt.
+    reports: Vec<String>,
+}
+
+impl Shell {
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Whether the call with this id is the running command.
+    pub fn runs_call(&self, id: &str) -> bool {
+        self.running.as_ref().is_some_and(|command| command.call == id)
+    }
+
+    pub fn has_been_used(&self) -> bool {
+        self.commands_run > 0
+    }
+
+    pub fn run(&mut self, context: &mut Context, line: &str) {
         self.commands_run += 1;
-        let id = format!("own {}", self.commands_run);
-        self.command = Some(Command { id, line: line.to_owned(), ..Command::default() });
-        self.tell_of_command(json!({"title": line}));
-        self.effects.push(Effect::RunCommand(line.to_owned()));
+        let command = Command {
+            call: format!("own {}", self.commands_run),
+            line: line.to_owned(),
+            output: Output::default(),
+            ends_drawn: Duration::ZERO,
+        };
+        command.draw(context, json!({"title": line}));
+        self.running = Some(command);
+        context.effect(Effect::RunCommand(line.to_owned()));
     }
 
-    fn tell_of_command(&mut self, mut update: Value) {
-        if let Some(command) = &self.command {
-            update["toolCallId"] = json!(command.id);
-            self.note(protocol::note(USER_SHELL, update));
+    pub fn type_key(&self, context: &mut Context, key: KeyEvent) {
+        context.effect(Effect::TypeIn(keys::key_bytes(key)));
+    }
+
+    pub fn type_text(&self, context: &mut Context, text: &str) {
+        context.effect(Effect::TypeIn(text.into()));
+    }
+
+    pub fn receive(&mut self, context: &mut Context, bytes: &[u8]) {
+        let Some(command) = &mut self.running else { return };
+        let text = command.output.push(bytes);
+        if command.output.total_bytes() <= MOST_DRAWN {
+            command.draw(context, json!({"data": text}));
+        } else if context.now() >= command.ends_drawn + REDRAW {
+            command.ends_drawn = context.now();
+            command.draw(context, json!({"output": command.output.ends()}));
         }
     }
 
-    pub(super) fn command_output(&mut self, bytes: &[u8]) {
-        let Some(command) = &mut self.command else { return };
-        let text = command.text.push(bytes);
-        let room = if command.tail.is_empty() { END_BYTES - command.head.len() } else { 0 };
-        let (first, rest) = text.split_at(text.floor_char_boundary(room));
-        command.head.push_str(first);
-        command.tail.push_str(rest);
-        command
-            .tail
-            .drain(..command.tail.ceil_char_boundary(command.tail.len().saturating_sub(END_BYTES)));
-        command.total += text.len();
-        if command.total <= MOST_DRAWN {
-            self.tell_of_command(json!({"data": text}));
-        } else if self.now >= command.drawn + REDRAW {
-            command.drawn = self.now;
-            let update = json!({"output": command.ends()});
-            self.tell_of_command(update);
-        }
-    }
-
-    /// No code means that the user has stopped it.
-    pub(super) fn end_command(&mut self, code: Option<i64>) {
-        let Some(command) = &self.command else { return };
-        let mut update = match code {
+    /// No exit code means that the user has stopped it.
+    pub fn end(&mut self, context: &mut Context, exit_code: Option<i64>) {
+        let Some(command) = self.running.take() else { return };
+        let mut update = match exit_code {
             Some(code) => json!({"exitStatus": {"exitCode": code}}),
             None => json!({"status": "cancelled"}),
         };
-        if command.total > MOST_DRAWN {
-            update["output"] = json!(command.ends());
+        if command.output.total_bytes() > MOST_DRAWN {
+            update["output"] = json!(command.output.ends());
         }
-        self.reports.push(command.report(code));
-        self.tell_of_command(update);
-        (self.command, self.late_interrupt) = (None, code.map(|_| self.now + LATE));
-        // A `y` that was meant for the command may be on its way.
-        self.hide_question();
-        self.effects.push(Effect::StopCommand);
+        command.draw(context, update);
+        let report = Report { line: command.line, output: command.output.plain_ends(), exit_code };
+        self.reports.push(report.text());
+        self.late_interrupt = exit_code.map(|_| context.now() + LATE_INTERRUPT);
+        context.effect(Effect::StopCommand);
     }
 
-    /// Ctrl+F.
-    pub(super) fn toggle_focus(&mut self) {
-        let call = match std::mem::take(&mut self.focus) {
-            Focus::Command(id) => Call::new(id).focused(false),
-            _ => {
-                let Some(id) = self.transcript.running_command().map(str::to_owned) else {
-                    return self.hint("No command is running");
-                };
-                self.focus = Focus::Command(id.clone());
-                Call::new(id).focused(true)
-            }
-        };
-        self.apply(call);
+    /// Whether a Ctrl+C now was meant for the command that has just ended. Only one can have been.
+    pub fn claims_late_interrupt(&mut self, now: Duration) -> bool {
+        self.late_interrupt.take().is_some_and(|until| now < until)
     }
 
-    /// Whether keys go to the user's own command.
-    pub(super) fn types_into_command(&self) -> bool {
-        matches!((&self.focus, &self.command), (Focus::Command(id), Some(command)) if *id == command.id)
+    pub fn take_reports(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.reports)
     }
-}
-
-/// What a terminal sends for a key.
-pub fn key_bytes(key: KeyEvent) -> Vec<u8> {
-    let text = match key.code {
-        KeyCode::Char(c @ '4'..='7') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-            return vec![c as u8 - b'4' + 0x1c];
-        }
-        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-            return vec![c as u8 & 0x1f];
-        }
-        KeyCode::Char(c) => &c.to_string(),
-        KeyCode::Enter => "\r",
-        KeyCode::Tab => "\t",
-        KeyCode::Backspace => "\x7f",
-        KeyCode::Esc => "\x1b",
-        KeyCode::Up => "\x1b[A",
-        KeyCode::Down => "\x1b[B",
-        KeyCode::Right => "\x1b[C",
-        KeyCode::Left => "\x1b[D",
-        KeyCode::Home => "\x1b[H",
-        KeyCode::End => "\x1b[F",
-        KeyCode::Delete => "\x1b[3~",
-        _ => "",
-    };
-    let escape = if key.modifiers.contains(KeyModifiers::ALT) { "\x1b" } else { "" };
-    [escape, text].concat().into_bytes()
 }

@@ -1,65 +1,26 @@
-//! All that a chat knows, and what the passing of time does to it.
+//! A chat: its four parts, and which of them has the keys. It touches no process, terminal or clock.
+//!
+//! No part changes another. What passes between them is in the files beside this one, each of which
+//! builds on those before it: [`asking`], [`commands`], [`events`], and last [`keys`] and [`lines`].
 
-use std::{collections::VecDeque, time::Duration};
+mod asking;
+mod commands;
+mod events;
+mod keys;
+mod lines;
 
-use toolfold_agents::internal::acp::Acp;
-use toolfold_core::{Event, Transcript};
+use std::time::Duration;
+
+use toolfold_core::{Block, Transcript};
 
 use super::{
-    completion::{Completion, Files},
-    draft::{Draft, Recall},
-    offer::{Invocation, Offer},
-    question::Question,
-    session::{Asked, Goal, Session},
-    shell,
+    composer::{Composer, Panel},
+    connection::{Connection, Phase},
+    context::Context,
+    effect::{Effect, Request},
+    questions::{Paging, Questions},
+    shell::Shell,
 };
-
-/// Someone who has pressed no key for this long may be looking elsewhere, and gets a bell.
-const AWAY: Duration = Duration::from_secs(10);
-const HINT_LASTS: Duration = Duration::from_secs(4);
-
-/// What the host is to do.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// Ends the agent's process, if there is one, and starts another.
-    Start,
-    Stop,
-    Send(String),
-    /// Keeps a message of our own for the viewer.
-    Note(String),
-    Remember(String),
-    RunCommand(String),
-    TypeIn(Vec<u8>),
-    StopCommand,
-    ListFiles,
-    ListSaved,
-}
-
-/// What the loop is to do with the terminal.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Request {
-    Edit(String),
-    SignIn(Invocation),
-    View,
-    Suspend,
-    Bell,
-    Quit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Starting,
-    Opening,
-    /// A conversation has been loaded. Some agents answer first and replay it afterwards.
-    Replaying,
-    /// The user is to say which conversation to open, or how to sign in.
-    Choosing,
-    SigningIn,
-    Idle,
-    Working,
-    Cancelling,
-    Down,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Focus {
@@ -67,189 +28,150 @@ pub enum Focus {
     Draft,
     /// Tab has moved the keys to the question, although there is a draft.
     Question,
+    /// Ctrl+F has focused the running command whose call has this id.
     Command(String),
 }
 
-/// What stands under the draft.
-#[derive(Default)]
-pub enum Panel {
-    #[default]
-    None,
-    Help,
-    Completion(Completion),
-}
-
-/// What the last frame found room for.
+/// What the keys need to know of how the last frame was laid out.
 #[derive(Clone, Copy, Default)]
-pub struct Room {
+pub struct Geometry {
     pub draft_width: usize,
-    /// The rows of a question's text that show at once, and the furthest that it scrolls.
-    pub page: usize,
-    pub last_scroll: usize,
+    pub question: Paging,
 }
 
 pub struct Chat {
-    pub name: String,
-    /// Whether the user chose the agent by this name. If not, it is called what it calls itself.
-    pub is_named: bool,
-    pub directory: String,
-    pub now: Duration,
-    pub effects: Vec<Effect>,
-    pub requests: Vec<Request>,
-
-    pub transcript: Transcript,
-    pub decoder: Acp,
-    pub turns: u64,
-
-    pub phase: Phase,
-    /// When the phase began, and when the agent last wrote anything.
-    pub since: Duration,
-    pub heard: Duration,
-    pub goal: Goal,
-    pub session: Option<Session>,
-    pub offer: Offer,
-    pub asked: Vec<(i64, Asked)>,
-    pub requests_sent: i64,
-    pub stderr: Vec<u8>,
-    pub stray_lines: usize,
-
-    pub draft: Draft,
-    pub recall: Recall,
-    pub queue: VecDeque<String>,
-    pub questions: VecDeque<Question>,
-    pub questions_asked: u64,
-    /// A `y` or `n` that answers at this time, unless another key comes first.
-    pub held_key: Option<(char, Duration)>,
-    pub focus: Focus,
-    pub panel: Panel,
-    pub files: Files,
-    pub hint: Option<(String, Duration)>,
-    pub last_key: Duration,
-    pub room: Room,
-
-    pub command: Option<shell::Command>,
-    pub commands_run: u64,
-    /// Until when one Ctrl+C is still taken to be for the command that has just ended.
-    pub late_interrupt: Option<Duration>,
-    /// What the user's commands wrote, for the next prompt.
-    pub reports: Vec<String>,
+    connection: Connection,
+    composer: Composer,
+    questions: Questions,
+    shell: Shell,
+    context: Context,
+    focus: Focus,
+    geometry: Geometry,
 }
 
 impl Chat {
-    pub fn new(name: &str, directory: String, goal: Goal, history: Vec<String>) -> Self {
+    /// Begins the handshake. The agent's process is to be running when the effects are carried out.
+    pub fn start(mut connection: Connection, composer: Composer) -> Self {
+        let mut context = Context::new();
+        connection.initialize(&mut context);
         Self {
-            name: name.to_owned(),
-            is_named: true,
-            directory,
-            now: Duration::ZERO,
-            effects: Vec::new(),
-            requests: Vec::new(),
-            transcript: Transcript::without_hidden_results(),
-            decoder: Acp::default(),
-            turns: 0,
-            phase: Phase::Starting,
-            since: Duration::ZERO,
-            heard: Duration::ZERO,
-            goal,
-            session: None,
-            offer: Offer::default(),
-            asked: Vec::new(),
-            requests_sent: 0,
-            stderr: Vec::new(),
-            stray_lines: 0,
-            draft: Draft::default(),
-            recall: Recall::new(history),
-            queue: VecDeque::new(),
-            questions: VecDeque::new(),
-            questions_asked: 0,
-            held_key: None,
+            connection,
+            composer,
+            questions: Questions::default(),
+            shell: Shell::default(),
+            context,
             focus: Focus::Draft,
-            panel: Panel::None,
-            files: Files::default(),
-            hint: None,
-            last_key: Duration::ZERO,
-            room: Room::default(),
-            command: None,
-            commands_run: 0,
-            late_interrupt: None,
-            reports: Vec::new(),
+            geometry: Geometry::default(),
         }
     }
 
-    /// Moves the clock. Keys that were waiting come next, and only then [`tick`](Self::tick).
-    pub fn set_time(&mut self, now: Duration) {
-        self.now = now;
-        self.transcript.set_time(now);
+    pub fn connection(&self) -> &Connection {
+        &self.connection
     }
 
-    /// Does what is due.
-    pub fn tick(&mut self) {
-        self.hint.take_if(|hint| hint.1 <= self.now);
-        if let Some((key, _)) = self.held_key.take_if(|held| held.1 <= self.now) {
-            self.answer_by_key(key);
-        }
-        if self.patience().is_some_and(|end| end <= self.now) {
-            self.stop_waiting();
-        }
+    pub fn composer(&self) -> &Composer {
+        &self.composer
     }
 
-    /// When something is next due, or will look different without any input.
-    pub fn deadline(&self) -> Option<Duration> {
-        let guard = self.questions.front().and_then(Question::guard_ends);
-        let times = [
-            self.hint.as_ref().map(|hint| hint.1),
-            self.held_key.map(|held| held.1),
-            guard.filter(|end| *end > self.now),
-            self.patience(),
-        ];
-        times.into_iter().flatten().min()
+    pub fn questions(&self) -> &Questions {
+        &self.questions
+    }
+
+    pub fn shell(&self) -> &Shell {
+        &self.shell
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        self.context.transcript()
+    }
+
+    pub fn focus(&self) -> &Focus {
+        &self.focus
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.connection.phase()
     }
 
     /// Whether a spinner turns.
     pub fn is_busy(&self) -> bool {
-        let waits = matches!(self.phase, Phase::Idle | Phase::Choosing | Phase::Down);
-        (!waits && self.questions.is_empty()) || self.transcript.is_running()
+        let waits = matches!(self.phase(), Phase::Idle | Phase::Choosing | Phase::Down);
+        (!waits && self.questions.is_empty()) || self.transcript().is_running()
     }
 
     pub fn has_failed(&self) -> bool {
-        matches!(self.phase, Phase::Down | Phase::Choosing)
+        matches!(self.phase(), Phase::Down | Phase::Choosing)
     }
 
-    pub(super) fn enter(&mut self, phase: Phase) {
-        (self.phase, self.since, self.heard) = (phase, self.now, self.now);
+    /// Whether keys go to the user's own command.
+    pub fn command_has_keys(&self) -> bool {
+        matches!(&self.focus, Focus::Command(id) if self.shell.runs_call(id))
     }
 
-    pub(super) fn apply(&mut self, event: impl Into<Event>) {
-        self.transcript.apply(event);
-        if let Focus::Command(_) = self.focus
-            && self.transcript.running_command().is_none()
-        {
-            self.focus = Focus::Draft;
+    /// Whether keys go to the first question.
+    pub fn question_has_keys(&self) -> bool {
+        let Some(question) = self.questions.first() else { return false };
+        if question.is_menu() || self.focus == Focus::Question {
+            return true;
         }
+        !self.command_has_keys()
+            && self.composer.draft().is_empty()
+            && self.questions.has_been_seen(self.context.now())
     }
 
-    /// A few words that pass, in place of the status row.
+    pub fn draft_has_keys(&self) -> bool {
+        !self.question_has_keys() && !self.command_has_keys()
+    }
+
+    /// Moves the clock. Keys that were waiting come next, and only then [`tick`](Self::tick).
+    pub fn set_time(&mut self, now: Duration) {
+        self.context.set_time(now);
+    }
+
+    pub fn set_geometry(&mut self, geometry: Geometry) {
+        self.geometry = geometry;
+    }
+
+    /// The user has pressed a key that was not for the chat, as in the viewer.
+    pub fn user_is_present(&mut self) {
+        self.context.user_is_present();
+    }
+
     pub fn hint(&mut self, text: &str) {
-        self.hint = Some((text.to_owned(), self.now + HINT_LASTS));
+        self.context.hint(text);
     }
 
     pub fn notice(&mut self, text: &str) {
-        self.apply(Event::Notice(text.to_owned()));
+        self.context.notice(text);
     }
 
     pub fn error(&mut self, text: &str) {
-        self.apply(Event::Error(text.to_owned()));
+        self.context.error(text);
     }
 
-    pub(super) fn call_user(&mut self) {
-        if self.now >= self.last_key + AWAY {
-            self.requests.push(Request::Bell);
-        }
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        self.context.take_effects()
     }
 
-    pub(super) fn remember(&mut self, text: &str) {
-        if self.recall.add(text) {
-            self.effects.push(Effect::Remember(text.to_owned()));
-        }
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        self.context.take_requests()
+    }
+
+    pub fn take_settled(&mut self) -> Vec<Block> {
+        self.context.take_settled()
+    }
+
+    /// For plain mode, which writes a hint once.
+    pub fn take_hint(&mut self) -> Option<String> {
+        self.context.take_hint()
+    }
+
+    /// For plain mode, which writes the help once. Returns whether it has been asked for.
+    pub fn take_help(&mut self) -> bool {
+        matches!(self.composer.close_panel(), Panel::Help)
     }
 }

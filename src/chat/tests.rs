@@ -12,23 +12,39 @@ use toolfold_agents::internal::input::Record;
 use toolfold_core::Layout;
 
 use super::{
-    draw::{self, Cache},
-    session::Goal,
-    state::{Chat, Effect},
+    composer::Composer,
+    connection::{Connection, Goal},
+    effect::{Effect, Request},
+    screen::frame::{Cache, frame},
+    state::{Chat, Geometry},
 };
-use crate::look::Look;
+use crate::{look::Look, terminal::inline::Frame};
 
 struct Test {
     chat: Chat,
     /// The last request, whose answer is due.
     asked: Value,
+    effects: Vec<Effect>,
+    requests: Vec<Request>,
 }
 
 impl Test {
     fn starting(goal: Goal) -> Self {
-        let mut chat = Chat::new("mock", "/shop".to_owned(), goal, vec!["earlier".to_owned()]);
-        chat.greet();
-        Self { chat, asked: Value::Null }
+        let connection = Connection::new("mock", true, "/shop".to_owned(), goal);
+        let chat = Chat::start(connection, Composer::new(vec!["earlier".to_owned()]));
+        Self { chat, asked: Value::Null, effects: Vec::new(), requests: Vec::new() }
+    }
+
+    /// All effects so far, but for the messages that [`sent`](Self::sent) has returned.
+    fn effects(&mut self) -> &mut Vec<Effect> {
+        self.effects.extend(self.chat.take_effects());
+        &mut self.effects
+    }
+
+    /// All requests so far.
+    fn requests(&mut self) -> &[Request] {
+        self.requests.extend(self.chat.take_requests());
+        &self.requests
     }
 
     /// `session` is the answer to `session/new`, but for the id.
@@ -47,20 +63,20 @@ impl Test {
         test
     }
 
-    fn hear(&mut self, message: Value) {
-        self.chat.hear(Record::detached(&message.to_string(), 1));
-        self.chat.show_question(self.chat.now);
+    fn receive(&mut self, message: Value) {
+        self.chat.receive(Record::detached(&message.to_string(), 1));
+        self.chat.show_question(self.chat.context().now());
     }
 
     fn update(&mut self, update: Value) {
-        self.hear(
+        self.receive(
             json!({"method": "session/update", "params": {"sessionId": "s", "update": update}}),
         );
     }
 
     /// The messages to the agent since the last call.
     fn sent(&mut self) -> Vec<Value> {
-        let sent = self.chat.effects.extract_if(.., |effect| matches!(effect, Effect::Send(_)));
+        let sent = self.effects().extract_if(.., |effect| matches!(effect, Effect::Send(_)));
         sent.filter_map(|effect| {
             if let Effect::Send(line) = effect { serde_json::from_str(&line).ok() } else { None }
         })
@@ -79,7 +95,7 @@ impl Test {
     }
 
     fn answer(&mut self, result: Value) {
-        self.hear(json!({"id": self.asked, "result": result}));
+        self.receive(json!({"id": self.asked, "result": result}));
     }
 
     #[track_caller]
@@ -105,26 +121,26 @@ impl Test {
                 letter => (KeyCode::Char(letter), KeyModifiers::NONE),
             };
             self.chat.input(&Event::Key(KeyEvent::new(code, modifiers)));
-            self.chat.room = self.frame((80, 24)).1;
-            self.chat.show_question(self.chat.now);
+            self.chat.set_geometry(self.frame((80, 24)).1);
+            self.chat.show_question(self.chat.context().now());
         }
     }
 
     fn wait(&mut self, milliseconds: u64) {
-        self.chat.set_time(self.chat.now + Duration::from_millis(milliseconds));
+        self.chat.set_time(self.chat.context().now() + Duration::from_millis(milliseconds));
         self.chat.tick();
-        self.chat.show_question(self.chat.now);
+        self.chat.show_question(self.chat.context().now());
     }
 
-    fn frame(&self, size: (usize, usize)) -> (crate::terminal::inline::Frame, super::state::Room) {
+    fn frame(&self, size: (usize, usize)) -> (Frame, Geometry) {
         let look = Look { layout: Layout::new(size.0).syntax(false), color: true, ascii: false };
-        draw::frame(&self.chat, &look, &look.layout, size, &mut Cache::default())
+        frame(&self.chat, &look, &look.layout, size, &mut Cache::default())
     }
 
     /// What has settled, and the live area.
     #[track_caller]
     fn shows(&self, text: &str) {
-        let blocks = self.chat.transcript.clone().take_settled();
+        let blocks = self.chat.transcript().clone().take_settled();
         let settled = blocks.iter().flat_map(|block| Layout::new(80).syntax(false).block(block));
         let screen: String =
             settled.chain(self.frame((80, 24)).0.rows).map(|row| format!("{row}\n")).collect();
@@ -142,6 +158,6 @@ impl Test {
         let call =
             json!({"toolCallId": command, "kind": "execute", "rawInput": {"command": command}});
         let params = json!({"sessionId": "s", "toolCall": call, "options": options});
-        self.hear(json!({"id": id, "method": "session/request_permission", "params": params}));
+        self.receive(json!({"id": id, "method": "session/request_permission", "params": params}));
     }
 }

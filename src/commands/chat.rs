@@ -6,7 +6,7 @@ use clap::{CommandFactory, error::ErrorKind};
 use toolfold_core::Row;
 
 use crate::{
-    chat::{self, Goal, Setup},
+    chat::{self, Goal, SessionId, Setup},
     cli,
     error::{Result, ResultExt},
     examples,
@@ -21,7 +21,7 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let (launch, prompt) = agent_and_prompt(&arguments, &settings)?;
     let goal = match arguments.resume {
         _ if arguments.latest => Goal::Latest,
-        Some(Some(id)) => Goal::Load(id),
+        Some(Some(id)) => Goal::Load(SessionId::new(id)),
         Some(None) => Goal::Pick,
         None => Goal::New,
     };
@@ -31,7 +31,10 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
 
     if let Some(id) = outcome.resumable {
         let mut out = RowWriter::new(look.color);
-        out.push(&[Row::new(), look.dotted([how_to_resume(&name, &arguments.command, &id)?])]);
+        out.push(&[
+            Row::new(),
+            look.dotted([how_to_resume(&name, &arguments.command, id.as_str())?]),
+        ]);
         out.flush()?;
     }
     Ok(outcome.status.into())

@@ -2,7 +2,7 @@ use crossterm::event::Event;
 use serde_json::{Value, json};
 
 use super::Test;
-use crate::chat::state::Request;
+use crate::chat::effect::Request;
 
 /// A turn with an approval that has been on the screen long enough.
 fn asked() -> Test {
@@ -35,7 +35,7 @@ fn starting_to_type_a_message_answers_nothing() {
     for (keys, draft) in [("yes, but", "yes, but"), ("now", "now"), ("y\r", "y"), ("why", "why")] {
         let mut test = asked();
         test.press(keys);
-        assert_eq!((chosen(&mut test).len(), &*test.chat.draft.text()), (0, draft));
+        assert_eq!((chosen(&mut test).len(), &*test.chat.composer().draft().text()), (0, draft));
     }
 }
 
@@ -45,7 +45,7 @@ fn keys_in_the_first_400_ms_go_to_the_draft() {
     test.ask(1, "make");
     test.wait(399);
     test.press("y");
-    assert_eq!((chosen(&mut test).len(), &*test.chat.draft.text()), (0, "y"));
+    assert_eq!((chosen(&mut test).len(), &*test.chat.composer().draft().text()), (0, "y"));
 }
 
 #[test]
@@ -57,7 +57,10 @@ fn a_draft_keeps_the_keys_until_tab_moves_them() {
     test.press("y");
     assert!(chosen(&mut test).is_empty());
     test.press("\ty");
-    assert_eq!((chosen(&mut test), &*test.chat.draft.text()), (vec![json!("once")], "waity"));
+    assert_eq!(
+        (chosen(&mut test), &*test.chat.composer().draft().text()),
+        (vec![json!("once")], "waity")
+    );
 }
 
 #[test]
@@ -75,7 +78,11 @@ fn a_paste_neither_answers_nor_sends() {
         let mut test = asked();
         test.chat.input(&Event::Paste(pasted.to_owned()));
         assert_eq!(
-            (chosen(&mut test).len(), test.chat.queue.len(), &*test.chat.draft.text()),
+            (
+                chosen(&mut test).len(),
+                test.chat.composer().queue().len(),
+                &*test.chat.composer().draft().text()
+            ),
             (0, 0, pasted)
         );
     }
@@ -98,7 +105,7 @@ fn a_held_key_does_not_pass_to_the_next_question_when_its_own_is_withdrawn() {
     let mut test = asked();
     test.ask(2, "make install");
     test.press("y");
-    test.hear(json!({"method": "$/cancel_request", "params": {"requestId": 1}}));
+    test.receive(json!({"method": "$/cancel_request", "params": {"requestId": 1}}));
     assert_eq!(chosen(&mut test), [Value::Null]);
     test.shows("? Shell make install");
 }
@@ -117,11 +124,11 @@ fn esc_cancels_the_turn_and_every_question_even_one_that_crosses_it() {
 
 #[test]
 fn the_bell_rings_only_after_a_long_wait() {
-    assert!(asked().chat.requests.is_empty());
+    assert!(asked().requests().is_empty());
     let mut test = Test::working();
     test.wait(10_000);
     test.ask(1, "make");
-    assert_eq!(test.chat.requests, [Request::Bell]);
+    assert_eq!(test.requests(), [Request::Bell]);
 }
 
 #[test]
@@ -134,7 +141,7 @@ fn a_form_is_asked_field_by_field_and_checked() {
         "sure": {"type": "boolean"},
     });
     let params = json!({"mode": "form", "message": "Which?", "requestedSchema": {"properties": fields, "required": ["count"]}});
-    test.hear(json!({"id": "f", "method": "elicitation/create", "params": params}));
+    test.receive(json!({"id": "f", "method": "elicitation/create", "params": params}));
     test.wait(400);
     test.press("12\r");
     test.shows("It must be at most 9");
@@ -166,7 +173,7 @@ fn the_live_area_fits_any_screen_and_keeps_the_options() {
 fn request(test: &mut Test, id: i64, call: Value) {
     let options = json!([{"optionId": "once", "kind": "allow_once"}, {"optionId": "no", "kind": "reject_once"}]);
     let params = json!({"sessionId": "s", "toolCall": call, "options": options});
-    test.hear(json!({"id": id, "method": "session/request_permission", "params": params}));
+    test.receive(json!({"id": id, "method": "session/request_permission", "params": params}));
 }
 
 fn command(line: &str) -> Value {
@@ -228,7 +235,7 @@ fn a_key_meant_for_the_users_command_does_not_answer_when_that_ends() {
     let mut test = asked();
     test.press("!read x\r\x06");
     test.chat.end_command(Some(0));
-    test.chat.show_question(test.chat.now);
+    test.chat.show_question(test.chat.context().now());
     test.press("y");
     assert!(chosen(&mut test).is_empty());
 }

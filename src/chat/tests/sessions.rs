@@ -2,9 +2,8 @@ use serde_json::{Value, json};
 
 use super::Test;
 use crate::chat::{
-    offer::Invocation,
-    session::Goal,
-    state::{Effect, Request},
+    connection::{Goal, SessionId},
+    effect::{Effect, Invocation, Request},
 };
 
 fn options(mode: &str) -> Value {
@@ -20,8 +19,8 @@ fn the_handshake_offers_neither_files_nor_terminals_and_an_unknown_request_is_re
     let mut test = Test::starting(Goal::New);
     let offered = &test.expect("initialize")["clientCapabilities"];
     assert!(offered["terminal"] != true && offered["fs"]["writeTextFile"] != true, "{offered}");
-    test.hear(json!({"id": 0, "method": "fs/write_text_file"}));
-    test.hear(json!({"method": "_some/notification"}));
+    test.receive(json!({"id": 0, "method": "fs/write_text_file"}));
+    test.receive(json!({"method": "_some/notification"}));
     assert_eq!(
         test.sent().iter().map(|answer| &answer["error"]["code"]).collect::<Vec<_>>(),
         [-32601]
@@ -29,15 +28,15 @@ fn the_handshake_offers_neither_files_nor_terminals_and_an_unknown_request_is_re
 }
 
 #[test]
-fn a_silent_handshake_times_out_with_the_agents_last_words_and_a_late_answer_still_counts() {
+fn a_silent_handshake_times_out_with_the_agents_stderr_and_a_late_answer_still_counts() {
     let mut test = Test::starting(Goal::New);
-    test.chat.hear_stderr(b"waiting for a key\n");
+    test.chat.receive_stderr(b"waiting for a key\n");
     test.wait(30_000);
     test.shows("mock has not answered for 30 seconds");
     test.shows("waiting for a key");
     test.reply("initialize", json!({"protocolVersion": 1}));
     test.expect("session/new");
-    assert!(test.chat.questions.is_empty());
+    assert!(test.chat.questions().is_empty());
 }
 
 #[test]
@@ -52,7 +51,7 @@ fn must_sign_in() -> Test {
     let ways = json!([{"id": "key", "name": "Key"}, {"id": "web", "name": "Browser", "type": "terminal", "args": ["login"]}]);
     test.reply("initialize", json!({"protocolVersion": 1, "authMethods": ways}));
     test.expect("session/new");
-    test.hear(
+    test.receive(
         json!({"id": test.asked, "error": {"code": -32000, "message": "Authentication required"}}),
     );
     test.wait(400);
@@ -63,7 +62,7 @@ fn must_sign_in() -> Test {
 fn signing_in_through_the_agent_shows_its_link_and_opens_the_conversation() {
     let mut test = must_sign_in();
     test.press("↓\r");
-    test.chat.hear_stderr(b"Visit https://example.org/code");
+    test.chat.receive_stderr(b"Visit https://example.org/code");
     test.shows("Visit https://example.org/code");
     assert_eq!(test.reply("authenticate", json!({}))["methodId"], "key");
     test.expect("session/new");
@@ -74,14 +73,14 @@ fn signing_in_through_the_terminal_reconnects() {
     let mut test = must_sign_in();
     test.press("↓↓\r");
     assert_eq!(
-        test.chat.requests,
+        test.requests(),
         [Request::SignIn(Invocation {
             arguments: vec!["login".to_owned()],
             variables: Vec::new()
         })]
     );
     test.chat.signed_in(Ok(()));
-    assert!(test.chat.effects.contains(&Effect::Start));
+    assert!(test.effects().contains(&Effect::Start));
     test.expect("initialize");
 }
 
@@ -165,13 +164,13 @@ fn the_plan_stands_in_the_live_area_and_an_unusual_stop_is_told() {
 
 #[test]
 fn a_load_that_failed_does_not_make_the_next_replay_a_repeat() {
-    let mut test = Test::starting(Goal::Load("s".to_owned()));
+    let mut test = Test::starting(Goal::Load(SessionId::new("s")));
     test.reply(
         "initialize",
         json!({"agentCapabilities": {"loadSession": true}, "authMethods": [{"id": "key"}]}),
     );
     test.expect("session/load");
-    test.hear(json!({"id": test.asked, "error": {"code": -32000}}));
+    test.receive(json!({"id": test.asked, "error": {"code": -32000}}));
     test.wait(400);
     test.press("↓\r");
     test.reply("authenticate", json!({}));

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::Test;
-use crate::chat::state::{Effect, Request};
+use crate::chat::effect::{Effect, Request};
 
 #[test]
 fn ctrl_j_and_a_backslash_make_lines_and_the_usual_keys_edit() {
@@ -23,7 +23,7 @@ fn up_recalls_the_history_and_down_returns_to_the_draft() {
 fn a_prompt_typed_during_a_turn_is_queued_and_can_be_taken_back() {
     let mut test = Test::working();
     test.press("next\rlater\r↑");
-    assert_eq!((test.sent().len(), &*test.chat.draft.text()), (0, "later"));
+    assert_eq!((test.sent().len(), &*test.chat.composer().draft().text()), (0, "later"));
     test.answer(json!({"stopReason": "end_turn"}));
     assert_eq!(test.expect("session/prompt")["prompt"][0]["text"], "next");
 }
@@ -32,13 +32,13 @@ fn a_prompt_typed_during_a_turn_is_queued_and_can_be_taken_back() {
 fn ctrl_c_clears_then_cancels_then_quits_even_if_the_agent_is_stuck() {
     let mut test = Test::working();
     test.press("draft\x03");
-    assert!(test.chat.draft.is_empty() && test.sent().is_empty());
-    assert!(test.chat.effects.contains(&Effect::Remember("draft".to_owned())));
+    assert!(test.chat.composer().draft().is_empty() && test.sent().is_empty());
+    assert!(test.effects().contains(&Effect::Remember("draft".to_owned())));
     test.press("\x03");
     test.expect("session/cancel");
-    assert!(test.chat.requests.is_empty());
+    assert!(test.requests().is_empty());
     test.press("\x03");
-    assert_eq!(test.chat.requests, [Request::Quit]);
+    assert_eq!(test.requests(), [Request::Quit]);
 }
 
 #[test]
@@ -54,10 +54,10 @@ fn a_question_mark_is_help_only_on_an_empty_line() {
 fn an_at_sign_completes_files_fuzzily() {
     let mut test = Test::ready(json!({}));
     test.press("see @prc");
-    assert!(test.chat.effects.contains(&Effect::ListFiles));
+    assert!(test.effects().contains(&Effect::ListFiles));
     test.chat.found_files(vec!["src/cart.py".to_owned(), "my docs/pricing.md".to_owned()]);
     test.press("i\t");
-    assert_eq!(test.chat.draft.text(), "see @\"my docs/pricing.md\" ");
+    assert_eq!(test.chat.composer().draft().text(), "see @\"my docs/pricing.md\" ");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_ctrl_c_that_comes_just_too_late_for_a_command_does_not_quit() {
     test.press("!make\r");
     test.chat.end_command(Some(0));
     test.press("\x03");
-    assert!(test.chat.requests.is_empty());
+    assert!(test.requests().is_empty());
     test.press("\x03");
-    assert_eq!(test.chat.requests, [Request::Quit]);
+    assert_eq!(test.requests(), [Request::Quit]);
 }

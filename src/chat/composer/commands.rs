@@ -1,0 +1,57 @@
+//! Our `/commands`, and how they share their names with the agent's.
+
+use crate::chat::connection::Named;
+
+/// Reaches our command when the agent has one of the same name.
+const PREFIX: &str = "toolfold:";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    Help,
+    Mode,
+    Model,
+    Options,
+    New,
+    Resume,
+    View,
+    Login,
+    Restart,
+    Quit,
+}
+
+const OURS: [(&str, Command, &str); 10] = [
+    ("help", Command::Help, "Show the keys"),
+    ("mode", Command::Mode, "Choose what the agent may do without asking"),
+    ("model", Command::Model, "Choose the model"),
+    ("options", Command::Options, "Change any of the agent's options"),
+    ("new", Command::New, "Start a new conversation"),
+    ("resume", Command::Resume, "Go back to an earlier conversation"),
+    ("view", Command::View, "Open the conversation in the viewer"),
+    ("login", Command::Login, "Sign in"),
+    ("restart", Command::Restart, "Restart the agent, in the same conversation"),
+    ("quit", Command::Quit, "Leave"),
+];
+
+fn has(commands: &[Named], name: &str) -> bool {
+    commands.iter().any(|command| command.name == name)
+}
+
+/// Ours and then the agent's, under the names that reach them.
+pub fn all(agents: &[Named]) -> Vec<Named> {
+    let ours = OURS.iter().map(|(name, _, description)| Named {
+        id: (*name).to_owned(),
+        name: format!("{}{name}", if has(agents, name) { PREFIX } else { "" }),
+        description: (*description).to_owned(),
+    });
+    ours.chain(agents.iter().cloned()).collect()
+}
+
+/// Our command and what follows it, or `None` for a line that is not one of our commands.
+pub fn parse<'a>(line: &'a str, agents: &[Named]) -> Option<(Command, &'a str)> {
+    let line = line.strip_prefix('/')?;
+    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let name = word.strip_prefix(PREFIX).or((!has(agents, word)).then_some(word))?;
+    let name = if name == "exit" { "quit" } else { name };
+    let (_, command, _) = OURS.iter().find(|(ours, ..)| *ours == name)?;
+    Some((*command, rest.trim()))
+}

@@ -1,0 +1,287 @@
+//! The client's side of ACP: what we have asked of the agent, and what state that leaves it in.
+//!
+//! This file has the state, and the start and the end of a process. The stages between them have a
+//! file each: [`sign_in`], [`opening`] and [`turn`]. What the agent writes is sorted by [`incoming`],
+//! which hands the answers to our own requests to [`replies`]. Whatever concerns the rest of the
+//! chat is reported as a [`Change`].
+
+mod capabilities;
+mod change;
+mod entry;
+mod ids;
+mod incoming;
+mod offer;
+mod opening;
+mod past;
+mod protocol;
+mod replies;
+mod sign_in;
+mod stderr;
+mod turn;
+
+use std::{collections::VecDeque, time::Duration};
+
+use serde_json::json;
+use toolfold_agents::internal::acp::ENDED;
+
+use self::{capabilities::Capabilities, protocol::Method, stderr::StderrTail};
+pub use self::{
+    capabilities::SignIn,
+    change::{Approval, Change, Decision, WantedBy},
+    entry::Named,
+    ids::{OptionId, RequestId, SessionId},
+    offer::{Category, Offer, SessionOption},
+    past::PastSession,
+    protocol::{FormValue, Link, Prompt, Response},
+};
+use super::{context::Context, effect::Effect};
+
+/// How long the agent may be silent while it starts or opens a conversation.
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+/// A replay that pauses for this long is over.
+const END_OF_REPLAY: Duration = Duration::from_millis(250);
+/// Agents count their own requests from 0. Staying clear of them keeps a recording unambiguous.
+const FIRST_ID: i64 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Starting,
+    Opening,
+    /// A conversation has been loaded. Some agents answer first and replay it afterwards.
+    Replaying,
+    /// The user is to say which conversation to open, or how to sign in.
+    Choosing,
+    SigningIn,
+    Idle,
+    Working,
+    Cancelling,
+    Down,
+}
+
+/// Which conversation is wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Goal {
+    New,
+    Latest,
+    Pick,
+    Load(SessionId),
+    /// The one on the screen, after a restart.
+    Rejoin(SessionId),
+}
+
+struct Session {
+    id: SessionId,
+    /// Agents save nothing of a conversation in which nothing was said.
+    is_saved: bool,
+}
+
+/// A request of ours that awaits its reply.
+enum Pending {
+    Initialize,
+    Authenticate,
+    /// With the conversations of the pages before.
+    List(Vec<PastSession>),
+    Open {
+        replays: bool,
+    },
+    Prompt,
+    SetOption {
+        option: OptionId,
+        value: String,
+    },
+    Close,
+}
+
+pub struct Connection {
+    name: String,
+    /// Whether the user chose the agent by this name. If not, it is called what it calls itself.
+    is_named: bool,
+    directory: String,
+
+    phase: Phase,
+    phase_began: Duration,
+    /// When the agent last wrote a message, or else when we began to wait for one.
+    silent_since: Duration,
+    goal: Goal,
+    session: Option<Session>,
+    capabilities: Capabilities,
+    offer: Offer,
+    turns: u64,
+
+    pending: Vec<(i64, Pending)>,
+    last_id: i64,
+    stderr: StderrTail,
+    stray_lines: usize,
+    changes: VecDeque<Change>,
+}
+
+impl Connection {
+    pub fn new(name: &str, is_named: bool, directory: String, goal: Goal) -> Self {
+        Self {
+            name: name.to_owned(),
+            is_named,
+            directory,
+            phase: Phase::Starting,
+            phase_began: Duration::ZERO,
+            silent_since: Duration::ZERO,
+            goal,
+            session: None,
+            capabilities: Capabilities::default(),
+            offer: Offer::default(),
+            turns: 0,
+            pending: Vec::new(),
+            last_id: FIRST_ID,
+            stderr: StderrTail::default(),
+            stray_lines: 0,
+            changes: VecDeque::new(),
+        }
+    }
+
+    /// What the agent is called on the screen.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn directory(&self) -> &str {
+        &self.directory
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    pub fn phase_began(&self) -> Duration {
+        self.phase_began
+    }
+
+    pub fn silent_since(&self) -> Duration {
+        self.silent_since
+    }
+
+    pub fn offer(&self) -> &Offer {
+        &self.offer
+    }
+
+    /// How many prompts have been sent.
+    pub fn turns(&self) -> u64 {
+        self.turns
+    }
+
+    pub fn has_session(&self) -> bool {
+        self.session.is_some()
+    }
+
+    /// The id with which the conversation can be opened again.
+    pub fn resumable(&self) -> Option<&SessionId> {
+        let id = match (&self.session, &self.goal) {
+            (Some(session), _) if session.is_saved => &session.id,
+            (None, Goal::Rejoin(id)) => id,
+            _ => return None,
+        };
+        self.capabilities.can_reopen().then_some(id)
+    }
+
+    /// The oldest change that has not been dealt with.
+    pub fn next_change(&mut self) -> Option<Change> {
+        self.changes.pop_front()
+    }
+
+    /// Begins the handshake with a process that has just been started.
+    pub fn initialize(&mut self, context: &mut Context) {
+        self.enter(context, Phase::Starting);
+        self.request(context, protocol::initialize(), Pending::Initialize);
+    }
+
+    pub fn restart(&mut self, context: &mut Context) {
+        self.disconnect(context, "");
+        context.effect(Effect::Start);
+        self.initialize(context);
+    }
+
+    /// The process has ended. `how` follows the agent's name, as in "exited with status 1".
+    pub fn ended(&mut self, context: &mut Context, how: &str) {
+        if self.phase != Phase::Down {
+            self.fail(context, &format!("{} {how}{}", self.name, self.stderr.quote()));
+        }
+    }
+
+    /// Stops an agent that is of no more use, and says why.
+    pub fn fail(&mut self, context: &mut Context, why: &str) {
+        self.disconnect(context, why);
+        context.effect(Effect::Stop);
+        self.enter(context, Phase::Down);
+        self.ask_user(Decision::Restart { can_rejoin: self.resumable().is_some() });
+    }
+
+    /// No one is there to decide. Without a conversation, the chat then counts as failed.
+    pub fn give_up(&mut self, context: &Context) {
+        if self.session.is_none() {
+            self.enter(context, Phase::Down);
+        }
+    }
+
+    /// The user has chosen to go on as things are.
+    pub fn carry_on(&mut self, context: &Context) {
+        if self.phase == Phase::Choosing {
+            self.enter(context, Phase::Idle);
+        }
+    }
+
+    /// Time that the user took to answer does not count as the agent's silence.
+    pub fn reset_silence(&mut self, context: &Context) {
+        self.silent_since = context.now();
+    }
+
+    /// When [`time_out`](Self::time_out) is due. A start does not time out while the user is asked.
+    pub fn deadline(&self, is_asking_user: bool) -> Option<Duration> {
+        match self.phase {
+            Phase::Starting | Phase::Opening if !is_asking_user => {
+                Some(self.silent_since + START_TIMEOUT)
+            }
+            Phase::Replaying => Some(self.silent_since + END_OF_REPLAY),
+            _ => None,
+        }
+    }
+
+    /// The agent has been silent for so long that its replay is over, or its start is in doubt.
+    pub fn time_out(&mut self, context: &mut Context) {
+        if self.phase == Phase::Replaying {
+            context.note(ENDED, json!({}));
+            return self.enter(context, Phase::Idle);
+        }
+        let (name, seconds) = (&self.name, START_TIMEOUT.as_secs());
+        let doubt =
+            if self.phase == Phase::Starting { " Does this command speak ACP?" } else { "" };
+        let stderr = self.stderr.quote();
+        context.error(&format!("{name} has not answered for {seconds} seconds.{doubt}{stderr}"));
+        self.ask_user(Decision::KeepWaiting);
+    }
+
+    fn disconnect(&mut self, context: &mut Context, why: &str) {
+        self.report(Change::Disconnected);
+        self.pending.clear();
+        self.stderr = StderrTail::default();
+        context.note(ENDED, json!({"title": why}));
+        if let Some(session) = self.session.take() {
+            self.goal = if session.is_saved { Goal::Rejoin(session.id) } else { Goal::New };
+        }
+    }
+
+    fn enter(&mut self, context: &Context, phase: Phase) {
+        (self.phase, self.phase_began, self.silent_since) = (phase, context.now(), context.now());
+    }
+
+    fn request(&mut self, context: &mut Context, method: Method, pending: Pending) {
+        self.last_id += 1;
+        self.pending.push((self.last_id, pending));
+        context.send(method.request(self.last_id));
+    }
+
+    fn report(&mut self, change: Change) {
+        self.changes.push_back(change);
+    }
+
+    fn ask_user(&mut self, decision: Decision) {
+        self.report(Change::NeedsDecision(decision));
+    }
+}

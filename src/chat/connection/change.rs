@@ -1,0 +1,63 @@
+//! What the connection reports to the rest of the chat, of which it knows nothing.
+
+use toolfold_core::Call;
+
+use super::{capabilities::SignIn, ids::RequestId, past::PastSession};
+
+pub enum Change {
+    /// The process is gone or replaced, so nothing that has been asked can be answered any more.
+    Disconnected,
+    /// The agent has got further with its start, so a decision about an earlier delay is moot.
+    Progressed,
+    TurnEnded {
+        has_failed: bool,
+    },
+    NeedsDecision(Decision),
+    AsksApproval(Approval),
+    /// With the request's parameters, as JSON.
+    AsksForm(RequestId, String),
+    /// The agent no longer wants an answer.
+    Withdrew(RequestId),
+}
+
+/// Something that only the user can decide, before the connection can go on.
+pub enum Decision {
+    /// The agent is not running.
+    Restart {
+        can_rejoin: bool,
+    },
+    /// The agent is starting, and has been silent for too long.
+    KeepWaiting,
+    PickSession(Vec<PastSession>),
+    /// The conversation that was wanted cannot be opened, for this reason.
+    StartAnew(String),
+    SignIn {
+        ways: Vec<SignIn>,
+        has_session: bool,
+        wanted_by: WantedBy,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WantedBy {
+    Agent,
+    User,
+}
+
+/// The agent's request for permission to make a call.
+pub struct Approval {
+    pub request: RequestId,
+    pub title: String,
+    /// Where the call is in the transcript.
+    pub path: Vec<String>,
+    /// The call as it was when the request came. A later update must not change what is answered.
+    pub call: Option<Box<Call>>,
+    pub options: Vec<PermissionOption>,
+}
+
+pub struct PermissionOption {
+    pub id: String,
+    pub name: String,
+    /// The protocol's word, such as `allow_once`.
+    pub kind: String,
+}

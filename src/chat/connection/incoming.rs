@@ -1,0 +1,115 @@
+//! Sorts what the agent writes: replies, updates, its own requests, and what is no message at all.
+
+use toolfold_agents::internal::{
+    acp::wire::{Choice, Message},
+    input::Record,
+    json::{Json, wire},
+    repairing,
+};
+
+use super::{Approval, Change, Connection, Phase, RequestId, Response, change::PermissionOption};
+use crate::chat::context::Context;
+
+/// Further lines that are not the protocol's are passed over in silence.
+const MOST_STRAY_LINES: usize = 3;
+const STRAY_LINE_BYTES: usize = 200;
+
+wire! {
+    /// For the few messages of which `chat` needs more than the decoder does.
+    #[serde(rename_all = "camelCase")]
+    struct Envelope {
+        params: Json<'a>,
+        update: Json<'a>,
+        request_id: Json<'a>,
+    }
+}
+
+impl Connection {
+    pub fn receive(&mut self, context: &mut Context, record: Record) {
+        self.reset_silence(context);
+        let result = repairing(record, &mut |record| {
+            let message = context.decode(record)?;
+            self.dispatch(context, &message, Json::new(record.text));
+            Ok(())
+        });
+        if result.is_err() {
+            self.receive_stray(context, record.text);
+        }
+    }
+
+    /// A line on the agent's stdout that is no message. It may be a link to sign in at.
+    pub fn receive_stray(&mut self, context: &mut Context, line: &str) {
+        self.stray_lines += 1;
+        if self.phase == Phase::SigningIn {
+            context.notice(line);
+        } else if self.stray_lines <= MOST_STRAY_LINES {
+            let start = &line[..line.floor_char_boundary(STRAY_LINE_BYTES)];
+            context.notice(&format!("{} wrote a line that is no message: {start}", self.name));
+        }
+    }
+
+    /// It is shown at once only while signing in, when it may hold a link or a code.
+    pub fn receive_stderr(&mut self, context: &mut Context, bytes: &[u8]) {
+        let text = self.stderr.push(bytes);
+        if self.phase == Phase::SigningIn && !text.trim_ascii().is_empty() {
+            context.notice(&text);
+        }
+    }
+
+    fn dispatch(&mut self, context: &mut Context, message: &Message, whole: Json) {
+        let request = || RequestId::from_json(message.id.raw());
+        let params = || whole.parse::<Envelope>().params;
+        match &*message.method.text() {
+            "" => self.take_reply(context, message),
+            "session/update" => {
+                if self.tells_session_state(message) {
+                    self.offer.update(params().parse::<Envelope>().update);
+                }
+            }
+            "$/cancel_request" => {
+                let id = params().parse::<Envelope>().request_id;
+                self.report(Change::Withdrew(RequestId::from_json(id.raw())));
+            }
+            // Any other notification needs no response.
+            _ if !message.id.exists() => {}
+            "session/request_permission" => {
+                self.report(Change::AsksApproval(approval(context, request(), message)));
+            }
+            "elicitation/create" => {
+                self.report(Change::AsksForm(request(), params().raw().to_owned()))
+            }
+            _ => self.respond(context, &request(), Response::UnknownMethod),
+        }
+    }
+
+    /// Whether an update is about the options, commands or usage of our own session.
+    fn tells_session_state(&self, message: &Message) -> bool {
+        let tells_state = matches!(
+            &*message.params.update.session_update.text(),
+            "available_commands_update"
+                | "current_mode_update"
+                | "config_option_update"
+                | "usage_update"
+        );
+        let is_open = |id: Json| self.session.as_ref().is_some_and(|open| id.is(open.id.as_str()));
+        // A session's first updates can come before its id does.
+        tells_state && (self.phase == Phase::Opening || is_open(message.params.session_id))
+    }
+}
+
+fn approval(context: &Context, request: RequestId, message: &Message) -> Approval {
+    let (params, asked) = (&*message.params, message.params.asked_call());
+    let path = context.path_to(&params.session_id.text(), &asked.tool_call_id.text());
+    let option = |option: &Choice| PermissionOption {
+        id: option.option_id.text().into(),
+        name: option.name.or(option.option_id).text().into(),
+        kind: option.kind.text().into(),
+    };
+    Approval {
+        request,
+        title: asked.title.text().into(),
+        call: context.transcript().waiting(&path).cloned().map(Box::new),
+        path,
+        options: params.options.list::<Choice>().iter().map(option).collect(),
+    }
+}

@@ -1,0 +1,126 @@
+//! Opening a conversation: a new one, the latest, one that the user picks, or the one before a restart.
+
+use toolfold_agents::internal::json::Json;
+
+use super::{
+    Connection, Decision, Goal, PastSession, Pending, Phase, Session, SessionId, entry::Entry,
+    past::Page, protocol,
+};
+use crate::chat::{context::Context, effect::Effect};
+
+/// The list of conversations is not paged beyond this.
+const MOST_LISTED: usize = 500;
+
+impl Connection {
+    pub fn open(&mut self, context: &mut Context, goal: Goal) {
+        self.goal = goal.clone();
+        self.enter(context, Phase::Opening);
+        let (directory, agent) = (&self.directory, &self.capabilities);
+        let resume = |id| (protocol::resume_session(id, directory), false);
+        let (method, replays) = match &goal {
+            Goal::New => (protocol::new_session(directory), false),
+            Goal::Rejoin(_) if !agent.can_reopen() => {
+                context
+                    .notice(&format!("{} cannot resume, so this is a new conversation", self.name));
+                return self.open(context, Goal::New);
+            }
+            _ if !agent.can_reopen() => {
+                return self
+                    .cannot_open(context, &format!("{} cannot resume a conversation.", self.name));
+            }
+            Goal::Latest | Goal::Pick if agent.can_list => {
+                return self.list(context, None, Vec::new());
+            }
+            Goal::Latest | Goal::Pick => return context.effect(Effect::ListSaved),
+            // After a restart the conversation is still on the screen, and needs no replay.
+            Goal::Rejoin(id) if agent.can_resume => resume(id),
+            Goal::Load(id) if !agent.can_load => resume(id),
+            Goal::Load(id) | Goal::Rejoin(id) => (protocol::load_session(id, directory), true),
+        };
+        self.request(context, method, Pending::Open { replays });
+    }
+
+    pub(super) fn opened(&mut self, context: &mut Context, result: Json, replays: bool) {
+        let session = match (&self.goal, result.parse::<Entry>().session_id.string()) {
+            (Goal::Load(id) | Goal::Rejoin(id), _) => Session { id: id.clone(), is_saved: true },
+            (_, Some(id)) => Session { id: SessionId::new(id), is_saved: false },
+            (_, None) => {
+                return self.fail(context, &format!("{} gave its conversation no id", self.name));
+            }
+        };
+        let id = session.id.clone();
+        if let Some(left) = self.session.replace(session).filter(|left| left.id != id) {
+            if self.goal == Goal::New {
+                context.notice("New conversation");
+            }
+            if self.capabilities.can_close {
+                self.request(context, protocol::close_session(&left.id), Pending::Close);
+            }
+            self.offer.forget_context_used();
+        }
+        if let Goal::Rejoin(_) = self.goal {
+            context.notice("Restarted, in the same conversation");
+        }
+        self.offer.update(result);
+        self.enter(context, if replays { Phase::Replaying } else { Phase::Idle });
+    }
+
+    /// Stays in the open conversation if there is one, and otherwise offers a new one.
+    pub(super) fn cannot_open(&mut self, context: &mut Context, problem: &str) {
+        if self.has_session() {
+            context.hint(problem);
+            self.enter(context, Phase::Idle);
+        } else {
+            self.enter(context, Phase::Choosing);
+            self.ask_user(Decision::StartAnew(problem.to_owned()));
+        }
+    }
+
+    fn list(&mut self, context: &mut Context, cursor: Option<String>, found: Vec<PastSession>) {
+        self.request(
+            context,
+            protocol::list_sessions(&self.directory, cursor),
+            Pending::List(found),
+        );
+    }
+
+    /// `found` has the conversations of the pages before.
+    pub(super) fn listed_page(
+        &mut self,
+        context: &mut Context,
+        result: Json,
+        mut found: Vec<PastSession>,
+    ) {
+        let page = Page::of(result, &self.directory);
+        let cursor =
+            page.next_cursor.filter(|_| !page.sessions.is_empty() && found.len() < MOST_LISTED);
+        found.extend(page.sessions);
+        if cursor.is_some() {
+            return self.list(context, cursor, found);
+        }
+        found.sort_by(|a, b| b.when.cmp(&a.when));
+        self.listed(context, found);
+    }
+
+    /// Takes the conversations that could be resumed, newest first.
+    pub fn listed(&mut self, context: &mut Context, mut found: Vec<PastSession>) {
+        if self.phase != Phase::Opening {
+            return;
+        }
+        found.retain(|past| self.session.as_ref().is_none_or(|open| open.id != past.id));
+        match found.first() {
+            None => {
+                let problem =
+                    format!("{} has no earlier conversation in this directory.", self.name);
+                self.cannot_open(context, &problem);
+            }
+            Some(latest) if self.goal == Goal::Latest => {
+                self.open(context, Goal::Load(latest.id.clone()))
+            }
+            Some(_) => {
+                self.enter(context, Phase::Choosing);
+                self.ask_user(Decision::PickSession(found));
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What the agent's reply to each of our requests leads to.
+
+use toolfold_agents::internal::{
+    acp::{AUTH_REQUIRED, wire},
+    json::Json,
+};
+
+use super::{Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy};
+use crate::chat::{context::Context, effect::Effect};
+
+impl Connection {
+    /// A reply to nothing that we have asked is ignored.
+    pub(super) fn take_reply(&mut self, context: &mut Context, reply: &wire::Message) {
+        let at = self.pending.iter().position(|(id, _)| Some(*id) == reply.id.int());
+        let Some((_, request)) = at.map(|at| self.pending.remove(at)) else { return };
+        if matches!(self.phase, Phase::Starting | Phase::Opening)
+            && !matches!(request, Pending::Close)
+        {
+            self.report(Change::Progressed);
+        }
+        if reply.error.exists() {
+            self.refused(context, &request, &reply.error.parse());
+        } else {
+            self.granted(context, request, reply.result);
+        }
+    }
+
+    fn granted(&mut self, context: &mut Context, request: Pending, result: Json) {
+        match request {
+            Pending::Initialize => self.initialized(context, result),
+            Pending::Authenticate if self.has_session() => {
+                context.notice("Signed in");
+                self.enter(context, Phase::Idle);
+            }
+            Pending::Authenticate => self.open(context, self.goal.clone()),
+            Pending::List(found) => self.listed_page(context, result, found),
+            Pending::Open { replays } => self.opened(context, result, replays),
+            Pending::Prompt => {
+                self.report(Change::TurnEnded { has_failed: false });
+                self.enter(context, Phase::Idle);
+            }
+            Pending::SetOption { option, value } => {
+                self.offer.set(&option, &value);
+                self.offer.update(result);
+                if let Some(option) = self.offer.option(&option) {
+                    context.hint(&format!("{}: {}", option.name, option.current_name()));
+                }
+            }
+            Pending::Close => {}
+        }
+    }
+
+    fn initialized(&mut self, context: &mut Context, result: Json) {
+        match Capabilities::from_greeting(result) {
+            Ok(capabilities) => {
+                if let Some(name) = capabilities.name.clone().filter(|_| !self.is_named) {
+                    self.name = name;
+                }
+                (self.capabilities, self.offer) = (capabilities, Offer::default());
+                self.open(context, self.goal.clone());
+            }
+            Err(version) => {
+                let why = format!(
+                    "{} speaks version {version} of ACP, and toolfold chat version 1",
+                    self.name
+                );
+                self.fail(context, &why);
+            }
+        }
+    }
+
+    /// The decoder has already drawn the error of a prompt, and of opening a conversation.
+    fn refused(&mut self, context: &mut Context, request: &Pending, error: &wire::Error) {
+        let (why, needs_sign_in) = (error.describe(), error.code.int() == Some(AUTH_REQUIRED));
+        match request {
+            Pending::Initialize => {
+                self.fail(context, &format!("{} refused to start: {why}", self.name))
+            }
+            Pending::Prompt => {
+                self.report(Change::TurnEnded { has_failed: true });
+                if needs_sign_in && !self.capabilities.sign_ins.is_empty() {
+                    self.offer_sign_in(context, WantedBy::Agent);
+                } else {
+                    self.enter(context, Phase::Idle);
+                }
+            }
+            Pending::Authenticate | Pending::List(_) | Pending::Open { .. }
+                if needs_sign_in || self.phase == Phase::SigningIn =>
+            {
+                context.error(&why);
+                self.offer_sign_in(context, WantedBy::Agent);
+            }
+            Pending::List(_) => context.effect(Effect::ListSaved),
+            Pending::Open { .. } if self.goal == Goal::New && !self.has_session() => {
+                let stderr = self.stderr.quote();
+                self.fail(
+                    context,
+                    &format!("{} could not start a conversation{stderr}", self.name),
+                );
+            }
+            Pending::Open { .. } => {
+                self.cannot_open(context, "That conversation could not be opened.")
+            }
+            Pending::Authenticate | Pending::SetOption { .. } => context.error(&why),
+            Pending::Close => {}
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What is sent in an open conversation: prompts, cancellations, options and responses.
+
+use super::{Connection, OptionId, Pending, Phase, Prompt, RequestId, Response, protocol};
+use crate::chat::context::Context;
+
+impl Connection {
+    /// Begins a turn.
+    pub fn prompt(&mut self, context: &mut Context, prompt: Prompt) {
+        let Some(session) = &mut self.session else { return };
+        session.is_saved = true;
+        let method = protocol::prompt(&session.id, prompt);
+        self.turns += 1;
+        self.enter(context, Phase::Working);
+        self.request(context, method, Pending::Prompt);
+    }
+
+    /// Asks the agent to stop its turn, if it is in one.
+    pub fn cancel(&mut self, context: &mut Context) {
+        if let (Phase::Working, Some(session)) = (self.phase, &self.session) {
+            context.send(protocol::cancel(&session.id).notification());
+            self.enter(context, Phase::Cancelling);
+        }
+    }
+
+    /// The option keeps its old value until the agent has agreed.
+    pub fn set_option(&mut self, context: &mut Context, id: OptionId, value: String) {
+        if let (Some(session), Some(option)) = (&self.session, self.offer.option(&id)) {
+            let method = protocol::set_option(&session.id, option, &value);
+            self.request(context, method, Pending::SetOption { option: id, value });
+        }
+    }
+
+    /// Answers one of the agent's requests.
+    pub fn respond(&self, context: &mut Context, request: &RequestId, response: Response) {
+        context.send(response.to(request));
+    }
+}

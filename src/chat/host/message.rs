@@ -1,0 +1,45 @@
+//! What the threads tell a chat's loop.
+
+use crossterm::event::Event;
+
+use crate::{chat::connection::PastSession, error::Result, platform::Signal, threads::Pause};
+
+/// One run of a process. What an earlier run still sends is told apart by it, and ignored.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct RunId(u64);
+
+impl RunId {
+    pub(super) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+pub enum Message {
+    /// None at all means that the terminal is gone.
+    Keys(Vec<Event>, Pause),
+    /// In plain mode. None at all means that the input has ended.
+    Lines(Vec<String>, Pause),
+    Signal(Signal),
+    Agent(RunId, AgentEvent, Pause),
+    Shell(RunId, ShellEvent, Pause),
+    Files(Vec<String>),
+    Saved(Vec<PastSession>),
+    /// The editor has ended, with this text.
+    Edited(Result<String>),
+    /// The agent's own sign-in has ended.
+    SignedIn(Result<()>),
+    /// The viewer has more to draw.
+    Wake,
+}
+
+pub enum AgentEvent {
+    Output(Vec<u8>),
+    Stderr(Vec<u8>),
+    /// How it ended, as words that follow its name.
+    Ended(String),
+}
+
+pub enum ShellEvent {
+    Output(Vec<u8>),
+    Exited(i64),
+}

@@ -1,0 +1,240 @@
+//! The questions that wait for the user, and the rules that keep a stray key from answering one.
+//!
+//! Only the first question shows and takes keys. It takes none until it has been on the screen for
+//! a moment, and a `y` or `n` counts only if it stays alone, and only for the question it was meant for.
+
+mod body;
+mod choice;
+mod form;
+pub mod menus;
+mod question;
+
+use std::{collections::VecDeque, time::Duration};
+
+use self::question::Purpose;
+pub use self::{
+    body::body,
+    choice::{Action, Choice},
+    form::Form,
+    question::{Paging, Question},
+};
+use super::{
+    composer::draft::Draft,
+    connection::{RequestId, Response},
+};
+
+/// Keys that come this soon after a question were typed before it was seen.
+const QUIET_TIME: Duration = Duration::from_millis(400);
+/// `y` and `n` answer only if no key follows within this time: they may begin "yes, but" or "now".
+const LONE_KEY: Duration = Duration::from_millis(350);
+
+/// Tells a question from all others of the chat. Each field of a form has its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct QuestionId(u64);
+
+/// A `y` or `n` that answers when it is due, unless another key comes first.
+struct HeldKey {
+    key: char,
+    question: QuestionId,
+    due: Duration,
+}
+
+/// What is left to do after an answer.
+pub enum Answered {
+    /// The agent is to get this response.
+    Respond(RequestId, Response),
+    /// A form goes on, with its next field or, after this problem, with the same one.
+    FormGoesOn { problem: Option<String> },
+    /// One of our own questions was answered with this.
+    Act(Action),
+}
+
+#[derive(Default)]
+pub struct Questions {
+    queue: VecDeque<(QuestionId, Question)>,
+    last_id: QuestionId,
+    /// The question that is on the screen, and since when.
+    shown: Option<(QuestionId, Duration)>,
+    held: Option<HeldKey>,
+}
+
+impl Questions {
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Question> {
+        self.queue.iter().map(|(_, question)| question)
+    }
+
+    pub fn first(&self) -> Option<&Question> {
+        self.queue.front().map(|(_, question)| question)
+    }
+
+    pub fn first_id(&self) -> Option<QuestionId> {
+        self.queue.front().map(|(id, _)| *id)
+    }
+
+    pub fn has_menu(&self) -> bool {
+        self.first().is_some_and(Question::is_menu)
+    }
+
+    /// A menu comes first, since the user has just opened it, and replaces any other menu. All else
+    /// waits for its turn.
+    pub fn ask(&mut self, question: Question) {
+        if question.is_menu() {
+            self.withdraw(Question::is_menu);
+            self.push_front(question);
+        } else {
+            let id = self.next_id();
+            self.queue.push_back((id, question));
+        }
+    }
+
+    /// Takes questions away without an answer.
+    pub fn withdraw(&mut self, is_gone: impl Fn(&Question) -> bool) -> Vec<Question> {
+        let (gone, kept): (Vec<_>, Vec<_>) =
+            self.queue.drain(..).partition(|(_, question)| is_gone(question));
+        self.queue = kept.into();
+        gone.into_iter().map(|(_, question)| question).collect()
+    }
+
+    /// Takes away what the agent has asked with this request.
+    pub fn withdraw_request(&mut self, request: &RequestId) -> Vec<Question> {
+        self.withdraw(|question| question.request() == Some(request))
+    }
+
+    /// Answers the first question.
+    pub fn answer(&mut self, action: Action) -> Option<Answered> {
+        let (_, question) = self.queue.pop_front()?;
+        let picked = question.picked();
+        Some(match (question.into_purpose(), action) {
+            (Purpose::Approval { request, .. }, Action::Permission(option)) => {
+                Answered::Respond(request, Response::Permission(option))
+            }
+            (Purpose::Form { request, form }, action) => {
+                self.fill_in(request, *form, action, picked)
+            }
+            (_, action) => Answered::Act(action),
+        })
+    }
+
+    fn fill_in(
+        &mut self,
+        request: RequestId,
+        mut form: Form,
+        action: Action,
+        picked: Option<usize>,
+    ) -> Answered {
+        let is_field_done = match action {
+            Action::Value(value) => form.give(value),
+            Action::Next => true,
+            _ => return Answered::Respond(request, Response::FormDeclined),
+        };
+        let problem = if is_field_done { form.advance().err() } else { None };
+        if form.is_complete() {
+            return Answered::Respond(request, Response::FormAccepted(form.into_values()));
+        }
+        let mut question = Question::form(request, form);
+        // While several values are being ticked, the pick stays where it was.
+        question.pick(picked.filter(|_| !is_field_done));
+        self.push_front(question);
+        Answered::FormGoesOn { problem }
+    }
+
+    fn push_front(&mut self, question: Question) {
+        // The question that it covers must be seen anew when it returns.
+        self.shown = None;
+        let id = self.next_id();
+        self.queue.push_front((id, question));
+    }
+
+    fn next_id(&mut self) -> QuestionId {
+        self.last_id.0 += 1;
+        self.last_id
+    }
+
+    /// The first question is on the screen from now on, if it was not already.
+    pub fn show(&mut self, now: Duration) {
+        if !self.is_shown() {
+            self.shown = self.first_id().map(|id| (id, now));
+        }
+    }
+
+    /// The first question is out of sight. Its quiet time begins again when it is next shown.
+    pub fn hide(&mut self) {
+        self.shown = None;
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.quiet_time_ends().is_some()
+    }
+
+    /// Whether the first question has been on the screen for long enough to be answered.
+    pub fn has_been_seen(&self, now: Duration) -> bool {
+        self.quiet_time_ends().is_some_and(|end| end <= now)
+    }
+
+    fn quiet_time_ends(&self) -> Option<Duration> {
+        let (id, since) = self.shown?;
+        (self.first_id() == Some(id)).then(|| since + QUIET_TIME)
+    }
+
+    /// When a held key is due, or the first question begins to take keys.
+    pub fn deadline(&self, now: Duration) -> Option<Duration> {
+        let quiet_time = self.quiet_time_ends().filter(|end| *end > now);
+        self.held.as_ref().map(|held| held.due).into_iter().chain(quiet_time).min()
+    }
+
+    /// Holds a letter back if it picks one of the first question's choices. Returns whether it does.
+    pub fn hold_key(&mut self, key: char, now: Duration) -> bool {
+        let question = self
+            .first_id()
+            .filter(|_| self.first().is_some_and(|first| first.by_key(key).is_some()));
+        self.held = question.map(|question| HeldKey { key, question, due: now + LONE_KEY });
+        self.held.is_some()
+    }
+
+    pub fn held_key(&self) -> Option<char> {
+        self.held.as_ref().map(|held| held.key)
+    }
+
+    /// Gives up the held key, which then answers nothing.
+    pub fn release_key(&mut self) -> Option<char> {
+        self.held.take().map(|held| held.key)
+    }
+
+    /// What the held key has picked, once it has stayed alone for long enough.
+    pub fn take_due_answer(&mut self, now: Duration) -> Option<Action> {
+        let held = self.held.take_if(|held| held.due <= now)?;
+        self.first().filter(|_| self.first_id() == Some(held.question))?.by_key(held.key)
+    }
+
+    /// Moves the first question's pick up or down.
+    pub fn step(&mut self, down: bool) {
+        self.change_first(|question| question.step(down));
+    }
+
+    pub fn unpick(&mut self) {
+        self.change_first(|question| question.pick(None));
+    }
+
+    /// Changes the text that has been typed into the first question.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Draft)) {
+        self.change_first(|question| question.edit(change));
+    }
+
+    pub fn turn_page(&mut self, down: bool, paging: Paging) {
+        self.change_first(|question| question.turn_page(down, paging));
+    }
+
+    fn change_first(&mut self, change: impl FnOnce(&mut Question)) {
+        if let Some((_, question)) = self.queue.front_mut() {
+            change(question);
+        }
+    }
+}

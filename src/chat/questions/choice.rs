@@ -1,0 +1,50 @@
+//! One of the answers that a question offers.
+
+use crate::chat::connection::{Goal, OptionId, SignIn};
+
+/// What picking a choice does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Answers a permission request with the option of this id.
+    Permission(String),
+    /// Gives a form's field this value, or adds it to the field's values, or takes it out again.
+    Value(String),
+    /// Goes on to a form's next field, with what has been given.
+    Next,
+    Decline,
+    /// Opens the menu of an option's values.
+    ShowOption(OptionId),
+    SetOption {
+        option: OptionId,
+        value: String,
+    },
+    Open(Goal),
+    SignIn(SignIn),
+    Restart,
+    /// Goes on as things are.
+    Dismiss,
+    Quit,
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub label: String,
+    pub note: String,
+    /// The letter that picks it.
+    pub key: Option<char>,
+    pub action: Action,
+}
+
+impl Choice {
+    pub fn new(label: &str, action: Action) -> Self {
+        Self { label: label.to_owned(), note: String::new(), key: None, action }
+    }
+
+    pub fn note(self, note: &str) -> Self {
+        Self { note: note.to_owned(), ..self }
+    }
+
+    pub fn key(self, key: char) -> Self {
+        Self { key: Some(key), ..self }
+    }
+}

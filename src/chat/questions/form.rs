@@ -1,0 +1,254 @@
+//! The agent's questions (elicitation forms), asked one field at a time.
+
+use std::collections::BTreeMap;
+
+use toolfold_agents::internal::json::{Json, wire};
+
+use super::choice::{Action, Choice};
+use crate::chat::connection::FormValue;
+
+wire! {
+    #[serde(rename_all = "camelCase")]
+    struct Request {
+        mode: Json<'a>,
+        message: Json<'a>,
+        requested_schema: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct Schema {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        title: Json<'a>,
+        description: Json<'a>,
+        default: Json<'a>,
+        properties: Json<'a>,
+        required: Json<'a>,
+        items: Json<'a>,
+        #[serde(rename = "enum")]
+        plain: Json<'a>,
+        #[serde(alias = "anyOf")]
+        one_of: Json<'a>,
+        #[serde(rename = "const")]
+        value: Json<'a>,
+        #[serde(alias = "minLength", alias = "minItems")]
+        minimum: Json<'a>,
+        #[serde(alias = "maxLength", alias = "maxItems")]
+        maximum: Json<'a>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Text,
+    Number,
+    Integer,
+    Boolean,
+    One,
+    Many,
+}
+
+#[derive(Clone, Debug)]
+struct Field {
+    key: String,
+    text: String,
+    kind: Kind,
+    is_required: bool,
+    default: Vec<String>,
+    options: Vec<Choice>,
+    /// Of a number, of a text's length, or of how many are chosen.
+    bounds: [Option<f64>; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Form {
+    message: String,
+    fields: Vec<Field>,
+    /// The field that is being asked.
+    at: usize,
+    /// What has been given for the field that is being asked.
+    given: Vec<String>,
+    values: BTreeMap<String, FormValue>,
+}
+
+/// One question of a form.
+pub struct Step {
+    pub text: String,
+    pub choices: Vec<Choice>,
+    /// The text to begin with, if the answer is typed.
+    pub typed: Option<String>,
+}
+
+impl Field {
+    fn new(key: &str, json: Json, is_required: bool) -> Self {
+        let schema: Schema = json.parse();
+        let listed: Schema = schema.items.or(json).parse();
+        let option = |value: Json, title: Json| {
+            Choice::new(&title.or(value).scalar(), Action::Value(value.scalar().into_owned()))
+        };
+        let titled = listed.one_of.list::<Schema>().into_iter();
+        let mut options: Vec<Choice> = (listed.plain.items().into_iter())
+            .map(|value| option(value, value))
+            .chain(titled.map(|one| option(one.value, one.title).note(&one.description.text())))
+            .collect();
+        let kind = match &*schema.kind.text() {
+            "array" => Kind::Many,
+            "boolean" => Kind::Boolean,
+            "number" => Kind::Number,
+            "integer" => Kind::Integer,
+            _ if options.is_empty() => Kind::Text,
+            _ => Kind::One,
+        };
+        if kind == Kind::Boolean {
+            let state =
+                |label, value: &str, key| Choice::new(label, Action::Value(value.into())).key(key);
+            options = vec![state("Yes", "true", 'y'), state("No", "false", 'n')];
+        }
+        let title = schema.title.string().map_or_else(|| key.to_owned(), String::from);
+        let defaults =
+            if schema.default.is_array() { schema.default.items() } else { vec![schema.default] };
+        Self {
+            key: key.to_owned(),
+            text: schema
+                .description
+                .string()
+                .map_or(title.clone(), |more| format!("{title}: {more}")),
+            kind,
+            is_required,
+            default: defaults
+                .iter()
+                .filter(|one| one.exists())
+                .map(|one| one.scalar().into())
+                .collect(),
+            options,
+            bounds: [schema.minimum, schema.maximum].map(|bound| bound.raw().parse().ok()),
+        }
+    }
+
+    /// The value for the agent, or a sentence that tells the user what is wrong.
+    fn value(&self, given: &[String]) -> Result<FormValue, String> {
+        let text = given.concat();
+        let (value, size, unit) = match self.kind {
+            Kind::Boolean => return Ok(FormValue::Boolean(text == "true")),
+            Kind::One => return Ok(FormValue::String(text)),
+            Kind::Many => (FormValue::StringArray(given.to_vec()), given.len() as f64, " choices"),
+            Kind::Text => {
+                (FormValue::String(text.clone()), text.chars().count() as f64, " characters")
+            }
+            Kind::Integer => {
+                let number: i64 = text.trim().parse().map_err(|_| "That is not a whole number")?;
+                (FormValue::Integer(number), number as f64, "")
+            }
+            Kind::Number => {
+                let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+                let number = number.ok_or("That is not a number")?;
+                (FormValue::Number(number), number, "")
+            }
+        };
+        match self.bounds {
+            [Some(least), _] if size < least => Err(format!("It must be at least {least}{unit}")),
+            [_, Some(most)] if size > most => Err(format!("It must be at most {most}{unit}")),
+            _ => Ok(value),
+        }
+    }
+}
+
+impl Form {
+    /// `None` for a request that is not a form.
+    pub fn new(params: Json) -> Option<Self> {
+        let params: Request = params.parse();
+        let schema: Schema = params.requested_schema.parse();
+        let required = schema.required.items();
+        let field = |(key, json): &(std::borrow::Cow<str>, Json)| {
+            Field::new(key, *json, required.iter().any(|name| name.is(key)))
+        };
+        let mut form = Self {
+            message: params.message.text().into_owned(),
+            fields: schema.properties.entries().iter().map(field).collect(),
+            at: 0,
+            given: Vec::new(),
+            values: BTreeMap::new(),
+        };
+        form.begin_field();
+        (params.mode.is("form") || !params.mode.exists()).then_some(form)
+    }
+
+    fn begin_field(&mut self) {
+        let many = self.fields.get(self.at).filter(|field| field.kind == Kind::Many);
+        self.given = many.map(|field| field.default.clone()).unwrap_or_default();
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.at >= self.fields.len()
+    }
+
+    /// Takes a value. Returns whether that is all that the field needs.
+    pub fn give(&mut self, value: String) -> bool {
+        let takes_many = self.fields.get(self.at).is_some_and(|field| field.kind == Kind::Many);
+        if !takes_many {
+            self.given = vec![value];
+        } else if let Some(at) = self.given.iter().position(|given| *given == value) {
+            self.given.remove(at);
+        } else {
+            self.given.push(value);
+        }
+        !takes_many
+    }
+
+    /// Goes on to the next field, or fails with what is wrong with this one.
+    pub fn advance(&mut self) -> Result<(), String> {
+        let Some(field) = self.fields.get(self.at) else { return Ok(()) };
+        let given = match field.kind {
+            Kind::Many => self.given.clone(),
+            _ => std::mem::take(&mut self.given),
+        };
+        if given.iter().any(|given| !given.is_empty()) {
+            self.values.insert(field.key.clone(), field.value(&given)?);
+        } else if field.is_required {
+            return Err("This needs an answer".to_owned());
+        }
+        self.at += 1;
+        self.begin_field();
+        Ok(())
+    }
+
+    pub fn into_values(self) -> BTreeMap<String, FormValue> {
+        self.values
+    }
+
+    /// How to ask for the current field. A form without fields is only accepted or declined.
+    pub fn step(&self) -> Step {
+        let Some(field) = self.fields.get(self.at) else {
+            let choices = vec![
+                Choice::new("Accept", Action::Next).key('y'),
+                Choice::new("Decline", Action::Decline).key('n'),
+            ];
+            return Step { text: self.message.clone(), choices, typed: None };
+        };
+        let mut choices = field.options.clone();
+        for choice in &mut choices {
+            let is_in = |values: &[String]| matches!(&choice.action, Action::Value(value) if values.contains(value));
+            if field.kind == Kind::Many {
+                choice.label.insert_str(0, if is_in(&self.given) { "[x] " } else { "[ ] " });
+            } else if is_in(&field.default) {
+                choice.label.push_str(" (default)");
+            }
+        }
+        let takes_text = choices.is_empty() && field.kind != Kind::Many;
+        if field.kind == Kind::Many {
+            choices.push(Choice::new("Done", Action::Next));
+        } else if !field.is_required {
+            choices.push(Choice::new("Skip", Action::Next));
+        }
+        choices.push(Choice::new("Decline to answer", Action::Decline));
+        let text = match self.fields.len() {
+            1 => format!("{}\n{}", self.message, field.text),
+            all => format!("{}\n({} of {all}) {}", self.message, self.at + 1, field.text),
+        };
+        Step {
+            text: text.trim().to_owned(),
+            choices,
+            typed: takes_text.then(|| field.default.concat()),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The questions that are our own, in words: the connection's decisions, and the menus of options.
+
+use super::{
+    choice::{Action, Choice},
+    question::Question,
+};
+use crate::chat::connection::{Decision, Goal, PastSession, SessionOption, SignIn, WantedBy};
+
+/// `agent` is the agent's name.
+pub fn decision(decision: Decision, agent: &str) -> Question {
+    let restart = |label| Choice::new(label, Action::Restart).key('y');
+    let quit = Choice::new("Quit", Action::Quit).key('n');
+    match decision {
+        Decision::Restart { can_rejoin } => {
+            let label =
+                if can_rejoin { "Restart it and resume the conversation" } else { "Restart it" };
+            Question::decision(&format!("{agent} is not running."), vec![restart(label), quit])
+        }
+        Decision::KeepWaiting => {
+            let wait = Choice::new("Keep waiting", Action::Dismiss);
+            Question::decision(
+                &format!("{agent} is silent."),
+                vec![restart("Restart it"), wait, quit],
+            )
+        }
+        Decision::StartAnew(problem) => {
+            let start = Choice::new("Start a new one", Action::Open(Goal::New)).key('y');
+            Question::decision(&problem, vec![start, quit])
+        }
+        Decision::PickSession(sessions) => {
+            let choice = |past: &PastSession| {
+                Choice::new(&past.title, Action::Open(Goal::Load(past.id.clone())))
+                    .note(&past.time())
+            };
+            Question::menu("Resume which conversation?", sessions.iter().map(choice).collect(), 0)
+        }
+        Decision::SignIn { ways, has_session, wanted_by } => {
+            let text = if ways.is_empty() {
+                format!("Sign in with {agent}'s own program, then restart it here.")
+            } else {
+                format!("Sign in to {agent}")
+            };
+            let choices = sign_in_choices(&ways, has_session);
+            match wanted_by {
+                WantedBy::Agent => Question::decision(&text, choices),
+                WantedBy::User => Question::menu(&text, choices, 0),
+            }
+        }
+    }
+}
+
+fn sign_in_choices(ways: &[SignIn], has_session: bool) -> Vec<Choice> {
+    let choice = |way: &SignIn| {
+        Choice::new(&way.method.name, Action::SignIn(way.clone())).note(&way.method.description)
+    };
+    let restart =
+        Choice::new("Restart it", Action::Restart).note("if you have signed in elsewhere");
+    let leave = if has_session {
+        Choice::new("Not now", Action::Dismiss)
+    } else {
+        Choice::new("Quit", Action::Quit)
+    };
+    ways.iter().map(choice).chain([restart, leave]).collect()
+}
+
+/// All of a session's options.
+pub fn options(options: &[SessionOption]) -> Question {
+    let choice = |option: &SessionOption| {
+        Choice::new(&option.name, Action::ShowOption(option.id.clone())).note(option.current_name())
+    };
+    Question::menu("Options", options.iter().map(choice).collect(), 0)
+}
+
+/// The values of one option, with the current one picked.
+pub fn values(option: &SessionOption) -> Question {
+    let current = option.values.iter().position(|value| value.id == option.current);
+    let choices = option.values.iter().enumerate().map(|(at, value)| {
+        let label =
+            format!("{}{}", value.name, if Some(at) == current { " (current)" } else { "" });
+        let action = Action::SetOption { option: option.id.clone(), value: value.id.clone() };
+        Choice::new(&label, action).note(&value.description)
+    });
+    Question::menu(&option.name, choices.collect(), current.unwrap_or(0))
+}

@@ -1,0 +1,213 @@
+//! Something that the user is asked: an approval, a field of a form, a decision or a menu.
+
+use toolfold_core::Call;
+
+use super::{
+    choice::{Action, Choice},
+    form::Form,
+};
+use crate::{
+    chat::{
+        composer::draft::Draft,
+        connection::{Approval, RequestId, Response},
+        selection,
+    },
+    fuzzy,
+};
+
+#[derive(Debug)]
+pub(super) enum Purpose {
+    /// The fields are those of [`Approval`].
+    Approval {
+        request: RequestId,
+        path: Vec<String>,
+        call: Option<Box<Call>>,
+    },
+    Form {
+        request: RequestId,
+        form: Box<Form>,
+    },
+    /// Our own, about the connection. Like the agent's questions, it comes unasked.
+    Decision,
+    /// One that the user has opened. It takes the keys at once, and typing narrows it.
+    Menu,
+}
+
+#[derive(Debug)]
+pub struct Question {
+    purpose: Purpose,
+    text: String,
+    choices: Vec<Choice>,
+    /// A menu's filter, or the answer to a field that takes text.
+    typed: Option<Draft>,
+    /// Counted among the choices that show.
+    picked: Option<usize>,
+    /// The first row of the text, or of the call, that shows.
+    scroll: usize,
+}
+
+impl Question {
+    fn new(purpose: Purpose, text: &str, choices: Vec<Choice>) -> Self {
+        Self { purpose, text: text.to_owned(), choices, typed: None, picked: None, scroll: 0 }
+    }
+
+    pub(super) fn decision(text: &str, choices: Vec<Choice>) -> Self {
+        Self::new(Purpose::Decision, text, choices)
+    }
+
+    pub(super) fn menu(text: &str, choices: Vec<Choice>, picked: usize) -> Self {
+        Self {
+            typed: Some(Draft::default()),
+            picked: Some(picked),
+            ..Self::new(Purpose::Menu, text, choices)
+        }
+    }
+
+    /// `y` and `n` go by an option's kind and not by its place, and never to one that lasts.
+    pub fn approval(approval: Approval) -> Self {
+        let Approval { request, title, path, call, options } = approval;
+        let mut choices: Vec<Choice> = (options.iter())
+            .map(|option| Choice::new(&option.name, Action::Permission(option.id.clone())))
+            .collect();
+        for (kind, key) in [("allow_once", 'y'), ("reject_once", 'n')] {
+            if let Some(at) = options.iter().position(|option| option.kind == kind) {
+                choices[at].key = Some(key);
+            }
+        }
+        Self::new(Purpose::Approval { request, path, call }, &title, choices)
+    }
+
+    /// Asks for the form's current field.
+    pub fn form(request: RequestId, form: Form) -> Self {
+        let step = form.step();
+        let purpose = Purpose::Form { request, form: Box::new(form) };
+        Self {
+            typed: step.typed.as_deref().map(Draft::of),
+            ..Self::new(purpose, &step.text, step.choices)
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_menu(&self) -> bool {
+        matches!(self.purpose, Purpose::Menu)
+    }
+
+    pub fn is_decision(&self) -> bool {
+        matches!(self.purpose, Purpose::Decision)
+    }
+
+    /// The agent's request that it answers.
+    pub fn request(&self) -> Option<&RequestId> {
+        match &self.purpose {
+            Purpose::Approval { request, .. } | Purpose::Form { request, .. } => Some(request),
+            Purpose::Decision | Purpose::Menu => None,
+        }
+    }
+
+    /// Where the call that waits for it is in the transcript.
+    pub fn call_path(&self) -> Option<&[String]> {
+        if let Purpose::Approval { path, .. } = &self.purpose { Some(path) } else { None }
+    }
+
+    /// That call, as it was when the agent asked.
+    pub(super) fn call(&self) -> Option<&Call> {
+        if let Purpose::Approval { call, .. } = &self.purpose { call.as_deref() } else { None }
+    }
+
+    /// What has been typed, if the question takes text: its answer, or a menu's filter.
+    pub fn typed(&self) -> Option<&Draft> {
+        self.typed.as_ref()
+    }
+
+    /// What has been typed, if that is the answer and not a menu's filter.
+    pub fn typed_answer(&self) -> Option<&Draft> {
+        self.typed().filter(|_| !self.is_menu())
+    }
+
+    pub fn picked(&self) -> Option<usize> {
+        self.picked
+    }
+
+    pub fn scroll(&self) -> usize {
+        self.scroll
+    }
+
+    /// The choices that show, best match first if a menu is filtered.
+    pub fn choices(&self) -> Vec<&Choice> {
+        match self.typed.as_ref().filter(|typed| self.is_menu() && !typed.is_empty()) {
+            Some(filter) => {
+                let ranked =
+                    fuzzy::rank(&filter.text(), self.choices.iter().map(|choice| &choice.label));
+                ranked.into_iter().map(|at| &self.choices[at]).collect()
+            }
+            None => self.choices.iter().collect(),
+        }
+    }
+
+    pub fn by_key(&self, key: char) -> Option<Action> {
+        let choice =
+            self.choices.iter().find(|choice| choice.key == Some(key.to_ascii_lowercase()));
+        choice.map(|choice| choice.action.clone())
+    }
+
+    pub fn by_place(&self, place: usize) -> Option<Action> {
+        self.choices().get(place).map(|choice| choice.action.clone())
+    }
+
+    /// What Enter does: the picked choice, or else the text that has been typed.
+    pub fn by_enter(&self) -> Option<Action> {
+        match self.picked {
+            Some(place) => self.by_place(place),
+            None => self.typed_answer().map(|typed| Action::Value(typed.text())),
+        }
+    }
+
+    pub(super) fn pick(&mut self, place: Option<usize>) {
+        self.picked = place;
+    }
+
+    pub(super) fn step(&mut self, down: bool) {
+        self.picked = selection::step(self.picked, down, self.choices().len());
+    }
+
+    /// Changes what has been typed. Enter then takes the text, or a menu's best match.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Draft)) {
+        if let Some(typed) = &mut self.typed {
+            change(typed);
+        }
+        self.picked = self.is_menu().then_some(0);
+    }
+
+    /// Scrolls by a page, less one row that stays in view.
+    pub(super) fn turn_page(&mut self, down: bool, paging: Paging) {
+        let (from, rows) =
+            (self.scroll.min(paging.last_scroll), paging.rows.saturating_sub(1).max(1));
+        self.scroll =
+            if down { (from + rows).min(paging.last_scroll) } else { from.saturating_sub(rows) };
+    }
+
+    pub(super) fn into_purpose(self) -> Purpose {
+        self.purpose
+    }
+
+    /// What tells the agent that its request gets no answer, if the question is the agent's.
+    pub fn into_cancellation(self) -> Option<(RequestId, Response)> {
+        match self.purpose {
+            Purpose::Approval { request, .. } => Some((request, Response::PermissionCancelled)),
+            Purpose::Form { request, .. } => Some((request, Response::FormCancelled)),
+            Purpose::Decision | Purpose::Menu => None,
+        }
+    }
+}
+
+/// How a question that is taller than the screen was last drawn.
+#[derive(Clone, Copy, Default)]
+pub struct Paging {
+    /// The rows that show at once.
+    pub rows: usize,
+    /// The furthest that it scrolls.
+    pub last_scroll: usize,
+}

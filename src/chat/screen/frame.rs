@@ -1,0 +1,96 @@
+//! The live area. From the top: the work, the plan, the queue, a question, the draft, its panel and
+//! the status row. Room is handed out from the bottom.
+
+use toolfold_core::{Layout, Row};
+
+use super::{draft, painter::Painter};
+use crate::{
+    chat::{
+        connection::Phase,
+        questions::{QuestionId, body},
+        state::{Chat, Geometry},
+    },
+    look::Look,
+    terminal::inline::Frame,
+};
+
+const MOST_PLAN_ROWS: usize = 6;
+const MOST_QUEUE_ROWS: usize = 3;
+
+/// The rows that are slow to lay out, kept so that a key can be echoed without doing it again.
+#[derive(Default)]
+pub struct Cache {
+    work: Option<Vec<Row>>,
+    /// With the question and the width that it is for.
+    body: Option<((QuestionId, usize), Vec<Row>)>,
+}
+
+impl Cache {
+    pub fn forget_work(&mut self) {
+        self.work = None;
+    }
+}
+
+/// `layout` is for `width`. The frame is always shorter than the screen.
+pub fn frame(
+    chat: &Chat,
+    look: &Look,
+    layout: &Layout,
+    (width, rows): (usize, usize),
+    cache: &mut Cache,
+) -> (Frame, Geometry) {
+    let painter = Painter { chat, look, layout, width };
+    let height = rows.saturating_sub(1).max(1);
+    let mut geometry =
+        Geometry { draft_width: width.saturating_sub(draft::SIGN), ..Geometry::default() };
+    let question = chat.questions().first();
+
+    let mut below =
+        painter.panel(height.saturating_sub(3) / if question.is_some() { 3 } else { 1 });
+    below.extend((height > 2).then(|| painter.status()));
+    let window = chat
+        .composer()
+        .draft()
+        .window(geometry.draft_width, height.saturating_sub(below.len() + 1).min(height / 3));
+    let mut left = height.saturating_sub(below.len() + window.rows.len());
+
+    let mut above = Vec::new();
+    if let Some((id, question)) = chat.questions().first_id().zip(question) {
+        let key = (id, width);
+        cache.body.take_if(|cached| cached.0 != key);
+        let (_, body) = cache.body.get_or_insert_with(|| (key, body(question, layout, width)));
+        above = painter.question(question, body, left, &mut geometry.question);
+    }
+    left -= above.len();
+    let mut middle = match chat.phase() {
+        Phase::Working if question.is_none() => {
+            layout.plan(chat.transcript(), MOST_PLAN_ROWS.min(left / 3))
+        }
+        _ => Vec::new(),
+    };
+    middle.extend(painter.queue(MOST_QUEUE_ROWS.min(left / 3)));
+    left -= middle.len();
+
+    // A waiting call stands with its group. All else is set apart from the work by an empty row.
+    let gap = (left > 0).then(Row::new);
+    left -= usize::from(gap.is_some());
+    let waiting = question.and_then(|question| question.call_path());
+    let work = cache.work.get_or_insert_with(|| match waiting {
+        Some(path) => layout.live_without(chat.transcript(), path, left),
+        None => layout.live(chat.transcript(), left),
+    });
+    let mut rows = work[work.len().saturating_sub(left)..].to_vec();
+    match waiting {
+        Some(_) => rows.extend(above.into_iter().chain(gap).chain(middle)),
+        None => rows.extend(gap.into_iter().chain(middle).chain(above)),
+    }
+
+    let has_keys = chat.draft_has_keys();
+    // Input methods and screen readers need the real cursor, which is safe only under empty rows.
+    let is_alone = has_keys && window.caret == 0 && rows.iter().all(|row| row.text().is_empty());
+    let cursor =
+        is_alone.then(|| (rows.len(), draft::caret_column(&window).min(width.saturating_sub(1))));
+    rows.extend(painter.draft(&window, has_keys && !is_alone));
+    rows.extend(below);
+    (Frame { rows, cursor }, geometry)
+}

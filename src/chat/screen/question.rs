@@ -1,0 +1,134 @@
+//! A question: its text, which scrolls, and its choices pinned below.
+
+use toolfold_core::{Color, Row, Style};
+
+use super::painter::Painter;
+use crate::chat::{
+    connection::Phase,
+    questions::{Choice, Paging, Question},
+    selection,
+    state::Focus,
+};
+
+const MOST_MENU_ROWS: usize = 12;
+
+impl Painter<'_> {
+    /// At most `height` rows. If the body does not fit, `paging` is told how it scrolls.
+    pub fn question(
+        &self,
+        question: &Question,
+        body: &[Row],
+        height: usize,
+        paging: &mut Paging,
+    ) -> Vec<Row> {
+        let has_keys = self.chat.question_has_keys();
+        let mut pinned = Vec::new();
+        if let Some(typed) =
+            question.typed().filter(|typed| !(question.is_menu() && typed.is_empty()))
+        {
+            let window = typed.window(self.width.saturating_sub(4), (height / 4).max(1));
+            pinned = self.text_field(&window, &Row::styled("  : ", Style::DIM), has_keys);
+        }
+        let choices = question.choices();
+        let most = height
+            .saturating_sub(pinned.len() + 1 + body.len().min(height / 2))
+            .clamp(1, MOST_MENU_ROWS);
+        let shown = selection::visible(choices.len(), question.picked().unwrap_or(0), most);
+        let unseen = choices.len() - shown.len();
+        let mut wrapped: Vec<Row> =
+            shown.clone().flat_map(|at| self.choice(question, choices[at], at, true)).collect();
+        if wrapped.len() > most {
+            wrapped = shown.flat_map(|at| self.choice(question, choices[at], at, false)).collect();
+        }
+        pinned.extend(wrapped);
+        pinned.push(self.guide(question, unseen));
+
+        let mut rows =
+            self.page(body, question.scroll(), height.saturating_sub(pinned.len()), paging);
+        rows.extend(pinned);
+        rows.truncate(height);
+        rows
+    }
+
+    fn page(&self, body: &[Row], scroll: usize, height: usize, paging: &mut Paging) -> Vec<Row> {
+        if body.len() <= height {
+            return body.to_vec();
+        }
+        paging.rows = height.saturating_sub(1);
+        paging.last_scroll = body.len() - paging.rows;
+        let first = scroll.min(paging.last_scroll);
+        let mut rows = body[first..first + paging.rows].to_vec();
+        let counts = [(first, "above (PgUp)"), (paging.last_scroll - first, "below (PgDn)")];
+        let counts: Vec<String> = counts
+            .iter()
+            .filter(|count| count.0 > 0)
+            .map(|(rows, side)| format!("{rows} {side}"))
+            .collect();
+        let note = Row::styled(
+            &format!("    More: {}", counts.join(", ")),
+            Style::PLAIN.fg(Color::YELLOW),
+        );
+        rows.extend((height > 0).then(|| self.layout.fit(note)));
+        rows
+    }
+
+    /// An agent's option is wrapped if there is room, since its end may say what it allows.
+    fn choice(&self, question: &Question, choice: &Choice, at: usize, may_wrap: bool) -> Vec<Row> {
+        let is_held = self
+            .chat
+            .questions()
+            .held_key()
+            .is_some_and(|key| Some(key.to_ascii_lowercase()) == choice.key);
+        let is_picked = is_held || (question.picked() == Some(at) && self.chat.question_has_keys());
+        let mut label =
+            Row::styled(&choice.label, if is_picked { Style::REVERSED } else { Style::PLAIN });
+        if !choice.note.is_empty() {
+            label.push(&format!("  {}", choice.note), Style::DIM);
+        }
+        let parts = if may_wrap && !question.is_menu() {
+            self.layout.clone().width(self.width.saturating_sub(5)).wrap(&label)
+        } else {
+            vec![label]
+        };
+        let row = |(index, part): (usize, &Row)| {
+            let key = choice.key.filter(|_| index == 0).unwrap_or(' ');
+            let mark = if is_picked && index == 0 { '>' } else { ' ' };
+            let lead =
+                if question.is_menu() { format!("{mark} ") } else { format!("{mark} {key}  ") };
+            let mut row = Row::styled(&lead, Style::BOLD);
+            row.append(part);
+            self.layout.fit(row)
+        };
+        parts.iter().enumerate().map(row).collect()
+    }
+
+    /// The row that says how to answer, which depends on where the keys go.
+    fn guide(&self, question: &Question, unseen: usize) -> Row {
+        let chat = self.chat;
+        let (more, waiting) =
+            (format!("{unseen} more"), format!("{} more to answer", chat.questions().len() - 1));
+        let draft_has_text =
+            !chat.composer().draft().is_empty() && *chat.focus() != Focus::Question;
+        let mut phrases = if question.is_menu() && question.choices().is_empty() {
+            vec!["Nothing matches", "Esc closes"]
+        } else if question.is_menu() {
+            vec!["Enter picks", "Esc closes", "type to filter"]
+        } else if chat.command_has_keys() {
+            vec!["Ctrl+F first, to answer"]
+        } else if draft_has_text && chat.phase() == Phase::Down {
+            vec!["Enter restarts it and sends", "Tab to choose"]
+        } else if draft_has_text {
+            vec!["Tab first, to answer"]
+        } else if question.typed().is_some() {
+            vec!["Type, then Enter"]
+        } else {
+            vec!["Arrows and Enter pick"]
+        };
+        phrases.splice(0..0, (unseen > 0).then_some(more.as_str()));
+        phrases.extend((chat.questions().len() > 1).then_some(waiting.as_str()));
+        phrases.extend(question.request().map(|_| "Esc cancels the turn"));
+        let mut row = Row::styled("  ", Style::PLAIN);
+        row.append(&self.look.phrases(phrases, self.width.saturating_sub(2)));
+        self.layout.fit(row)
+    }
+}

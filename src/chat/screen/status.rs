@@ -1,0 +1,63 @@
+//! The status row: what is going on, and with which agent, model and mode.
+
+use std::time::Duration;
+
+use toolfold_core::{Row, Style, internal::elapsed};
+
+use super::painter::Painter;
+use crate::chat::connection::{Category, Phase};
+
+/// The time that something has taken is shown from here on.
+const SLOW: Duration = Duration::from_secs(3);
+/// The agent's silence is pointed out from here on.
+const LONG_SILENCE: Duration = Duration::from_secs(60);
+
+impl Painter<'_> {
+    /// What is going on, in a few words.
+    fn activity(&self) -> Option<String> {
+        let chat = self.chat;
+        let spent = chat.context().now().saturating_sub(chat.connection().phase_began());
+        let time = if spent < SLOW { String::new() } else { format!(" {}", elapsed(spent)) };
+        let silence = chat.context().now().saturating_sub(chat.connection().silent_since());
+        let doing = match chat.phase() {
+            _ if !chat.questions().is_empty() => return None,
+            Phase::Idle | Phase::Choosing | Phase::Down => return None,
+            Phase::Starting | Phase::Opening => format!("Starting{time}"),
+            Phase::Replaying => "Resuming".to_owned(),
+            Phase::SigningIn => format!("Signing in{time}"),
+            Phase::Working if silence >= LONG_SILENCE && !chat.transcript().is_running() => {
+                format!("Working{time}, silent for {}m", silence.as_secs() / 60)
+            }
+            Phase::Working => format!("Working{time}"),
+            Phase::Cancelling => format!("Cancelling{time}"),
+        };
+        Some(format!("{} {doing}", self.layout.spinner(chat.context().now())))
+    }
+
+    pub fn status(&self) -> Row {
+        if let Some(hint) = self.chat.context().current_hint() {
+            return self.layout.fit(Row::styled(&format!("  {hint}"), Style::PLAIN));
+        }
+        let (connection, activity) = (self.chat.connection(), self.activity().unwrap_or_default());
+        let offer = connection.offer();
+        let value =
+            |category| offer.option_for(category).map_or("", |option| option.current_name());
+        let (name, model, mode) =
+            (connection.name(), value(Category::Model), value(Category::Mode));
+        let context =
+            offer.context_used().map(|used| format!("{used}% context")).unwrap_or_default();
+        let row = |parts: &[&str]| {
+            let mut row = Row::styled(if activity.is_empty() { "  " } else { "" }, Style::PLAIN);
+            row.append(&self.look.dotted(parts));
+            row
+        };
+        // In a narrow terminal the mode stays longest, since it says what may happen unasked.
+        let longest_first: [&[&str]; 3] = [
+            &[&activity, name, model, mode, &context],
+            &[&activity, model, mode, &context],
+            &[&activity, mode, &context],
+        ];
+        let fitting = longest_first.into_iter().map(row).find(|row| row.width() <= self.width);
+        fitting.unwrap_or_else(|| self.layout.fit(row(&[&activity, mode])))
+    }
+}

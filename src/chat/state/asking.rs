@@ -1,0 +1,125 @@
+//! Puts questions to the user, takes them away, and carries out the answers.
+
+use std::time::Duration;
+
+use super::{Chat, Focus};
+use crate::chat::{
+    connection::OptionId,
+    effect::Request,
+    questions::{Action, Answered, Question, Questions, menus},
+};
+
+impl Chat {
+    /// The first question is before the user's eyes from now on.
+    pub fn show_question(&mut self, now: Duration) {
+        self.questions.show(now);
+    }
+
+    /// The first question is out of sight.
+    pub fn hide_question(&mut self) {
+        self.questions.hide();
+        self.return_keys_to_draft();
+    }
+
+    /// A held key turns out to be no answer, and is typed after all.
+    fn return_keys_to_draft(&mut self) {
+        if let Some(key) = self.questions.release_key() {
+            self.composer.type_late(key);
+        }
+        if self.focus == Focus::Question {
+            self.focus = Focus::Draft;
+        }
+    }
+
+    /// Adds or removes questions. Keys that were with the first one do not pass to its successor.
+    pub(super) fn change_questions<T>(&mut self, change: impl FnOnce(&mut Questions) -> T) -> T {
+        let first = self.questions.first_id();
+        let result = change(&mut self.questions);
+        if self.questions.first_id() != first {
+            self.return_keys_to_draft();
+        }
+        result
+    }
+
+    pub(super) fn ask(&mut self, question: Question) {
+        if question.is_menu() {
+            self.composer.close_panel();
+        } else if self.questions.is_empty() {
+            self.context.ring_if_away();
+        }
+        self.change_questions(|questions| questions.ask(question));
+    }
+
+    /// Tells the agent that the questions which `withdraw` takes away get no answer.
+    pub(super) fn cancel_questions(
+        &mut self,
+        withdraw: impl FnOnce(&mut Questions) -> Vec<Question>,
+    ) {
+        let withdrawn = self.change_questions(withdraw);
+        for (request, response) in withdrawn.into_iter().filter_map(Question::into_cancellation) {
+            self.connection.respond(&mut self.context, &request, response);
+        }
+    }
+
+    /// Stops the turn, and answers all that the agent has asked with "cancelled".
+    pub(super) fn cancel(&mut self) {
+        self.connection.cancel(&mut self.context);
+        self.cancel_questions(|questions| {
+            questions.withdraw(|question| question.request().is_some())
+        });
+    }
+
+    /// Without a conversation to return to, closing a menu ends the chat.
+    pub(super) fn close_menu(&mut self) {
+        self.answer(if self.connection.has_session() { Action::Dismiss } else { Action::Quit });
+    }
+
+    /// Answers the first question.
+    pub(super) fn answer(&mut self, action: Action) {
+        let Some(answered) = self.change_questions(|questions| questions.answer(action)) else {
+            return;
+        };
+        match answered {
+            Answered::Respond(request, response) => {
+                self.connection.respond(&mut self.context, &request, response)
+            }
+            Answered::FormGoesOn { problem } => {
+                if let Some(problem) = problem {
+                    self.context.hint(&problem);
+                }
+                // The user is in the middle of it, so the next field takes keys at once.
+                self.focus = Focus::Question;
+            }
+            Answered::Act(action) => self.act(action),
+        }
+        self.connection.reset_silence(&self.context);
+    }
+
+    fn act(&mut self, action: Action) {
+        let (connection, context) = (&mut self.connection, &mut self.context);
+        match action {
+            Action::ShowOption(option) => self.choose_value(&option, ""),
+            Action::SetOption { option, value } => connection.set_option(context, option, value),
+            Action::Open(goal) => connection.open(context, goal),
+            Action::SignIn(way) => connection.sign_in(context, way),
+            Action::Restart => connection.restart(context),
+            Action::Quit => context.request(Request::Quit),
+            Action::Dismiss => connection.carry_on(context),
+            // Only the agent's questions have these.
+            Action::Permission(_) | Action::Value(_) | Action::Next | Action::Decline => {}
+        }
+    }
+
+    /// Sets an option to the value with this name or id. Without one, opens its menu.
+    pub(super) fn choose_value(&mut self, id: &OptionId, name: &str) {
+        let Some(option) = self.connection.offer().option(id) else { return };
+        if let Some(value) = option.value_called(name) {
+            let value = value.id.clone();
+            self.connection.set_option(&mut self.context, id.clone(), value);
+        } else if name.is_empty() {
+            self.ask(menus::values(option));
+        } else {
+            self.context.hint(&format!("{} has no choice called {name}", option.name));
+        }
+    }
+}

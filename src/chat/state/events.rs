@@ -1,0 +1,176 @@
+//! What reaches a chat other than from the keyboard: the agent, the user's command, and time.
+
+use std::time::Duration;
+
+use toolfold_agents::internal::{input::Record, json::Json};
+use toolfold_core::Event;
+
+use super::{Chat, Focus};
+use crate::{
+    chat::{
+        connection::{Change, Connection, PastSession, Phase, Response},
+        context::Context,
+        questions::{Form, Question, menus},
+    },
+    error::Result,
+};
+
+impl Chat {
+    /// A message from the agent.
+    pub fn receive(&mut self, record: Record) {
+        self.tell_connection(|connection, context| connection.receive(context, record));
+        // A question can cross our cancellation on the way.
+        if self.phase() == Phase::Cancelling {
+            self.cancel();
+        }
+    }
+
+    /// A line on the agent's stdout that is no message.
+    pub fn receive_stray(&mut self, line: &str) {
+        self.tell_connection(|connection, context| connection.receive_stray(context, line));
+    }
+
+    pub fn receive_stderr(&mut self, bytes: &[u8]) {
+        self.tell_connection(|connection, context| connection.receive_stderr(context, bytes));
+    }
+
+    /// `how` follows the agent's name, as in "exited with status 1".
+    pub fn agent_ended(&mut self, how: &str) {
+        self.tell_connection(|connection, context| connection.ended(context, how));
+    }
+
+    pub fn agent_cannot_start(&mut self, why: &str) {
+        self.tell_connection(|connection, context| connection.fail(context, why));
+    }
+
+    /// The agent's own sign-in has ended.
+    pub fn signed_in(&mut self, result: Result<()>) {
+        self.tell_connection(|connection, context| connection.signed_in(context, result));
+    }
+
+    /// The conversations in the agent's logs, newest first.
+    pub fn found_sessions(&mut self, found: Vec<PastSession>) {
+        self.tell_connection(|connection, context| connection.listed(context, found));
+    }
+
+    /// The files that can be mentioned.
+    pub fn found_files(&mut self, paths: Vec<String>) {
+        self.composer.found_files(&mut self.context, self.connection.offer().commands(), paths);
+    }
+
+    pub fn command_output(&mut self, bytes: &[u8]) {
+        self.shell.receive(&mut self.context, bytes);
+    }
+
+    /// Ends the user's command. No exit code means that the user has stopped it.
+    pub fn end_command(&mut self, exit_code: Option<i64>) {
+        if self.shell.is_running() {
+            self.shell.end(&mut self.context, exit_code);
+            // A `y` that was meant for the command may be on its way.
+            self.hide_question();
+            self.catch_up();
+        }
+    }
+
+    /// When something is next due, or will look different without any input.
+    pub fn deadline(&self) -> Option<Duration> {
+        let times = [
+            self.context.hint_ends(),
+            self.questions.deadline(self.context.now()),
+            self.connection.deadline(!self.questions.is_empty()),
+        ];
+        times.into_iter().flatten().min()
+    }
+
+    /// Does what is due.
+    pub fn tick(&mut self) {
+        let now = self.context.now();
+        self.context.expire_hint();
+        if let Some(action) = self.questions.take_due_answer(now) {
+            self.answer(action);
+            self.catch_up();
+        }
+        if self.connection.deadline(!self.questions.is_empty()).is_some_and(|end| end <= now) {
+            self.tell_connection(Connection::time_out);
+        }
+    }
+
+    /// Settles everything, and keeps what was never sent in the history.
+    pub fn leave(&mut self) {
+        self.composer.remember_unsent(&mut self.context);
+        self.cancel();
+        self.end_command(None);
+        if self.phase() == Phase::Cancelling {
+            self.context.apply(Event::Interrupted);
+        }
+        self.context.finish();
+    }
+
+    fn tell_connection(&mut self, tell: impl FnOnce(&mut Connection, &mut Context)) {
+        tell(&mut self.connection, &mut self.context);
+        self.catch_up();
+    }
+
+    /// Brings the other parts in line with the connection, and works off the queue while the agent
+    /// is idle. Whatever may have changed the connection or closed a menu ends with this.
+    pub(super) fn catch_up(&mut self) {
+        loop {
+            if matches!(self.focus, Focus::Command(_))
+                && self.transcript().running_command().is_none()
+            {
+                self.focus = Focus::Draft;
+            }
+            if let Some(change) = self.connection.next_change() {
+                self.follow(change);
+            } else if self.phase() == Phase::Idle
+                && !self.questions.has_menu()
+                && let Some(line) = self.composer.dequeue()
+            {
+                self.carry_out(&line);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn follow(&mut self, change: Change) {
+        match change {
+            Change::Disconnected => {
+                self.change_questions(|questions| questions.withdraw(|_| true));
+            }
+            Change::Progressed => {
+                self.change_questions(|questions| questions.withdraw(Question::is_decision));
+            }
+            Change::TurnEnded { has_failed } => self.end_turn(has_failed),
+            Change::NeedsDecision(decision) => {
+                self.ask(menus::decision(decision, self.connection.name()))
+            }
+            Change::AsksApproval(approval) => self.ask(Question::approval(approval)),
+            Change::AsksForm(request, params) => match Form::new(Json::new(&params)) {
+                Some(form) => self.ask(Question::form(request, form)),
+                None => {
+                    self.connection.respond(&mut self.context, &request, Response::FormDeclined)
+                }
+            },
+            Change::Withdrew(request) => {
+                self.cancel_questions(|questions| questions.withdraw_request(&request))
+            }
+        }
+    }
+
+    fn end_turn(&mut self, has_failed: bool) {
+        if has_failed || self.composer.queue().is_empty() {
+            self.context.ring_if_away();
+        }
+        self.composer.files_may_have_changed();
+        // A subagent in the background may still be waiting for its answer, so its question stays.
+        let is_over = |question: &&Question| {
+            question.call_path().is_some_and(|path| self.transcript().waiting(path).is_none())
+        };
+        let over: Vec<_> =
+            self.questions.iter().filter(is_over).filter_map(Question::request).cloned().collect();
+        for request in over {
+            self.cancel_questions(|questions| questions.withdraw_request(&request));
+        }
+    }
+}

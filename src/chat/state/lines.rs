@@ -1,0 +1,99 @@
+//! What a typed line means in plain mode, where there are no single keys.
+
+use super::Chat;
+use crate::chat::{composer::draft::Draft, connection::Phase, questions::Action};
+
+/// Ctrl+D, with which a terminal ends a command's input.
+const END_OF_INPUT: &str = "\x04";
+
+impl Chat {
+    /// After the end of the input no one is left to answer, and nothing is approved on anyone's
+    /// behalf. Returns whether there is still something to wait for.
+    pub fn goes_on_alone(&mut self) -> bool {
+        if self.questions.iter().any(|question| question.request().is_none()) {
+            self.connection.give_up(&self.context);
+            return false;
+        }
+        if !self.questions.is_empty() {
+            self.cancel();
+        }
+        self.phase() != Phase::Idle || self.shell.is_running()
+    }
+
+    /// Takes lines that came together. None at all means that the input has ended.
+    pub fn input_lines(&mut self, lines: &[String]) {
+        self.context.user_is_present();
+        let text = lines.join("\n") + "\n";
+        match lines {
+            [] if self.shell.is_running() => self.shell.type_text(&mut self.context, END_OF_INPUT),
+            [] => {}
+            _ if self.shell.is_running() => self.shell.type_text(&mut self.context, &text),
+            [line] => self.input_line(line),
+            _ => {
+                self.composer.edit(|draft| draft.insert(&text));
+                self.hint(&format!(
+                    "Pasted {} lines. Enter sends them, Ctrl+C drops them.",
+                    lines.len()
+                ));
+            }
+        }
+    }
+
+    fn input_line(&mut self, line: &str) {
+        let is_first_line = self.composer.draft().is_empty();
+        if is_first_line && self.answer_by_line(line.trim()) {
+            self.catch_up();
+        } else if is_first_line && line.trim() == "?" {
+            self.composer.show_help();
+        } else if let Some(start) = line.strip_suffix('\\') {
+            self.composer.edit(|draft| draft.insert(&format!("{start}\n")));
+        } else {
+            self.send_with_draft(line);
+        }
+    }
+
+    fn send_with_draft(&mut self, line: &str) {
+        let text = self.composer.edit(std::mem::take).text() + &Draft::of(line).text();
+        self.submit(&text);
+        self.catch_up();
+        let is_queued = self.composer.queue().back().is_some_and(|last| last == text.trim_end());
+        if self.shell.is_running() {
+            self.hint("Until the command ends, what you type goes to it.");
+        } else if is_queued && self.connection.turns() > 0 {
+            self.hint("Queued.");
+        }
+    }
+
+    /// Returns whether the line was meant for the question.
+    fn answer_by_line(&mut self, line: &str) -> bool {
+        let Some(question) = self.questions.first() else { return false };
+        let takes_text = question.typed_answer().is_some();
+        let number = if takes_text { line.strip_prefix('/') } else { Some(line) };
+        let by_number = number
+            .and_then(|number| question.by_place(number.parse::<usize>().ok()?.checked_sub(1)?));
+        let by_key = match &*line.to_lowercase() {
+            "y" | "yes" => question.by_key('y'),
+            "n" | "no" => question.by_key('n'),
+            _ => None,
+        };
+        match by_number.or(by_key).or(takes_text.then(|| Action::Value(line.to_owned()))) {
+            Some(_)
+                if question.request().is_some()
+                    && !self.questions.has_been_seen(self.context.now()) =>
+            {
+                self.hint("That came too soon to be an answer. Type it again.");
+            }
+            Some(action) => self.answer(action),
+            None if question.is_menu() => {
+                self.close_menu();
+                self.catch_up();
+                return line.is_empty();
+            }
+            None if line.chars().count() == 1 || line.parse::<usize>().is_ok() => {
+                self.hint("That is none of the choices.");
+            }
+            None => return false,
+        }
+        true
+    }
+}
