@@ -8,16 +8,18 @@ mod choice;
 mod form;
 pub mod menus;
 mod question;
+mod queue;
 
-use std::{collections::VecDeque, time::Duration};
+use std::time::Duration;
 
-use self::question::Purpose;
 pub use self::{
     body::body,
     choice::{Action, Choice},
     form::Form,
     question::{Paging, Question},
+    queue::QuestionId,
 };
+use self::{question::Purpose, queue::Queue};
 use super::{
     composer::draft::Draft,
     connection::{RequestId, Response},
@@ -27,10 +29,6 @@ use super::{
 const QUIET_TIME: Duration = Duration::from_millis(400);
 /// `y` and `n` answer only if no key follows within this time: they may begin "yes, but" or "now".
 const LONE_KEY: Duration = Duration::from_millis(350);
-
-/// Tells a question from all others of the chat. Each field of a form has its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct QuestionId(u64);
 
 /// A `y` or `n` that answers when it is due, unless another key comes first.
 struct HeldKey {
@@ -51,8 +49,7 @@ pub enum Answered {
 
 #[derive(Default)]
 pub struct Questions {
-    queue: VecDeque<(QuestionId, Question)>,
-    last_id: QuestionId,
+    queue: Queue,
     /// The question that is on the screen, and since when.
     shown: Option<(QuestionId, Duration)>,
     held: Option<HeldKey>,
@@ -60,7 +57,7 @@ pub struct Questions {
 
 impl Questions {
     pub fn is_empty(&self) -> bool {
-        self.queue.is_empty()
+        self.queue.first().is_none()
     }
 
     pub fn len(&self) -> usize {
@@ -68,15 +65,15 @@ impl Questions {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Question> {
-        self.queue.iter().map(|(_, question)| question)
+        self.queue.iter()
     }
 
     pub fn first(&self) -> Option<&Question> {
-        self.queue.front().map(|(_, question)| question)
+        self.queue.first().map(|(_, question)| question)
     }
 
     pub fn first_id(&self) -> Option<QuestionId> {
-        self.queue.front().map(|(id, _)| *id)
+        self.queue.first().map(|(id, _)| id)
     }
 
     pub fn has_menu(&self) -> bool {
@@ -90,27 +87,23 @@ impl Questions {
             self.withdraw(Question::is_menu);
             self.push_front(question);
         } else {
-            let id = self.next_id();
-            self.queue.push_back((id, question));
+            self.queue.push_back(question);
         }
     }
 
     /// Takes questions away without an answer.
     pub fn withdraw(&mut self, is_gone: impl Fn(&Question) -> bool) -> Vec<Question> {
-        let (gone, kept): (Vec<_>, Vec<_>) =
-            self.queue.drain(..).partition(|(_, question)| is_gone(question));
-        self.queue = kept.into();
-        gone.into_iter().map(|(_, question)| question).collect()
+        self.queue.remove_if(is_gone)
     }
 
     /// Takes away what the agent has asked with this request.
     pub fn withdraw_request(&mut self, request: &RequestId) -> Vec<Question> {
-        self.withdraw(|question| question.request() == Some(request))
+        self.queue.remove_request(request)
     }
 
     /// Answers the first question.
     pub fn answer(&mut self, action: Action) -> Option<Answered> {
-        let (_, question) = self.queue.pop_front()?;
+        let question = self.queue.pop_front()?;
         let picked = question.picked();
         Some(match (question.into_purpose(), action) {
             (Purpose::Approval { request, .. }, Action::Permission(option)) => {
@@ -149,13 +142,8 @@ impl Questions {
     fn push_front(&mut self, question: Question) {
         // The question that it covers must be seen anew when it returns.
         self.shown = None;
-        let id = self.next_id();
-        self.queue.push_front((id, question));
-    }
 
-    fn next_id(&mut self) -> QuestionId {
-        self.last_id.0 += 1;
-        self.last_id
+        self.queue.push_front(question);
     }
 
     /// The first question is on the screen from now on, if it was not already.
@@ -233,7 +221,7 @@ impl Questions {
     }
 
     fn change_first(&mut self, change: impl FnOnce(&mut Question)) {
-        if let Some((_, question)) = self.queue.front_mut() {
+        if let Some(question) = self.queue.first_mut() {
             change(question);
         }
     }

@@ -111,6 +111,34 @@ fn a_held_key_does_not_pass_to_the_next_question_when_its_own_is_withdrawn() {
 }
 
 #[test]
+fn each_of_thousands_of_withdrawn_approvals_is_cancelled_once_and_the_rest_stay_in_order() {
+    let mut test = Test::working();
+    for id in 0..5000 {
+        test.ask(id, &format!("make {id}"));
+    }
+    let withdrawn: Vec<i64> = (0..5000).rev().filter(|id| ![17, 4000].contains(id)).collect();
+    for id in withdrawn.iter().chain(&withdrawn[..10]) {
+        test.receive(json!({"method": "$/cancel_request", "params": {"requestId": id}}));
+    }
+    let cancelled: Vec<Value> = test.sent().iter().map(|answer| answer["id"].clone()).collect();
+    assert_eq!(cancelled, withdrawn);
+    test.shows("? Shell make 17  needs approval\n  ");
+    test.shows("1 more to answer");
+}
+
+#[test]
+fn requests_that_share_an_id_are_answered_one_by_one_and_withdrawn_together() {
+    let mut test = asked();
+    test.ask(1, "make install");
+    test.ask(1, "make clean");
+    test.press("y");
+    assert_eq!(chosen(&mut test), ["once"]);
+    test.receive(json!({"method": "$/cancel_request", "params": {"requestId": 1}}));
+    assert_eq!(chosen(&mut test), [Value::Null, Value::Null]);
+    assert!(test.chat.questions().is_empty());
+}
+
+#[test]
 fn esc_cancels_the_turn_and_every_question_even_one_that_crosses_it() {
     let mut test = asked();
     test.press("\x1b");
