@@ -24,6 +24,7 @@ pub struct Context {
     now: Duration,
     last_key: Duration,
     transcript: Transcript,
+    revision: u64,
     decoder: Acp,
     hint: Option<Hint>,
     effects: Vec<Effect>,
@@ -36,6 +37,7 @@ impl Context {
             now: Duration::ZERO,
             last_key: Duration::ZERO,
             transcript: Transcript::without_hidden_results(),
+            revision: 0,
             decoder: Acp::default(),
             hint: None,
             effects: Vec::new(),
@@ -57,7 +59,13 @@ impl Context {
         &self.transcript
     }
 
+    /// A number that changes whenever the transcript may have, other than by the passing of time.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     pub fn apply(&mut self, event: impl Into<Event>) {
+        self.revision += 1;
         self.transcript.apply(event);
     }
 
@@ -75,6 +83,7 @@ impl Context {
 
     /// Settles the whole transcript.
     pub fn finish(&mut self) {
+        self.revision += 1;
         self.transcript.finish();
     }
 

@@ -1,5 +1,6 @@
 //! The loop around a chat on a terminal that can redraw.
 
+pub(super) mod cache;
 mod draft;
 pub(super) mod frame;
 mod painter;
@@ -12,7 +13,7 @@ use std::{sync::mpsc::Receiver, time::Duration};
 
 use crossterm::event::Event;
 
-use self::frame::Cache;
+use self::cache::Cache;
 use super::{
     connection::Phase,
     effect::Request,
@@ -230,7 +231,7 @@ impl Screen<'_> {
     fn resize(&mut self) {
         self.size = terminal::size();
         self.inline.invalidate();
-        self.cache.forget_work();
+        self.cache.refresh_work();
         self.host.resize();
     }
 
@@ -272,7 +273,7 @@ impl Screen<'_> {
                     && !is_first
                     && !self.inline.has_backlog();
                 if !self.is_behind {
-                    self.cache.forget_work();
+                    self.cache.refresh_work();
                     let frame = self.frame();
                     self.inline.draw(frame)?;
                     self.last_frame = self.host.now();

@@ -1,5 +1,6 @@
 //! A chat without a terminal, a process or a clock: keys and messages in, effects and rows out.
 
+mod frames;
 mod questions;
 mod sessions;
 mod typing;
@@ -15,7 +16,7 @@ use super::{
     composer::Composer,
     connection::{Connection, Goal},
     effect::{Effect, Request},
-    screen::frame::{Cache, frame},
+    screen::{cache::Cache, frame::frame},
     state::{Chat, Geometry},
 };
 use crate::{look::Look, terminal::inline::Frame};

@@ -3,11 +3,10 @@
 
 use toolfold_core::{Layout, Row};
 
-use super::{draft, painter::Painter};
+use super::{cache::Cache, draft, painter::Painter};
 use crate::{
     chat::{
         connection::Phase,
-        questions::{QuestionId, body},
         state::{Chat, Geometry},
     },
     look::Look,
@@ -16,20 +15,6 @@ use crate::{
 
 const MOST_PLAN_ROWS: usize = 6;
 const MOST_QUEUE_ROWS: usize = 3;
-
-/// The rows that are slow to lay out, kept so that a key can be echoed without doing it again.
-#[derive(Default)]
-pub struct Cache {
-    work: Option<Vec<Row>>,
-    /// With the question and the width that it is for.
-    body: Option<((QuestionId, usize), Vec<Row>)>,
-}
-
-impl Cache {
-    pub fn forget_work(&mut self) {
-        self.work = None;
-    }
-}
 
 /// `layout` is for `width`. The frame is always shorter than the screen.
 pub fn frame(
@@ -56,9 +41,7 @@ pub fn frame(
 
     let mut above = Vec::new();
     if let Some((id, question)) = chat.questions().first_id().zip(question) {
-        let key = (id, width);
-        cache.body.take_if(|cached| cached.0 != key);
-        let (_, body) = cache.body.get_or_insert_with(|| (key, body(question, layout, width)));
+        let body = cache.body(&painter, id, question);
         above = painter.question(question, body, left, &mut geometry.question);
     }
     left -= above.len();
@@ -75,10 +58,7 @@ pub fn frame(
     let gap = (left > 0).then(Row::new);
     left -= usize::from(gap.is_some());
     let waiting = question.and_then(|question| question.call_path());
-    let work = cache.work.get_or_insert_with(|| match waiting {
-        Some(path) => layout.live_without(chat.transcript(), path, left),
-        None => layout.live(chat.transcript(), left),
-    });
+    let work = cache.work(&painter, waiting, left);
     let mut rows = work[work.len().saturating_sub(left)..].to_vec();
     match waiting {
         Some(_) => rows.extend(above.into_iter().chain(gap).chain(middle)),
