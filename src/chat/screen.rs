@@ -3,6 +3,7 @@
 pub(super) mod cache;
 mod draft;
 pub(super) mod frame;
+mod pace;
 mod painter;
 mod panel;
 mod question;
@@ -13,7 +14,7 @@ use std::{sync::mpsc::Receiver, time::Duration};
 
 use crossterm::event::Event;
 
-use self::cache::Cache;
+use self::{cache::Cache, pace::Pace};
 use super::{
     connection::Phase,
     effect::Request,
@@ -25,7 +26,7 @@ use crate::{
     platform::{self, Signal},
     terminal::{
         self, Guard, Mode, events,
-        inline::{FRAME, Frame, Inline, SPIN},
+        inline::{Frame, Inline},
     },
     threads::Pause,
     view::{Origin, Viewer},
@@ -59,7 +60,7 @@ struct Screen<'a> {
     renderer: BlockRenderer,
     renderer_turn: u64,
     size: (usize, usize),
-    last_frame: Duration,
+    pace: Pace,
     /// Whether a frame was left out for coming too soon after the last, and is still owed.
     is_behind: bool,
 }
@@ -78,7 +79,7 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
         renderer: BlockRenderer::default(),
         renderer_turn: 0,
         size: terminal::size(),
-        last_frame: Duration::ZERO,
+        pace: Pace::default(),
         is_behind: false,
     };
     screen.draw()?;
@@ -100,8 +101,8 @@ impl Screen<'_> {
         let next_frame = match &self.foreground {
             Foreground::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
             Foreground::Viewer(_) | Foreground::Program => None,
-            Foreground::Chat if self.is_behind => Some(self.last_frame + FRAME),
-            Foreground::Chat => self.host.chat.is_busy().then_some(self.last_frame + SPIN),
+            Foreground::Chat if self.is_behind => Some(self.pace.next_frame()),
+            Foreground::Chat => self.host.chat.is_busy().then_some(self.pace.next_spin()),
         };
         for message in self.host.wait(messages, next_frame) {
             let is_lent = matches!(self.foreground, Foreground::Program);
@@ -268,16 +269,16 @@ impl Screen<'_> {
             }
             Foreground::Chat => {
                 self.settle();
-                let is_first = self.last_frame.is_zero();
-                self.is_behind = self.host.now() < self.last_frame + FRAME
-                    && !is_first
-                    && !self.inline.has_backlog();
+                let began = self.host.now();
+                self.is_behind = began < self.pace.next_frame() && !self.inline.has_backlog();
                 if !self.is_behind {
                     self.cache.refresh_work();
                     let frame = self.frame();
+                    let layout_time = self.host.now() - began;
                     self.inline.draw(frame)?;
-                    self.last_frame = self.host.now();
-                    self.host.chat.show_question(self.last_frame);
+                    let now = self.host.now();
+                    self.pace.drew(now, layout_time);
+                    self.host.chat.show_question(now);
                 }
             }
         }
