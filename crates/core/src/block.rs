@@ -13,6 +13,7 @@ pub struct Block {
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Prompt(String),
+    Interjection(String),
     Prose(String),
     Thought(String),
     Group(Vec<Arc<Call>>),
@@ -61,7 +62,7 @@ impl Landmark {
 
     pub(crate) fn is_in_block(self, content: &Content) -> bool {
         match content {
-            Content::Prompt(_) => self == Self::Prompt,
+            Content::Prompt(_) | Content::Interjection(_) => self == Self::Prompt,
             Content::Error(_) => self == Self::Failure,
             Content::Group(calls) => calls.iter().any(|call| self.is_in(call)),
             _ => false,
@@ -88,7 +89,10 @@ impl Spacing {
             Content::Group(_) | Content::Plan(_) | Content::Label(..) | Content::Error(_) => {
                 (*self == Self::Apart, Self::Work)
             }
-            Content::Prompt(_) | Content::Notice(_) | Content::Recap { .. } => (true, Self::Apart),
+            Content::Prompt(_)
+            | Content::Interjection(_)
+            | Content::Notice(_)
+            | Content::Recap { .. } => (true, Self::Apart),
         };
         let gap = gap && *self != Self::Start;
         *self = next;

@@ -80,11 +80,13 @@ pub struct Call {
     pub(crate) response: Option<u64>,
     pub(crate) name: Option<String>,
     category: Option<Category>,
+    only_reads: Option<bool>,
     pub(crate) subject: Option<String>,
     pub(crate) targets: Vec<String>,
     pub(crate) arguments: Option<Body>,
     status: Option<Status>,
     pub(crate) exit_code: Option<i64>,
+    pub(crate) reason: Option<String>,
     pub(crate) reply: Option<Reply>,
     pub(crate) diffs: Vec<Diff>,
     pub(crate) memory: bool,
@@ -134,6 +136,21 @@ impl Call {
         self
     }
 
+    /// Whether this command provably only reads, as `git status` does. It then folds like a read
+    /// but counts as a command, and the summary names its targets. Other categories ignore this.
+    ///
+    /// ```
+    /// use toolfold_core::{Call, Layout, Status};
+    ///
+    /// let call = Call::new("1").name("Shell").subject("git status -s").target("git status");
+    /// let rows = Layout::new(80).group([call.only_reads(true).status(Status::Succeeded)]);
+    /// assert_eq!(rows[0].text(), "✓ Ran 1 command  git status");
+    /// ```
+    pub fn only_reads(mut self, only_reads: bool) -> Self {
+        self.only_reads = Some(only_reads);
+        self
+    }
+
     /// What follows the name on the call's row: a command, a URL, a task. The default is the targets.
     pub fn subject(mut self, subject: impl Into<String>) -> Self {
         self.subject = Some(subject.into());
@@ -161,6 +178,13 @@ impl Call {
     /// A command's exit code.
     pub fn exit_code(mut self, code: i64) -> Self {
         self.exit_code = Some(code);
+        self
+    }
+
+    /// A few words for the call's row on how it ended, such as `timed out`. They follow the exit
+    /// code, if one is drawn, and do not change the status.
+    pub fn reason(mut self, reason: impl Into<String>) -> Self {
+        self.reason = Some(reason.into());
         self
     }
 
@@ -229,6 +253,14 @@ impl Call {
         self.category.unwrap_or_else(|| self.name.as_deref().map_or(Category::Other, Category::of))
     }
 
+    /// R1: whether the call only gathers information.
+    pub(crate) fn folds(&self) -> bool {
+        match self.kind() {
+            Category::Command => self.only_reads == Some(true),
+            category => category.folds(),
+        }
+    }
+
     /// The status that is drawn: a non-zero exit code is a failure, whatever the agent said.
     pub(crate) fn state(&self) -> Status {
         match self.status.unwrap_or(Status::Pending) {
@@ -265,6 +297,8 @@ impl Call {
         }
         replace(&mut self.name, update.name);
         replace(&mut self.category, update.category);
+        replace(&mut self.only_reads, update.only_reads);
+        replace(&mut self.reason, update.reason);
         replace(&mut self.subject, update.subject);
         replace(&mut self.arguments, update.arguments);
         replace(&mut self.exit_code, update.exit_code);
@@ -293,6 +327,7 @@ impl Call {
             id: self.id.clone(),
             name: self.name.clone(),
             category: self.category,
+            only_reads: self.only_reads,
             subject: self.subject.clone(),
             targets: self.targets.clone(),
             status: self.status,

@@ -8,6 +8,9 @@ pub enum Event {
     Directory(String),
     /// A whole message of the user. It ends the turn before it.
     Prompt(String),
+    /// A whole message that the user sent during a turn. It is drawn like a prompt, where it
+    /// arrived, and ends the group but neither the turn nor its calls.
+    Interjection(String),
     /// A piece of the agent's Markdown prose. Where the pieces are cut changes nothing.
     Text(String),
     /// The agent's message is complete, so its last paragraph can settle.

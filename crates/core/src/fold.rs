@@ -45,7 +45,7 @@ fn forces_expansion(call: &Call) -> bool {
 
 /// R3, with the exceptions of R4: a stopped call and an image leave the summary.
 pub(crate) fn joins_summary(call: &Call) -> bool {
-    call.kind().folds()
+    call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
         && call.timing == crate::call::Timing::InPlace
         && gave_text(call)
@@ -53,7 +53,7 @@ pub(crate) fn joins_summary(call: &Call) -> bool {
 
 /// R4. What a folding call prints while it runs is hidden too, since it is about to be.
 pub(crate) fn hides_result(call: &Call) -> bool {
-    call.kind().folds()
+    call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
         && gave_text(call)
         && !call.by_user
@@ -70,6 +70,6 @@ fn gave_text(call: &Call) -> bool {
 pub(crate) fn only_gathers(response: &[Arc<Call>]) -> bool {
     response.iter().all(|call| {
         let well = call.state().is_open() || call.state() == Status::Succeeded;
-        call.kind().folds() && well && !call.by_user
+        call.folds() && well && !call.by_user
     })
 }

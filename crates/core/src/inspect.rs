@@ -18,6 +18,8 @@ use crate::{
 pub enum BlockKind {
     /// A message of the user that begins a turn.
     Prompt,
+    /// A message that the user sent during a turn.
+    Interjection,
     /// A part of a message of the agent, as Markdown.
     Prose,
     /// Thinking that led to no call. Other thinking belongs to its [`Group`].
@@ -41,6 +43,7 @@ impl Block {
     pub fn kind(&self) -> BlockKind {
         match self.content {
             Content::Prompt(_) => BlockKind::Prompt,
+            Content::Interjection(_) => BlockKind::Interjection,
             Content::Prose(_) => BlockKind::Prose,
             Content::Thought(_) => BlockKind::Thought,
             Content::Group(_) => BlockKind::Group,
@@ -163,6 +166,11 @@ impl<'a> CallView<'a> {
     /// A command's exit code.
     pub fn exit_code(self) -> Option<i64> {
         self.0.exit_code
+    }
+
+    /// A few words on how the call ended, such as `timed out`.
+    pub fn reason(self) -> Option<&'a str> {
+        self.0.reason.as_deref()
     }
 
     /// The command, URL or task.

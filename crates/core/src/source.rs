@@ -48,6 +48,7 @@ pub(crate) fn output(text: &str, out: &mut String) {
 pub(crate) fn of_content(content: &Content, out: &mut String) {
     match content {
         Content::Prompt(text)
+        | Content::Interjection(text)
         | Content::Prose(text)
         | Content::Thought(text)
         | Content::Label(text, _)
@@ -81,6 +82,9 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
         Some(subject) => line(subject, out),
         None if everything && call.diffs.is_empty() => line(&call.targets.join(", "), out),
         None => {}
+    }
+    if everything && let Some(reason) = &call.reason {
+        line(reason, out);
     }
     for file in &call.diffs {
         let lines = file.lines();

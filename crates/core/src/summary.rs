@@ -99,7 +99,7 @@ impl Tally {
 /// The badge for the successful memory operations among `calls`, if there are any.
 pub(crate) fn badge(calls: &[Arc<Call>]) -> Option<String> {
     let done = calls.iter().filter(|call| call.memory && call.state() == Status::Succeeded);
-    let count = |reading| Counts::of(done.clone().filter(|call| call.kind().folds() == reading));
+    let count = |reading| Counts::of(done.clone().filter(|call| call.folds() == reading));
     done.clone().next()?;
     Some(sentence([(RECALLED, count(true).total()), (REMEMBERED, count(false).total())]))
 }
@@ -111,10 +111,10 @@ pub(crate) fn targets(calls: &[Arc<Call>]) -> Vec<&str> {
         path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
     }
     let mut names = Vec::new();
-    for category in Category::ALL.into_iter().filter(|category| category.folds()) {
+    for category in Category::ALL {
         let mut seen = HashSet::default();
         let first = names.len();
-        let of_category = calls.iter().filter(|call| call.kind() == category);
+        let of_category = calls.iter().filter(|call| call.folds() && call.kind() == category);
         let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
         names.extend(all.filter(|target| seen.insert(*target)));
         if category == Category::Read {

@@ -83,11 +83,12 @@ impl Transcript {
     pub fn apply(&mut self, event: impl Into<Event>) {
         match event.into() {
             Event::Directory(path) => self.directory = path,
-            Event::Prompt(text) if text.trim().is_empty() => {}
+            Event::Prompt(text) | Event::Interjection(text) if text.trim().is_empty() => {}
             Event::Prompt(text) => {
                 self.end_turn(Status::Unfinished);
                 self.push(Content::Prompt(text));
             }
+            Event::Interjection(text) => self.push(Content::Interjection(text)),
             Event::Text(chunk) => self.add_text(&chunk),
             Event::EndOfText => self.end_prose(),
             Event::Thought(chunk) => self.add_thought(&chunk),
@@ -146,6 +147,7 @@ impl Transcript {
     pub fn running_command(&self) -> Option<&str> {
         let running = self.unsettled_calls().filter(|call| {
             call.kind() == Category::Command
+                && !call.folds()
                 && matches!(call.state(), Status::Pending | Status::Running)
         });
         running.max_by_key(|call| (call.by_user, call.started)).map(|call| call.id.as_str())

@@ -18,6 +18,8 @@ use crate::{
 const SLOW: Duration = Duration::from_secs(3);
 /// The rows of a long command, unless there is no limit at all.
 const MOST_ROWS: usize = 12;
+/// A reason is meant to be a few words, and is outside the budget of the results.
+const MOST_REASON_CELLS: usize = 120;
 
 fn sign(layout: &Layout, status: Status) -> (&'static str, Color) {
     match status {
@@ -198,6 +200,16 @@ fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
             }
         }
         _ => {}
+    }
+    if let Some(reason) = call.reason.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
+        let style = match state {
+            Status::Failed => Style::PLAIN.fg(Color::RED),
+            _ if state.is_stopped() => yellow,
+            _ => Style::DIM,
+        };
+        let mut reason = Row::styled(reason, style);
+        reason.truncate(MOST_REASON_CELLS, layout.glyphs.ellipsis);
+        note(reason.text(), style);
     }
     if call.timing == Timing::Late && state.is_final() {
         note("continued from above", Style::DIM);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use toolfold_core::{Call, Event, Status, Step};
+use toolfold_core::{BlockKind, Call, Event, Landmark, Status, Step};
 
 use crate::calls::*;
 
@@ -169,4 +169,39 @@ fn a_plan_is_a_checklist_and_a_later_one_shows_what_changed() {
         "    [>] Fix",
     ];
     assert_eq!(play([first, text("Found it."), second]), expected);
+}
+
+#[test]
+fn a_message_during_a_turn_ends_the_group_but_neither_the_turn_nor_its_calls() {
+    let events = [
+        shell("make", "").status(Status::Running).into(),
+        Event::Interjection("Use clang.".into()),
+        Event::Interjection(" ".into()),
+        Call::new("make").status(Status::Succeeded).into(),
+        read("a.rs").into(),
+        Event::Interjection("And b.rs.".into()),
+        read("b.rs").into(),
+    ];
+    let expected = [
+        "✓ Shell make",
+        "> Use clang.",
+        "✓ Read 1 file  a.rs",
+        "> And b.rs.",
+        "✓ Read 1 file  b.rs",
+        "Ran 1 command, read 2 files",
+    ];
+    assert_eq!(play(events.clone()), expected);
+    let message = &blocks(events)[1];
+    assert!(message.has(Landmark::Prompt) && message.kind() == BlockKind::Interjection);
+}
+
+#[test]
+fn a_reason_stands_beside_the_exit_code_or_in_its_place() {
+    let killed = shell("make", "").exit_code(137).reason("killed by SIGKILL");
+    assert_eq!(draw([killed]), ["✗ Shell make  exit 137  killed by SIGKILL"]);
+    let update = Call::new("make").status(Status::Failed).reason("timed\x1b[2J\nout");
+    assert_eq!(
+        play([shell("make", "").status(Status::Running), update])[0],
+        "✗ Shell make  timed out"
+    );
 }

@@ -33,10 +33,10 @@ fn call() -> impl Strategy<Value = Call> {
         let call = Call::new(id.to_string()).name(name).status(status).target(&a);
         match result {
             0 => call.diff(Diff::between(&*a, &*a, b)),
-            1 => call.answer(b),
+            1 => call.answer(b).reason(a),
             2 => call.more_output(b).subject(a),
             3 => call.memory().label(b),
-            _ => call.output(b.repeat(9)),
+            _ => call.output(b.repeat(9)).only_reads(id % 2 == 0),
         }
     })
 }
@@ -47,6 +47,7 @@ fn event() -> impl Strategy<Value = Event> {
         3 => words().prop_map(Event::Text),
         1 => words().prop_map(Event::Thought),
         1 => words().prop_map(Event::Prompt),
+        1 => words().prop_map(Event::Interjection),
         1 => words().prop_map(Event::Error),
         1 => words().prop_map(|text| Event::Plan(vec![Step::active(text)])),
         1 => select(vec![Event::EndOfTurn, Event::EndOfText, Event::Interrupted]),

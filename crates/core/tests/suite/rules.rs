@@ -69,6 +69,27 @@ fn r3_the_summary_is_first_and_the_rest_follows_in_call_order() {
     assert_eq!(rows, expected);
 }
 
+fn git(command: &str) -> Call {
+    shell(&format!("git {command} ."), "hidden").target(format!("git {command}")).only_reads(true)
+}
+
+#[test]
+fn r3_a_command_that_only_reads_folds_and_counts_as_a_command() {
+    let rows =
+        play([read("src/cart.py"), git("status"), git("diff"), shell("make", "").target("all")]);
+    assert_eq!(
+        rows[..2],
+        ["✓ Ran 2 commands, read 1 file  git status, git diff, cart.py", "✓ Shell make"]
+    );
+    assert_eq!(draw([tool("Peek", "a").only_reads(true)]), ["✓ Peek a"]);
+}
+
+#[test]
+fn r3_a_later_update_can_take_back_that_a_command_only_reads() {
+    let rows = play([git("diff"), Call::new("git diff .").only_reads(false).output("shown")]);
+    assert_eq!(rows[..2], ["✓ Shell git diff .", "    shown"]);
+}
+
 #[test]
 fn r3_targets_are_dim_and_give_way_to_keep_one_row() {
     let rows = Layout::new(40).group((0..9).map(|number| read(&format!("file{number}.rs"))));
