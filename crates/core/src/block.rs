@@ -34,7 +34,7 @@ pub(crate) enum Content {
 pub enum Landmark {
     /// A message of the user.
     Prompt,
-    /// A call that edits or writes a file.
+    /// A call that edits or writes a file, or a command that changed one.
     Edit,
     /// A call that failed, or an error.
     Failure,
@@ -51,7 +51,10 @@ impl Landmark {
     pub(crate) fn is(self, call: &Call) -> bool {
         match self {
             Self::Prompt => false,
-            Self::Edit => matches!(call.kind(), Category::Edit | Category::Write),
+            Self::Edit => {
+                matches!(call.kind(), Category::Edit | Category::Write)
+                    || !call.changed_by_command().is_empty()
+            }
             Self::Failure => call.state() == Status::Failed,
         }
     }

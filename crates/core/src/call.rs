@@ -219,7 +219,8 @@ impl Call {
     }
 
     /// Adds a file that the call changes. Diffs are drawn in place of the output, unless the call
-    /// fails or is stopped.
+    /// fails or is stopped. A command's diffs are what it did change, so they follow its output
+    /// even then, unless it was rejected.
     pub fn diff(mut self, diff: Diff) -> Self {
         self.diffs.push(diff);
         self
@@ -267,6 +268,12 @@ impl Call {
             Status::Succeeded if self.exit_code.is_some_and(|code| code != 0) => Status::Failed,
             status => status,
         }
+    }
+
+    /// The files that a command changed. Unlike an edit's, they have changed even if it failed.
+    pub(crate) fn changed_by_command(&self) -> &[Diff] {
+        let has_run = !matches!(self.state(), Status::Pending | Status::Waiting | Status::Rejected);
+        if has_run && self.kind() == Category::Command { &self.diffs } else { &[] }
     }
 
     pub(crate) fn is_focused(&self) -> bool {

@@ -60,6 +60,24 @@ pub(crate) fn hides_result(call: &Call) -> bool {
         && !call.is_focused()
 }
 
+/// R6: a row that is headed `Shell` and hides its result must say so, or it would pass for a
+/// command that printed nothing.
+pub(crate) fn says_result_is_hidden(call: &Call) -> bool {
+    let named_shell = call.name.as_deref().map(Category::of) == Some(Category::Command);
+    hides_result(call) && (named_shell || call.kind() == Category::Command)
+}
+
+/// A change that did not happen is not drawn as if it had.
+pub(crate) fn shows_changes(call: &Call) -> bool {
+    let went_wrong = call.state().is_stopped() || call.state() == Status::Failed;
+    !went_wrong || !call.changed_by_command().is_empty()
+}
+
+/// An edit's result only confirms its diffs, while a command's output says something else.
+pub(crate) fn diffs_replace_result(call: &Call) -> bool {
+    !call.diffs.is_empty() && shows_changes(call) && call.kind() != Category::Command
+}
+
 fn gave_text(call: &Call) -> bool {
     call.diffs.is_empty()
         && call.conversation.is_none()

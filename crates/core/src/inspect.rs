@@ -200,8 +200,8 @@ impl<'a> CallView<'a> {
         fold::hides_result(self.0)
     }
 
-    /// The changes that the call made. If it failed or was stopped, they may be what it only
-    /// meant to change.
+    /// The changes that the call made. If it failed or was stopped, they are only what it meant
+    /// to change, unless it is a command that ran.
     pub fn diffs(self) -> &'a [Diff] {
         &self.0.diffs
     }

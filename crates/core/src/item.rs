@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Block, Call, Diff, Landmark, Layout, Row, Style,
+    Block, Call, Category, Diff, Landmark, Layout, Row, Style,
     block::Content,
     call::Reply,
     diff::DiffLines,
@@ -255,8 +255,19 @@ impl Level<'_> {
                 conversation.blocks().iter().flat_map(|block| of_block(&layout, block, indent)),
             );
         }
+        if call.kind() == Category::Command {
+            self.reply(call, &mut items);
+            self.diffs(call, files, &mut items);
+        } else {
+            self.diffs(call, files, &mut items);
+            self.reply(call, &mut items);
+        }
+        items
+    }
+
+    fn diffs(&self, call: &Call, files: Vec<DiffLines>, items: &mut Vec<Item>) {
         for (file, lines) in call.diffs.iter().zip(files) {
-            if call.diffs.len() > 1 {
+            if render::call::names_each_file(call) {
                 let rows = render::diff::file_heading(self.layout, file, &lines, 2);
                 items.push(self.drawn(Shown::Part(Part::Plain), rows));
             }
@@ -266,10 +277,13 @@ impl Level<'_> {
                 items.push(self.lazy(Shown::Diff(Arc::clone(&lines), file.path.clone(), range)));
             }
         }
+    }
+
+    fn reply(&self, call: &Call, items: &mut Vec<Item>) {
         match &call.reply {
-            Some(Reply::Output(body)) => self.pages(body.load(), Some(Style::PLAIN), &mut items),
+            Some(Reply::Output(body)) => self.pages(body.load(), Some(Style::PLAIN), items),
             Some(Reply::More(text)) => {
-                self.pages(Arc::new(text.clone()), Some(Style::PLAIN), &mut items)
+                self.pages(Arc::new(text.clone()), Some(Style::PLAIN), items)
             }
             Some(Reply::Answer(body)) => {
                 let text = body.load();
@@ -287,7 +301,6 @@ impl Level<'_> {
             Some(Reply::Plan(steps)) => items.push(self.checklist(steps)),
             None => {}
         }
-        items
     }
 
     fn pages(&self, text: Arc<String>, mut style: Option<Style>, items: &mut Vec<Item>) {

@@ -1,7 +1,7 @@
 //! The text behind a drawing, for searching and copying.
 
 use crate::{
-    Block, Call, Status, Style, block::Content, call::Reply, plan::Plan, summary::Tense,
+    Block, Call, Status, Style, block::Content, call::Reply, fold, plan::Plan, summary::Tense,
     text::terminal,
 };
 
@@ -101,7 +101,10 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
     }
     match &call.reply {
         // The result of a successful edit only confirms what its diff shows.
-        Some(_) if !everything && !call.diffs.is_empty() && call.state() == Status::Succeeded => {}
+        Some(_)
+            if !everything
+                && call.state() == Status::Succeeded
+                && fold::diffs_replace_result(call) => {}
         Some(Reply::Output(body)) => output(&body.load(), out),
         Some(Reply::More(text)) => output(text, out),
         Some(Reply::Answer(body)) => line(&body.load(), out),

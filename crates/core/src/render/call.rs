@@ -43,35 +43,42 @@ impl Slot {
     }
 }
 
-/// A change that did not happen is not drawn as if it had.
-fn shows_diffs(call: &Call) -> bool {
-    !call.state().is_stopped() && call.state() != Status::Failed
-}
-
 /// `rows` is what the call may take if it is a subagent.
 pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) -> Vec<Slot> {
-    let files = if shows_diffs(call) { files(call) } else { Vec::new() };
-    let mut slots = vec![Slot::Rows(heading::call(layout, call, &files, indent))];
+    let files = if fold::shows_changes(call) { files(call) } else { Vec::new() };
+    let note = if fold::says_result_is_hidden(call) {
+        Row::styled("output hidden", Style::DIM)
+    } else {
+        diff_totals(call, &files)
+    };
+    let mut slots = vec![Slot::Rows(heading::call(layout, call, note, indent))];
     let indent = indent + RESULT_INDENT;
     // A command wrote for a terminal, which breaks anywhere. Other tools answer in sentences.
     let breaks = if call.kind() == Category::Command { Breaks::Anywhere } else { Breaks::Words };
     actions(layout, call, indent, rows, &mut slots);
-    if !files.is_empty() {
-        let several = files.len() > 1;
-        for (file, lines) in call.diffs.iter().zip(files) {
-            if several {
-                slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
-            }
-            let shape = Shape::Diff { lines, path: file.path.clone() };
-            slots.push(Slot::Result(Drawable { shape, indent, breaks }));
+    if !fold::hides_result(call)
+        && !fold::diffs_replace_result(call)
+        && let Some(shape) = reply(layout, call, indent)
+    {
+        slots.push(Slot::Result(Drawable { shape, indent, breaks }));
+    }
+    for (file, lines) in call.diffs.iter().zip(files) {
+        if names_each_file(call) {
+            slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
         }
-    } else if !fold::hides_result(call) {
-        slots.extend(
-            reply(layout, call, indent)
-                .map(|shape| Slot::Result(Drawable { shape, indent, breaks })),
-        );
+        let shape = Shape::Diff { lines, path: file.path.clone() };
+        slots.push(Slot::Result(Drawable { shape, indent, breaks }));
     }
     slots
+}
+
+/// Whether each diff needs a heading, because the call's own does not name its file.
+pub(crate) fn names_each_file(call: &Call) -> bool {
+    call.diffs.len() > 1 || call.kind() == Category::Command
+}
+
+fn diff_totals(call: &Call, files: &[DiffLines]) -> Row {
+    if fold::diffs_replace_result(call) { diff::notes(&call.diffs, files) } else { Row::new() }
 }
 
 fn files(call: &Call) -> Vec<DiffLines> {
@@ -92,7 +99,7 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
         Some(Reply::More(more)) => text(Arc::new(more.clone())),
         Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
         Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
-        Some(Reply::Plan(_)) if !shows_diffs(call) => return None,
+        Some(Reply::Plan(_)) if !fold::shows_changes(call) => return None,
         Some(Reply::Plan(steps)) => {
             Shape::Rows(plan::checklist(layout, steps.changed_steps(), indent))
         }
@@ -145,6 +152,5 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
 
 /// A call's rows without any result, and with all of a long command.
 pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[DiffLines]) -> Vec<Row> {
-    let files = if shows_diffs(call) { files } else { &[] };
-    heading::call(&layout.clone().max_rows(0), call, files, 0)
+    heading::call(&layout.clone().max_rows(0), call, diff_totals(call, files), 0)
 }

@@ -6,7 +6,6 @@ use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
-    diff::DiffLines,
     summary::{self, Counts, Tense},
     text::{
         escape,
@@ -120,8 +119,8 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
     }
 }
 
-/// A call's own rows: its sign, name, subject and notes. `files` are the diffs drawn under it.
-pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: usize) -> Vec<Row> {
+/// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
+pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
     let sign = match call.timing {
         Timing::Overdue => (layout.glyphs.overdue, Color::CYAN),
         _ => sign(layout, call.state()),
@@ -156,7 +155,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: us
         rows.push(hidden(layout, hanging.width(), left, in_part));
     }
 
-    let notes = notes(layout, call, files);
+    let notes = notes(layout, call, first_note);
     match rows.last_mut() {
         _ if notes.is_empty() => {}
         Some(last) if last.width() + 2 + wrap::width(notes.text()) <= layout.width => {
@@ -168,8 +167,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: us
     rows
 }
 
-fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
-    let mut row = diff::notes(&call.diffs, files);
+fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     let mut note = |text: &str, style| {
         if !row.is_empty() {
             row.push("  ", Style::PLAIN);

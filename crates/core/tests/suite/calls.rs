@@ -1,6 +1,6 @@
 //! Short ways to make calls and to read their rows.
 
-use toolfold_core::{Block, Call, Diff, Event, Layout, Row, Status, Transcript};
+use toolfold_core::{Block, Call, Diff, Event, Item, Layout, Row, Status, Transcript};
 
 pub const WIDTH: usize = 80;
 
@@ -31,6 +31,10 @@ pub fn lines(count: usize) -> String {
 
 pub fn texts(rows: &[Row]) -> Vec<String> {
     rows.iter().map(|row| row.text().to_owned()).collect()
+}
+
+pub fn opened(item: &Item) -> Vec<String> {
+    item.open().iter().flat_map(|item| texts(item.rows())).collect()
 }
 
 pub fn draw(calls: impl IntoIterator<Item = Call>) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Diffs, command output and Markdown.
 
-use toolfold_core::{Color, Diff, Layout, Row, Style};
+use toolfold_core::{Color, Diff, Landmark, Layout, Row, Status, Style};
 
 use crate::calls::*;
 
@@ -84,6 +84,24 @@ fn several_files_each_say_what_became_of_them() {
 }
 
 #[test]
+fn a_command_shows_its_output_and_the_files_that_it_changed_even_if_it_failed() {
+    let command = shell("fix", "fixed 1").diff(Diff::between("a.txt", "old\n", "new\n"));
+    let result = ["    fixed 1", "  a.txt  +1 -1", "    1 - old", "    1 + new"];
+    for call in
+        [command.clone(), command.clone().exit_code(1), command.clone().status(Status::Cancelled)]
+    {
+        assert_eq!(draw([call.clone()])[1..], result);
+        let block = &blocks([call])[0];
+        let item = &Layout::new(WIDTH).items(block)[0];
+        assert_eq!(opened(item)[1..], result);
+        assert!(block.has(Landmark::Edit) && item.source().contains("fixed 1"));
+    }
+    let rejected = command.status(Status::Rejected);
+    assert_eq!(draw([rejected.clone()]), ["⊘ Shell fix  rejected", "    fixed 1"]);
+    assert!(!blocks([rejected])[0].has(Landmark::Edit));
+}
+
+#[test]
 fn output_keeps_its_colours_and_resolves_progress_bars() {
     let rows = Layout::new(WIDTH)
         .group([shell("make", "10%\r100%\n\x1b[2J\x1b]0;title\x07\x1b[31mFAIL\x1b[0m\ta")]);
@@ -110,8 +128,7 @@ fn a_command_of_several_lines_lines_up() {
 
 #[test]
 fn an_error_message_wraps_at_spaces() {
-    let call =
-        read("a").status(toolfold_core::Status::Failed).output("there is no such file anywhere");
+    let call = read("a").status(Status::Failed).output("there is no such file anywhere");
     assert_eq!(
         texts(&Layout::new(24).group([call]))[1..],
         ["    there is no such", "    file anywhere"]

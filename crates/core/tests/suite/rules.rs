@@ -157,6 +157,23 @@ fn r6_a_failed_read_expands_its_group_but_not_its_siblings_results() {
 }
 
 #[test]
+fn r6_a_shell_row_that_hides_its_result_says_so() {
+    let list = shell("ls", "a.rs").category(Category::List);
+    let calls =
+        [list, git("status"), read("a.rs"), shell("true", ""), shell("false", "").exit_code(1)];
+    let expected = [
+        "✓ Shell ls  output hidden",
+        "✓ Shell git status .  output hidden",
+        "✓ ReadFile a.rs",
+        "✓ Shell true",
+        "✗ Shell false  exit 1",
+    ];
+    assert_eq!(draw(calls.clone()), expected);
+    let block = &blocks(calls.map(|call| call.response("1")))[0];
+    assert_eq!(opened(&Layout::new(WIDTH).items(block)[0]), ["✓ Shell ls", "    a.rs"]);
+}
+
+#[test]
 fn r6_a_waiting_call_expands_its_group_which_folds_again_afterwards() {
     let waiting = edit("b.rs").status(Status::Waiting);
     let mut transcript = fed([read("a.rs").response("1"), waiting.response("1")]);
