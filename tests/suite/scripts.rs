@@ -48,7 +48,7 @@ const SCENARIOS: [Scenario; 4] = [
             "⊘ Shell rm -r docs  rejected",
             "⊘ Shell sh scripts/reindex.sh  cancelled",
         ],
-        recap: "Ran 3 commands, read 3 files, edited 1 file · 3 failed",
+        recap: "Ran 3 commands, read 2 files · 3 failed, 1 stopped",
     },
     Scenario {
         agents: LEDGER,
@@ -61,7 +61,7 @@ const SCENARIOS: [Scenario; 4] = [
             "⊘ Shell rm README.md  rejected",
             "⊘ Shell ./scripts/soak.sh  cancelled",
         ],
-        recap: "Ran 3 commands, read 3 files, edited 1 file · 3 failed",
+        recap: "Ran 3 commands, read 2 files · 3 failed, 1 stopped",
     },
 ];
 
@@ -76,12 +76,12 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
         )],
     ),
     ("codex/fix-bug.stream", &[("  +1 -1", ""), ("  +3 -0", "")]),
-    ("codex/trouble.acp", &[("✗ Edit src/money.py", ""), (", edited 1 file · 3", " · 2")]),
+    ("codex/trouble.acp", &[("✗ Edit src/money.py", ""), ("3 failed", "2 failed")]),
     (
         "codex/trouble.stream",
         &[
             ("✗ Edit src/money.py", ""),
-            (", edited 1 file · 3", " · 2"),
+            ("3 failed", "2 failed"),
             ("cancelled", "unfinished"),
         ],
     ),

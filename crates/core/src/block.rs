@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, plan::Plan, summary::Counts};
+use crate::{Call, Category, Status, plan::Plan, recap::Recap, summary::Counts};
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
 #[derive(Clone, Debug)]
@@ -22,10 +22,7 @@ pub(crate) enum Content {
     Label(String, Counts),
     Notice(String),
     Error(String),
-    Recap {
-        counts: Counts,
-        failed: usize,
-    },
+    Recap(Recap),
 }
 
 /// What a reader jumps to.
@@ -95,7 +92,7 @@ impl Spacing {
             Content::Prompt(_)
             | Content::Interjection(_)
             | Content::Notice(_)
-            | Content::Recap { .. } => (true, Self::Apart),
+            | Content::Recap(_) => (true, Self::Apart),
         };
         let gap = gap && *self != Self::Start;
         *self = next;

@@ -53,6 +53,11 @@ impl Category {
         matches!(self, Self::Search | Self::Read | Self::List)
     }
 
+    /// Whether a count is of files, directories or patterns, and not of calls.
+    pub(crate) fn counts_targets(self) -> bool {
+        self.folds() || self.targets_are_paths()
+    }
+
     pub(crate) fn targets_are_paths(self) -> bool {
         matches!(self, Self::Read | Self::List | Self::Edit | Self::Write)
     }

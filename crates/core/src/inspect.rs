@@ -51,7 +51,7 @@ impl Block {
             Content::Label(..) => BlockKind::Label,
             Content::Notice(_) => BlockKind::Notice,
             Content::Error(_) => BlockKind::Error,
-            Content::Recap { .. } => BlockKind::Recap,
+            Content::Recap(_) => BlockKind::Recap,
         }
     }
 

@@ -64,6 +64,7 @@ mod inspect;
 mod item;
 mod layout;
 mod plan;
+mod recap;
 mod recent;
 mod render;
 mod source;

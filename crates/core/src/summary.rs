@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::{Call, Category, Status, recent::hash};
+use crate::{Call, Category, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tense {
@@ -56,10 +56,30 @@ fn sentence(parts: impl IntoIterator<Item = (Phrase, u32)>) -> String {
 pub(crate) struct Counts([u32; 8]);
 
 impl Counts {
+    /// A file read twice is one file, and a call without a known target counts once.
     pub fn of<'a>(calls: impl IntoIterator<Item = &'a Arc<Call>>) -> Self {
-        let mut tally = Tally::default();
-        calls.into_iter().for_each(|call| tally.add(call));
-        tally.counts
+        let (mut counts, mut seen) = (Self::default(), HashSet::default());
+        for call in calls {
+            let category = call.kind();
+            if category.counts_targets() && !call.targets.is_empty() {
+                let new = call.targets.iter().filter(|target| seen.insert((category, *target)));
+                new.for_each(|_| counts.add_one(category));
+            } else {
+                counts.add_one(category);
+            }
+        }
+        counts
+    }
+
+    pub fn add_one(&mut self, category: Category) {
+        let count = &mut self.0[category as usize];
+        *count = count.saturating_add(1);
+    }
+
+    pub fn add(&mut self, other: Self) {
+        for (count, more) in self.0.iter_mut().zip(other.0) {
+            *count = count.saturating_add(more);
+        }
     }
 
     pub fn is_empty(self) -> bool {
@@ -72,27 +92,6 @@ impl Counts {
 
     fn total(self) -> u32 {
         self.0.iter().sum()
-    }
-}
-
-/// Counts calls as they come. A file read twice is one file.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
-    pub counts: Counts,
-    seen: HashSet<u64>,
-}
-
-impl Tally {
-    pub fn add(&mut self, call: &Call) {
-        let category = call.kind();
-        let by_target = category.folds() || category.targets_are_paths();
-        let new = if by_target && !call.targets.is_empty() {
-            call.targets.iter().filter(|target| self.seen.insert(hash((category, target)))).count()
-        } else {
-            1
-        };
-        let count = &mut self.counts.0[category as usize];
-        *count = count.saturating_add(new as u32);
     }
 }
 

@@ -15,7 +15,8 @@ use crate::{
     block::{Content, Spacing},
     call::Timing,
     plan::Plan,
-    summary::{Counts, Tally},
+    recap::{Recap, Tally},
+    summary::{Counts, Tense},
 };
 
 /// A call that is still running when this many blocks wait behind it is drawn as still running,
@@ -45,8 +46,8 @@ pub struct Transcript {
     prose: Paragraphs,
     thought: String,
     plan: Vec<Step>,
-    turn: Tally,
-    failed_in_turn: usize,
+    /// The settled calls of this turn or, in a subagent, of the whole conversation.
+    tally: Tally,
     directory: String,
     pub(crate) now: Duration,
     drops_hidden_results: bool,
@@ -182,6 +183,18 @@ impl Transcript {
         settled.chain(self.unsettled_calls())
     }
 
+    /// What a subagent has done so far, with its own subagents.
+    pub(crate) fn recap(&self, tense: Tense) -> Option<Recap> {
+        let mut tally = Tally::default();
+        self.add_to(&mut tally, tense);
+        tally.recap()
+    }
+
+    fn add_to(&self, tally: &mut Tally, tense: Tense) {
+        tally.merge(&self.tally);
+        self.unsettled_calls().for_each(|call| count(call, tally, tense));
+    }
+
     /// What a subagent said after its last call.
     pub(crate) fn closing_prose(&self) -> String {
         let prose = self.settled.iter().rev().map_while(|block| match &block.content {
@@ -269,6 +282,11 @@ impl Transcript {
     }
 
     fn end_turn(&mut self, open_calls_become: Status) {
+        self.end_calls_of_turn(open_calls_become);
+        self.settle_recap();
+    }
+
+    fn end_calls_of_turn(&mut self, open_calls_become: Status) {
         self.end_everything();
         let stop = |call: &mut Call| {
             // The user's own command is no part of the agent's turn, and goes on running.
@@ -282,10 +300,13 @@ impl Transcript {
             self.settle_first(stop);
         }
         self.end_background(open_calls_become, |call| call.state().is_open() && !call.by_user);
-        let (counts, failed) =
-            (mem::take(&mut self.turn).counts, mem::take(&mut self.failed_in_turn));
-        if !counts.is_empty() && self.depth == 0 {
-            self.settle(Content::Recap { counts, failed });
+    }
+
+    fn settle_recap(&mut self) {
+        if self.depth == 0
+            && let Some(recap) = mem::take(&mut self.tally).recap()
+        {
+            self.settle(Content::Recap(recap));
         }
     }
 
@@ -295,15 +316,18 @@ impl Transcript {
         for id in running {
             self.change(&id, |call| call.set_status(open_calls_become));
         }
-        self.end_turn(open_calls_become);
+        self.end_calls_of_turn(open_calls_become);
         // A background call with no update since it was drawn as started needs no second block.
         let has_more = |call: &Call| {
-            call.state().is_open() || call.reply.is_some() || call.children().next().is_some()
+            let has_result = call.reply.is_some() || !call.diffs.is_empty();
+            call.state().is_open() || has_result || call.children().next().is_some()
         };
         self.end_background(open_calls_become, has_more);
         for continuation in self.past.take_continuations() {
+            self.tally.add_changes_of_command(&continuation);
             self.settle(Content::Group(vec![Arc::new(continuation)]));
         }
+        self.settle_recap();
     }
 
     fn end_background(&mut self, status: Status, ends: impl Fn(&Call) -> bool) {
@@ -372,12 +396,7 @@ impl Transcript {
                     conversation.finish_as(open_calls_become);
                 }
             }
-            if !call.by_user {
-                self.failed_in_turn += usize::from(call.state() == Status::Failed);
-                if call.timing != Timing::Late {
-                    self.turn.add(call);
-                }
-            }
+            count(call, &mut self.tally, Tense::Past);
             self.past.remember(call, counts);
         }
         self.settle(Content::Group(calls));
@@ -385,5 +404,16 @@ impl Transcript {
 
     fn settle(&mut self, content: Content) {
         self.settled.push(self.spacing.place(content));
+    }
+}
+
+/// Counts a call with those that it made. What the user ran is no part of the agent's work.
+fn count(call: &Call, tally: &mut Tally, tense: Tense) {
+    if call.by_user {
+        return;
+    }
+    tally.add(call, tense);
+    if let Some(subagent) = &call.conversation {
+        subagent.add_to(tally, tense);
     }
 }

@@ -23,7 +23,7 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
             let red = Style::PLAIN.fg(Color::RED);
             whole(message::signed(layout, layout.glyphs.failed, red, text, Style::PLAIN))
         }
-        Content::Recap { counts, failed } => whole(vec![message::recap(layout, *counts, *failed)]),
+        Content::Recap(recap) => whole(message::recap(layout, *recap)),
     };
     if block.gap {
         pieces.insert(0, Piece { part: Part::Plain, rows: vec![Row::new()] });

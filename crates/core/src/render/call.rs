@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Call, Category, Landmark, Layout, Row, Status, Style, budget,
-    call::Reply,
+    call::{Reply, Timing},
     diff::{Diff, DiffLines},
     fold,
     text::wrap::Breaks,
@@ -132,7 +132,11 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
     let worth_a_row = |child: &&Arc<Call>| {
         let current = call.state().is_final() || child.state().is_open();
         let drawn_apart = layout.leaves_out(child);
-        !drawn_apart && (urgent(child) || (current && !fold::joins_summary(child)))
+        // A call in the background already has a row that says so.
+        let is_repeat = child.timing == Timing::Late
+            && child.state() == Status::Background
+            && child.conversation.is_none();
+        !drawn_apart && !is_repeat && (urgent(child) || (current && !fold::joins_summary(child)))
     };
     let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
     let room = (rows - ANSWER_ROWS.min(rows / 3)) / (1 + budget::LEAST);

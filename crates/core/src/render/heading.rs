@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{diff, marker::hidden};
 use crate::{
-    Call, Category, Color, Layout, Row, Status, Style,
+    Call, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
     summary::{self, Counts, Tense},
     text::{
@@ -178,9 +178,9 @@ fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
         note(&plan.progress(), Style::DIM);
     }
-    if call.kind() == Category::Agent && call.children().next().is_some() {
-        let tense = if state.is_final() { Tense::Past } else { Tense::Present };
-        note(&Counts::of(call.children()).phrase(tense), Style::DIM);
+    let tense = if state.is_final() { Tense::Past } else { Tense::Present };
+    if let Some(recap) = call.conversation.as_ref().and_then(|subagent| subagent.recap(tense)) {
+        note(&recap.phrase(tense, layout.glyphs.dot), Style::DIM);
     }
     match (state, call.exit_code) {
         (Status::Failed, Some(code)) if code != 0 => {

@@ -3,8 +3,12 @@
 use super::piece::{Part, Piece};
 use crate::{
     Color, Layout, Row, Style,
+    recap::Recap,
     summary::{Counts, Tense},
-    text::{escape, wrap::Breaks},
+    text::{
+        escape,
+        wrap::{self, Breaks},
+    },
 };
 
 pub(super) fn prompt(layout: &Layout, text: &str) -> Vec<Row> {
@@ -65,14 +69,19 @@ pub(super) fn label(layout: &Layout, text: &str, counts: Counts) -> Vec<Row> {
     rows
 }
 
-/// One row, in which the count gives way before the number of failures does.
-pub(super) fn recap(layout: &Layout, counts: Counts, failed: usize) -> Row {
-    let failures = match failed {
-        0 => Row::new(),
-        _ => Row::styled(&format!(" {} {failed} failed", layout.glyphs.dot), Style::DIM),
-    };
-    let mut row = Row::styled(&counts.phrase(Tense::Past), Style::DIM);
-    row.truncate(layout.width.saturating_sub(failures.width()), layout.glyphs.ellipsis);
-    row.append(&failures);
-    layout.fit(row)
+/// Wraps between phrases, so that a number stays with its noun.
+pub(super) fn recap(layout: &Layout, recap: Recap) -> Vec<Row> {
+    let text = recap.phrase(Tense::Past, layout.glyphs.dot);
+    let (counts, troubles) = text.split_at(text.find(layout.glyphs.dot).unwrap_or(text.len()));
+    let mut lines: Vec<String> = Vec::new();
+    for phrase in counts.split_inclusive(", ").chain([troubles]) {
+        match lines.last_mut() {
+            Some(line) if wrap::width(line) + wrap::width(phrase.trim_end()) <= layout.width => {
+                line.push_str(phrase);
+            }
+            _ if phrase.is_empty() => {}
+            _ => lines.push(phrase.to_owned()),
+        }
+    }
+    lines.iter().flat_map(|line| layout.wrap(&Row::styled(line.trim_end(), Style::DIM))).collect()
 }

@@ -91,7 +91,7 @@ impl Transcript {
                 .map(|call| *call)
         } else if state == Status::Failed && settled.status == Status::Succeeded {
             settled.status = state;
-            self.failed_in_turn += 1;
+            self.tally.add_late_failure(&id, settled.response);
             let mut call = update;
             (call.id, call.timing) = (id, Timing::Late);
             Some(call)
@@ -99,6 +99,7 @@ impl Transcript {
             None
         };
         if let Some(call) = late {
+            self.tally.add_changes_of_command(&call);
             self.settle_before_late_block();
             self.settle(Content::Group(vec![Arc::new(call)]));
         }

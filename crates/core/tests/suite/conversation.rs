@@ -11,7 +11,7 @@ fn responses_that_only_gather_are_one_group_and_a_failure_is_its_own() {
     let good = (0..20).map(|number| read(&format!("{number}.rs")).response(&number.to_string()));
     let rows = play(good.chain([read("x.rs").response("x").status(Status::Failed).output("gone")]));
     assert!(rows[0].starts_with("✓ Read 20 files"), "{rows:?}");
-    assert_eq!(rows[1..], ["✗ ReadFile x.rs", "    gone", "Read 21 files · 1 failed"]);
+    assert_eq!(rows[1..], ["✗ ReadFile x.rs", "    gone", "Read 20 files · 1 failed"]);
 }
 
 #[test]
@@ -50,7 +50,10 @@ fn a_call_without_a_result_is_unfinished_when_its_turn_ends() {
         shell("make", "so far").status(Status::Running).into(),
         Event::Prompt("Next".into()),
     ]);
-    assert_eq!(rows, ["⊘ Shell make  unfinished", "    so far", "Ran 1 command", "> Next"]);
+    assert_eq!(
+        rows,
+        ["⊘ Shell make  unfinished", "    so far", "Ran 1 command · 1 stopped", "> Next"]
+    );
 }
 
 #[test]
@@ -66,7 +69,7 @@ fn a_late_result_for_a_stopped_call_is_one_more_block_that_stays_stopped() {
         rows,
         [
             "⊘ Shell make  cancelled",
-            "Ran 1 command",
+            "Ran 1 command · 1 stopped",
             "⊘ Shell make  cancelled  continued from above",
             "    done"
         ]
@@ -123,13 +126,13 @@ fn a_finished_subagent_shows_its_actions_its_failures_and_its_answer() {
     let rows =
         play([agent(Status::Running)].into_iter().chain(inside).chain([agent(Status::Succeeded)]));
     let expected = [
-        "✓ Agent Survey  Ran 1 command, read 2 files",
+        "✓ Agent Survey  Ran 1 command, read 1 file · 1 failed",
         "    ✗ ReadFile b.rs",
         "        gone",
         "    ✓ Shell make",
         "        built",
         "    All well.",
-        "Ran 1 agent",
+        "Ran 1 command, read 1 file, ran 1 agent · 1 failed",
     ];
     assert_eq!(rows, expected);
 }

@@ -5,4 +5,5 @@ mod conversation;
 mod drawing;
 mod inspecting;
 mod properties;
+mod recap;
 mod rules;

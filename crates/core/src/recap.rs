@@ -1,0 +1,131 @@
+//! What a turn or a subagent has done: R2 over all its calls, and how many of them went wrong.
+//!
+//! Unlike a summary row, which stands for calls that went well, a recap has to leave out the files
+//! that a call only tried to read or change.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::{
+    Call, Category, Status,
+    call::Timing,
+    recent::hash,
+    summary::{Counts, Tense},
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Recap {
+    counts: Counts,
+    failed: usize,
+    stopped: usize,
+}
+
+impl Recap {
+    /// Such as `Ran 3 commands · 2 failed, 1 stopped`, where `dot` is the `·`.
+    pub fn phrase(self, tense: Tense, dot: &str) -> String {
+        let mut text = self.counts.phrase(tense);
+        let troubles = [(self.failed, "failed"), (self.stopped, "stopped")];
+        for (at, (count, word)) in troubles.into_iter().filter(|part| part.0 > 0).enumerate() {
+            text += &match (at, count) {
+                (0, 1) if self.counts.is_empty() => format!("1 call {word}"),
+                (0, _) if self.counts.is_empty() => format!("{count} calls {word}"),
+                (0, _) => format!(" {dot} {count} {word}"),
+                _ => format!(", {count} {word}"),
+            };
+        }
+        text
+    }
+}
+
+/// Gathers a [`Recap`] call by call. Calls and targets are known by their hashes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    /// All but the targets.
+    recap: Recap,
+    targets: HashMap<u64, Target>,
+    /// The calls that were counted as successes, and then turned out to have failed.
+    failed_later: HashSet<u64>,
+    has_calls: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Target {
+    category: Category,
+    /// The call whose success the count depends on, if there is exactly one.
+    depends_on: Option<u64>,
+}
+
+impl Tally {
+    /// Counts a call, but not those that it made. One that is drawn twice, as started and then with
+    /// its result, is to be added both times. In the present tense, unfinished files count too.
+    pub fn add(&mut self, call: &Call, tense: Tense) {
+        let (category, status) = (call.kind(), call.state());
+        let is_new = call.timing != Timing::Late;
+        self.has_calls |= is_new;
+        self.recap.failed += usize::from(status == Status::Failed);
+        self.recap.stopped += usize::from(status.is_stopped());
+        self.add_changes_of_command(call);
+
+        let is_on_files = matches!(category, Category::Read | Category::Edit | Category::Write);
+        let counts = match tense {
+            _ if !is_on_files => is_new,
+            Tense::Past => status == Status::Succeeded,
+            Tense::Present => status == Status::Succeeded || status.is_open(),
+        };
+        if !counts {
+            return;
+        }
+        let depends_on = is_on_files.then(|| hash((&call.id, call.response)));
+        let target = Target { category, depends_on };
+        if category.counts_targets() && !call.targets.is_empty() {
+            call.targets.iter().for_each(|name| self.add_target(name, target));
+        } else if is_on_files && !call.diffs.is_empty() {
+            call.diffs.iter().for_each(|diff| self.add_target(&diff.path, target));
+        } else {
+            self.recap.counts.add_one(category);
+        }
+    }
+
+    pub fn add_changes_of_command(&mut self, call: &Call) {
+        for diff in call.changed_by_command() {
+            let category = if diff.is_created() { Category::Write } else { Category::Edit };
+            self.add_target(&diff.path, Target { category, depends_on: None });
+        }
+    }
+
+    /// Takes back the success of a call that was added before.
+    pub fn add_late_failure(&mut self, id: &str, response: Option<u64>) {
+        self.recap.failed += 1;
+        self.failed_later.insert(hash((id, response)));
+    }
+
+    /// Adds all that a subagent did.
+    pub fn merge(&mut self, other: &Self) {
+        self.has_calls |= other.has_calls;
+        self.recap.counts.add(other.recap.counts);
+        self.recap.failed += other.recap.failed;
+        self.recap.stopped += other.recap.stopped;
+        for (key, category) in other.counted_targets() {
+            self.targets.insert(key, Target { category, depends_on: None });
+        }
+    }
+
+    /// `None` if no call was made, even if one of an earlier turn has ended.
+    pub fn recap(&self) -> Option<Recap> {
+        let mut recap = self.recap;
+        self.counted_targets().for_each(|(_, category)| recap.counts.add_one(category));
+        let is_empty = recap.counts.is_empty() && recap.failed + recap.stopped == 0;
+        (self.has_calls && !is_empty).then_some(recap)
+    }
+
+    fn add_target(&mut self, name: &str, target: Target) {
+        let entry = self.targets.entry(hash((target.category, name)));
+        entry.and_modify(|known| known.depends_on = None).or_insert(target);
+    }
+
+    fn counted_targets(&self) -> impl Iterator<Item = (u64, Category)> {
+        let failed = |call| self.failed_later.contains(&call);
+        let counted =
+            self.targets.iter().filter(move |(_, target)| !target.depends_on.is_some_and(failed));
+        counted.map(|(key, target)| (*key, target.category))
+    }
+}
