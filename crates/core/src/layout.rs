@@ -21,7 +21,6 @@ pub struct Layout {
     pub(crate) syntax: bool,
     pub(crate) changed_words: bool,
     pub(crate) now: Duration,
-    pub(crate) output_breaks: Breaks,
     /// The address of a waiting call that the caller draws itself. Ids repeat among subagents.
     pub(crate) left_out: Option<usize>,
 }
@@ -36,7 +35,6 @@ impl Layout {
             syntax: true,
             changed_words: true,
             now: Duration::ZERO,
-            output_breaks: Breaks::Anywhere,
             left_out: None,
         }
     }

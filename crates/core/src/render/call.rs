@@ -15,7 +15,6 @@ use crate::{
     call::{Reply, Timing},
     diff::{Diff, DiffLines},
     fold,
-    text::wrap::Breaks,
 };
 
 /// How many of a subagent's rows are reserved for its answer.
@@ -53,21 +52,19 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
     };
     let mut slots = vec![Slot::Rows(heading::call(layout, call, note, indent))];
     let indent = indent + RESULT_INDENT;
-    // A command wrote for a terminal, which breaks anywhere. Other tools answer in sentences.
-    let breaks = if call.kind() == Category::Command { Breaks::Anywhere } else { Breaks::Words };
     actions(layout, call, indent, rows, &mut slots);
     if !fold::hides_result(call)
         && !fold::diffs_replace_result(call)
         && let Some(shape) = reply(layout, call, indent)
     {
-        slots.push(Slot::Result(Drawable { shape, indent, breaks }));
+        slots.push(Slot::Result(Drawable { shape, indent }));
     }
     for (file, lines) in call.diffs.iter().zip(files) {
         if names_each_file(call) {
             slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
         }
         let shape = Shape::Diff { lines, path: file.path.clone() };
-        slots.push(Slot::Result(Drawable { shape, indent, breaks }));
+        slots.push(Slot::Result(Drawable { shape, indent }));
     }
     slots
 }

@@ -7,9 +7,7 @@ use super::{
     heading, message, output,
     piece::{self, Part, Piece, RESULT_INDENT},
 };
-use crate::{
-    Call, Category, Layout, Row, Status, Style, budget, fold, summary::Counts, text::wrap::Breaks,
-};
+use crate::{Call, Category, Layout, Row, Status, Style, budget, fold, summary::Counts};
 
 pub(crate) fn pieces(layout: &Layout, calls: &[Arc<Call>]) -> Vec<Piece> {
     let arrangement = fold::arrange(calls);
@@ -85,7 +83,6 @@ pub(super) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
         // Beside a command or a diff the arguments matter less, but can still change what it does.
         let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
         let style = if is_aside { Style::DIM } else { Style::PLAIN };
-        let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };
         rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
     }
     rows

@@ -147,7 +147,7 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
     {
         let mut line = Row::styled(&escape::spell_out(text), Style::PLAIN);
         line.push(lines.peek().map_or("", |_| newline), Style::DIM);
-        line.wrap_into([&hanging; 2], layout.width, Breaks::Words, &mut rows);
+        rows.extend(line.wrap_indented(&hanging, layout.width));
     }
     let in_part = usize::from(rows.len() > most);
     rows.truncate(most);

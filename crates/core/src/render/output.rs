@@ -21,13 +21,13 @@ fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 fn wrap(layout: &Layout, line: &Row, margin: &Row, out: &mut Vec<Row>) {
-    line.wrap_into([margin; 2], layout.width, layout.output_breaks, out);
+    out.extend(line.wrap_indented(margin, layout.width));
 }
 
 pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> usize {
     let margin = layout.indent(indent);
     let room = layout.width - margin.text().len();
-    let (mut rows, mut scratch) = (0, Vec::new());
+    let mut rows = 0;
     for line in lines(trimmed(text)) {
         if rows > most {
             break;
@@ -35,19 +35,11 @@ pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> u
         if line.len() <= room && escape::is_clean(line) {
             rows += 1;
         } else {
-            scratch.clear();
-            let line = start_of(layout, terminal::interpret(line, &mut Style::default()), most);
-            wrap(layout, &line, &margin, &mut scratch);
-            rows += scratch.len();
+            let line = terminal::interpret(line, &mut Style::default());
+            rows += line.wrap_indented(&margin, layout.width).take(most.saturating_add(1)).count();
         }
     }
     rows
-}
-
-/// Enough of a line to fill more than `rows` rows.
-fn start_of(layout: &Layout, mut line: Row, rows: usize) -> Row {
-    line.truncate(rows.saturating_add(2).saturating_mul(layout.width), "");
-    line
 }
 
 pub(super) fn whole(layout: &Layout, text: &str, indent: usize, out: &mut Vec<Row>) {
@@ -95,12 +87,8 @@ fn head(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
         if rows.len() >= most {
             break;
         }
-        wrap(
-            layout,
-            &start_of(layout, terminal::interpret(line, &mut style), most),
-            margin,
-            &mut rows,
-        );
+        let line = terminal::interpret(line, &mut style);
+        rows.extend(line.wrap_indented(margin, layout.width).take(most + 1));
         whole_lines += usize::from(rows.len() <= most);
     }
     let cuts_a_line = rows.len() > most;

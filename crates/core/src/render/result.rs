@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::{diff, marker::hidden, output};
-use crate::{Layout, Row, diff::DiffLines, text::wrap::Breaks};
+use crate::{Layout, Row, diff::DiffLines};
 
 pub(super) struct Drawable {
     pub shape: Shape,
     pub indent: usize,
-    pub breaks: Breaks,
 }
 
 pub(super) enum Shape {
@@ -25,7 +24,6 @@ pub(super) enum Shape {
 impl Drawable {
     /// The rows that the whole would take, or any number above `most` if it is more.
     pub fn need(&self, layout: &Layout, most: usize) -> usize {
-        let layout = &Layout { output_breaks: self.breaks, ..layout.clone() };
         match &self.shape {
             Shape::Output(text) => output::need(layout, text, self.indent, most),
             Shape::Latest(text, rows) => {
@@ -38,8 +36,7 @@ impl Drawable {
 
     /// Draws the whole, or only what fits `share`.
     pub fn draw(self, layout: &Layout, share: Option<usize>, out: &mut Vec<Row>) {
-        let (indent, layout) =
-            (self.indent, &Layout { output_breaks: self.breaks, ..layout.clone() });
+        let indent = self.indent;
         match (self.shape, share) {
             (Shape::Output(text), None) => output::whole(layout, &text, indent, out),
             (Shape::Output(text), Some(share)) => output::ends(layout, &text, indent, share, out),

@@ -1,4 +1,4 @@
-use std::{fmt, ops::Range};
+use std::{borrow::Cow, fmt, ops::Range};
 
 use super::{
     Style, escape,
@@ -188,10 +188,37 @@ impl Row {
         breaks: Breaks,
         out: &mut Vec<Self>,
     ) {
-        let (mut start, mut prefix) = (0, first);
-        loop {
-            let room = width.saturating_sub(prefix.width());
-            let cut = wrap::next_cut(&self.text[start..], room, breaks);
+        out.extend(self.parts(first, Cow::Borrowed(rest), width, breaks));
+    }
+
+    /// Wraps a line of output or of a script between words. Its further parts keep its indentation,
+    /// as far as that leaves its words whole.
+    pub(crate) fn wrap_indented<'a>(
+        &'a self,
+        margin: &'a Self,
+        width: usize,
+    ) -> impl Iterator<Item = Self> {
+        let room = width.saturating_sub(margin.width());
+        let mut rest = Cow::Borrowed(margin);
+        if self.text.starts_with(' ') && self.text.len() > room {
+            rest.to_mut().pad(wrap::hanging_indent(&self.text, room));
+        }
+        self.parts(margin, rest, width, Breaks::Words)
+    }
+
+    fn parts<'a>(
+        &'a self,
+        first: &'a Self,
+        rest: Cow<'a, Self>,
+        width: usize,
+        breaks: Breaks,
+    ) -> impl Iterator<Item = Self> {
+        let mut next = Some(0);
+        std::iter::from_fn(move || {
+            let start = next?;
+            let prefix = if start == 0 { first } else { &rest };
+            let [room, next_room] = [prefix, &rest].map(|row| width.saturating_sub(row.width()));
+            let cut = wrap::next_cut(&self.text[start..], room, next_room, breaks);
             let mut row = Self::with_capacity(prefix.text.len() + cut.end);
             row.append(prefix);
             row.append_part(self, start..start + cut.end);
@@ -206,12 +233,9 @@ impl Row {
             }
             let cuts_a_word = cut.end == cut.next && start + cut.end < self.text.len();
             row.runs_on = cuts_a_word && rest.is_empty() && row.width() == width;
-            out.push(row);
-            (start, prefix) = (start + cut.next, rest);
-            if start >= self.text.len() {
-                return;
-            }
-        }
+            next = Some(start + cut.next).filter(|&next| next < self.text.len());
+            Some(row)
+        })
     }
 }
 

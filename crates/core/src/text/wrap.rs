@@ -5,9 +5,9 @@ use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Breaks {
-    /// At spaces where possible, for prose.
+    /// At spaces where possible, so that words, paths and links stay whole.
     Words,
-    /// At the edge, for code and output, where spaces count.
+    /// At the edge, for code, where spaces count.
     Anywhere,
 }
 
@@ -44,7 +44,15 @@ pub(super) struct Cut {
     pub too_wide: bool,
 }
 
-pub(super) fn next_cut(text: &str, cells: usize, breaks: Breaks) -> Cut {
+/// How far the further rows of an indented line stand in, if each row has `cells`.
+pub(super) fn hanging_indent(line: &str, cells: usize) -> usize {
+    let indent = line.len() - line.trim_start_matches(' ').len();
+    let spare = line.split(' ').skip(indent + 1).filter_map(|word| cells.checked_sub(width(word)));
+    spare.fold(indent.min(cells / 3), usize::min)
+}
+
+/// Where to end a row of `cells`, if the next row has `next_cells`.
+pub(super) fn next_cut(text: &str, cells: usize, next_cells: usize, breaks: Breaks) -> Cut {
     let edge = fitting(text, cells);
     if edge == 0 && !text.is_empty() {
         let next = text.graphemes(true).next().map_or(text.len(), str::len);
@@ -53,12 +61,12 @@ pub(super) fn next_cut(text: &str, cells: usize, breaks: Breaks) -> Cut {
     if edge == text.len() || breaks == Breaks::Anywhere {
         return Cut { end: edge, next: edge, too_wide: false };
     }
-    let at = word_break(text, edge, cells);
+    let at = word_break(text, edge, next_cells);
     let next = text.len() - text[at..].trim_start_matches(' ').len();
     Cut { end: text[..at].trim_end_matches(' ').len(), next, too_wide: false }
 }
 
-fn word_break(text: &str, edge: usize, cells: usize) -> usize {
+fn word_break(text: &str, edge: usize, next_cells: usize) -> usize {
     // Scripts of wide characters have no spaces, and break anywhere.
     let is_wide = |c: char| unicode_width::UnicodeWidthChar::width(c) == Some(2);
     if text[edge..].starts_with(|c| c == ' ' || is_wide(c)) {
@@ -69,7 +77,7 @@ fn word_break(text: &str, edge: usize, cells: usize) -> usize {
     };
     // A word longer than a row has to be cut anyway, so it may as well start here.
     let word = &text[space + 1..];
-    let on_a_row = fitting(word, cells);
+    let on_a_row = fitting(word, next_cells);
     let whole = on_a_row == word.len() || word.as_bytes()[..=on_a_row].contains(&b' ');
     if whole { space } else { edge }
 }

@@ -136,6 +136,32 @@ fn an_error_message_wraps_at_spaces() {
 }
 
 #[test]
+fn output_wraps_between_words_and_keeps_its_indentation() {
+    let output = "see https://example.org/docs\n  at render src/cart.js:41 now\n      in src/shop/long/pricing.rs";
+    let expected = [
+        "    see",
+        "    https://example.org/docs",
+        "      at render",
+        "      src/cart.js:41 now",
+        "          in",
+        "    src/shop/long/pricing.rs",
+    ];
+    assert_eq!(texts(&Layout::new(28).group([shell("make", output)]))[1..], expected);
+}
+
+#[test]
+fn a_long_command_wraps_between_words_and_keeps_its_indentation() {
+    let command = "if true; then\n  cp src/cart.py src/cart.old\nfi";
+    let expected = [
+        "✓ Shell if true; then",
+        "          cp src/cart.py",
+        "          src/cart.old",
+        "        fi",
+    ];
+    assert_eq!(texts(&Layout::new(28).group([shell(command, "")])), expected);
+}
+
+#[test]
 fn markdown_is_drawn_without_its_marks() {
     let source = "# Title\n\nSome **bold** and [a link](https://example.org).\n\n> quoted\n\n1. one\n   - inner\n2. two";
     let expected = [
