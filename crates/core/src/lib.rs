@@ -55,6 +55,7 @@ mod body;
 mod budget;
 mod call;
 mod category;
+mod cause;
 mod compare;
 mod diff;
 mod elapsed;

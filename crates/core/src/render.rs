@@ -2,6 +2,7 @@
 
 pub(crate) mod block;
 pub(crate) mod call;
+mod cut;
 pub(crate) mod diff;
 pub(crate) mod group;
 mod heading;

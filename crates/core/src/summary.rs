@@ -103,28 +103,32 @@ pub(crate) fn badge(calls: &[Arc<Call>]) -> Option<String> {
     Some(sentence([(RECALLED, count(true).total()), (REMEMBERED, count(false).total())]))
 }
 
-/// The targets of `calls` in the order of the summary, each once. A file goes by its last
-/// component unless another file shares it.
+/// The targets of `calls` in the order of the summary, each once.
 pub(crate) fn targets(calls: &[Arc<Call>]) -> Vec<&str> {
+    let mut names = Vec::new();
+    for category in Category::ALL {
+        let of_category = calls.iter().filter(|call| call.kind() == category);
+        let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
+        names.extend(if category == Category::Read { file_names(all) } else { each_once(all) });
+    }
+    names
+}
+
+/// Each file once. It goes by its last component unless another file shares that.
+pub(crate) fn file_names<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     fn last(path: &str) -> &str {
         path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
     }
-    let mut names = Vec::new();
-    for category in Category::ALL {
-        let mut seen = HashSet::default();
-        let first = names.len();
-        let of_category = calls.iter().filter(|call| call.folds() && call.kind() == category);
-        let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
-        names.extend(all.filter(|target| seen.insert(*target)));
-        if category == Category::Read {
-            seen.clear();
-            let files = &mut names[first..];
-            let shared: HashSet<_> =
-                files.iter().map(|path| last(path)).filter(|name| !seen.insert(name)).collect();
-            for path in files.iter_mut().filter(|path| !shared.contains(last(path))) {
-                *path = last(path);
-            }
-        }
+    let (mut files, mut seen) = (each_once(paths), HashSet::default());
+    let shared: HashSet<_> =
+        files.iter().map(|path| last(path)).filter(|name| !seen.insert(*name)).collect();
+    for path in files.iter_mut().filter(|path| !shared.contains(last(path))) {
+        *path = last(path);
     }
-    names
+    files
+}
+
+fn each_once<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::default();
+    names.into_iter().filter(|name| seen.insert(*name)).collect()
 }

@@ -11,14 +11,21 @@ use super::{
     result::{Drawable, Shape},
 };
 use crate::{
-    Call, Category, Landmark, Layout, Row, Status, Style, budget,
+    Call, Category, Landmark, Layout, Row, Status, Style,
+    budget::{self, Claim, Need},
     call::{Reply, Timing},
+    cause::Failure,
     diff::{Diff, DiffLines},
-    fold,
+    fold, summary,
+    text::wrap::Breaks,
 };
 
-/// How many of a subagent's rows are reserved for its answer.
+/// How many of a subagent's rows are reserved for its heading and the count of its other calls.
+const OWN_ROWS: usize = 4;
+/// How many are reserved for its answer.
 const ANSWER_ROWS: usize = 12;
+/// How many are reserved for the output of each of its failures, before its other calls get any.
+const FAILURE_ROWS: usize = 15;
 
 pub(super) enum Slot {
     Rows(Vec<Row>),
@@ -34,11 +41,23 @@ impl Slot {
     }
 
     /// For a result, its rows, counted only until it is clear that they exceed `room`.
-    pub fn need(&self, layout: &Layout, room: usize) -> Option<usize> {
+    pub fn need(&self, layout: &Layout, room: usize) -> Option<Need> {
         match self {
             Self::Rows(_) => None,
-            Self::Result(result) => Some(result.need(layout, room.max(budget::LEAST))),
+            Self::Result(result) => {
+                Some(Need { rows: result.need(layout, room.max(ANSWER_ROWS)), claim: result.claim })
+            }
         }
+    }
+
+    /// The fewest rows in which the slot is worth drawing.
+    fn least_rows(&self, layout: &Layout) -> usize {
+        let Self::Result(result) = self else { return self.fixed_rows() };
+        let least = match result.claim {
+            Claim::Failure => FAILURE_ROWS,
+            Claim::AtLeast(rows) => rows.max(budget::LEAST),
+        };
+        result.need(layout, least).min(least)
     }
 }
 
@@ -57,14 +76,19 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
         && !fold::diffs_replace_result(call)
         && let Some(shape) = reply(layout, call, indent)
     {
-        slots.push(Slot::Result(Drawable { shape, indent }));
+        let claim = match shape {
+            Shape::Output(_, Some(Failure::Certain)) => Claim::Failure,
+            _ if call.conversation.is_some() => Claim::AtLeast(answer_rows(rows)),
+            _ => Claim::AtLeast(budget::LEAST),
+        };
+        slots.push(Slot::Result(Drawable { shape, indent, claim }));
     }
     for (file, lines) in call.diffs.iter().zip(files) {
         if names_each_file(call) {
             slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
         }
         let shape = Shape::Diff { lines, path: file.path.clone() };
-        slots.push(Slot::Result(Drawable { shape, indent }));
+        slots.push(Slot::Result(Drawable { shape, indent, claim: Claim::AtLeast(budget::LEAST) }));
     }
     slots
 }
@@ -89,7 +113,7 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
     let text = |text: Arc<String>| match (runs, call.is_focused()) {
         (true, true) => Shape::Latest(text, layout.max_rows),
         (true, false) => Shape::Latest(text, budget::RUNNING),
-        (false, _) => Shape::Output(text),
+        (false, _) => Shape::Output(text, Failure::of(call)),
     };
     Some(match &call.reply {
         Some(Reply::Output(body)) => text(body.load()),
@@ -136,19 +160,61 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
         !drawn_apart && !is_repeat && (urgent(child) || (current && !fold::joins_summary(child)))
     };
     let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
-    let room = (rows - ANSWER_ROWS.min(rows / 3)) / (1 + budget::LEAST);
-    let optional = children.iter().filter(|child| !urgent(child)).count();
-    let mut left_out = children.len().saturating_sub(room).min(optional);
-    if left_out > 0 {
-        slots.push(Slot::Rows(vec![more_calls(layout, indent, left_out)]));
+    let lay_out = |child: &Call| self::slots(layout, child, indent, rows / 2);
+    let least_rows =
+        |slots: &[Slot]| slots.iter().map(|slot| slot.least_rows(layout)).sum::<usize>();
+
+    let mut drawn: Vec<_> =
+        children.iter().map(|child| urgent(child).then(|| lay_out(child))).collect();
+    let taken: usize = drawn.iter().flatten().map(|slots| least_rows(slots)).sum();
+    let answer = if call.state().is_final() { answer_rows(rows) } else { 0 };
+    let mut room = rows.saturating_sub(OWN_ROWS.min(rows / 4) + answer + taken);
+    for (child, drawn) in children.iter().zip(&mut drawn).rev().filter(|pair| pair.1.is_none()) {
+        let slots = lay_out(child);
+        let Some(left) = room.checked_sub(least_rows(&slots)) else { break };
+        (room, *drawn) = (left, Some(slots));
     }
-    for child in children {
-        if left_out > 0 && !urgent(child) {
-            left_out -= 1;
-        } else {
-            slots.extend(self::slots(layout, child, indent, rows / 2));
-        }
+    let left_out = children.iter().zip(&drawn).filter(|pair| pair.1.is_none());
+    let left_out: Vec<&Call> = left_out.map(|(child, _)| child.as_ref()).collect();
+    if !left_out.is_empty() {
+        slots.push(Slot::Rows(left_out_calls(layout, &left_out, indent)));
     }
+    slots.extend(drawn.into_iter().flatten().flatten());
+}
+
+fn answer_rows(rows: usize) -> usize {
+    ANSWER_ROWS.min(rows / 3)
+}
+
+/// Counts the calls that have no row, and names the files that they changed: no edit goes unseen.
+fn left_out_calls(layout: &Layout, calls: &[&Call], indent: usize) -> Vec<Row> {
+    let mut row = more_calls(layout, 0, calls.len());
+    let mut paths = Vec::new();
+    calls.iter().for_each(|call| changed_files(call, &mut paths));
+    if !paths.is_empty() {
+        let names = summary::file_names(paths).join(", ");
+        row.push(&format!(" {} changed {names}", layout.glyphs.dot), Style::DIM);
+    }
+    let mut rows = Vec::new();
+    row.wrap_into(
+        [&layout.indent(indent), &layout.indent(indent + 2)],
+        layout.width,
+        Breaks::Words,
+        &mut rows,
+    );
+    rows
+}
+
+fn changed_files<'a>(call: &'a Call, paths: &mut Vec<&'a str>) {
+    let has_edited = matches!(call.kind(), Category::Edit | Category::Write)
+        && call.state() == Status::Succeeded;
+    if has_edited && call.diffs.is_empty() {
+        paths.extend(call.targets.iter().map(String::as_str));
+    } else {
+        let diffs = if has_edited { &call.diffs } else { call.changed_by_command() };
+        paths.extend(diffs.iter().map(Diff::path));
+    }
+    call.children().for_each(|child| changed_files(child, paths));
 }
 
 /// A call's rows without any result, and with all of a long command.

@@ -7,7 +7,12 @@ use super::{
     heading, message, output,
     piece::{self, Part, Piece, RESULT_INDENT},
 };
-use crate::{Call, Category, Layout, Row, Status, Style, budget, fold, summary::Counts};
+use crate::{
+    Call, Category, Layout, Row, Status, Style,
+    budget::{self, Need},
+    fold,
+    summary::Counts,
+};
 
 pub(crate) fn pieces(layout: &Layout, calls: &[Arc<Call>]) -> Vec<Piece> {
     let arrangement = fold::arrange(calls);
@@ -56,8 +61,9 @@ pub(crate) fn singles(layout: &Layout, calls: &[Arc<Call>], rows: usize) -> Vec<
 
     let slots = || drawn.iter().flatten();
     let left = rows.saturating_sub(slots().map(Slot::fixed_rows).sum());
-    let needs: Vec<usize> = slots().filter_map(|slot| slot.need(layout, left)).collect();
-    let mut shares = budget::share(&needs, left).into_iter().zip(needs);
+    let needs: Vec<Need> = slots().filter_map(|slot| slot.need(layout, left)).collect();
+    let mut shares =
+        budget::serve(&needs, left).into_iter().zip(needs.iter().map(|need| need.rows));
 
     let mut pieces = Vec::with_capacity(calls.len());
     for (call, slots) in calls.iter().zip(drawn) {

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{diff, marker::hidden, output};
-use crate::{Layout, Row, diff::DiffLines};
+use super::{cut, diff, marker::hidden, output};
+use crate::{Layout, Row, budget::Claim, cause::Failure, diff::DiffLines};
 
 pub(super) struct Drawable {
     pub shape: Shape,
     pub indent: usize,
+    pub claim: Claim,
 }
 
 pub(super) enum Shape {
-    /// Cut in the middle.
-    Output(Arc<String>),
+    /// Cut in the middle, around the cause if it may be that of a failure.
+    Output(Arc<String>, Option<Failure>),
     /// Output that is still growing, of which at most so many last rows show.
     Latest(Arc<String>, usize),
     /// Cut at the end.
@@ -25,9 +26,9 @@ impl Drawable {
     /// The rows that the whole would take, or any number above `most` if it is more.
     pub fn need(&self, layout: &Layout, most: usize) -> usize {
         match &self.shape {
-            Shape::Output(text) => output::need(layout, text, self.indent, most),
+            Shape::Output(text, _) => output::need(layout, text, self.indent, most),
             Shape::Latest(text, rows) => {
-                output::latest(layout, text, self.indent, most.saturating_add(1).min(*rows)).len()
+                cut::latest(layout, text, self.indent, most.saturating_add(1).min(*rows)).len()
             }
             Shape::Diff { lines, .. } => diff::need(layout, lines, self.indent, most),
             Shape::Rows(rows) => rows.len(),
@@ -38,10 +39,12 @@ impl Drawable {
     pub fn draw(self, layout: &Layout, share: Option<usize>, out: &mut Vec<Row>) {
         let indent = self.indent;
         match (self.shape, share) {
-            (Shape::Output(text), None) => output::whole(layout, &text, indent, out),
-            (Shape::Output(text), Some(share)) => output::ends(layout, &text, indent, share, out),
+            (Shape::Output(text, _), None) => output::whole(layout, &text, indent, out),
+            (Shape::Output(text, failure), Some(share)) => {
+                out.extend(cut::ends(layout, &text, failure, indent, share));
+            }
             (Shape::Latest(text, rows), share) => {
-                out.extend(output::latest(layout, &text, indent, share.unwrap_or(rows)));
+                out.extend(cut::latest(layout, &text, indent, share.unwrap_or(rows)));
             }
             (Shape::Diff { lines, path }, share) => {
                 let page = diff::Page { lines: &lines, path: &path, range: 0..lines.lines.len() };

@@ -1,6 +1,7 @@
 //! The library's tests, through its public API alone.
 
 mod calls;
+mod causes;
 mod conversation;
 mod drawing;
 mod inspecting;

@@ -1,0 +1,130 @@
+//! R10: which lines of a failure's output name its cause, and so survive a cut.
+//!
+//! This only chooses among lines that would be hidden. It never decides a call's status.
+
+use crate::{Call, Category, Status, text::escape};
+
+/// Later errors mostly follow from the first ones.
+const MOST_CAUSES: usize = 3;
+/// A program names an error early in its line, after at most a place, a time or a task's name.
+const MOST_WORDS: usize = 8;
+const MOST_BYTES: usize = 400;
+
+/// What is known of a call whose output may hold a cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Failure {
+    Certain,
+    /// The exit code is only that of the last program, as in `make 2>&1 | tail -99`, or is missing.
+    Possible,
+}
+
+impl Failure {
+    pub fn of(call: &Call) -> Option<Self> {
+        let is_compound =
+            || call.subject.as_ref().is_some_and(|text| text.contains(['|', ';', '\n']));
+        match call.state() {
+            Status::Failed => Some(Self::Certain),
+            _ if call.kind() != Category::Command => None,
+            status => (status.is_stopped() || is_compound()).then_some(Self::Possible),
+        }
+    }
+}
+
+/// The indexes of the first different lines of `output` that name an error.
+pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
+    let (mut errors, mut hints) = (Vec::new(), Vec::new());
+    for (at, line) in output.split('\n').enumerate() {
+        // A progress bar may have stood in the line before.
+        let line = line.trim_end();
+        let line = &line[memchr::memrchr(b'\r', line.as_bytes()).map_or(0, |at| at + 1)..];
+        let start = escape::strip(&line[..line.floor_char_boundary(MOST_BYTES)]);
+        let found = if names_error(&start) {
+            &mut errors
+        } else if failure == Failure::Certain && errors.is_empty() && hints_at_error(&start) {
+            &mut hints
+        } else {
+            continue;
+        };
+        if found.len() < MOST_CAUSES && found.iter().all(|&(_, known)| known != line) {
+            found.push((at, line));
+        }
+        if errors.len() == MOST_CAUSES {
+            break;
+        }
+    }
+    // Tests log complaints that they expect, so hints must not crowd out a line that is clear.
+    hints.truncate(if errors.is_empty() { MOST_CAUSES } else { 1 });
+    hints.into_iter().chain(errors).map(|(at, _)| at).collect()
+}
+
+/// Whether a line reports an error in the words of a compiler, a runtime or a test runner.
+fn names_error(line: &str) -> bool {
+    let is_quoted_code = line.trim_start().starts_with(['+', '>']);
+    if is_quoted_code || (line.starts_with([' ', '\t']) && line.ends_with([';', ',', '{'])) {
+        return false;
+    }
+    let mut words = line.split_ascii_whitespace().take(MOST_WORDS).peekable();
+    while let Some(word) = words.next() {
+        let next = words.peek().copied().unwrap_or_default();
+        match word {
+            // A comment, or a test that passed and has an error in its name.
+            "//" | "#" | "✓" | "✔" | "ok" | "PASS" | "PASS:" | "RUN" => return false,
+            _ if word.starts_with(['"', '`']) => return false,
+            "FAIL" | "FAIL:" | "FAILED" | "FAILED:" if next == "0" => return false,
+            "FAIL" | "FAIL:" | "FAILED" | "FAILED:" | "[FAIL]" | "[FAILED]" | "✗" | "✘" | "✕"
+            | "error:" | "ERROR:" | "ERR!" | "fatal:" | "FATAL:" | "panic:" | "CONFLICT" => {
+                return true;
+            }
+            "error" if is_error_code(next) => return true,
+            _ if is_error_label(word) => return true,
+            _ => {}
+        }
+        if matches!(
+            (word, next),
+            ("panicked", "at") | ("not", "ok") | ("Exception", "in") | ("Segmentation", "fault")
+        ) {
+            return true;
+        }
+    }
+    false
+}
+
+/// `TypeError:`, `java.io.IOException:`, `error[E0308]:`, or the like.
+fn is_error_label(word: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_'));
+    let class = word.strip_suffix("Error:").or_else(|| word.strip_suffix("Exception:"));
+    // `onError:` is a field, where `socket.gaiError:` is a class.
+    let is_class = |name: &str| name.contains('.') || !name.starts_with(char::is_lowercase);
+    class.is_some_and(|name| is_name(name) && is_class(name))
+        || word.starts_with("error[")
+        || word.starts_with("##[error]")
+}
+
+/// `TS2345:` or `CS1002:`.
+fn is_error_code(word: &str) -> bool {
+    let digits = word.strip_suffix(':').unwrap_or_default().trim_start_matches(char::is_uppercase);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether a line may be the cause, given that the call has failed.
+fn hints_at_error(line: &str) -> bool {
+    const COMPLAINTS: [&str; 4] = [
+        "No such file or directory",
+        "command not found",
+        "Permission denied",
+        "Connection refused",
+    ];
+    let is_hint =
+        |word: &str| matches!(word, "ERROR" | "[ERROR]" | "FATAL" | "×") || is_place(word);
+    let is_mild = line.contains("warning:") || line.contains("note:");
+    !is_mild
+        && (line.split_ascii_whitespace().take(MOST_WORDS).any(is_hint)
+            || COMPLAINTS.iter().any(|complaint| line.contains(complaint)))
+}
+
+/// `cart.go:12:5:`, which is all that some compilers and linters put before an error.
+fn is_place(word: &str) -> bool {
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut parts = word.strip_suffix(':').unwrap_or_default().rsplit(':');
+    parts.by_ref().take(2).all(is_number) && parts.next().is_some_and(|file| file.contains('.'))
+}
