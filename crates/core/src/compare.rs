@@ -52,6 +52,16 @@ fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
     changes
 }
 
+/// Makes the last lines a change, unless one of them is part of a change already. Returns whether
+/// it did. Neither text may be empty.
+pub(crate) fn change_last_line(old: &[&str], new: &[&str], changes: &mut Vec<Change>) -> bool {
+    let is_same = changes.last().is_none_or(|last| last.old.end < old.len());
+    if is_same {
+        add(Change { old: old.len() - 1..old.len(), new: new.len() - 1..new.len() }, changes);
+    }
+    is_same
+}
+
 /// Leaves out the lines that are the same at both ends.
 fn trim(old: &[&str], new: &[&str], mut gap: Change) -> Change {
     let open = |gap: &Change| !gap.old.is_empty() && !gap.new.is_empty();

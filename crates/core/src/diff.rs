@@ -155,6 +155,8 @@ pub(crate) enum Sign {
 pub(crate) struct DiffLine {
     pub sign: Sign,
     pub number: Option<usize>,
+    /// Whether this last line has no newline, while that of the other side has one.
+    pub lacks_newline: bool,
     bytes: Range<usize>,
 }
 
@@ -185,22 +187,35 @@ impl DiffLines {
                 Sign::Gap => "@@",
             });
             out.push_str(self.text(line));
-            out.push('\n');
+            out.push_str(if line.lacks_newline {
+                "\n\\ No newline at end of file\n"
+            } else {
+                "\n"
+            });
         }
     }
 
     fn compare(old: &str, new: &str, numbered: bool) -> Self {
+        let newline_differs =
+            !old.is_empty() && !new.is_empty() && old.ends_with('\n') != new.ends_with('\n');
+        let side_without_newline = if old.ends_with('\n') { Sign::Added } else { Sign::Removed };
         let [old, new] = [old, new].map(|text| text.split_terminator('\n').collect::<Vec<_>>());
+        let mut changes = compare::lines(&old, &new);
+        let only_newline_differs =
+            newline_differs && compare::change_last_line(&old, &new, &mut changes);
+        // Where an excerpt ends is arbitrary, so its newline is marked only if its last line is the same.
+        let marks_newline = only_newline_differs || (newline_differs && numbered);
         let (mut text, mut lines) = (String::new(), Vec::new());
         let mut push = |sign, side: &[&str], range: Range<usize>| {
             for at in range {
                 let start = text.len();
                 text.push_str(side[at]);
                 let number = (numbered && sign != Sign::Gap).then_some(at + 1);
-                lines.push(DiffLine { sign, number, bytes: start..text.len() });
+                let lacks_newline =
+                    marks_newline && sign == side_without_newline && at + 1 == side.len();
+                lines.push(DiffLine { sign, number, lacks_newline, bytes: start..text.len() });
             }
         };
-        let changes = compare::lines(&old, &new);
         let mut shown = 0;
         for (at, change) in changes.iter().enumerate() {
             let mut from = change.new.start.saturating_sub(CONTEXT).max(shown);
@@ -222,6 +237,7 @@ impl DiffLines {
 
     fn parse(patch: Arc<String>) -> Self {
         let (mut lines, mut binary) = (Vec::new(), patch.contains('\0'));
+        let mut without_newline = Vec::new();
         let (mut in_hunk, mut numbers, mut start) = (false, None, 0);
         for line in patch.split_terminator('\n') {
             let end = start + line.len();
@@ -233,6 +249,10 @@ impl DiffLines {
                 Some(b'+') if in_hunk => Some(Sign::Added),
                 Some(b'-') if in_hunk => Some(Sign::Removed),
                 Some(b' ') | None if in_hunk => Some(Sign::Same),
+                Some(b'\\') if in_hunk => {
+                    without_newline.extend(lines.len().checked_sub(1));
+                    None
+                }
                 _ => {
                     binary |= line.starts_with("Binary files ") || line == "GIT binary patch";
                     in_hunk &= !line.starts_with("diff ") && !line.starts_with("Index: ");
@@ -240,9 +260,12 @@ impl DiffLines {
                 }
             };
             match sign {
-                Some(Sign::Gap) => {
-                    lines.push(DiffLine { sign: Sign::Gap, number: None, bytes: end..end })
-                }
+                Some(Sign::Gap) => lines.push(DiffLine {
+                    sign: Sign::Gap,
+                    number: None,
+                    lacks_newline: false,
+                    bytes: end..end,
+                }),
                 Some(sign) => {
                     let number = numbers.as_mut().map(|(old, new): &mut (usize, usize)| {
                         let number = if sign == Sign::Removed { *old } else { *new };
@@ -250,11 +273,23 @@ impl DiffLines {
                         *new += usize::from(sign != Sign::Removed);
                         number
                     });
-                    lines.push(DiffLine { sign, number, bytes: end.min(start + 1)..end });
+                    lines.push(DiffLine {
+                        sign,
+                        number,
+                        lacks_newline: false,
+                        bytes: end.min(start + 1)..end,
+                    });
                 }
                 None => {}
             }
             start = end + 1;
+        }
+        // It is no change if both sides lack the newline, or if the file has only one side.
+        if let [at] = without_newline[..]
+            && let Some(DiffLine { sign: sign @ (Sign::Added | Sign::Removed), .. }) = lines.get(at)
+            && lines.iter().any(|other| other.sign != *sign)
+        {
+            lines[at].lacks_newline = true;
         }
         if binary {
             lines.clear();

@@ -14,6 +14,7 @@ use crate::{
 
 const ADDED: Style = Style::PLAIN.fg(Color::GREEN);
 const REMOVED: Style = Style::PLAIN.fg(Color::RED);
+const NO_NEWLINE: &str = "  (no final newline)";
 /// Below this much room for code, the indent gives way.
 const LEAST_CODE: usize = 28;
 
@@ -102,7 +103,10 @@ pub(super) fn need(layout: &Layout, lines: &DiffLines, indent: usize, most: usiz
     let room = layout.width.saturating_sub(Gutter::new(layout, lines, indent).width());
     let mut rows = 0;
     for line in &lines.lines {
-        let text = escape::spell_out(lines.text(line));
+        let mut text = escape::spell_out(lines.text(line));
+        if line.lacks_newline {
+            text.to_mut().push_str(NO_NEWLINE);
+        }
         let mut rest = &*text;
         loop {
             rows += 1;
@@ -141,6 +145,9 @@ impl Page<'_> {
             let partner =
                 change.partner(drawn).filter(|_| layout.changed_words).map(|at| &lines[at]);
             let mut code = self.code(line, partner, &mut highlighter);
+            if line.lacks_newline {
+                code.push(NO_NEWLINE, Style::DIM);
+            }
             code.truncate((end - out.len()).saturating_add(1).saturating_mul(layout.width), "");
             let (sign, style) = match line.sign {
                 Sign::Same => (" ", Style::PLAIN),

@@ -37,6 +37,34 @@ fn an_excerpt_has_no_numbers_and_a_patch_has_its_own() {
 }
 
 #[test]
+fn a_change_of_only_the_final_newline_is_drawn() {
+    let added = ["✓ Edit a.txt  +1 -1", "    1 - 1.4  (no final newline)", "    1 + 1.4"];
+    assert_eq!(change(Diff::between("a.txt", "1.4", "1.4\n")), added);
+    let patch = "@@ -1 +1 @@\n-1.4\n\\ No newline at end of file\n+1.4\n";
+    assert_eq!(change(Diff::patch("a.txt", patch)), added);
+    assert_eq!(
+        change(Diff::excerpt("a.txt", "a\nb\n", "a\nb"))[1..],
+        ["      a", "    - b", "    + b  (no final newline)"]
+    );
+}
+
+#[test]
+fn a_final_newline_that_is_missing_before_and_after_is_no_change() {
+    let missing = "\\ No newline at end of file\n";
+    let diffs = [
+        Diff::between("a.txt", "a", "b"),
+        Diff::between("a.txt", "", "new file"),
+        Diff::excerpt("a.txt", "a", "a\nb\n"),
+        Diff::patch("a.txt", format!("@@ -1 +1 @@\n-a\n{missing}+b\n{missing}")),
+        Diff::patch("a.txt", format!("@@ -1,2 +1,2 @@\n-a\n+b\n same\n{missing}")),
+        Diff::patch("a.txt", format!("@@ -0,0 +1 @@\n+new file\n{missing}")),
+    ];
+    for rows in diffs.map(change) {
+        assert!(!rows.concat().contains("newline"), "{rows:?}");
+    }
+}
+
+#[test]
 fn only_the_words_that_changed_are_marked() {
     let call = tool("Edit", "a.txt").diff(Diff::between(
         "a.txt",
