@@ -55,6 +55,7 @@ pub struct Item {
 enum Shown {
     Part(Part),
     Block(Content),
+    CutPrompt(Content),
     /// The first rows of something that is open.
     Opened(Part),
     /// A page of output, with the style in force at its start, or of arguments, which have none.
@@ -74,6 +75,7 @@ fn of_block(layout: &Layout, block: &Block, indent: usize) -> Vec<Item> {
     let level = Level { layout, indent };
     let item = |piece: Piece| match piece.part {
         Part::Block => level.drawn(Shown::Block(block.content.clone()), piece.rows),
+        Part::CutPrompt => level.drawn(Shown::CutPrompt(block.content.clone()), piece.rows),
         part => level.drawn(Shown::Part(part), piece.rows),
     };
     render::block::pieces(layout, block).into_iter().map(item).collect()
@@ -95,7 +97,7 @@ impl Item {
                     let page = Page { lines, path, range: range.clone() };
                     page.draw(layout, RESULT_INDENT, None, &mut rows);
                 }
-                Shown::Part(_) | Shown::Block(_) | Shown::Opened(_) => {}
+                Shown::Part(_) | Shown::Block(_) | Shown::CutPrompt(_) | Shown::Opened(_) => {}
             }
             indented(rows, self.indent)
         })
@@ -107,12 +109,14 @@ impl Item {
             self.shown,
             Shown::Part(Part::Thought(_) | Part::Count(_) | Part::Call(_))
                 | Shown::Block(Content::Plan(_))
+                | Shown::CutPrompt(_)
         )
     }
 
     /// What to show in the item's place once it is opened: its heading, then the calls of a
     /// summary, the arguments and whole result of a call, the conversation of a subagent or the
-    /// text of a thought. Empty if it cannot be opened.
+    /// text of a thought. A prompt that was cut opens as one whole item. Empty if it cannot be
+    /// opened.
     pub fn open(&self) -> Vec<Self> {
         let level = Level { layout: &self.layout, indent: self.indent };
         let same_heading =
@@ -142,6 +146,10 @@ impl Item {
                     level.drawn(Shown::Opened(Part::Plain), vec![plan::title(&self.layout, steps)]);
                 vec![heading, level.checklist(steps)]
             }
+            Shown::CutPrompt(content @ (Content::Prompt(text) | Content::Interjection(text))) => {
+                let whole = render::message::prompt(&self.layout.clone().max_rows(0), text);
+                vec![level.drawn(Shown::Block(content.clone()), whole.rows)]
+            }
             _ => Vec::new(),
         }
     }
@@ -152,7 +160,7 @@ impl Item {
             Shown::Part(Part::Call(call)) => landmark.is_in(call),
             Shown::Opened(Part::Call(call)) => landmark.is(call),
             Shown::Part(Part::Count(calls)) => calls.iter().any(|call| landmark.is_in(call)),
-            Shown::Block(content) => landmark.is_in_block(content),
+            Shown::Block(content) | Shown::CutPrompt(content) => landmark.is_in_block(content),
             _ => false,
         }
     }
@@ -165,7 +173,9 @@ impl Item {
                 self.rows().iter().for_each(|row| source::line(row.text(), &mut text));
             }
             Shown::Part(part) => source_of(part, Depth::Everything, &mut text),
-            Shown::Block(content) => source::of_content(content, &mut text),
+            Shown::Block(content) | Shown::CutPrompt(content) => {
+                source::of_content(content, &mut text)
+            }
             Shown::Text(all, bytes, _) => text = escape::strip(&all[bytes.clone()]).into_owned(),
             Shown::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
         }
@@ -182,7 +192,9 @@ impl Item {
                 text.push_str(call.subject.as_deref().unwrap_or_default());
             }
             Shown::Part(part) | Shown::Opened(part) => source_of(part, Depth::Own, &mut text),
-            Shown::Block(content) => source::of_content(content, &mut text),
+            Shown::Block(content) | Shown::CutPrompt(content) => {
+                source::of_content(content, &mut text)
+            }
             Shown::Text(all, ..) => source::output(all, &mut text),
             Shown::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
         }
@@ -192,7 +204,7 @@ impl Item {
 
 fn source_of(part: &Part, depth: Depth, out: &mut String) {
     match part {
-        Part::Plain | Part::Block => {}
+        Part::Plain | Part::Block | Part::CutPrompt => {}
         Part::Thought(text) => source::line(text, out),
         Part::Call(call) => source::of_call(call, depth, out),
         Part::Count(calls) if depth == Depth::Own => {

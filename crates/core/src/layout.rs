@@ -44,7 +44,7 @@ impl Layout {
         Self { width: width.max(1), ..self }
     }
 
-    /// The rows that a finished group may take: 100 unless set, and 0 for no limit.
+    /// The rows that a finished group or a prompt may take: 100 unless set, and 0 for no limit.
     pub fn max_rows(self, rows: usize) -> Self {
         Self { max_rows: if rows == 0 { usize::MAX } else { rows }, ..self }
     }

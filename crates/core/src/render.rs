@@ -9,7 +9,7 @@ mod heading;
 mod live;
 pub(crate) mod markdown;
 mod marker;
-mod message;
+pub(crate) mod message;
 pub(crate) mod output;
 pub(crate) mod piece;
 pub(crate) mod plan;

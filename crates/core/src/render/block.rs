@@ -12,7 +12,7 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
     let mut pieces = match &block.content {
         Content::Group(calls) => group::pieces(layout, calls),
         Content::Thought(text) => vec![message::thought(layout, text.clone())],
-        Content::Prompt(text) | Content::Interjection(text) => whole(message::prompt(layout, text)),
+        Content::Prompt(text) | Content::Interjection(text) => vec![message::prompt(layout, text)],
         Content::Prose(text) => whole(markdown::rows(layout, text, 0)),
         Content::Plan(steps) => whole(plan::block(layout, steps)),
         Content::Label(text, counts) => whole(message::label(layout, text, *counts)),

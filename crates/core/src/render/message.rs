@@ -1,8 +1,11 @@
 //! Text that is neither Markdown nor a call: prompts, thoughts, notices, labels and the recap.
 
-use super::piece::{Part, Piece};
+use super::{
+    marker::hidden,
+    piece::{Part, Piece},
+};
 use crate::{
-    Color, Layout, Row, Style,
+    Color, Layout, Row, Style, budget,
     recap::Recap,
     summary::{Counts, Tense},
     text::{
@@ -11,8 +14,32 @@ use crate::{
     },
 };
 
-pub(super) fn prompt(layout: &Layout, text: &str) -> Vec<Row> {
-    signed(layout, ">", Style::BOLD.fg(Color::CYAN), text, Style::BOLD)
+/// A prompt that does not fit a group's rows is cut to its ends, like output.
+pub(crate) fn prompt(layout: &Layout, text: &str) -> Piece {
+    let lines = signed_lines(layout, ">", Style::BOLD.fg(Color::CYAN), text, Style::BOLD);
+    let (total, share) =
+        (lines.iter().map(Vec::len).sum::<usize>(), layout.max_rows.max(budget::LEAST));
+    if total <= share {
+        return Piece { part: Part::Block, rows: lines.into_iter().flatten().collect() };
+    }
+    let (head, tail) = budget::ends(share);
+    let left_out = head..total - tail;
+    let (mut start, mut lost, mut in_part) = (0, 0, 0);
+    for line in &lines {
+        let end = start + line.len();
+        if start < left_out.end && end > left_out.start {
+            lost += 1;
+            in_part += usize::from(start < left_out.start || end > left_out.end);
+        }
+        start = end;
+    }
+    let mut rows: Vec<Row> = lines.into_iter().flatten().collect();
+    // A link that is cut must not run on into the marker.
+    if let Some(last) = rows[..head].last_mut() {
+        last.runs_on = false;
+    }
+    rows.splice(left_out, [hidden(layout, 2, lost, in_part)]);
+    Piece { part: Part::CutPrompt, rows }
 }
 
 /// Wrapped text with a sign before its first row.
@@ -23,22 +50,35 @@ pub(super) fn signed(
     text: &str,
     style: Style,
 ) -> Vec<Row> {
+    signed_lines(layout, sign, sign_style, text, style).into_iter().flatten().collect()
+}
+
+/// The rows of each line.
+fn signed_lines(
+    layout: &Layout,
+    sign: &str,
+    sign_style: Style,
+    text: &str,
+    style: Style,
+) -> Vec<Vec<Row>> {
     let mut first = Row::styled(sign, sign_style);
     first.push(" ", Style::PLAIN);
-    let (rest, mut rows) = (Row::blank(2), Vec::new());
-    for line in escape::strip(text).trim_matches('\n').trim_end().split('\n') {
-        let prefix = if rows.is_empty() { &first } else { &rest };
+    let (indent, no_indent) = (Row::blank(2), Row::new());
+    let wrap = |(at, line): (usize, &str)| {
         // An indent would break a link that is longer than a row.
         let is_link = line.contains("://") && !line.trim().contains(' ');
-        let (line, none) = (Row::styled(&escape::spell_out(line), style), Row::new());
-        line.wrap_into(
-            [prefix, if is_link { &none } else { &rest }],
+        let prefixes =
+            [if at == 0 { &first } else { &indent }, if is_link { &no_indent } else { &indent }];
+        let mut rows = Vec::with_capacity(1);
+        Row::styled(&escape::spell_out(line), style).wrap_into(
+            prefixes,
             layout.width,
             Breaks::Words,
             &mut rows,
         );
-    }
-    rows
+        rows
+    };
+    escape::strip(text).trim_matches('\n').trim_end().split('\n').enumerate().map(wrap).collect()
 }
 
 pub(super) fn thought(layout: &Layout, text: String) -> Piece {

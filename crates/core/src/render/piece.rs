@@ -19,6 +19,8 @@ pub(crate) enum Part {
     Plain,
     /// The whole of a block that is not a group.
     Block,
+    /// The ends of a prompt that is too long to draw whole.
+    CutPrompt,
     Thought(String),
     /// A row that counts these calls.
     Count(Vec<Arc<Call>>),

@@ -1,6 +1,6 @@
 //! The rules of `docs/rules.md`, by number.
 
-use toolfold_core::{Body, Call, Category, Diff, Event, Layout, Row, Status, Style};
+use toolfold_core::{Body, Call, Category, Diff, Event, Landmark, Layout, Row, Status, Style};
 
 use crate::calls::*;
 
@@ -266,6 +266,24 @@ fn r10_a_result_that_fits_is_whole_and_one_more_line_cuts_it_to_both_ends() {
     let rows = draw([shell("seq", &lines(100))]);
     assert_eq!(rows.len(), 1 + 5 + 1 + 20);
     assert_eq!(rows[5..8], ["    line 5", "    … 75 lines hidden", "    line 81"]);
+}
+
+#[test]
+fn r10_a_very_long_prompt_is_cut_like_output_and_opens_whole() {
+    let layout = Layout::new(WIDTH);
+    assert_eq!(play([Event::Prompt(lines(100))]).len(), 100);
+    for event in [Event::Prompt, Event::Interjection] {
+        let block = &blocks([event(lines(101))])[0];
+        let rows = texts(&layout.block(block));
+        assert_eq!(rows[4..7], ["  line 5", "  … 76 lines hidden", "  line 82"]);
+        assert_eq!(layout.clone().max_rows(0).block(block).len(), 101);
+
+        let item = &layout.items(block)[0];
+        assert!(item.can_open() && item.has(Landmark::Prompt) && item.source().contains("line 50"));
+        assert_eq!(opened(item).len(), 101);
+        assert!(!item.open()[0].can_open() && item.open()[0].has(Landmark::Prompt));
+    }
+    assert_eq!(play([Event::Prompt("word ".repeat(9000))])[5], "  … 1 line partly hidden");
 }
 
 #[test]
