@@ -2,6 +2,10 @@
 //!
 //! This only chooses among lines that would be hidden. It never decides a call's status.
 
+use std::{ops::Range, sync::LazyLock};
+
+use memchr::memmem::Finder;
+
 use crate::{Call, Category, Status, text::escape};
 
 /// Later errors mostly follow from the first ones.
@@ -9,6 +13,28 @@ const MOST_CAUSES: usize = 3;
 /// A program names an error early in its line, after at most a place, a time or a task's name.
 const MOST_WORDS: usize = 8;
 const MOST_BYTES: usize = 400;
+
+/// Every line that [`names_error`] accepts holds one of these. Searching for them first is about
+/// twenty times as fast as reading each line.
+const ERROR_MARKS: [&[u8]; 10] = [
+    b"rror",
+    b"ERR",
+    b"FA",
+    b"fatal",
+    b"panic",
+    b"xception",
+    b"CONFLICT",
+    b"not ok",
+    b"Segm",
+    // How `✗`, `✘` and `✕` begin.
+    b"\xe2\x9c",
+];
+/// With those, the same for [`hints_at_error`].
+const HINT_MARKS: [&[u8]; 6] =
+    [b": ", "×".as_bytes(), b"No such", b"not found", b"denied", b"refused"];
+
+static FINDERS: LazyLock<Vec<Finder>> =
+    LazyLock::new(|| ERROR_MARKS.into_iter().chain(HINT_MARKS).map(Finder::new).collect());
 
 /// What is known of a call whose output may hold a cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +59,10 @@ impl Failure {
 /// The indexes of the first different lines of `output` that name an error.
 pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
     let (mut errors, mut hints) = (Vec::new(), Vec::new());
-    for (at, line) in output.split('\n').enumerate() {
+    let finders =
+        if failure == Failure::Certain { &FINDERS[..] } else { &FINDERS[..ERROR_MARKS.len()] };
+    for bytes in lines_with_any(finders, output.as_bytes()) {
+        let (at, line) = (bytes.start, &output[bytes]);
         // A progress bar may have stood in the line before.
         let line = line.trim_end();
         let line = &line[memchr::memrchr(b'\r', line.as_bytes()).map_or(0, |at| at + 1)..];
@@ -54,7 +83,23 @@ pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
     }
     // Tests log complaints that they expect, so hints must not crowd out a line that is clear.
     hints.truncate(if errors.is_empty() { MOST_CAUSES } else { 1 });
-    hints.into_iter().chain(errors).map(|(at, _)| at).collect()
+    let index = |(start, _)| memchr::memchr_iter(b'\n', &output.as_bytes()[..start]).count();
+    hints.into_iter().chain(errors).map(index).collect()
+}
+
+fn lines_with_any(finders: &[Finder], text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut hits: Vec<Option<usize>> = finders.iter().map(|finder| finder.find(text)).collect();
+    std::iter::from_fn(move || {
+        let first = *hits.iter().flatten().min()?;
+        let start = memchr::memrchr(b'\n', &text[..first]).map_or(0, |newline| newline + 1);
+        let end = memchr::memchr(b'\n', &text[first..]).map_or(text.len(), |length| first + length);
+        for (hit, finder) in hits.iter_mut().zip(finders) {
+            if hit.is_some_and(|at| at < end) {
+                *hit = finder.find(&text[end..]).map(|at| end + at);
+            }
+        }
+        Some(start..end)
+    })
 }
 
 /// Whether a line reports an error in the words of a compiler, a runtime or a test runner.

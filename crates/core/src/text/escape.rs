@@ -43,7 +43,9 @@ pub(crate) fn strip(text: &str) -> Cow<'_, str> {
             }
         }
     }
-    if !text.contains(|c| is_unsafe(c) && c != '\n' && c != '\t') {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n') | (byte == b'\t');
+    let plain_ascii = text.bytes().fold(true, |all, byte| all & is_plain(byte));
+    if plain_ascii || !text.contains(|c| is_unsafe(c) && c != '\n' && c != '\t') {
         return Cow::Borrowed(text);
     }
     let mut stripped = Stripped(String::with_capacity(text.len()));

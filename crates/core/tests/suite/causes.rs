@@ -86,7 +86,16 @@ fn what_only_resembles_an_error_is_cut_like_any_line() {
 
 #[test]
 fn a_mere_complaint_counts_only_where_the_call_has_failed() {
-    for line in ["cart.go:12:5: undefined: tax", "12:00 ERROR lost", "sh: cc: command not found"] {
+    for line in [
+        "cart.go:12:5: undefined: tax",
+        "12:00 ERROR lost",
+        "FATAL lost",
+        " × adds the tax",
+        "No such file or directory",
+        "Permission denied",
+        "Connection refused",
+        "sh: cc: command not found",
+    ] {
         assert!(shows(shell("make", &burying(line)).exit_code(1), line), "{line}");
         assert!(!shows(shell("make | cat", &burying(line)), line), "{line}");
     }
