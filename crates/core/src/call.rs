@@ -58,7 +58,7 @@ impl Status {
 pub(crate) enum Reply {
     Output(Body),
     /// Output to add to what is there.
-    More(String),
+    More(Body),
     Answer(Body),
     Image(String),
     Plan(Box<Plan>),
@@ -196,7 +196,7 @@ impl Call {
 
     /// Output to add to that of earlier updates.
     pub fn more_output(mut self, output: impl Into<String>) -> Self {
-        self.set_reply(Reply::More(output.into()));
+        self.set_reply(Reply::More(output.into().into()));
         self
     }
 
@@ -286,8 +286,9 @@ impl Call {
 
     fn set_reply(&mut self, update: Reply) {
         match (&mut self.reply, update) {
-            (Some(Reply::Output(body)), Reply::More(more)) => body.append(&more),
-            (Some(Reply::More(text)), Reply::More(more)) => text.push_str(&more),
+            (Some(Reply::Output(body) | Reply::More(body)), Reply::More(more)) => {
+                body.append(&more.text())
+            }
             (reply, update) => *reply = Some(update),
         }
     }
@@ -352,6 +353,12 @@ impl Call {
     /// The calls that this subagent made itself.
     pub(crate) fn children(&self) -> impl Iterator<Item = &Arc<Self>> {
         self.conversation.iter().flat_map(|conversation| conversation.calls())
+    }
+
+    /// Whether this call, or one that it made at any depth, waits for approval.
+    pub(crate) fn holds_waiting(&self) -> bool {
+        self.state() == Status::Waiting
+            || self.conversation.as_ref().is_some_and(|subagent| subagent.holds_waiting())
     }
 
     /// Whether `test` holds for this call or for one that it made, at any depth.

@@ -187,8 +187,7 @@ impl<'a> CallView<'a> {
     /// What the call gave back, apart from its diffs. Fetches a lazy result, even a hidden one.
     pub fn result(self) -> Option<CallResult<'a>> {
         Some(match self.0.reply.as_ref()? {
-            Reply::Output(body) => CallResult::Output(body.text()),
-            Reply::More(text) => CallResult::Output(text.into()),
+            Reply::Output(body) | Reply::More(body) => CallResult::Output(body.text()),
             Reply::Answer(body) => CallResult::Answer(body.text()),
             Reply::Image(description) => CallResult::Image(description),
             Reply::Plan(plan) => CallResult::Plan(&plan.steps),

@@ -293,9 +293,8 @@ impl Level<'_> {
 
     fn reply(&self, call: &Call, items: &mut Vec<Item>) {
         match &call.reply {
-            Some(Reply::Output(body)) => self.pages(body.load(), Some(Style::PLAIN), items),
-            Some(Reply::More(text)) => {
-                self.pages(Arc::new(text.clone()), Some(Style::PLAIN), items)
+            Some(Reply::Output(body) | Reply::More(body)) => {
+                self.pages(body.load(), Some(Style::PLAIN), items)
             }
             Some(Reply::Answer(body)) => {
                 let text = body.load();

@@ -105,8 +105,7 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
             if !everything
                 && call.state() == Status::Succeeded
                 && fold::diffs_replace_result(call) => {}
-        Some(Reply::Output(body)) => output(&body.load(), out),
-        Some(Reply::More(text)) => output(text, out),
+        Some(Reply::Output(body) | Reply::More(body)) => output(&body.load(), out),
         Some(Reply::Answer(body)) => line(&body.load(), out),
         Some(Reply::Plan(steps)) => of_plan(steps, out),
         Some(Reply::Image(_)) | None => {}

@@ -165,6 +165,13 @@ impl Transcript {
         }
     }
 
+    /// This is asked at every event, so it visits no more than a bounded number of entries: the
+    /// queue is long only if its first group waits.
+    pub(crate) fn holds_waiting(&self) -> bool {
+        let waits = |entry: &Queued| matches!(entry, Queued::Group(group) if group.waiting > 0);
+        self.queue.iter().any(waits) || self.background.iter().any(|call| call.holds_waiting())
+    }
+
     pub(crate) fn plan(&self) -> &[Step] {
         &self.plan
     }
@@ -345,9 +352,7 @@ impl Transcript {
         while let Some(first) = self.queue.front() {
             let ready = match first {
                 Queued::Group(group) if group.open > 0 => {
-                    let waits = |call: &Call| call.state() == Status::Waiting;
-                    self.queue.len() > MOST_HELD_BACK
-                        && !group.calls.iter().any(|call| call.any(&waits))
+                    self.queue.len() > MOST_HELD_BACK && group.waiting == 0
                 }
                 Queued::Group(group) => group.closed || group.calls[0].by_user,
                 Queued::Plan(_) => false,

@@ -116,8 +116,7 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
         (false, _) => Shape::Output(text, Failure::of(call)),
     };
     Some(match &call.reply {
-        Some(Reply::Output(body)) => text(body.load()),
-        Some(Reply::More(more)) => text(Arc::new(more.clone())),
+        Some(Reply::Output(body) | Reply::More(body)) => text(body.load()),
         Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
         Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
         Some(Reply::Plan(_)) if !fold::shows_changes(call) => return None,
@@ -147,9 +146,7 @@ pub(crate) fn image(layout: &Layout, description: &str, indent: usize) -> Row {
 /// A subagent's own calls. What it gathered is only counted. Its failures always show, and of its
 /// other actions the latest that there is room for.
 fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut Vec<Slot>) {
-    let urgent = |child: &Call| {
-        Landmark::Failure.is_in(child) || child.any(&|call| call.state() == Status::Waiting)
-    };
+    let urgent = |child: &Call| Landmark::Failure.is_in(child) || child.holds_waiting();
     let worth_a_row = |child: &&Arc<Call>| {
         let current = call.state().is_final() || child.state().is_open();
         let drawn_apart = layout.leaves_out(child);

@@ -11,7 +11,7 @@ const MOST_PROSE_BYTES: usize = 32 * 1024;
 /// Decides which calls keep their rows when the screen has too few. Higher wins.
 fn urgency(call: &Call) -> u8 {
     match call.state() {
-        _ if call.any(&|call| call.state() == Status::Waiting) => 4,
+        _ if call.holds_waiting() => 4,
         _ if call.is_focused() => 3,
         Status::Pending | Status::Running => 2,
         Status::Failed => 1,

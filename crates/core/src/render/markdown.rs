@@ -293,6 +293,8 @@ impl<'a> Writer<'a> {
 
 /// Whether a link's words already say where it leads, as `src/a.rs:7` does for `/home/me/src/a.rs#L7`.
 fn names(words: &str, url: &str) -> bool {
+    // Images can nest, so the words may be most of a huge line. No more than the address can match.
+    let words = &words[..words.ceil_char_boundary(url.len() + 1)];
     let file = |text| str::split(text, [':', '#']).next().unwrap_or_default();
     let folder = file(url).strip_suffix(file(words)).filter(|_| !file(words).is_empty());
     words == url || (url.starts_with('/') && folder.is_some_and(|folder| folder.ends_with('/')))

@@ -18,12 +18,14 @@ pub(crate) fn interpret(line: &str, style: &mut Style) -> Row {
         row.push_clean(line.trim_end_matches(' '), *style);
         return row;
     }
-    let mut screen = Screen { cells: Vec::new(), cursor: 0, styles: vec![*style] };
+    let mut screen = Screen { cells: Vec::new(), start: 0, cursor: 0, styles: vec![*style] };
     Parser::new().advance(&mut screen, line.as_bytes());
     *style = screen.style();
 
     let (mut column, mut text) = (0, String::new());
-    for run in screen.cells.chunk_by(|a, b| a.1 == b.1 && a.0 != '\t' && b.0 != '\t') {
+    for run in
+        screen.cells[screen.start..].chunk_by(|a, b| a.1 == b.1 && a.0 != '\t' && b.0 != '\t')
+    {
         text.clear();
         match run[0].0 {
             '\t' => text.extend(std::iter::repeat_n(' ', OUTPUT_TAB - column % OUTPUT_TAB)),
@@ -50,6 +52,8 @@ pub(crate) fn style_after(text: &str, mut style: Style) -> Style {
 struct Screen {
     /// A character and the index of its style.
     cells: Vec<(char, u32)>,
+    /// The cells before this one are erased. Removing them would move all the others each time.
+    start: usize,
     cursor: usize,
     /// Never empty. The last is in force.
     styles: Vec<Style>,
@@ -115,8 +119,8 @@ impl Perform for Screen {
 
     fn execute(&mut self, byte: u8) {
         match byte {
-            b'\r' => self.cursor = 0,
-            b'\x08' => self.cursor = self.cursor.saturating_sub(1),
+            b'\r' => self.cursor = self.start,
+            b'\x08' => self.cursor = self.cursor.saturating_sub(1).max(self.start),
             b'\t' => self.put('\t'),
             _ => {}
         }
@@ -130,16 +134,13 @@ impl Perform for Screen {
         match (action, first) {
             ('m', _) => self.select_graphics(params),
             ('K', 0) => self.cells.truncate(self.cursor),
-            ('K', 1) => {
-                self.cells.drain(..self.cursor);
-                self.cursor = 0;
-            }
+            ('K', 1) => self.start = self.cursor,
             ('K', 2) => {
                 self.cells.clear();
-                self.cursor = 0;
+                (self.start, self.cursor) = (0, 0);
             }
             // "Go to column 1" is how Node's progress bars spell a carriage return.
-            ('G', 0 | 1) => self.cursor = 0,
+            ('G', 0 | 1) => self.cursor = self.start,
             _ => {}
         }
     }
@@ -160,6 +161,7 @@ mod tests {
         assert_eq!(shown("working\rok"), "okrking");
         assert_eq!(shown("working\r\x1b[Kok"), "ok");
         assert_eq!(shown("working\x1b[2K\x1b[1Gok"), "ok");
+        assert_eq!(shown("working\rab\x1b[1K\x08\rX"), "Xking");
         assert_eq!(shown("abc\x08\x08X"), "aXc");
         assert_eq!(shown("日本\tx"), "日本    x");
     }

@@ -12,6 +12,8 @@ pub(super) struct OpenGroup {
     newest: usize,
     /// How many calls have no result yet.
     pub open: usize,
+    /// How many calls wait for approval, or hold one that does.
+    pub waiting: usize,
     /// Whether something has come after it, so that it takes no more calls.
     pub closed: bool,
 }
@@ -41,6 +43,7 @@ impl OpenGroup {
 
     pub fn push(&mut self, call: Call) -> usize {
         self.open += usize::from(call.state().is_open());
+        self.waiting += usize::from(call.holds_waiting());
         self.calls.push(Arc::new(call));
         self.calls.len() - 1
     }
@@ -48,7 +51,9 @@ impl OpenGroup {
     pub fn change(&mut self, at: usize, change: impl FnOnce(&mut Call)) {
         let call = Arc::make_mut(&mut self.calls[at]);
         self.open -= usize::from(call.state().is_open());
+        self.waiting -= usize::from(call.holds_waiting());
         change(call);
+        self.waiting += usize::from(call.holds_waiting());
         self.open += usize::from(call.state().is_open());
     }
 

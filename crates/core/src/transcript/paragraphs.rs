@@ -5,6 +5,8 @@
 #[derive(Clone, Debug, Default)]
 pub(super) struct Paragraphs {
     text: String,
+    /// Whether `text` is more than white space.
+    is_visible: bool,
     /// How much of `text` has been looked at: always whole lines.
     scanned: usize,
     /// The character and length of the fence that is open.
@@ -19,11 +21,12 @@ impl Paragraphs {
     }
 
     pub fn is_visible(&self) -> bool {
-        !self.text.trim_start().is_empty()
+        self.is_visible
     }
 
     /// Adds text, and returns the pieces that it completes.
     pub fn push(&mut self, chunk: &str) -> Vec<String> {
+        self.is_visible |= !chunk.trim_start().is_empty();
         let mut search = self.text.len();
         let mut text = std::mem::take(&mut self.text);
         text.push_str(chunk);

@@ -4,6 +4,7 @@ mod calls;
 mod causes;
 mod conversation;
 mod drawing;
+mod growth;
 mod inspecting;
 mod properties;
 mod recap;

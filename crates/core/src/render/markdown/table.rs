@@ -7,6 +7,8 @@ use crate::{Layout, Row, Style, text::wrap::Breaks};
 const BETWEEN: usize = 2;
 /// A column that would have to be wrapped narrower than this cannot be read.
 const LEAST_COLUMN: usize = 8;
+/// Each record repeats the names of the columns, so a longer name is whole only in the first.
+const MOST_NAME_BYTES: usize = 80;
 
 pub(super) struct Table {
     alignments: Vec<Alignment>,
@@ -28,7 +30,7 @@ impl Table {
     }
 
     pub fn rows(&self, layout: &Layout, room: usize) -> Vec<Row> {
-        let Some(widths) = self.widths(room) else { return self.records() };
+        let Some(widths) = self.widths(room) else { return self.records(layout) };
         let mut rows = Vec::new();
         for (number, line) in self.lines().enumerate() {
             self.draw(line, &widths, &mut rows);
@@ -80,13 +82,26 @@ impl Table {
         }
     }
 
-    fn records(&self) -> Vec<Row> {
+    fn records(&self, layout: &Layout) -> Vec<Row> {
         let mut lines = self.lines();
         let head = lines.next().unwrap_or_default();
+        let is_long = |name: &Row| name.text().len() > MOST_NAME_BYTES;
+        let shorten = |name: &Row| {
+            let mut short = Row::new();
+            short.append_part(name, 0..name.text().floor_char_boundary(MOST_NAME_BYTES));
+            short.push(if is_long(name) { layout.glyphs.ellipsis } else { "" }, Style::DIM);
+            short
+        };
+        let names: Vec<Row> = head.iter().map(shorten).collect();
         let mut rows = Vec::new();
-        for line in lines {
+        for (number, line) in lines.enumerate() {
+            let names = if number == 0 { head } else { &names };
             rows.extend((!rows.is_empty()).then(Row::new));
-            for (name, cell) in head.iter().zip(line).filter(|(_, cell)| !cell.is_empty()) {
+            for (name, cell) in names
+                .iter()
+                .zip(line)
+                .filter(|(name, cell)| !cell.is_empty() || (number == 0 && is_long(name)))
+            {
                 let mut row = name.clone();
                 row.push(if name.is_empty() { "" } else { ": " }, Style::PLAIN);
                 row.append(cell);
