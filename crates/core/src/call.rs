@@ -361,6 +361,11 @@ impl Call {
             || self.conversation.as_ref().is_some_and(|subagent| subagent.holds_waiting())
     }
 
+    pub(crate) fn stop_caching(&self) {
+        self.diffs.iter().for_each(Diff::stop_caching);
+        self.children().for_each(|child| child.stop_caching());
+    }
+
     /// Whether `test` holds for this call or for one that it made, at any depth.
     pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children().any(|child| child.any(test))

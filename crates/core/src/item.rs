@@ -255,7 +255,7 @@ impl Level<'_> {
     }
 
     fn call(&self, call: &Arc<Call>) -> Vec<Item> {
-        let files: Vec<DiffLines> = call.diffs.iter().map(Diff::lines).collect();
+        let files: Vec<Arc<DiffLines>> = call.diffs.iter().map(Diff::lines).collect();
         let heading = render::call::whole_heading(self.layout, call, &files);
         let mut items = vec![self.drawn(Shown::Opened(Part::Call(Arc::clone(call))), heading)];
         if let Some(arguments) = &call.arguments {
@@ -277,13 +277,13 @@ impl Level<'_> {
         items
     }
 
-    fn diffs(&self, call: &Call, files: Vec<DiffLines>, items: &mut Vec<Item>) {
+    fn diffs(&self, call: &Call, files: Vec<Arc<DiffLines>>, items: &mut Vec<Item>) {
         for (file, lines) in call.diffs.iter().zip(files) {
             if render::call::names_each_file(call) {
                 let rows = render::diff::file_heading(self.layout, file, &lines, 2);
                 items.push(self.drawn(Shown::Part(Part::Plain), rows));
             }
-            let (count, lines) = (lines.lines.len(), Arc::new(lines));
+            let count = lines.lines.len();
             for start in (0..count).step_by(PAGE_LINES) {
                 let range = start..count.min(start + PAGE_LINES);
                 items.push(self.lazy(Shown::Diff(Arc::clone(&lines), file.path.clone(), range)));

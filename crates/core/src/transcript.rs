@@ -408,6 +408,12 @@ impl Transcript {
     }
 
     fn settle(&mut self, content: Content) {
+        // What has settled inside a subagent is still drawn at every frame, until the subagent has.
+        if self.depth == 0
+            && let Content::Group(calls) = &content
+        {
+            calls.iter().for_each(|call| call.stop_caching());
+        }
         self.settled.push(self.spacing.place(content));
     }
 }

@@ -98,11 +98,11 @@ pub(crate) fn names_each_file(call: &Call) -> bool {
     call.diffs.len() > 1 || call.kind() == Category::Command
 }
 
-fn diff_totals(call: &Call, files: &[DiffLines]) -> Row {
+fn diff_totals(call: &Call, files: &[Arc<DiffLines>]) -> Row {
     if fold::diffs_replace_result(call) { diff::notes(&call.diffs, files) } else { Row::new() }
 }
 
-fn files(call: &Call) -> Vec<DiffLines> {
+fn files(call: &Call) -> Vec<Arc<DiffLines>> {
     // A zero byte makes a file count as binary, which would hide a script from whoever approves it.
     let lines = if call.state() == Status::Waiting { Diff::lines_as_text } else { Diff::lines };
     call.diffs.iter().map(lines).collect()
@@ -215,6 +215,6 @@ fn changed_files<'a>(call: &'a Call, paths: &mut Vec<&'a str>) {
 }
 
 /// A call's rows without any result, and with all of a long command.
-pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[DiffLines]) -> Vec<Row> {
+pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Vec<Row> {
     heading::call(&layout.clone().max_rows(0), call, diff_totals(call, files), 0)
 }

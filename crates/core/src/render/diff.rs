@@ -1,6 +1,6 @@
 //! Draws a diff: numbers, signs, syntax colours and the words that changed.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::{marker::hidden, syntax::Highlighter};
 use crate::{
@@ -26,7 +26,7 @@ pub(super) fn title(layout: &Layout, file: &Diff) -> String {
 }
 
 /// `+N -M` over all of `lines`, and for a single file what became of it.
-pub(super) fn notes(files: &[Diff], lines: &[DiffLines]) -> Row {
+pub(super) fn notes(files: &[Diff], lines: &[Arc<DiffLines>]) -> Row {
     let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
     let (added, removed) = (count(Sign::Added), count(Sign::Removed));
     let mut row = Row::new();
@@ -53,7 +53,7 @@ pub(super) fn notes(files: &[Diff], lines: &[DiffLines]) -> Row {
 pub(crate) fn file_heading(
     layout: &Layout,
     file: &Diff,
-    lines: &DiffLines,
+    lines: &Arc<DiffLines>,
     indent: usize,
 ) -> Vec<Row> {
     let mut row = Row::styled(&escape::spell_out(&title(layout, file)), Style::PLAIN);

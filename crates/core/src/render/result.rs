@@ -17,7 +17,7 @@ pub(super) enum Shape {
     /// Output that is still growing, of which at most so many last rows show.
     Latest(Arc<String>, usize),
     /// Cut at the end.
-    Diff { lines: DiffLines, path: String },
+    Diff { lines: Arc<DiffLines>, path: String },
     /// Cut at the end.
     Rows(Vec<Row>),
 }

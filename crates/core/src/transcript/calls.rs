@@ -4,7 +4,7 @@ use std::{mem, sync::Arc};
 
 use super::{OpenGroup, Queued, Transcript};
 use crate::{
-    Call, Event, Status,
+    Call, Diff, Event, Status,
     block::Content,
     call::{Reply, Timing},
     diff::FileStatus,
@@ -17,6 +17,7 @@ const MOST_IN_BACKGROUND: usize = 256;
 impl Transcript {
     pub(super) fn update(&mut self, mut update: Call) {
         self.shorten_paths(&mut update);
+        update.diffs.iter_mut().for_each(Diff::start_caching);
         if let Some(Reply::Plan(plan)) = &mut update.reply {
             plan.before = mem::replace(&mut self.plan, plan.steps.clone());
         }

@@ -1,7 +1,12 @@
 //! Input that is easy to draw in quadratic time or room. Nothing is timed: at these sizes a
 //! quadratic pass takes minutes where a linear one takes a moment.
 
-use toolfold_core::{Call, Event, Status, Transcript};
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use toolfold_core::{Body, Call, Diff, Event, Layout, Status, Transcript};
 
 use crate::calls::*;
 
@@ -46,4 +51,37 @@ fn many_calls_behind_one_that_waits_in_a_large_subagent() {
     assert!(transcript.take_settled().is_empty());
     transcript.apply(within(job(20_000)));
     assert_eq!(transcript.take_settled().len(), 40_000);
+}
+
+#[test]
+fn a_diff_is_fetched_once_while_it_is_live_and_is_not_held_afterwards() {
+    for in_subagent in [false, true] {
+        let fetches = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&fetches);
+        let new = Body::lazy(move || {
+            counter.fetch_add(1, Relaxed);
+            "new\n".to_owned()
+        });
+        let call = tool("Edit", "a.rs").diff(Diff::between("a.rs", "old\n", new));
+        let events = if in_subagent {
+            vec![within(call), within(text("Done.")), agent(Status::Succeeded)]
+        } else {
+            vec![call.status(Status::Waiting).into()]
+        };
+        let mut transcript = fed(events);
+        for _ in 0..3 {
+            assert!(live(&transcript, 40).concat().contains("+ new"));
+            transcript.apply(Event::Thought("Hm.".into()));
+        }
+        assert_eq!(fetches.load(Relaxed), 1);
+
+        if !in_subagent {
+            transcript.apply(Call::new("Edit a.rs").status(Status::Succeeded));
+            assert!(live(&transcript, 40).concat().contains("+ new"));
+        }
+        transcript.finish();
+        let block = &transcript.take_settled()[0];
+        assert_eq!(Layout::new(WIDTH).block(block), Layout::new(WIDTH).block(block));
+        assert_eq!(fetches.load(Relaxed), 3);
+    }
 }
