@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     marker::hidden,
-    output::{lines, trimmed, wrap},
+    output::{trimmed, wrap},
 };
 use crate::{
     Layout, Row, Style, budget,
@@ -52,6 +52,10 @@ pub(super) fn latest(layout: &Layout, text: &str, indent: usize, most: usize) ->
     let reach = most.saturating_mul(layout.width).saturating_mul(32);
     let text = &text[text.ceil_char_boundary(text.len().saturating_sub(reach))..];
     tail(layout, trimmed(text), &layout.indent(indent), most).rows
+}
+
+fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split('\n').filter(move |_| !text.is_empty())
 }
 
 /// Rows from one end of a text.

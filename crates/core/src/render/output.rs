@@ -12,8 +12,11 @@ pub(crate) fn trimmed(text: &str) -> &str {
     &text[text[..first].rfind('\n').map_or(0, |newline| newline + 1)..]
 }
 
-pub(super) fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split('\n').filter(move |_| !text.is_empty())
+/// Like `split('\n')`, which is much slower on short lines.
+fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 pub(super) fn wrap(layout: &Layout, line: &Row, margin: &Row, out: &mut Vec<Row>) {
@@ -24,7 +27,8 @@ pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> u
     let margin = layout.indent(indent);
     let room = layout.width - margin.text().len();
     let mut rows = 0;
-    for line in lines(trimmed(text)) {
+    let text = trimmed(text);
+    for line in split_lines(text).filter(|_| !text.is_empty()) {
         if rows > most {
             break;
         }
@@ -54,8 +58,17 @@ pub(crate) fn page(
     out: &mut Vec<Row>,
 ) {
     let margin = layout.indent(indent);
-    for line in text.split('\n') {
-        wrap(layout, &terminal::interpret(line, &mut style), &margin, out);
+    for line in split_lines(text) {
+        // Most lines need neither interpreting nor wrapping, and are copied only once.
+        let (bytes, plain) = (margin.text().len() + line.len(), line.trim_end_matches(' '));
+        if !plain.is_empty() && bytes <= layout.width && escape::is_clean(plain) {
+            let mut row = Row::with_capacity(bytes);
+            row.append(&margin);
+            row.push(plain, style);
+            out.push(row);
+        } else {
+            wrap(layout, &terminal::interpret(line, &mut style), &margin, out);
+        }
     }
 }
 

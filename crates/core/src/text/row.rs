@@ -213,12 +213,12 @@ impl Row {
         width: usize,
         breaks: Breaks,
     ) -> impl Iterator<Item = Self> {
+        let [first_room, rest_room] = [first, &rest].map(|row| width.saturating_sub(row.width()));
         let mut next = Some(0);
         std::iter::from_fn(move || {
             let start = next?;
-            let prefix = if start == 0 { first } else { &rest };
-            let [room, next_room] = [prefix, &rest].map(|row| width.saturating_sub(row.width()));
-            let cut = wrap::next_cut(&self.text[start..], room, next_room, breaks);
+            let (prefix, room) = if start == 0 { (first, first_room) } else { (&*rest, rest_room) };
+            let cut = wrap::next_cut(&self.text[start..], room, rest_room, breaks);
             let mut row = Self::with_capacity(prefix.text.len() + cut.end);
             row.append(prefix);
             row.append_part(self, start..start + cut.end);

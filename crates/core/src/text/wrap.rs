@@ -11,8 +11,20 @@ pub(crate) enum Breaks {
     Anywhere,
 }
 
+/// Whether `c` is one cell wide and never joins a character of its like into a grapheme. Nearly
+/// every row holds a sign, and this spares it the much slower search for graphemes.
+fn is_simple(c: char) -> bool {
+    c.is_ascii() || matches!(c, '✓' | '✗' | '⊘' | '·' | '…' | '•' | '→' | '—' | '’' | '─'..='╿')
+}
+
 pub(crate) fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(str::width).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else if text.chars().all(is_simple) {
+        text.chars().count()
+    } else {
+        text.graphemes(true).map(str::width).sum()
+    }
 }
 
 /// The length in bytes of the longest start of `text` that fits in `cells`.
@@ -24,6 +36,13 @@ pub(crate) fn fitting(text: &str, cells: usize) -> usize {
     // The byte past the edge counts, since a combining mark there belongs to the last cell.
     if text.as_bytes()[..=cells].is_ascii() {
         return cells;
+    }
+    let mut simple = text.char_indices().take_while(|&(_, c)| is_simple(c));
+    if let Some((edge, _)) = simple.nth(cells) {
+        return edge;
+    }
+    if text.chars().all(is_simple) {
+        return text.len();
     }
     let mut used = 0;
     for (at, grapheme) in text.grapheme_indices(true) {
@@ -46,9 +65,11 @@ pub(super) struct Cut {
 
 /// How far the further rows of an indented line stand in, if each row has `cells`.
 pub(super) fn hanging_indent(line: &str, cells: usize) -> usize {
-    let indent = line.len() - line.trim_start_matches(' ').len();
-    let spare = line.split(' ').skip(indent + 1).filter_map(|word| cells.checked_sub(width(word)));
-    spare.fold(indent.min(cells / 3), usize::min)
+    let text = line.trim_start_matches(' ');
+    let indent = (line.len() - text.len()).min(cells / 3);
+    let long_words =
+        text.split_ascii_whitespace().skip(1).filter(|word| word.len() + indent > cells);
+    long_words.filter_map(|word| cells.checked_sub(width(word))).fold(indent, usize::min)
 }
 
 /// Where to end a row of `cells`, if the next row has `next_cells`.
@@ -80,4 +101,18 @@ fn word_break(text: &str, edge: usize, next_cells: usize) -> usize {
     let on_a_row = fitting(word, next_cells);
     let whole = on_a_row == word.len() || word.as_bytes()[..=on_a_row].contains(&b' ');
     if whole { space } else { edge }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn simple_characters_are_one_cell_and_one_grapheme_each() {
+        for c in (' '..='\u{2fff}').filter(|&c| is_simple(c) && !c.is_control()) {
+            let text = format!("a{c}{c}a");
+            assert!(text.graphemes(true).map(str::width).eq([1; 4]), "{c}");
+            assert_eq!((width(&text), fitting(&text, 2)), (4, 1 + c.len_utf8()));
+        }
+    }
 }
