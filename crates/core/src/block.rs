@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, plan::Plan, summary::Counts};
+use crate::{Call, Category, Status, plan::Plan, recap::Recap, summary::Counts};
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct Block {
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Prompt(String),
+    Interjection(String),
     Prose(String),
     Thought(String),
     Group(Vec<Arc<Call>>),
@@ -21,10 +22,7 @@ pub(crate) enum Content {
     Label(String, Counts),
     Notice(String),
     Error(String),
-    Recap {
-        counts: Counts,
-        failed: usize,
-    },
+    Recap(Recap),
 }
 
 /// What a reader jumps to.
@@ -33,7 +31,7 @@ pub(crate) enum Content {
 pub enum Landmark {
     /// A message of the user.
     Prompt,
-    /// A call that edits or writes a file.
+    /// A call that edits or writes a file, or a command that changed one.
     Edit,
     /// A call that failed, or an error.
     Failure,
@@ -50,7 +48,10 @@ impl Landmark {
     pub(crate) fn is(self, call: &Call) -> bool {
         match self {
             Self::Prompt => false,
-            Self::Edit => matches!(call.kind(), Category::Edit | Category::Write),
+            Self::Edit => {
+                matches!(call.kind(), Category::Edit | Category::Write)
+                    || !call.changed_by_command().is_empty()
+            }
             Self::Failure => call.state() == Status::Failed,
         }
     }
@@ -61,7 +62,7 @@ impl Landmark {
 
     pub(crate) fn is_in_block(self, content: &Content) -> bool {
         match content {
-            Content::Prompt(_) => self == Self::Prompt,
+            Content::Prompt(_) | Content::Interjection(_) => self == Self::Prompt,
             Content::Error(_) => self == Self::Failure,
             Content::Group(calls) => calls.iter().any(|call| self.is_in(call)),
             _ => false,
@@ -88,7 +89,10 @@ impl Spacing {
             Content::Group(_) | Content::Plan(_) | Content::Label(..) | Content::Error(_) => {
                 (*self == Self::Apart, Self::Work)
             }
-            Content::Prompt(_) | Content::Notice(_) | Content::Recap { .. } => (true, Self::Apart),
+            Content::Prompt(_)
+            | Content::Interjection(_)
+            | Content::Notice(_)
+            | Content::Recap(_) => (true, Self::Apart),
         };
         let gap = gap && *self != Self::Start;
         *self = next;

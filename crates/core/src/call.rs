@@ -58,7 +58,7 @@ impl Status {
 pub(crate) enum Reply {
     Output(Body),
     /// Output to add to what is there.
-    More(String),
+    More(Body),
     Answer(Body),
     Image(String),
     Plan(Box<Plan>),
@@ -80,11 +80,13 @@ pub struct Call {
     pub(crate) response: Option<u64>,
     pub(crate) name: Option<String>,
     category: Option<Category>,
+    only_reads: Option<bool>,
     pub(crate) subject: Option<String>,
     pub(crate) targets: Vec<String>,
     pub(crate) arguments: Option<Body>,
     status: Option<Status>,
     pub(crate) exit_code: Option<i64>,
+    pub(crate) reason: Option<String>,
     pub(crate) reply: Option<Reply>,
     pub(crate) diffs: Vec<Diff>,
     pub(crate) memory: bool,
@@ -134,6 +136,21 @@ impl Call {
         self
     }
 
+    /// Whether this command provably only reads, as `git status` does. It then folds like a read
+    /// but counts as a command, and the summary names its targets. Other categories ignore this.
+    ///
+    /// ```
+    /// use toolfold_core::{Call, Layout, Status};
+    ///
+    /// let call = Call::new("1").name("Shell").subject("git status -s").target("git status");
+    /// let rows = Layout::new(80).group([call.only_reads(true).status(Status::Succeeded)]);
+    /// assert_eq!(rows[0].text(), "✓ Ran 1 command  git status");
+    /// ```
+    pub fn only_reads(mut self, only_reads: bool) -> Self {
+        self.only_reads = Some(only_reads);
+        self
+    }
+
     /// What follows the name on the call's row: a command, a URL, a task. The default is the targets.
     pub fn subject(mut self, subject: impl Into<String>) -> Self {
         self.subject = Some(subject.into());
@@ -164,6 +181,13 @@ impl Call {
         self
     }
 
+    /// A few words for the call's row on how it ended, such as `timed out`. They follow the exit
+    /// code, if one is drawn, and do not change the status.
+    pub fn reason(mut self, reason: impl Into<String>) -> Self {
+        self.reason = Some(reason.into());
+        self
+    }
+
     /// The result as text, which may hold colours and progress bars.
     pub fn output(mut self, output: impl Into<Body>) -> Self {
         self.reply = Some(Reply::Output(output.into()));
@@ -172,7 +196,7 @@ impl Call {
 
     /// Output to add to that of earlier updates.
     pub fn more_output(mut self, output: impl Into<String>) -> Self {
-        self.set_reply(Reply::More(output.into()));
+        self.set_reply(Reply::More(output.into().into()));
         self
     }
 
@@ -195,7 +219,8 @@ impl Call {
     }
 
     /// Adds a file that the call changes. Diffs are drawn in place of the output, unless the call
-    /// fails or is stopped.
+    /// fails or is stopped. A command's diffs are what it did change, so they follow its output
+    /// even then, unless it was rejected.
     pub fn diff(mut self, diff: Diff) -> Self {
         self.diffs.push(diff);
         self
@@ -229,12 +254,26 @@ impl Call {
         self.category.unwrap_or_else(|| self.name.as_deref().map_or(Category::Other, Category::of))
     }
 
+    /// R1: whether the call only gathers information.
+    pub(crate) fn folds(&self) -> bool {
+        match self.kind() {
+            Category::Command => self.only_reads == Some(true),
+            category => category.folds(),
+        }
+    }
+
     /// The status that is drawn: a non-zero exit code is a failure, whatever the agent said.
     pub(crate) fn state(&self) -> Status {
         match self.status.unwrap_or(Status::Pending) {
             Status::Succeeded if self.exit_code.is_some_and(|code| code != 0) => Status::Failed,
             status => status,
         }
+    }
+
+    /// The files that a command changed. Unlike an edit's, they have changed even if it failed.
+    pub(crate) fn changed_by_command(&self) -> &[Diff] {
+        let has_run = !matches!(self.state(), Status::Pending | Status::Waiting | Status::Rejected);
+        if has_run && self.kind() == Category::Command { &self.diffs } else { &[] }
     }
 
     pub(crate) fn is_focused(&self) -> bool {
@@ -247,8 +286,9 @@ impl Call {
 
     fn set_reply(&mut self, update: Reply) {
         match (&mut self.reply, update) {
-            (Some(Reply::Output(body)), Reply::More(more)) => body.append(&more),
-            (Some(Reply::More(text)), Reply::More(more)) => text.push_str(&more),
+            (Some(Reply::Output(body) | Reply::More(body)), Reply::More(more)) => {
+                body.append(&more.text())
+            }
             (reply, update) => *reply = Some(update),
         }
     }
@@ -265,6 +305,8 @@ impl Call {
         }
         replace(&mut self.name, update.name);
         replace(&mut self.category, update.category);
+        replace(&mut self.only_reads, update.only_reads);
+        replace(&mut self.reason, update.reason);
         replace(&mut self.subject, update.subject);
         replace(&mut self.arguments, update.arguments);
         replace(&mut self.exit_code, update.exit_code);
@@ -293,6 +335,7 @@ impl Call {
             id: self.id.clone(),
             name: self.name.clone(),
             category: self.category,
+            only_reads: self.only_reads,
             subject: self.subject.clone(),
             targets: self.targets.clone(),
             status: self.status,
@@ -310,6 +353,17 @@ impl Call {
     /// The calls that this subagent made itself.
     pub(crate) fn children(&self) -> impl Iterator<Item = &Arc<Self>> {
         self.conversation.iter().flat_map(|conversation| conversation.calls())
+    }
+
+    /// Whether this call, or one that it made at any depth, waits for approval.
+    pub(crate) fn holds_waiting(&self) -> bool {
+        self.state() == Status::Waiting
+            || self.conversation.as_ref().is_some_and(|subagent| subagent.holds_waiting())
+    }
+
+    pub(crate) fn stop_caching(&self) {
+        self.diffs.iter().for_each(Diff::stop_caching);
+        self.children().for_each(|child| child.stop_caching());
     }
 
     /// Whether `test` holds for this call or for one that it made, at any depth.

@@ -45,7 +45,7 @@ fn forces_expansion(call: &Call) -> bool {
 
 /// R3, with the exceptions of R4: a stopped call and an image leave the summary.
 pub(crate) fn joins_summary(call: &Call) -> bool {
-    call.kind().folds()
+    call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
         && call.timing == crate::call::Timing::InPlace
         && gave_text(call)
@@ -53,11 +53,29 @@ pub(crate) fn joins_summary(call: &Call) -> bool {
 
 /// R4. What a folding call prints while it runs is hidden too, since it is about to be.
 pub(crate) fn hides_result(call: &Call) -> bool {
-    call.kind().folds()
+    call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
         && gave_text(call)
         && !call.by_user
         && !call.is_focused()
+}
+
+/// R6: a row that is headed `Shell` and hides its result must say so, or it would pass for a
+/// command that printed nothing.
+pub(crate) fn says_result_is_hidden(call: &Call) -> bool {
+    let named_shell = call.name.as_deref().map(Category::of) == Some(Category::Command);
+    hides_result(call) && (named_shell || call.kind() == Category::Command)
+}
+
+/// A change that did not happen is not drawn as if it had.
+pub(crate) fn shows_changes(call: &Call) -> bool {
+    let went_wrong = call.state().is_stopped() || call.state() == Status::Failed;
+    !went_wrong || !call.changed_by_command().is_empty()
+}
+
+/// An edit's result only confirms its diffs, while a command's output says something else.
+pub(crate) fn diffs_replace_result(call: &Call) -> bool {
+    !call.diffs.is_empty() && shows_changes(call) && call.kind() != Category::Command
 }
 
 fn gave_text(call: &Call) -> bool {
@@ -70,6 +88,6 @@ fn gave_text(call: &Call) -> bool {
 pub(crate) fn only_gathers(response: &[Arc<Call>]) -> bool {
     response.iter().all(|call| {
         let well = call.state().is_open() || call.state() == Status::Succeeded;
-        call.kind().folds() && well && !call.by_user
+        call.folds() && well && !call.by_user
     })
 }

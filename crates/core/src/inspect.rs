@@ -18,6 +18,8 @@ use crate::{
 pub enum BlockKind {
     /// A message of the user that begins a turn.
     Prompt,
+    /// A message that the user sent during a turn.
+    Interjection,
     /// A part of a message of the agent, as Markdown.
     Prose,
     /// Thinking that led to no call. Other thinking belongs to its [`Group`].
@@ -41,6 +43,7 @@ impl Block {
     pub fn kind(&self) -> BlockKind {
         match self.content {
             Content::Prompt(_) => BlockKind::Prompt,
+            Content::Interjection(_) => BlockKind::Interjection,
             Content::Prose(_) => BlockKind::Prose,
             Content::Thought(_) => BlockKind::Thought,
             Content::Group(_) => BlockKind::Group,
@@ -48,7 +51,7 @@ impl Block {
             Content::Label(..) => BlockKind::Label,
             Content::Notice(_) => BlockKind::Notice,
             Content::Error(_) => BlockKind::Error,
-            Content::Recap { .. } => BlockKind::Recap,
+            Content::Recap(_) => BlockKind::Recap,
         }
     }
 
@@ -165,6 +168,11 @@ impl<'a> CallView<'a> {
         self.0.exit_code
     }
 
+    /// A few words on how the call ended, such as `timed out`.
+    pub fn reason(self) -> Option<&'a str> {
+        self.0.reason.as_deref()
+    }
+
     /// The command, URL or task.
     pub fn subject(self) -> Option<&'a str> {
         self.0.subject.as_deref()
@@ -179,8 +187,7 @@ impl<'a> CallView<'a> {
     /// What the call gave back, apart from its diffs. Fetches a lazy result, even a hidden one.
     pub fn result(self) -> Option<CallResult<'a>> {
         Some(match self.0.reply.as_ref()? {
-            Reply::Output(body) => CallResult::Output(body.text()),
-            Reply::More(text) => CallResult::Output(text.into()),
+            Reply::Output(body) | Reply::More(body) => CallResult::Output(body.text()),
             Reply::Answer(body) => CallResult::Answer(body.text()),
             Reply::Image(description) => CallResult::Image(description),
             Reply::Plan(plan) => CallResult::Plan(&plan.steps),
@@ -192,8 +199,8 @@ impl<'a> CallView<'a> {
         fold::hides_result(self.0)
     }
 
-    /// The changes that the call made. If it failed or was stopped, they may be what it only
-    /// meant to change.
+    /// The changes that the call made. If it failed or was stopped, they are only what it meant
+    /// to change, unless it is a command that ran.
     pub fn diffs(self) -> &'a [Diff] {
         &self.0.diffs
     }

@@ -2,13 +2,14 @@
 
 pub(crate) mod block;
 pub(crate) mod call;
+mod cut;
 pub(crate) mod diff;
 pub(crate) mod group;
 mod heading;
 mod live;
 pub(crate) mod markdown;
 mod marker;
-mod message;
+pub(crate) mod message;
 pub(crate) mod output;
 pub(crate) mod piece;
 pub(crate) mod plan;

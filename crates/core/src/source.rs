@@ -1,7 +1,7 @@
 //! The text behind a drawing, for searching and copying.
 
 use crate::{
-    Block, Call, Status, Style, block::Content, call::Reply, plan::Plan, summary::Tense,
+    Block, Call, Status, Style, block::Content, call::Reply, fold, plan::Plan, summary::Tense,
     text::terminal,
 };
 
@@ -48,13 +48,14 @@ pub(crate) fn output(text: &str, out: &mut String) {
 pub(crate) fn of_content(content: &Content, out: &mut String) {
     match content {
         Content::Prompt(text)
+        | Content::Interjection(text)
         | Content::Prose(text)
         | Content::Thought(text)
         | Content::Label(text, _)
         | Content::Notice(text)
         | Content::Error(text) => line(text, out),
         Content::Plan(steps) => of_plan(steps, out),
-        Content::Recap { counts, .. } => line(&counts.phrase(Tense::Past), out),
+        Content::Recap(recap) => line(&recap.phrase(Tense::Past, "·"), out),
         Content::Group(calls) => {
             for call in calls {
                 call.thought.iter().chain(&call.labels).for_each(|text| line(text, out));
@@ -82,6 +83,9 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
         None if everything && call.diffs.is_empty() => line(&call.targets.join(", "), out),
         None => {}
     }
+    if everything && let Some(reason) = &call.reason {
+        line(reason, out);
+    }
     for file in &call.diffs {
         let lines = file.lines();
         line(&file.path, out);
@@ -97,9 +101,11 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
     }
     match &call.reply {
         // The result of a successful edit only confirms what its diff shows.
-        Some(_) if !everything && !call.diffs.is_empty() && call.state() == Status::Succeeded => {}
-        Some(Reply::Output(body)) => output(&body.load(), out),
-        Some(Reply::More(text)) => output(text, out),
+        Some(_)
+            if !everything
+                && call.state() == Status::Succeeded
+                && fold::diffs_replace_result(call) => {}
+        Some(Reply::Output(body) | Reply::More(body)) => output(&body.load(), out),
         Some(Reply::Answer(body)) => line(&body.load(), out),
         Some(Reply::Plan(steps)) => of_plan(steps, out),
         Some(Reply::Image(_)) | None => {}

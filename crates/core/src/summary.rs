@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::{Call, Category, Status, recent::hash};
+use crate::{Call, Category, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tense {
@@ -56,10 +56,30 @@ fn sentence(parts: impl IntoIterator<Item = (Phrase, u32)>) -> String {
 pub(crate) struct Counts([u32; 8]);
 
 impl Counts {
+    /// A file read twice is one file, and a call without a known target counts once.
     pub fn of<'a>(calls: impl IntoIterator<Item = &'a Arc<Call>>) -> Self {
-        let mut tally = Tally::default();
-        calls.into_iter().for_each(|call| tally.add(call));
-        tally.counts
+        let (mut counts, mut seen) = (Self::default(), HashSet::default());
+        for call in calls {
+            let category = call.kind();
+            if category.counts_targets() && !call.targets.is_empty() {
+                let new = call.targets.iter().filter(|target| seen.insert((category, *target)));
+                new.for_each(|_| counts.add_one(category));
+            } else {
+                counts.add_one(category);
+            }
+        }
+        counts
+    }
+
+    pub fn add_one(&mut self, category: Category) {
+        let count = &mut self.0[category as usize];
+        *count = count.saturating_add(1);
+    }
+
+    pub fn add(&mut self, other: Self) {
+        for (count, more) in self.0.iter_mut().zip(other.0) {
+            *count = count.saturating_add(more);
+        }
     }
 
     pub fn is_empty(self) -> bool {
@@ -75,57 +95,40 @@ impl Counts {
     }
 }
 
-/// Counts calls as they come. A file read twice is one file.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
-    pub counts: Counts,
-    seen: HashSet<u64>,
-}
-
-impl Tally {
-    pub fn add(&mut self, call: &Call) {
-        let category = call.kind();
-        let by_target = category.folds() || category.targets_are_paths();
-        let new = if by_target && !call.targets.is_empty() {
-            call.targets.iter().filter(|target| self.seen.insert(hash((category, target)))).count()
-        } else {
-            1
-        };
-        let count = &mut self.counts.0[category as usize];
-        *count = count.saturating_add(new as u32);
-    }
-}
-
 /// The badge for the successful memory operations among `calls`, if there are any.
 pub(crate) fn badge(calls: &[Arc<Call>]) -> Option<String> {
     let done = calls.iter().filter(|call| call.memory && call.state() == Status::Succeeded);
-    let count = |reading| Counts::of(done.clone().filter(|call| call.kind().folds() == reading));
+    let count = |reading| Counts::of(done.clone().filter(|call| call.folds() == reading));
     done.clone().next()?;
     Some(sentence([(RECALLED, count(true).total()), (REMEMBERED, count(false).total())]))
 }
 
-/// The targets of `calls` in the order of the summary, each once. A file goes by its last
-/// component unless another file shares it.
+/// The targets of `calls` in the order of the summary, each once.
 pub(crate) fn targets(calls: &[Arc<Call>]) -> Vec<&str> {
+    let mut names = Vec::new();
+    for category in Category::ALL {
+        let of_category = calls.iter().filter(|call| call.kind() == category);
+        let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
+        names.extend(if category == Category::Read { file_names(all) } else { each_once(all) });
+    }
+    names
+}
+
+/// Each file once. It goes by its last component unless another file shares that.
+pub(crate) fn file_names<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     fn last(path: &str) -> &str {
         path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
     }
-    let mut names = Vec::new();
-    for category in Category::ALL.into_iter().filter(|category| category.folds()) {
-        let mut seen = HashSet::default();
-        let first = names.len();
-        let of_category = calls.iter().filter(|call| call.kind() == category);
-        let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
-        names.extend(all.filter(|target| seen.insert(*target)));
-        if category == Category::Read {
-            seen.clear();
-            let files = &mut names[first..];
-            let shared: HashSet<_> =
-                files.iter().map(|path| last(path)).filter(|name| !seen.insert(name)).collect();
-            for path in files.iter_mut().filter(|path| !shared.contains(last(path))) {
-                *path = last(path);
-            }
-        }
+    let (mut files, mut seen) = (each_once(paths), HashSet::default());
+    let shared: HashSet<_> =
+        files.iter().map(|path| last(path)).filter(|name| !seen.insert(*name)).collect();
+    for path in files.iter_mut().filter(|path| !shared.contains(last(path))) {
+        *path = last(path);
     }
-    names
+    files
+}
+
+fn each_once<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::default();
+    names.into_iter().filter(|name| seen.insert(*name)).collect()
 }

@@ -15,7 +15,8 @@ use crate::{
     block::{Content, Spacing},
     call::Timing,
     plan::Plan,
-    summary::{Counts, Tally},
+    recap::{Recap, Tally},
+    summary::{Counts, Tense},
 };
 
 /// A call that is still running when this many blocks wait behind it is drawn as still running,
@@ -45,8 +46,8 @@ pub struct Transcript {
     prose: Paragraphs,
     thought: String,
     plan: Vec<Step>,
-    turn: Tally,
-    failed_in_turn: usize,
+    /// The settled calls of this turn or, in a subagent, of the whole conversation.
+    tally: Tally,
     directory: String,
     pub(crate) now: Duration,
     drops_hidden_results: bool,
@@ -83,11 +84,12 @@ impl Transcript {
     pub fn apply(&mut self, event: impl Into<Event>) {
         match event.into() {
             Event::Directory(path) => self.directory = path,
-            Event::Prompt(text) if text.trim().is_empty() => {}
+            Event::Prompt(text) | Event::Interjection(text) if text.trim().is_empty() => {}
             Event::Prompt(text) => {
                 self.end_turn(Status::Unfinished);
                 self.push(Content::Prompt(text));
             }
+            Event::Interjection(text) => self.push(Content::Interjection(text)),
             Event::Text(chunk) => self.add_text(&chunk),
             Event::EndOfText => self.end_prose(),
             Event::Thought(chunk) => self.add_thought(&chunk),
@@ -146,6 +148,7 @@ impl Transcript {
     pub fn running_command(&self) -> Option<&str> {
         let running = self.unsettled_calls().filter(|call| {
             call.kind() == Category::Command
+                && !call.folds()
                 && matches!(call.state(), Status::Pending | Status::Running)
         });
         running.max_by_key(|call| (call.by_user, call.started)).map(|call| call.id.as_str())
@@ -160,6 +163,13 @@ impl Transcript {
             [] => Some(call).filter(|call| call.state() == Status::Waiting),
             _ => call.conversation.as_ref()?.waiting(inside),
         }
+    }
+
+    /// This is asked at every event, so it visits no more than a bounded number of entries: the
+    /// queue is long only if its first group waits.
+    pub(crate) fn holds_waiting(&self) -> bool {
+        let waits = |entry: &Queued| matches!(entry, Queued::Group(group) if group.waiting > 0);
+        self.queue.iter().any(waits) || self.background.iter().any(|call| call.holds_waiting())
     }
 
     pub(crate) fn plan(&self) -> &[Step] {
@@ -178,6 +188,18 @@ impl Transcript {
             _ => &[],
         });
         settled.chain(self.unsettled_calls())
+    }
+
+    /// What a subagent has done so far, with its own subagents.
+    pub(crate) fn recap(&self, tense: Tense) -> Option<Recap> {
+        let mut tally = Tally::default();
+        self.add_to(&mut tally, tense);
+        tally.recap()
+    }
+
+    fn add_to(&self, tally: &mut Tally, tense: Tense) {
+        tally.merge(&self.tally);
+        self.unsettled_calls().for_each(|call| count(call, tally, tense));
     }
 
     /// What a subagent said after its last call.
@@ -267,6 +289,11 @@ impl Transcript {
     }
 
     fn end_turn(&mut self, open_calls_become: Status) {
+        self.end_calls_of_turn(open_calls_become);
+        self.settle_recap();
+    }
+
+    fn end_calls_of_turn(&mut self, open_calls_become: Status) {
         self.end_everything();
         let stop = |call: &mut Call| {
             // The user's own command is no part of the agent's turn, and goes on running.
@@ -280,10 +307,13 @@ impl Transcript {
             self.settle_first(stop);
         }
         self.end_background(open_calls_become, |call| call.state().is_open() && !call.by_user);
-        let (counts, failed) =
-            (mem::take(&mut self.turn).counts, mem::take(&mut self.failed_in_turn));
-        if !counts.is_empty() && self.depth == 0 {
-            self.settle(Content::Recap { counts, failed });
+    }
+
+    fn settle_recap(&mut self) {
+        if self.depth == 0
+            && let Some(recap) = mem::take(&mut self.tally).recap()
+        {
+            self.settle(Content::Recap(recap));
         }
     }
 
@@ -293,15 +323,18 @@ impl Transcript {
         for id in running {
             self.change(&id, |call| call.set_status(open_calls_become));
         }
-        self.end_turn(open_calls_become);
+        self.end_calls_of_turn(open_calls_become);
         // A background call with no update since it was drawn as started needs no second block.
         let has_more = |call: &Call| {
-            call.state().is_open() || call.reply.is_some() || call.children().next().is_some()
+            let has_result = call.reply.is_some() || !call.diffs.is_empty();
+            call.state().is_open() || has_result || call.children().next().is_some()
         };
         self.end_background(open_calls_become, has_more);
         for continuation in self.past.take_continuations() {
+            self.tally.add_changes_of_command(&continuation);
             self.settle(Content::Group(vec![Arc::new(continuation)]));
         }
+        self.settle_recap();
     }
 
     fn end_background(&mut self, status: Status, ends: impl Fn(&Call) -> bool) {
@@ -319,9 +352,7 @@ impl Transcript {
         while let Some(first) = self.queue.front() {
             let ready = match first {
                 Queued::Group(group) if group.open > 0 => {
-                    let waits = |call: &Call| call.state() == Status::Waiting;
-                    self.queue.len() > MOST_HELD_BACK
-                        && !group.calls.iter().any(|call| call.any(&waits))
+                    self.queue.len() > MOST_HELD_BACK && group.waiting == 0
                 }
                 Queued::Group(group) => group.closed || group.calls[0].by_user,
                 Queued::Plan(_) => false,
@@ -370,18 +401,30 @@ impl Transcript {
                     conversation.finish_as(open_calls_become);
                 }
             }
-            if !call.by_user {
-                self.failed_in_turn += usize::from(call.state() == Status::Failed);
-                if call.timing != Timing::Late {
-                    self.turn.add(call);
-                }
-            }
+            count(call, &mut self.tally, Tense::Past);
             self.past.remember(call, counts);
         }
         self.settle(Content::Group(calls));
     }
 
     fn settle(&mut self, content: Content) {
+        // What has settled inside a subagent is still drawn at every frame, until the subagent has.
+        if self.depth == 0
+            && let Content::Group(calls) = &content
+        {
+            calls.iter().for_each(|call| call.stop_caching());
+        }
         self.settled.push(self.spacing.place(content));
+    }
+}
+
+/// Counts a call with those that it made. What the user ran is no part of the agent's work.
+fn count(call: &Call, tally: &mut Tally, tense: Tense) {
+    if call.by_user {
+        return;
+    }
+    tally.add(call, tense);
+    if let Some(subagent) = &call.conversation {
+        subagent.add_to(tally, tense);
     }
 }

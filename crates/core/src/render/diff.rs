@@ -1,6 +1,6 @@
 //! Draws a diff: numbers, signs, syntax colours and the words that changed.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::{marker::hidden, syntax::Highlighter};
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
 
 const ADDED: Style = Style::PLAIN.fg(Color::GREEN);
 const REMOVED: Style = Style::PLAIN.fg(Color::RED);
+const NO_NEWLINE: &str = "  (no final newline)";
 /// Below this much room for code, the indent gives way.
 const LEAST_CODE: usize = 28;
 
@@ -25,7 +26,7 @@ pub(super) fn title(layout: &Layout, file: &Diff) -> String {
 }
 
 /// `+N -M` over all of `lines`, and for a single file what became of it.
-pub(super) fn notes(files: &[Diff], lines: &[DiffLines]) -> Row {
+pub(super) fn notes(files: &[Diff], lines: &[Arc<DiffLines>]) -> Row {
     let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
     let (added, removed) = (count(Sign::Added), count(Sign::Removed));
     let mut row = Row::new();
@@ -52,7 +53,7 @@ pub(super) fn notes(files: &[Diff], lines: &[DiffLines]) -> Row {
 pub(crate) fn file_heading(
     layout: &Layout,
     file: &Diff,
-    lines: &DiffLines,
+    lines: &Arc<DiffLines>,
     indent: usize,
 ) -> Vec<Row> {
     let mut row = Row::styled(&escape::spell_out(&title(layout, file)), Style::PLAIN);
@@ -102,7 +103,10 @@ pub(super) fn need(layout: &Layout, lines: &DiffLines, indent: usize, most: usiz
     let room = layout.width.saturating_sub(Gutter::new(layout, lines, indent).width());
     let mut rows = 0;
     for line in &lines.lines {
-        let text = escape::spell_out(lines.text(line));
+        let mut text = escape::spell_out(lines.text(line));
+        if line.lacks_newline {
+            text.to_mut().push_str(NO_NEWLINE);
+        }
         let mut rest = &*text;
         loop {
             rows += 1;
@@ -141,6 +145,9 @@ impl Page<'_> {
             let partner =
                 change.partner(drawn).filter(|_| layout.changed_words).map(|at| &lines[at]);
             let mut code = self.code(line, partner, &mut highlighter);
+            if line.lacks_newline {
+                code.push(NO_NEWLINE, Style::DIM);
+            }
             code.truncate((end - out.len()).saturating_add(1).saturating_mul(layout.width), "");
             let (sign, style) = match line.sign {
                 Sign::Same => (" ", Style::PLAIN),

@@ -8,7 +8,10 @@ use super::{
     piece::{self, Part, Piece, RESULT_INDENT},
 };
 use crate::{
-    Call, Category, Layout, Row, Status, Style, budget, fold, summary::Counts, text::wrap::Breaks,
+    Call, Category, Layout, Row, Status, Style,
+    budget::{self, Need},
+    fold,
+    summary::Counts,
 };
 
 pub(crate) fn pieces(layout: &Layout, calls: &[Arc<Call>]) -> Vec<Piece> {
@@ -58,8 +61,9 @@ pub(crate) fn singles(layout: &Layout, calls: &[Arc<Call>], rows: usize) -> Vec<
 
     let slots = || drawn.iter().flatten();
     let left = rows.saturating_sub(slots().map(Slot::fixed_rows).sum());
-    let needs: Vec<usize> = slots().filter_map(|slot| slot.need(layout, left)).collect();
-    let mut shares = budget::share(&needs, left).into_iter().zip(needs);
+    let needs: Vec<Need> = slots().filter_map(|slot| slot.need(layout, left)).collect();
+    let mut shares =
+        budget::serve(&needs, left).into_iter().zip(needs.iter().map(|need| need.rows));
 
     let mut pieces = Vec::with_capacity(calls.len());
     for (call, slots) in calls.iter().zip(drawn) {
@@ -85,7 +89,6 @@ pub(super) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
         // Beside a command or a diff the arguments matter less, but can still change what it does.
         let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
         let style = if is_aside { Style::DIM } else { Style::PLAIN };
-        let layout = &Layout { output_breaks: Breaks::Words, ..layout.clone() };
         rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
     }
     rows

@@ -4,9 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use super::{diff, marker::hidden};
 use crate::{
-    Call, Category, Color, Layout, Row, Status, Style,
+    Call, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
-    diff::DiffLines,
     summary::{self, Counts, Tense},
     text::{
         escape,
@@ -18,6 +17,8 @@ use crate::{
 const SLOW: Duration = Duration::from_secs(3);
 /// The rows of a long command, unless there is no limit at all.
 const MOST_ROWS: usize = 12;
+/// A reason is meant to be a few words, and is outside the budget of the results.
+const MOST_REASON_CELLS: usize = 120;
 
 fn sign(layout: &Layout, status: Status) -> (&'static str, Color) {
     match status {
@@ -118,8 +119,8 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
     }
 }
 
-/// A call's own rows: its sign, name, subject and notes. `files` are the diffs drawn under it.
-pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: usize) -> Vec<Row> {
+/// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
+pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
     let sign = match call.timing {
         Timing::Overdue => (layout.glyphs.overdue, Color::CYAN),
         _ => sign(layout, call.state()),
@@ -146,7 +147,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: us
     {
         let mut line = Row::styled(&escape::spell_out(text), Style::PLAIN);
         line.push(lines.peek().map_or("", |_| newline), Style::DIM);
-        line.wrap_into([&hanging; 2], layout.width, Breaks::Words, &mut rows);
+        rows.extend(line.wrap_indented(&hanging, layout.width));
     }
     let in_part = usize::from(rows.len() > most);
     rows.truncate(most);
@@ -154,7 +155,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: us
         rows.push(hidden(layout, hanging.width(), left, in_part));
     }
 
-    let notes = notes(layout, call, files);
+    let notes = notes(layout, call, first_note);
     match rows.last_mut() {
         _ if notes.is_empty() => {}
         Some(last) if last.width() + 2 + wrap::width(notes.text()) <= layout.width => {
@@ -166,8 +167,7 @@ pub(super) fn call(layout: &Layout, call: &Call, files: &[DiffLines], indent: us
     rows
 }
 
-fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
-    let mut row = diff::notes(&call.diffs, files);
+fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     let mut note = |text: &str, style| {
         if !row.is_empty() {
             row.push("  ", Style::PLAIN);
@@ -178,9 +178,9 @@ fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
     if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
         note(&plan.progress(), Style::DIM);
     }
-    if call.kind() == Category::Agent && call.children().next().is_some() {
-        let tense = if state.is_final() { Tense::Past } else { Tense::Present };
-        note(&Counts::of(call.children()).phrase(tense), Style::DIM);
+    let tense = if state.is_final() { Tense::Past } else { Tense::Present };
+    if let Some(recap) = call.conversation.as_ref().and_then(|subagent| subagent.recap(tense)) {
+        note(&recap.phrase(tense, layout.glyphs.dot), Style::DIM);
     }
     match (state, call.exit_code) {
         (Status::Failed, Some(code)) if code != 0 => {
@@ -198,6 +198,16 @@ fn notes(layout: &Layout, call: &Call, files: &[DiffLines]) -> Row {
             }
         }
         _ => {}
+    }
+    if let Some(reason) = call.reason.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
+        let style = match state {
+            Status::Failed => Style::PLAIN.fg(Color::RED),
+            _ if state.is_stopped() => yellow,
+            _ => Style::DIM,
+        };
+        let mut reason = Row::styled(reason, style);
+        reason.truncate(MOST_REASON_CELLS, layout.glyphs.ellipsis);
+        note(reason.text(), style);
     }
     if call.timing == Timing::Late && state.is_final() {
         note("continued from above", Style::DIM);

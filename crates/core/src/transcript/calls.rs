@@ -4,7 +4,7 @@ use std::{mem, sync::Arc};
 
 use super::{OpenGroup, Queued, Transcript};
 use crate::{
-    Call, Event, Status,
+    Call, Diff, Event, Status,
     block::Content,
     call::{Reply, Timing},
     diff::FileStatus,
@@ -17,6 +17,7 @@ const MOST_IN_BACKGROUND: usize = 256;
 impl Transcript {
     pub(super) fn update(&mut self, mut update: Call) {
         self.shorten_paths(&mut update);
+        update.diffs.iter_mut().for_each(Diff::start_caching);
         if let Some(Reply::Plan(plan)) = &mut update.reply {
             plan.before = mem::replace(&mut self.plan, plan.steps.clone());
         }
@@ -91,7 +92,7 @@ impl Transcript {
                 .map(|call| *call)
         } else if state == Status::Failed && settled.status == Status::Succeeded {
             settled.status = state;
-            self.failed_in_turn += 1;
+            self.tally.add_late_failure(&id, settled.response);
             let mut call = update;
             (call.id, call.timing) = (id, Timing::Late);
             Some(call)
@@ -99,6 +100,7 @@ impl Transcript {
             None
         };
         if let Some(call) = late {
+            self.tally.add_changes_of_command(&call);
             self.settle_before_late_block();
             self.settle(Content::Group(vec![Arc::new(call)]));
         }

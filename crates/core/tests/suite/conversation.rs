@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use toolfold_core::{Call, Event, Status, Step};
+use toolfold_core::{BlockKind, Call, Event, Landmark, Status, Step};
 
 use crate::calls::*;
 
@@ -11,7 +11,7 @@ fn responses_that_only_gather_are_one_group_and_a_failure_is_its_own() {
     let good = (0..20).map(|number| read(&format!("{number}.rs")).response(&number.to_string()));
     let rows = play(good.chain([read("x.rs").response("x").status(Status::Failed).output("gone")]));
     assert!(rows[0].starts_with("✓ Read 20 files"), "{rows:?}");
-    assert_eq!(rows[1..], ["✗ ReadFile x.rs", "    gone", "Read 21 files · 1 failed"]);
+    assert_eq!(rows[1..], ["✗ ReadFile x.rs", "    gone", "Read 20 files · 1 failed"]);
 }
 
 #[test]
@@ -50,7 +50,10 @@ fn a_call_without_a_result_is_unfinished_when_its_turn_ends() {
         shell("make", "so far").status(Status::Running).into(),
         Event::Prompt("Next".into()),
     ]);
-    assert_eq!(rows, ["⊘ Shell make  unfinished", "    so far", "Ran 1 command", "> Next"]);
+    assert_eq!(
+        rows,
+        ["⊘ Shell make  unfinished", "    so far", "Ran 1 command · 1 stopped", "> Next"]
+    );
 }
 
 #[test]
@@ -66,7 +69,7 @@ fn a_late_result_for_a_stopped_call_is_one_more_block_that_stays_stopped() {
         rows,
         [
             "⊘ Shell make  cancelled",
-            "Ran 1 command",
+            "Ran 1 command · 1 stopped",
             "⊘ Shell make  cancelled  continued from above",
             "    done"
         ]
@@ -123,13 +126,13 @@ fn a_finished_subagent_shows_its_actions_its_failures_and_its_answer() {
     let rows =
         play([agent(Status::Running)].into_iter().chain(inside).chain([agent(Status::Succeeded)]));
     let expected = [
-        "✓ Agent Survey  Ran 1 command, read 2 files",
+        "✓ Agent Survey  Ran 1 command, read 1 file · 1 failed",
         "    ✗ ReadFile b.rs",
         "        gone",
         "    ✓ Shell make",
         "        built",
         "    All well.",
-        "Ran 1 agent",
+        "Ran 1 command, read 1 file, ran 1 agent · 1 failed",
     ];
     assert_eq!(rows, expected);
 }
@@ -169,4 +172,39 @@ fn a_plan_is_a_checklist_and_a_later_one_shows_what_changed() {
         "    [>] Fix",
     ];
     assert_eq!(play([first, text("Found it."), second]), expected);
+}
+
+#[test]
+fn a_message_during_a_turn_ends_the_group_but_neither_the_turn_nor_its_calls() {
+    let events = [
+        shell("make", "").status(Status::Running).into(),
+        Event::Interjection("Use clang.".into()),
+        Event::Interjection(" ".into()),
+        Call::new("make").status(Status::Succeeded).into(),
+        read("a.rs").into(),
+        Event::Interjection("And b.rs.".into()),
+        read("b.rs").into(),
+    ];
+    let expected = [
+        "✓ Shell make",
+        "> Use clang.",
+        "✓ Read 1 file  a.rs",
+        "> And b.rs.",
+        "✓ Read 1 file  b.rs",
+        "Ran 1 command, read 2 files",
+    ];
+    assert_eq!(play(events.clone()), expected);
+    let message = &blocks(events)[1];
+    assert!(message.has(Landmark::Prompt) && message.kind() == BlockKind::Interjection);
+}
+
+#[test]
+fn a_reason_stands_beside_the_exit_code_or_in_its_place() {
+    let killed = shell("make", "").exit_code(137).reason("killed by SIGKILL");
+    assert_eq!(draw([killed]), ["✗ Shell make  exit 137  killed by SIGKILL"]);
+    let update = Call::new("make").status(Status::Failed).reason("timed\x1b[2J\nout");
+    assert_eq!(
+        play([shell("make", "").status(Status::Running), update])[0],
+        "✗ Shell make  timed out"
+    );
 }

@@ -1,6 +1,6 @@
 //! Diffs, command output and Markdown.
 
-use toolfold_core::{Color, Diff, Layout, Row, Style};
+use toolfold_core::{Color, Diff, Landmark, Layout, Row, Status, Style};
 
 use crate::calls::*;
 
@@ -34,6 +34,34 @@ fn an_excerpt_has_no_numbers_and_a_patch_has_its_own() {
         change(Diff::patch("a.txt", patch))[1..],
         ["    41   keep", "    42 - -- a", "    42 + ++ b"]
     );
+}
+
+#[test]
+fn a_change_of_only_the_final_newline_is_drawn() {
+    let added = ["✓ Edit a.txt  +1 -1", "    1 - 1.4  (no final newline)", "    1 + 1.4"];
+    assert_eq!(change(Diff::between("a.txt", "1.4", "1.4\n")), added);
+    let patch = "@@ -1 +1 @@\n-1.4\n\\ No newline at end of file\n+1.4\n";
+    assert_eq!(change(Diff::patch("a.txt", patch)), added);
+    assert_eq!(
+        change(Diff::excerpt("a.txt", "a\nb\n", "a\nb"))[1..],
+        ["      a", "    - b", "    + b  (no final newline)"]
+    );
+}
+
+#[test]
+fn a_final_newline_that_is_missing_before_and_after_is_no_change() {
+    let missing = "\\ No newline at end of file\n";
+    let diffs = [
+        Diff::between("a.txt", "a", "b"),
+        Diff::between("a.txt", "", "new file"),
+        Diff::excerpt("a.txt", "a", "a\nb\n"),
+        Diff::patch("a.txt", format!("@@ -1 +1 @@\n-a\n{missing}+b\n{missing}")),
+        Diff::patch("a.txt", format!("@@ -1,2 +1,2 @@\n-a\n+b\n same\n{missing}")),
+        Diff::patch("a.txt", format!("@@ -0,0 +1 @@\n+new file\n{missing}")),
+    ];
+    for rows in diffs.map(change) {
+        assert!(!rows.concat().contains("newline"), "{rows:?}");
+    }
 }
 
 #[test]
@@ -84,6 +112,24 @@ fn several_files_each_say_what_became_of_them() {
 }
 
 #[test]
+fn a_command_shows_its_output_and_the_files_that_it_changed_even_if_it_failed() {
+    let command = shell("fix", "fixed 1").diff(Diff::between("a.txt", "old\n", "new\n"));
+    let result = ["    fixed 1", "  a.txt  +1 -1", "    1 - old", "    1 + new"];
+    for call in
+        [command.clone(), command.clone().exit_code(1), command.clone().status(Status::Cancelled)]
+    {
+        assert_eq!(draw([call.clone()])[1..], result);
+        let block = &blocks([call])[0];
+        let item = &Layout::new(WIDTH).items(block)[0];
+        assert_eq!(opened(item)[1..], result);
+        assert!(block.has(Landmark::Edit) && item.source().contains("fixed 1"));
+    }
+    let rejected = command.status(Status::Rejected);
+    assert_eq!(draw([rejected.clone()]), ["⊘ Shell fix  rejected", "    fixed 1"]);
+    assert!(!blocks([rejected])[0].has(Landmark::Edit));
+}
+
+#[test]
 fn output_keeps_its_colours_and_resolves_progress_bars() {
     let rows = Layout::new(WIDTH)
         .group([shell("make", "10%\r100%\n\x1b[2J\x1b]0;title\x07\x1b[31mFAIL\x1b[0m\ta")]);
@@ -110,12 +156,37 @@ fn a_command_of_several_lines_lines_up() {
 
 #[test]
 fn an_error_message_wraps_at_spaces() {
-    let call =
-        read("a").status(toolfold_core::Status::Failed).output("there is no such file anywhere");
+    let call = read("a").status(Status::Failed).output("there is no such file anywhere");
     assert_eq!(
         texts(&Layout::new(24).group([call]))[1..],
         ["    there is no such", "    file anywhere"]
     );
+}
+
+#[test]
+fn output_wraps_between_words_and_keeps_its_indentation() {
+    let output = "see https://example.org/docs\n  at render src/cart.js:41 now\n      in src/shop/long/pricing.rs";
+    let expected = [
+        "    see",
+        "    https://example.org/docs",
+        "      at render",
+        "      src/cart.js:41 now",
+        "          in",
+        "    src/shop/long/pricing.rs",
+    ];
+    assert_eq!(texts(&Layout::new(28).group([shell("make", output)]))[1..], expected);
+}
+
+#[test]
+fn a_long_command_wraps_between_words_and_keeps_its_indentation() {
+    let command = "if true; then\n  cp src/cart.py src/cart.old\nfi";
+    let expected = [
+        "✓ Shell if true; then",
+        "          cp src/cart.py",
+        "          src/cart.old",
+        "        fi",
+    ];
+    assert_eq!(texts(&Layout::new(28).group([shell(command, "")])), expected);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The rules of `docs/rules.md`, by number.
 
-use toolfold_core::{Body, Call, Category, Diff, Event, Layout, Row, Status, Style};
+use toolfold_core::{Body, Call, Category, Diff, Event, Landmark, Layout, Row, Status, Style};
 
 use crate::calls::*;
 
@@ -69,6 +69,27 @@ fn r3_the_summary_is_first_and_the_rest_follows_in_call_order() {
     assert_eq!(rows, expected);
 }
 
+fn git(command: &str) -> Call {
+    shell(&format!("git {command} ."), "hidden").target(format!("git {command}")).only_reads(true)
+}
+
+#[test]
+fn r3_a_command_that_only_reads_folds_and_counts_as_a_command() {
+    let rows =
+        play([read("src/cart.py"), git("status"), git("diff"), shell("make", "").target("all")]);
+    assert_eq!(
+        rows[..2],
+        ["✓ Ran 2 commands, read 1 file  git status, git diff, cart.py", "✓ Shell make"]
+    );
+    assert_eq!(draw([tool("Peek", "a").only_reads(true)]), ["✓ Peek a"]);
+}
+
+#[test]
+fn r3_a_later_update_can_take_back_that_a_command_only_reads() {
+    let rows = play([git("diff"), Call::new("git diff .").only_reads(false).output("shown")]);
+    assert_eq!(rows[..2], ["✓ Shell git diff .", "    shown"]);
+}
+
 #[test]
 fn r3_targets_are_dim_and_give_way_to_keep_one_row() {
     let rows = Layout::new(40).group((0..9).map(|number| read(&format!("file{number}.rs"))));
@@ -133,6 +154,23 @@ fn r5_names_and_counts_are_bold_at_every_status() {
 fn r6_a_failed_read_expands_its_group_but_not_its_siblings_results() {
     let rows = draw([read("a.rs"), read("b.rs").status(Status::Failed).output("no such file")]);
     assert_eq!(rows, ["✓ ReadFile a.rs", "✗ ReadFile b.rs", "    no such file"]);
+}
+
+#[test]
+fn r6_a_shell_row_that_hides_its_result_says_so() {
+    let list = shell("ls", "a.rs").category(Category::List);
+    let calls =
+        [list, git("status"), read("a.rs"), shell("true", ""), shell("false", "").exit_code(1)];
+    let expected = [
+        "✓ Shell ls  output hidden",
+        "✓ Shell git status .  output hidden",
+        "✓ ReadFile a.rs",
+        "✓ Shell true",
+        "✗ Shell false  exit 1",
+    ];
+    assert_eq!(draw(calls.clone()), expected);
+    let block = &blocks(calls.map(|call| call.response("1")))[0];
+    assert_eq!(opened(&Layout::new(WIDTH).items(block)[0]), ["✓ Shell ls", "    a.rs"]);
 }
 
 #[test]
@@ -228,6 +266,24 @@ fn r10_a_result_that_fits_is_whole_and_one_more_line_cuts_it_to_both_ends() {
     let rows = draw([shell("seq", &lines(100))]);
     assert_eq!(rows.len(), 1 + 5 + 1 + 20);
     assert_eq!(rows[5..8], ["    line 5", "    … 75 lines hidden", "    line 81"]);
+}
+
+#[test]
+fn r10_a_very_long_prompt_is_cut_like_output_and_opens_whole() {
+    let layout = Layout::new(WIDTH);
+    assert_eq!(play([Event::Prompt(lines(100))]).len(), 100);
+    for event in [Event::Prompt, Event::Interjection] {
+        let block = &blocks([event(lines(101))])[0];
+        let rows = texts(&layout.block(block));
+        assert_eq!(rows[4..7], ["  line 5", "  … 76 lines hidden", "  line 82"]);
+        assert_eq!(layout.clone().max_rows(0).block(block).len(), 101);
+
+        let item = &layout.items(block)[0];
+        assert!(item.can_open() && item.has(Landmark::Prompt) && item.source().contains("line 50"));
+        assert_eq!(opened(item).len(), 101);
+        assert!(!item.open()[0].can_open() && item.open()[0].has(Landmark::Prompt));
+    }
+    assert_eq!(play([Event::Prompt("word ".repeat(9000))])[5], "  … 1 line partly hidden");
 }
 
 #[test]
