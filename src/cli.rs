@@ -1,9 +1,12 @@
 //! The one definition of the command line, for parsing, help, completions and the manual page.
 
+mod chat;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+pub use self::chat::Chat;
 use crate::examples;
 
 /// One quiet, fast terminal view for every coding agent.
@@ -94,31 +97,6 @@ pub enum When {
     Auto,
     Always,
     Never,
-}
-
-#[derive(Args, Default)]
-pub struct Chat {
-    #[arg(help = examples::agent_argument())]
-    pub agent: Option<String>,
-    /// A first prompt, sent as soon as the agent is ready
-    pub prompt: Option<String>,
-    /// Continue the latest conversation in this directory
-    #[arg(short = 'c', long = "continue", conflicts_with = "resume")]
-    pub latest: bool,
-    /// Resume the conversation with this id, or pick one
-    #[arg(short, long, value_name = "ID", num_args = 0..=1)]
-    pub resume: Option<Option<String>>,
-    /// Save the raw protocol to a new file, which `toolfold print` can draw
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub record: Option<PathBuf>,
-    /// Only append lines, without spinners or redrawing: for screen readers
-    #[arg(long)]
-    pub plain: bool,
-    #[command(flatten)]
-    pub drawing: Drawing,
-    /// Any other agent's command line
-    #[arg(last = true, value_name = "COMMAND", value_hint = ValueHint::CommandWithArguments)]
-    pub command: Vec<String>,
 }
 
 fn width(text: &str) -> Result<usize, String> {

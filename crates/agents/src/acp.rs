@@ -2,6 +2,7 @@
 //! come in through [`quirks::Quirks`].
 
 mod calls;
+pub mod client;
 mod content;
 pub mod decoder;
 mod naming;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::{
     acp::{
+        client::{ClientNotes, NoNotes},
         quirks::{NoQuirks, Quirks},
         wire::Update,
     },
@@ -103,6 +104,11 @@ pub trait Agent: Sync {
     /// How far a call gives it away, in a recording whose handshake does not.
     fn recognise_acp_call(&self, _session: &str, _call: &Update) -> Evidence {
         Evidence::None
+    }
+
+    /// What `chat` must know in order to drive it.
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &NoNotes
     }
 
     /// How it departs from ACP, with fresh state for one connection.

@@ -48,6 +48,10 @@ pub mod internal {
     };
 
     pub mod acp {
+        pub mod client {
+            pub use crate::acp::client::*;
+        }
+
         pub use crate::acp::decoder::{AUTH_REQUIRED, Acp, ENDED, USER_SHELL};
 
         pub mod wire {

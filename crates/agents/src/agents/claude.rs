@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod acp;
+mod client;
 mod details;
 pub(super) mod messages;
 mod partial;
@@ -14,7 +15,7 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{quirks::Quirks, wire::Update},
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -71,6 +72,10 @@ impl Agent for Claude {
 
     fn tools(&self) -> Table {
         TOOLS
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &client::Notes
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -1,6 +1,7 @@
 //! Codex: `exec --json`, and its logs from the first format to the current one.
 
 mod acp;
+mod client;
 mod item;
 mod log;
 mod model_copy;
@@ -10,7 +11,7 @@ mod stream;
 mod user;
 
 use crate::{
-    acp::{quirks::Quirks, wire::Update},
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -57,6 +58,10 @@ impl Agent for Codex {
 
     fn tools(&self) -> Table {
         TOOLS
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &client::Notes
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

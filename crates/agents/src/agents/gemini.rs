@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod acp;
+mod client;
 pub(super) mod display;
 mod log;
 pub(super) mod parts;
@@ -13,7 +14,7 @@ pub(super) mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{quirks::Quirks, wire::Update},
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -61,6 +62,10 @@ impl Agent for Gemini {
 
     fn tools(&self) -> Table {
         TOOLS
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &client::Notes
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -1,6 +1,7 @@
 //! opencode.
 
 mod acp;
+mod client;
 mod metadata;
 mod parts;
 mod wording;
@@ -8,7 +9,7 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{quirks::Quirks, wire::Update},
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -52,6 +53,10 @@ impl Agent for Opencode {
 
     fn tools(&self) -> Table {
         TOOLS
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &client::Notes
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -2,6 +2,7 @@
 //! from both.
 
 mod acp;
+mod client;
 mod log;
 mod saved;
 mod wording;
@@ -10,7 +11,7 @@ use std::borrow::Cow;
 
 use super::{claude, gemini};
 use crate::{
-    acp::{quirks::Quirks, wire::Update},
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -66,6 +67,10 @@ impl Agent for Qwen {
 
     fn tools(&self) -> Table {
         TOOLS
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &client::Notes
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {
