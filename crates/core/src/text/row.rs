@@ -218,7 +218,11 @@ impl Row {
         std::iter::from_fn(move || {
             let start = next?;
             let (prefix, room) = if start == 0 { (first, first_room) } else { (&*rest, rest_room) };
-            let cut = wrap::next_cut(&self.text[start..], room, rest_room, breaks);
+            let mut cut = wrap::next_cut(&self.text[start..], room, rest_room, breaks);
+            // Without an indent the terminal can wrap a long word itself, if it fills the row.
+            if breaks == Breaks::Words && !rest.is_empty() {
+                cut.prefer_separator(&self.text[start..]);
+            }
             let mut row = Self::with_capacity(prefix.text.len() + cut.end);
             row.append(prefix);
             row.append_part(self, start..start + cut.end);

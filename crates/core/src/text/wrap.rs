@@ -63,6 +63,23 @@ pub(super) struct Cut {
     pub too_wide: bool,
 }
 
+impl Cut {
+    /// Moves a cut inside a word of `text` back to just after a `/` or the like, if one is near.
+    pub fn prefer_separator(&mut self, text: &str) {
+        if self.end != self.next || self.end == text.len() {
+            return;
+        }
+        let kept = &text[..self.end];
+        let word = kept.rfind(' ').map_or(0, |space| space + 1);
+        // A slash that begins a path, or is followed by a combining mark, stays with what follows.
+        let near =
+            |&at: &usize| at > word && at >= self.end / 2 && text.as_bytes()[at + 1].is_ascii();
+        if let Some(at) = kept.rfind(['/', '\\', '|', ',', '&']).filter(near) {
+            (self.end, self.next) = (at + 1, at + 1);
+        }
+    }
+}
+
 /// How far the further rows of an indented line stand in, if each row has `cells`.
 pub(super) fn hanging_indent(line: &str, cells: usize) -> usize {
     let text = line.trim_start_matches(' ');

@@ -178,6 +178,12 @@ fn output_wraps_between_words_and_keeps_its_indentation() {
 }
 
 #[test]
+fn a_path_that_is_longer_than_a_row_breaks_after_a_slash() {
+    let rows = Layout::new(28).group([shell("find", "ok src/shop/pricing/discounts/percent.rs")]);
+    assert_eq!(texts(&rows)[1..], ["    ok src/shop/pricing/", "    discounts/percent.rs"]);
+}
+
+#[test]
 fn a_long_command_wraps_between_words_and_keeps_its_indentation() {
     let command = "if true; then\n  cp src/cart.py src/cart.old\nfi";
     let expected = [
