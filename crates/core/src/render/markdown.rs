@@ -5,16 +5,22 @@ mod table;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use self::table::Table;
-use super::syntax::Highlighter;
+use super::{output, syntax::Highlighter};
 use crate::{
     Color, Layout, Row, Style,
     text::{escape, wrap::Breaks},
 };
 
 const CODE: Style = Style::PLAIN.fg(Color::CYAN);
+/// The parser visits every open quote and list for each line, which takes quadratic time if they
+/// nest without limit. Text with more marks than this before a line is drawn as it is.
+const MOST_MARK_BYTES: usize = 1000;
 
 pub(crate) fn rows(layout: &Layout, text: &str, indent: usize) -> Vec<Row> {
     let text = escape::strip(text);
+    if text.lines().any(may_nest_too_deeply) {
+        return output::source(layout, &text, Style::PLAIN, indent);
+    }
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut parser = Parser::new_ext(&text, options);
@@ -31,6 +37,11 @@ pub(crate) fn rows(layout: &Layout, text: &str, indent: usize) -> Vec<Row> {
         writer.end_line();
     }
     writer.rows
+}
+
+fn may_nest_too_deeply(line: &str) -> bool {
+    let is_mark = |byte: &u8| byte.is_ascii_digit() || b" \t>-*+.)".contains(byte);
+    line.as_bytes().get(..MOST_MARK_BYTES).is_some_and(|start| start.iter().all(is_mark))
 }
 
 /// An address, unless it is a whole file in Base64.

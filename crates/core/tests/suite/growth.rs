@@ -33,6 +33,12 @@ fn many_images_inside_each_other() {
 }
 
 #[test]
+fn many_lines_inside_many_quotes() {
+    let rows = play([text(&("> ".repeat(50_000) + &"word\n".repeat(50_000)))]);
+    assert_eq!(rows.concat().matches("word").count(), 50_000);
+}
+
+#[test]
 fn many_blank_chunks_of_text() {
     let chunks = std::iter::repeat_n(" \n", 100_000).chain(["Done."]);
     assert_eq!(play(chunks.map(text)), ["Done."]);
