@@ -28,6 +28,10 @@ pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> u
     let room = layout.width - margin.text().len();
     let mut rows = 0;
     let text = trimmed(text);
+    // With too many lines, it does not matter how they wrap.
+    if memchr::memchr_iter(b'\n', text.as_bytes()).take(most).count() == most {
+        return most + usize::from(!text.is_empty());
+    }
     for line in split_lines(text).filter(|_| !text.is_empty()) {
         if rows > most {
             break;
