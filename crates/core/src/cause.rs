@@ -59,6 +59,7 @@ impl Failure {
 /// The indexes of the first different lines of `output` that name an error.
 pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
     let (mut errors, mut hints) = (Vec::new(), Vec::new());
+    let mut has_verdict = false;
     let finders =
         if failure == Failure::Certain { &FINDERS[..] } else { &FINDERS[..ERROR_MARKS.len()] };
     for bytes in lines_with_any(finders, output.as_bytes()) {
@@ -68,6 +69,11 @@ pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
         let line = &line[memchr::memrchr(b'\r', line.as_bytes()).map_or(0, |at| at + 1)..];
         let start = escape::strip(&line[..line.floor_char_boundary(MOST_BYTES)]);
         let found = if names_error(&start) {
+            // Tests print errors that they expect, so the first verdict always gets a place.
+            if !has_verdict && is_verdict(&start) {
+                has_verdict = true;
+                errors.truncate(MOST_CAUSES - 1);
+            }
             &mut errors
         } else if failure == Failure::Certain && errors.is_empty() && hints_at_error(&start) {
             &mut hints
@@ -77,11 +83,11 @@ pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
         if found.len() < MOST_CAUSES && found.iter().all(|&(_, known)| known != line) {
             found.push((at, line));
         }
-        if errors.len() == MOST_CAUSES {
+        if has_verdict && errors.len() == MOST_CAUSES {
             break;
         }
     }
-    // Tests log complaints that they expect, so hints must not crowd out a line that is clear.
+    // Hints must not crowd out a line that is clear.
     hints.truncate(if errors.is_empty() { MOST_CAUSES } else { 1 });
     let index = |(start, _)| memchr::memchr_iter(b'\n', &output.as_bytes()[..start]).count();
     hints.into_iter().chain(errors).map(index).collect()
@@ -114,7 +120,7 @@ fn names_error(line: &str) -> bool {
         match word {
             // A comment, or a test that passed and has an error in its name.
             "//" | "#" | "✓" | "✔" | "ok" | "PASS" | "PASS:" | "RUN" => return false,
-            _ if word.starts_with(['"', '`']) => return false,
+            _ if word.starts_with('`') || word.contains('"') => return false,
             "FAIL" | "FAIL:" | "FAILED" | "FAILED:" if next == "0" => return false,
             "FAIL" | "FAIL:" | "FAILED" | "FAILED:" | "[FAIL]" | "[FAILED]" | "✗" | "✘" | "✕"
             | "error:" | "ERROR:" | "ERR!" | "fatal:" | "FATAL:" | "panic:" | "CONFLICT" => {
@@ -132,6 +138,11 @@ fn names_error(line: &str) -> bool {
         }
     }
     false
+}
+
+/// Whether a line that names an error says that a test has failed or the program has crashed.
+fn is_verdict(line: &str) -> bool {
+    ["FAIL", "panic", "not ok", "✗", "✘", "✕"].iter().any(|word| line.contains(word))
 }
 
 /// `TypeError:`, `java.io.IOException:`, `error[E0308]:`, or the like.

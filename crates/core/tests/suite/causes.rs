@@ -74,6 +74,7 @@ fn what_only_resembles_an_error_is_cut_like_any_line() {
         "+    error: none",
         "return fmt.Errorf(\"error: %w\", err)",
         "log \"an error: here\"",
+        "cart.go:9: print(\"no error: fine\")",
         "an error occurs: never",
         "cart.c:3:9: warning: unused variable",
         "cart.go:12: total is 7",
@@ -106,6 +107,13 @@ fn complaints_and_repeats_do_not_crowd_out_the_cause() {
     let noise: String = (0..30).map(|number| format!("ERROR expected {number}\n")).collect();
     let output = burying(&format!("{noise}{}--- FAIL: TestCart", "Error: retrying\n".repeat(30)));
     assert!(shows(shell("make", &output).exit_code(1), "--- FAIL: TestCart"));
+}
+
+#[test]
+fn errors_that_tests_expect_do_not_crowd_out_the_test_that_failed() {
+    let noise: String = (0..30).map(|number| format!("Error: expected {number}\n")).collect();
+    let call = shell("make", &burying(&format!("{noise}--- FAIL: TestCart"))).exit_code(1);
+    assert!(shows(call.clone(), "Error: expected 0") && shows(call, "--- FAIL: TestCart"));
 }
 
 #[test]
