@@ -79,11 +79,7 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
     ("codex/trouble.acp", &[("✗ Edit src/money.py", ""), ("3 failed", "2 failed")]),
     (
         "codex/trouble.stream",
-        &[
-            ("✗ Edit src/money.py", ""),
-            ("3 failed", "2 failed"),
-            ("cancelled", "unfinished"),
-        ],
+        &[("✗ Edit src/money.py", ""), ("3 failed", "2 failed"), ("cancelled", "unfinished")],
     ),
     (
         "gemini/trouble.acp",
