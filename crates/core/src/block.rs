@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, plan::Plan, recap::Recap, summary::Counts};
+use crate::{
+    Call, Category, Status, entry::Entry, meter::Spent, plan::Plan, recap::Recap, summary::Counts,
+};
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
 #[derive(Clone, Debug)]
@@ -22,7 +24,9 @@ pub(crate) enum Content {
     Label(String, Counts),
     Notice(String),
     Error(String),
-    Recap(Recap),
+    Recap(Recap, Spent),
+    /// A line of a summary. No transcript holds one.
+    Entry(Box<Entry>),
 }
 
 /// What a reader jumps to.
@@ -92,7 +96,8 @@ impl Spacing {
             Content::Prompt(_)
             | Content::Interjection(_)
             | Content::Notice(_)
-            | Content::Recap(_) => (true, Self::Apart),
+            | Content::Entry(_)
+            | Content::Recap(..) => (true, Self::Apart),
         };
         let gap = gap && *self != Self::Start;
         *self = next;

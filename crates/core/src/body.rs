@@ -24,6 +24,10 @@ impl Body {
         Self(Storage::Lazy(Arc::new(fetch)))
     }
 
+    pub(crate) fn shared(text: Arc<String>) -> Self {
+        Self(Storage::Loaded(text))
+    }
+
     pub(crate) fn load(&self) -> Arc<String> {
         match &self.0 {
             Storage::Loaded(text) => Arc::clone(text),

@@ -1,6 +1,9 @@
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
-use crate::{Body, Category, Diff, Step, Transcript, plan::Plan, recent::hash};
+use crate::{Body, Category, Diff, Step, Transcript, diff::FileStatus, plan::Plan, recent::hash};
 
 /// Where a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,8 +99,39 @@ pub struct Call {
     /// The thinking that came just before the call.
     pub(crate) thought: Option<String>,
     pub(crate) conversation: Option<Box<Transcript>>,
+    /// See [`CallDetails`].
+    pub(crate) excerpt: Option<Body>,
+    pub(crate) directory: Option<String>,
+    creates: bool,
+    /// When it began: by the caller's clock, and by the input's time stamps.
     pub(crate) started: Duration,
+    pub(crate) stamp: Option<SystemTime>,
+    pub(crate) duration: Option<Duration>,
     pub(crate) timing: Timing,
+}
+
+/// What only a digest needs to know of a call.
+pub trait CallDetails {
+    /// Exact lines of the file that it read, without line numbers or anything else added.
+    fn excerpt(self, excerpt: Body) -> Self;
+    /// Where its command runs.
+    fn directory(self, directory: impl Into<String>) -> Self;
+    /// Says that the file which it writes turned out to be new.
+    fn creates(self) -> Self;
+}
+
+impl CallDetails for Call {
+    fn excerpt(self, excerpt: Body) -> Self {
+        Self { excerpt: Some(excerpt), ..self }
+    }
+
+    fn directory(self, directory: impl Into<String>) -> Self {
+        Self { directory: Some(directory.into()), ..self }
+    }
+
+    fn creates(self) -> Self {
+        Self { creates: true, ..self }
+    }
 }
 
 /// Whether a call is drawn apart from the time when it happened.
@@ -185,6 +219,12 @@ impl Call {
     /// code, if one is drawn, and do not change the status.
     pub fn reason(mut self, reason: impl Into<String>) -> Self {
         self.reason = Some(reason.into());
+        self
+    }
+
+    /// How long the call ran. Without it, a [`Transcript`] times the call itself.
+    pub fn duration(mut self, duration: Duration) -> Self {
+        self.duration = Some(duration);
         self
     }
 
@@ -310,13 +350,22 @@ impl Call {
         replace(&mut self.subject, update.subject);
         replace(&mut self.arguments, update.arguments);
         replace(&mut self.exit_code, update.exit_code);
+        replace(&mut self.excerpt, update.excerpt);
+        replace(&mut self.directory, update.directory);
+        replace(&mut self.duration, update.duration);
         replace(&mut self.focused, update.focused);
         self.response = self.response.or(update.response);
         if !update.targets.is_empty() {
             self.targets = update.targets;
         }
         if !update.diffs.is_empty() {
-            self.diffs = update.diffs;
+            let earlier = std::mem::replace(&mut self.diffs, update.diffs);
+            if let ([earlier], [diff]) = (&earlier[..], &mut self.diffs[..]) {
+                diff.inherit_replacement(earlier);
+            }
+        }
+        if let ([diff], true) = (&mut self.diffs[..], update.creates) {
+            diff.status = FileStatus::Created;
         }
         if let Some(status) = update.status {
             self.set_status(status);
@@ -341,6 +390,8 @@ impl Call {
             status: self.status,
             by_user: self.by_user,
             started: self.started,
+            stamp: self.stamp,
+            directory: self.directory.clone(),
             timing: Timing::Late,
             ..Self::default()
         }

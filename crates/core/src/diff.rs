@@ -1,10 +1,12 @@
 //! A change to one file, in whichever form the agent gave it.
 
+mod basis;
 mod cache;
 mod lines;
 
 use std::sync::Arc;
 
+pub use self::basis::{Basis, Fidelity, Replacement};
 use self::cache::{Cache, ZeroBytes};
 pub(crate) use self::lines::{DiffLine, DiffLines, Sign};
 use crate::Body;
@@ -25,6 +27,7 @@ pub struct Diff {
     pub(crate) path: String,
     pub(crate) status: FileStatus,
     source: Source,
+    basis: Option<Arc<Basis>>,
     cache: Cache,
 }
 
@@ -118,7 +121,13 @@ impl Diff {
     }
 
     fn of(path: impl Into<String>, source: Source) -> Self {
-        Self { path: path.into(), status: FileStatus::Changed, source, cache: Cache::default() }
+        Self {
+            path: path.into(),
+            status: FileStatus::Changed,
+            source,
+            basis: None,
+            cache: Cache::default(),
+        }
     }
 
     /// Makes the diff compare or parse itself only once, until [`stop_caching`](Self::stop_caching).

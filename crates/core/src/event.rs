@@ -1,4 +1,6 @@
-use crate::{Call, Step};
+use std::time::{Duration, SystemTime};
+
+use crate::{Call, Diff, Step, Usage};
 
 /// Something that happened in a conversation. Feed these to a [`Transcript`](crate::Transcript).
 #[derive(Clone, Debug)]
@@ -34,6 +36,25 @@ pub enum Event {
     /// An event in the conversation of the subagent that the call with this id runs. Call ids
     /// need to be unique only within one conversation.
     Within(String, Box<Event>),
+    /// When the events after this one happened. It times calls and turns.
+    Time(SystemTime),
+    /// How long the turn took by the agent's own account. Send it before the turn ends.
+    Duration(Duration),
+    /// Tokens to add to the turn's. Send each token once, a subagent's too.
+    Usage(Usage),
+    /// What the whole conversation has cost so far in US dollars, by the agent's own account.
+    Cost(f64),
+    /// The agent's name. Like the four events below, it is not drawn.
+    Agent(String),
+    /// The conversation's title.
+    Title(String),
+    /// The model that answers from here on.
+    Model(String),
+    /// The branch that the work is on.
+    Branch(String),
+    /// What the turn that has just begun will have changed, from snapshots of the files. For these
+    /// files it is more complete than the diffs of the turn's calls.
+    Snapshot(Vec<Diff>),
 }
 
 impl From<Call> for Event {

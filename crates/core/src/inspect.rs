@@ -49,9 +49,9 @@ impl Block {
             Content::Group(_) => BlockKind::Group,
             Content::Plan(_) => BlockKind::Plan,
             Content::Label(..) => BlockKind::Label,
-            Content::Notice(_) => BlockKind::Notice,
+            Content::Notice(_) | Content::Entry(_) => BlockKind::Notice,
             Content::Error(_) => BlockKind::Error,
-            Content::Recap(_) => BlockKind::Recap,
+            Content::Recap(..) => BlockKind::Recap,
         }
     }
 

@@ -165,6 +165,15 @@ impl Item {
         }
     }
 
+    pub(crate) fn holds_call(&self, id: &str) -> bool {
+        match &self.shown {
+            Shown::Part(Part::Call(call)) => call.any(&|call| call.id == id),
+            Shown::Opened(Part::Call(call)) => call.id == id,
+            Shown::Part(Part::Count(calls)) => calls.iter().any(|call| call.id == id),
+            _ => false,
+        }
+    }
+
     /// All the text that the item shows or would show when opened to any depth, for searching.
     pub fn text(&self) -> String {
         let mut text = String::new();

@@ -58,12 +58,15 @@ mod category;
 mod cause;
 mod compare;
 mod diff;
+mod digest;
 mod elapsed;
+mod entry;
 mod event;
 mod fold;
 mod inspect;
 mod item;
 mod layout;
+mod meter;
 mod plan;
 mod recap;
 mod recent;
@@ -72,6 +75,7 @@ mod source;
 mod summary;
 mod text;
 mod transcript;
+mod usage;
 #[cfg(feature = "ratatui")]
 mod widget;
 
@@ -88,6 +92,7 @@ pub use crate::{
     plan::Step,
     text::{Color, Row, Style},
     transcript::Transcript,
+    usage::Usage,
 };
 
 #[cfg(feature = "ratatui")]
@@ -97,7 +102,17 @@ pub use crate::widget::Conversation;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        call::CallDetails,
+        diff::{Basis, Fidelity, Replacement},
+        digest::{
+            Digest, Lead, Part, Scope,
+            report::{
+                ChangedFile, FailedCommand, Fate, Lack, LineCounts, Link, Report, Since,
+                StoppedCall,
+            },
+        },
         elapsed::elapsed,
+        meter::Spent,
         recent::{Recent, hash},
         transcript::MOST_SUBAGENT_DEPTH,
     };

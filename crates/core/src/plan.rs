@@ -38,6 +38,11 @@ impl Step {
         Self { text: text.into(), progress: Progress::Dropped }
     }
 
+    /// Whether it is still to do.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.progress, Progress::Pending | Progress::Active)
+    }
+
     pub(crate) fn checkbox(&self) -> &'static str {
         match self.progress {
             Progress::Pending => "[ ] ",

@@ -22,17 +22,20 @@ pub(crate) struct Recap {
 impl Recap {
     /// Such as `Ran 3 commands · 2 failed, 1 stopped`, where `dot` is the `·`.
     pub fn phrase(self, tense: Tense, dot: &str) -> String {
-        let mut text = self.counts.phrase(tense);
+        self.phrases(tense).join(&format!(" {dot} "))
+    }
+
+    /// The count and the troubles, as far as there are any.
+    pub fn phrases(self, tense: Tense) -> Vec<String> {
         let troubles = [(self.failed, "failed"), (self.stopped, "stopped")];
-        for (at, (count, word)) in troubles.into_iter().filter(|part| part.0 > 0).enumerate() {
-            text += &match (at, count) {
-                (0, 1) if self.counts.is_empty() => format!("1 call {word}"),
-                (0, _) if self.counts.is_empty() => format!("{count} calls {word}"),
-                (0, _) => format!(" {dot} {count} {word}"),
-                _ => format!(", {count} {word}"),
-            };
-        }
-        text
+        let troubles = troubles.into_iter().filter(|part| part.0 > 0).enumerate();
+        let troubles = troubles.map(|(at, (count, word))| match (at, count) {
+            (0, 1) if self.counts.is_empty() => format!("1 call {word}"),
+            (0, _) if self.counts.is_empty() => format!("{count} calls {word}"),
+            _ => format!("{count} {word}"),
+        });
+        let phrases = [self.counts.phrase(tense), troubles.collect::<Vec<_>>().join(", ")];
+        phrases.into_iter().filter(|phrase| !phrase.is_empty()).collect()
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod block;
 pub(crate) mod call;
 mod cut;
 pub(crate) mod diff;
+mod entry;
 pub(crate) mod group;
 mod heading;
 mod live;

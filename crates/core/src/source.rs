@@ -55,7 +55,11 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
         | Content::Notice(text)
         | Content::Error(text) => line(text, out),
         Content::Plan(steps) => of_plan(steps, out),
-        Content::Recap(recap) => line(&recap.phrase(Tense::Past, "·"), out),
+        Content::Recap(recap, spent) => {
+            let phrases = recap.phrases(Tense::Past).into_iter().chain(spent.phrases());
+            line(&phrases.collect::<Vec<_>>().join(" · "), out);
+        }
+        Content::Entry(entry) => line(&entry.text(), out),
         Content::Group(calls) => {
             for call in calls {
                 call.thought.iter().chain(&call.labels).for_each(|text| line(text, out));

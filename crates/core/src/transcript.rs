@@ -14,6 +14,7 @@ use crate::{
     Block, Call, Category, Event, Status, Step,
     block::{Content, Spacing},
     call::Timing,
+    meter::Meter,
     plan::Plan,
     recap::{Recap, Tally},
     summary::{Counts, Tense},
@@ -48,6 +49,7 @@ pub struct Transcript {
     plan: Vec<Step>,
     /// The settled calls of this turn or, in a subagent, of the whole conversation.
     tally: Tally,
+    pub(crate) meter: Meter,
     directory: String,
     pub(crate) now: Duration,
     drops_hidden_results: bool,
@@ -82,7 +84,20 @@ impl Transcript {
 
     /// Takes in one event.
     pub fn apply(&mut self, event: impl Into<Event>) {
-        match event.into() {
+        let event = event.into();
+        let is_activity = is_activity(&event);
+        match event {
+            Event::Time(time) => {
+                (self.meter.now, self.meter.subagent_now) = (Some(time), Some(time))
+            }
+            Event::Duration(duration) => self.meter.set_duration(duration),
+            Event::Usage(usage) => self.meter.add_usage(usage),
+            Event::Cost(total) => self.meter.set_cost(total),
+            Event::Agent(_)
+            | Event::Title(_)
+            | Event::Model(_)
+            | Event::Branch(_)
+            | Event::Snapshot(_) => {}
             Event::Directory(path) => self.directory = path,
             Event::Prompt(text) | Event::Interjection(text) if text.trim().is_empty() => {}
             Event::Prompt(text) => {
@@ -101,6 +116,9 @@ impl Transcript {
             Event::EndOfTurn => self.end_turn(Status::Unfinished),
             Event::Interrupted => self.end_turn(Status::Cancelled),
             Event::Within(id, event) => self.apply_to_subagent(id, *event),
+        }
+        if is_activity {
+            self.meter.touch();
         }
         self.settle_ready();
     }
@@ -310,10 +328,11 @@ impl Transcript {
     }
 
     fn settle_recap(&mut self) {
+        let spent = self.meter.end_turn();
         if self.depth == 0
             && let Some(recap) = mem::take(&mut self.tally).recap()
         {
-            self.settle(Content::Recap(recap));
+            self.settle(Content::Recap(recap, spent));
         }
     }
 
@@ -415,6 +434,16 @@ impl Transcript {
             calls.iter().for_each(|call| call.stop_caching());
         }
         self.settled.push(self.spacing.place(content));
+    }
+}
+
+/// Whether the turn is under way at the time of this event.
+fn is_activity(event: &Event) -> bool {
+    match event {
+        Event::Call(call) => !call.by_user,
+        Event::Within(_, inner) => is_activity(inner),
+        Event::Prompt(_) | Event::Text(_) | Event::Thought(_) | Event::Error(_) => true,
+        _ => false,
     }
 }
 

@@ -1,11 +1,11 @@
 //! Hands each kind of block to the module that draws it.
 
 use super::{
-    group, markdown, message,
+    entry, group, markdown, message,
     piece::{Part, Piece},
     plan,
 };
-use crate::{Block, Color, Layout, Row, Style, block::Content};
+use crate::{Block, Color, Layout, Row, Style, block::Content, summary::Tense};
 
 pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
     let whole = |rows| vec![Piece { part: Part::Block, rows }];
@@ -23,7 +23,11 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
             let red = Style::PLAIN.fg(Color::RED);
             whole(message::signed(layout, layout.glyphs.failed, red, text, Style::PLAIN))
         }
-        Content::Recap(recap) => whole(message::recap(layout, *recap)),
+        Content::Recap(recap, spent) => {
+            let phrases = recap.phrases(Tense::Past).into_iter().chain(spent.phrases());
+            whole(message::phrases(layout, phrases))
+        }
+        Content::Entry(entry) => whole(entry::rows(layout, entry)),
     };
     if block.gap {
         pieces.insert(0, Piece { part: Part::Plain, rows: vec![Row::new()] });

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{diff, marker::hidden};
 use crate::{
-    Call, Color, Layout, Row, Status, Style,
+    Call, Category, Color, Layout, Row, Status, Style,
     call::{Reply, Timing},
     summary::{self, Counts, Tense},
     text::{
@@ -15,6 +15,8 @@ use crate::{
 
 /// A running call shows its time from here on.
 const SLOW: Duration = Duration::from_secs(3);
+/// A call that has ended shows its time from here on.
+const TOOK_LONG: Duration = Duration::from_secs(10);
 /// The rows of a long command, unless there is no limit at all.
 const MOST_ROWS: usize = 12;
 /// A reason is meant to be a few words, and is outside the budget of the results.
@@ -208,6 +210,12 @@ fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
         let mut reason = Row::styled(reason, style);
         reason.truncate(MOST_REASON_CELLS, layout.glyphs.ellipsis);
         note(reason.text(), style);
+    }
+    // Files are read and written at once. If that took long, the call was waiting for approval.
+    let runs = matches!(call.kind(), Category::Command | Category::Agent | Category::Other);
+    let has_run = state.is_final() && !matches!(state, Status::Rejected | Status::Unfinished);
+    if let Some(time) = call.duration.filter(|time| runs && has_run && *time >= TOOK_LONG) {
+        note(&crate::elapsed::elapsed(time), Style::DIM);
     }
     if call.timing == Timing::Late && state.is_final() {
         note("continued from above", Style::DIM);

@@ -6,7 +6,6 @@ use super::{
 };
 use crate::{
     Color, Layout, Row, Style, budget,
-    recap::Recap,
     summary::{Counts, Tense},
     text::{
         escape,
@@ -109,18 +108,21 @@ pub(super) fn label(layout: &Layout, text: &str, counts: Counts) -> Vec<Row> {
     rows
 }
 
-/// Wraps between phrases, so that a number stays with its noun.
-pub(super) fn recap(layout: &Layout, recap: Recap) -> Vec<Row> {
-    let text = recap.phrase(Tense::Past, layout.glyphs.dot);
-    let (counts, troubles) = text.split_at(text.find(layout.glyphs.dot).unwrap_or(text.len()));
+/// Dim phrases with dots between them. Wraps at dots and commas, so that a number stays with its noun.
+pub(super) fn phrases(layout: &Layout, phrases: impl IntoIterator<Item = String>) -> Vec<Row> {
     let mut lines: Vec<String> = Vec::new();
-    for phrase in counts.split_inclusive(", ").chain([troubles]) {
-        match lines.last_mut() {
-            Some(line) if wrap::width(line) + wrap::width(phrase.trim_end()) <= layout.width => {
-                line.push_str(phrase);
+    for phrase in phrases {
+        let dot = if lines.is_empty() { String::new() } else { format!("{} ", layout.glyphs.dot) };
+        let phrase = format!("{dot}{phrase} ");
+        let fits = !dot.is_empty() && wrap::width(phrase.trim_end()) <= layout.width;
+        let parts = if fits { vec![&*phrase] } else { phrase.split_inclusive(", ").collect() };
+        for part in parts {
+            match lines.last_mut() {
+                Some(line) if wrap::width(line) + wrap::width(part.trim_end()) <= layout.width => {
+                    line.push_str(part);
+                }
+                _ => lines.push(part.to_owned()),
             }
-            _ if phrase.is_empty() => {}
-            _ => lines.push(phrase.to_owned()),
         }
     }
     lines.iter().flat_map(|line| layout.wrap(&Row::styled(line.trim_end(), Style::DIM))).collect()

@@ -53,7 +53,7 @@ pub(crate) fn checklist<'a>(
 
 /// A row for each step that is still to do, as far as `height` allows.
 pub(crate) fn remaining(layout: &Layout, steps: &[Step], height: usize) -> Vec<Row> {
-    let to_do = |step: &&Step| matches!(step.progress, Progress::Pending | Progress::Active);
+    let to_do = |step: &&Step| step.is_open();
     let left = steps.iter().filter(to_do).count();
     let line = |(at, step)| {
         let (mut row, words) = parts(layout, step, 2);

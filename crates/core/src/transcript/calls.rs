@@ -27,13 +27,20 @@ impl Transcript {
         let id = mem::take(&mut update.id);
         if let Some(call) = self.unsettled(&id) {
             if !(call.state().is_final() && is_another(call.response)) {
-                let now = self.now;
+                let (now, stamp) = (self.now, self.meter.now);
                 return self.change(&id, |call| {
                     // The time spent waiting for approval does not count as running time.
                     if call.state() == Status::Waiting {
-                        call.started = now;
+                        (call.started, call.stamp) = (now, stamp);
                     }
+                    let was_final = call.state().is_final();
                     merge(call, update);
+                    if !was_final && call.state().is_final() && call.duration.is_none() {
+                        call.duration = match call.stamp.zip(stamp) {
+                            Some((began, ended)) => ended.duration_since(began).ok(),
+                            None => now.checked_sub(call.started),
+                        };
+                    }
                 });
             }
         } else if let Some(settled) = self.past.get(&id)
@@ -57,12 +64,12 @@ impl Transcript {
     fn create(&mut self, mut call: Call) {
         self.end_prose();
         call.thought = self.take_thought();
-        call.started = self.now;
+        (call.started, call.stamp) = (self.now, self.meter.now);
         let drops_hidden = self.drops_hidden_results;
         let drop_result = |call: &mut Arc<Call>| {
             if drops_hidden && fold::hides_result(call) {
                 let call = Arc::make_mut(call);
-                (call.reply, call.arguments) = (None, None);
+                (call.reply, call.arguments, call.excerpt) = (None, None, None);
             }
         };
         let admitted = match self.queue.back_mut() {
@@ -175,6 +182,18 @@ impl Transcript {
     }
 
     pub(super) fn apply_to_subagent(&mut self, id: String, mut event: Event) {
+        let mut innermost = &event;
+        while let Event::Within(_, inner) = innermost {
+            innermost = inner;
+        }
+        // These are not drawn, and so neither start a subagent nor wake one.
+        match innermost {
+            Event::Time(time) => return self.meter.subagent_now = Some(*time),
+            Event::Usage(usage) => return self.meter.add_usage(*usage),
+            Event::Duration(_) | Event::Cost(_) | Event::Snapshot(_) => return,
+            Event::Agent(_) | Event::Title(_) | Event::Model(_) | Event::Branch(_) => return,
+            _ => {}
+        }
         if self.depth >= super::MOST_SUBAGENT_DEPTH {
             while let Event::Within(_, inner) = event {
                 event = *inner;
@@ -191,11 +210,13 @@ impl Transcript {
         }
         let (directory, now) = (self.directory.clone(), self.now);
         let (drops_hidden_results, depth) = (self.drops_hidden_results, self.depth + 1);
+        let stamp = self.meter.subagent_now;
         self.change(&id, |call| {
             let fresh =
                 || Box::new(Self { directory, drops_hidden_results, depth, ..Self::default() });
             let conversation = call.conversation.get_or_insert_with(fresh);
             conversation.now = now;
+            (conversation.meter.now, conversation.meter.subagent_now) = (stamp, stamp);
             conversation.apply(event);
         });
     }

@@ -3,9 +3,11 @@
 mod calls;
 mod causes;
 mod conversation;
+mod digest;
 mod drawing;
 mod growth;
 mod inspecting;
+mod net_change;
 mod properties;
 mod recap;
 mod rules;

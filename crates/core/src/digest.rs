@@ -1,0 +1,200 @@
+//! What a conversation amounts to: its net change, what still fails, and what it took.
+//!
+//! A digest runs the events through a [`Transcript`] and lets each block go once it is counted. So
+//! it agrees with the drawing on every status, and its memory grows only with the files.
+
+mod changes;
+mod commands;
+mod files;
+mod overview;
+mod patch;
+mod paths;
+pub(crate) mod report;
+mod work;
+
+use std::{collections::VecDeque, mem};
+
+pub use self::overview::{Lead, Part};
+use self::{paths::Paths, report::Report, work::Work};
+use crate::{Event, Transcript, block::Content};
+
+/// The part of a conversation that is reported.
+///
+/// A turn begins at a prompt or, in a stream that holds none, after the end of the turn before. A
+/// prompt that the agent never took up is no turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// All of it.
+    #[default]
+    Whole,
+    /// The turn with this number, from 1.
+    Turn(usize),
+    /// The same, counted from the end.
+    TurnFromEnd(usize),
+    /// The turn of the block with this index.
+    TurnOfBlock(usize),
+}
+
+/// Takes in [`Event`]s, and gives a [`Report`].
+#[derive(Debug, Default)]
+pub struct Digest {
+    scope: Scope,
+    keeps_edits: bool,
+    transcript: Transcript,
+    paths: Paths,
+    /// The turns that may yet be the one asked for, and last the present one. For the whole
+    /// conversation there is only one entry.
+    earlier: VecDeque<Work>,
+    work: Work,
+    turn: TurnState,
+    /// How many turns have begun, and how many blocks have settled.
+    turns: usize,
+    blocks: usize,
+    /// The index of the present turn's first block.
+    first_block: usize,
+    has_prompts: bool,
+    about: About,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum TurnState {
+    /// The agent has done nothing since the start, or since the last prompt.
+    #[default]
+    Waiting,
+    Running,
+    Ended,
+}
+
+/// What holds until the agent says otherwise.
+#[derive(Debug, Default)]
+struct About {
+    agent: Option<String>,
+    title: Option<String>,
+    model: Option<String>,
+    branch: Option<String>,
+}
+
+impl Digest {
+    /// A digest of that part of a conversation.
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    /// Keeps each edit, so that a file without a net change can be drawn edit by edit.
+    #[must_use]
+    pub fn keeping_edits(self) -> Self {
+        Self { keeps_edits: true, work: Work::new(true), ..self }
+    }
+
+    /// Takes in one event.
+    pub fn apply(&mut self, event: Event) {
+        let known = |text: String| Some(text).filter(|text| !text.trim().is_empty());
+        let about = &mut self.about;
+        match event {
+            Event::Agent(name) => about.agent = known(name).or(about.agent.take()),
+            Event::Title(title) => about.title = known(title).or(about.title.take()),
+            Event::Model(model) => about.model = known(model).or(about.model.take()),
+            Event::Branch(branch) => about.branch = known(branch).or(about.branch.take()),
+            Event::Snapshot(diffs) => {
+                self.paths.fix_root();
+                self.work.files.add_snapshot(&diffs, &self.paths);
+            }
+            event => self.pass_on(event),
+        }
+    }
+
+    fn pass_on(&mut self, event: Event) {
+        match &event {
+            Event::Directory(path) => self.paths.set_directory(path),
+            Event::Text(text) | Event::Thought(text) if text.trim().is_empty() => {}
+            Event::Call(call) if call.by_user => {}
+            Event::Text(_) | Event::Thought(_) | Event::Error(_) => self.run_turn(),
+            Event::Call(_) => {
+                self.paths.fix_root();
+                self.run_turn();
+            }
+            Event::EndOfTurn | Event::Interrupted if self.turn == TurnState::Running => {
+                self.turn = TurnState::Ended;
+            }
+            _ => {}
+        }
+        let is_interrupted = matches!(event, Event::Interrupted);
+        self.transcript.apply(event);
+        self.take_settled();
+        self.work.report.was_interrupted |= is_interrupted;
+    }
+
+    /// The agent says or does something.
+    fn run_turn(&mut self) {
+        if self.turn == TurnState::Ended && !self.has_prompts {
+            self.next_turn();
+        }
+        self.turns += usize::from(self.turn == TurnState::Waiting);
+        (self.turn, self.work.is_begun) = (TurnState::Running, true);
+        if let Some(model) = &self.about.model {
+            self.work.add_model(model);
+        }
+    }
+
+    fn take_settled(&mut self) {
+        self.work.report.spent.add(mem::take(&mut self.transcript.meter.ended));
+        for block in self.transcript.take_settled() {
+            if let Content::Prompt(_) = block.content {
+                self.has_prompts = true;
+                self.next_turn();
+            }
+            if self.may_be_wanted() {
+                self.work.add(&block.content, self.blocks, self.transcript.meter.now, &self.paths);
+            }
+            self.blocks += 1;
+        }
+    }
+
+    fn may_be_wanted(&self) -> bool {
+        match self.scope {
+            Scope::Whole | Scope::TurnFromEnd(_) => true,
+            Scope::Turn(number) => {
+                number == self.turns + usize::from(self.turn == TurnState::Waiting)
+            }
+            Scope::TurnOfBlock(block) => self.first_block <= block || self.earlier.is_empty(),
+        }
+    }
+
+    fn next_turn(&mut self) {
+        if self.scope != Scope::Whole {
+            let is_wanted = self.may_be_wanted();
+            let mut work = mem::replace(&mut self.work, Work::new(self.keeps_edits));
+            if work.is_begun && is_wanted {
+                work.report.turn = Some(self.turns);
+                work.report.branch.clone_from(&self.about.branch);
+                self.earlier.push_back(work);
+            }
+            let kept = if let Scope::TurnFromEnd(count) = self.scope { count } else { 1 };
+            self.earlier.drain(..self.earlier.len().saturating_sub(kept));
+        }
+        (self.turn, self.first_block) = (TurnState::Waiting, self.blocks);
+    }
+
+    /// Ends the input. If there is no such turn, the error is how many there are.
+    pub fn finish(mut self) -> Result<Report, usize> {
+        self.transcript.finish();
+        self.take_settled();
+        self.next_turn();
+        let mut report = match self.scope {
+            Scope::Whole => {
+                let (mut report, meter) = (self.work.finish(), &self.transcript.meter);
+                report.title = self.about.title.or(report.title);
+                report.branch = self.about.branch;
+                report.spent.cost = meter.total_cost();
+                report.is_cost_behind = report.spent.cost.is_some() && meter.is_cost_behind();
+                report
+            }
+            Scope::TurnFromEnd(count) if self.earlier.len() < count => return Err(self.turns),
+            _ => self.earlier.pop_front().ok_or(self.turns)?.finish(),
+        };
+        if report.models.is_empty() {
+            report.models.extend(self.about.model);
+        }
+        Ok(Report { agent: self.about.agent, turns: self.turns, ..report })
+    }
+}

@@ -1,0 +1,184 @@
+//! The files that a conversation changed, each with its net change.
+
+mod history;
+mod hunks;
+mod indentation;
+mod sparse;
+mod unified;
+
+use foldhash::{HashMap, HashSet};
+
+use self::history::{History, Seen};
+use super::{
+    paths::{self, Paths},
+    report::{ChangedFile, Fate, Lack, Link},
+};
+use crate::{
+    Body, Call, Category, Diff, Status,
+    call::Timing,
+    recent::{Recent, hash},
+};
+
+/// Reads are remembered for at least this many files, and this many for each.
+const READ_FILES: usize = 512;
+const READS_OF_A_FILE: usize = 16;
+
+#[derive(Debug, Default)]
+pub(super) struct Files {
+    files: Vec<File>,
+    /// The index of the file that is now at each path.
+    by_path: HashMap<String, usize>,
+    /// The hashes of the paths that were read.
+    read: HashSet<u64>,
+    excerpts: Recent<Vec<Body>, READ_FILES>,
+    /// The files whose change in this turn is known from a snapshot.
+    in_snapshot: HashSet<usize>,
+    keeps_edits: bool,
+    /// How many edits there have been.
+    pub edits: usize,
+}
+
+#[derive(Debug, Default)]
+struct File {
+    first_path: String,
+    path: String,
+    history: History,
+    edits: Vec<Diff>,
+    link: Option<Link>,
+}
+
+impl Files {
+    pub fn new(keeps_edits: bool) -> Self {
+        Self { keeps_edits, ..Self::default() }
+    }
+
+    /// Takes in a turn's whole change, which then stands for its edits of these files.
+    pub fn add_snapshot(&mut self, diffs: &[Diff], paths: &Paths) {
+        self.in_snapshot.clear();
+        for diff in diffs {
+            let at = self.change(diff, paths);
+            self.in_snapshot.insert(at);
+        }
+    }
+
+    pub fn end_turn(&mut self) {
+        self.in_snapshot.clear();
+    }
+
+    pub fn add(&mut self, call: &Call, block: usize, paths: &Paths) {
+        let edits = matches!(call.kind(), Category::Edit | Category::Write);
+        let named: Vec<Diff>;
+        let diffs = match (call.kind(), call.state()) {
+            (Category::Command, _) => call.changed_by_command(),
+            (Category::Read, Status::Succeeded) => return self.add_read(call, paths),
+            (_, Status::Failed) if call.timing == Timing::Late => return self.retract(&call.id),
+            (_, Status::Succeeded) if edits && call.diffs.is_empty() => {
+                named = call.targets.iter().map(|path| Diff::patch(path, "")).collect();
+                &named
+            }
+            (_, Status::Succeeded) => &call.diffs,
+            _ => return,
+        };
+        for diff in diffs {
+            let at = self.change(diff, paths);
+            self.files[at].link = Some(Link { block, call: call.id.clone() });
+            self.edits += 1;
+        }
+    }
+
+    fn add_read(&mut self, call: &Call, paths: &Paths) {
+        for target in &call.targets {
+            let path = paths.resolve(target);
+            self.read.insert(hash(&path));
+            if let (Some(excerpt), [_]) = (&call.excerpt, &call.targets[..]) {
+                let mut excerpts = self.excerpts.remove(&path).unwrap_or_default();
+                excerpts.drain(..(excerpts.len() + 1).saturating_sub(READS_OF_A_FILE));
+                excerpts.push(excerpt.clone());
+                self.excerpts.insert(&path, excerpts);
+            }
+        }
+    }
+
+    /// A call that was taken for a success has failed after all.
+    fn retract(&mut self, call: &str) {
+        let is_its = |file: &&mut File| file.link.as_ref().is_some_and(|link| link.call == call);
+        self.files.iter_mut().filter(is_its).for_each(|file| file.history.lose(Lack::Lines, None));
+    }
+
+    /// Returns the file's index.
+    fn change(&mut self, diff: &Diff, paths: &Paths) -> usize {
+        let path = paths.resolve(&diff.path);
+        let at = *self.by_path.entry(path.clone()).or_insert_with(|| {
+            let (first_path, path) = (path.clone(), path.clone());
+            self.files.push(File { first_path, path, ..File::default() });
+            self.files.len() - 1
+        });
+        if self.in_snapshot.contains(&at) {
+            return at;
+        }
+        let excerpts = self.excerpts.get(&path).map_or(&[][..], Vec::as_slice);
+        let file = &mut self.files[at];
+        file.history.apply(diff, &Seen { was_read: self.read.contains(&hash(&path)), excerpts });
+        if self.keeps_edits {
+            file.edits.push(diff.clone());
+        }
+        if let Some(to) = diff.new_path().map(|to| paths.resolve(to)).filter(|to| *to != path) {
+            self.rename(at, &path, to);
+        }
+        at
+    }
+
+    fn rename(&mut self, at: usize, from: &str, to: String) {
+        self.by_path.remove(from);
+        self.read.remove(&hash(from));
+        let replaces = match self.by_path.insert(to.clone(), at) {
+            Some(other) if self.files[other].history.never_was() => false,
+            Some(other) => {
+                self.files[other].history.lose(Lack::Replaced, None);
+                true
+            }
+            None => self.read.contains(&hash(&to)),
+        };
+        if replaces {
+            self.files[at].history.lose(Lack::Replaced, None);
+        }
+        self.files[at].path = to;
+    }
+
+    /// In the order of their paths, with those that no patch may name last.
+    pub fn finish(self) -> Vec<ChangedFile> {
+        let mut files: Vec<ChangedFile> = self.files.into_iter().filter_map(File::finish).collect();
+        // A file that has moved away stays ahead of the one that took its place.
+        files.sort_by(|a, b| (a.is_outside, a.first_path()).cmp(&(b.is_outside, b.first_path())));
+        files
+    }
+}
+
+impl File {
+    /// `None` if nothing is left of its edits.
+    fn finish(self) -> Option<ChangedFile> {
+        let Self { first_path, mut path, history, mut edits, link } = self;
+        let mut fate =
+            if first_path == path { Fate::Changed } else { Fate::Moved(first_path.clone()) };
+        let (lines, hunks) = match history.net() {
+            Ok(mut net) => {
+                match (net.existed, net.exists) {
+                    (false, false) => return None,
+                    (false, true) => fate = Fate::Created,
+                    (true, false) => (fate, path) = (Fate::Deleted, first_path),
+                    (true, true) if net.unified.text.is_empty() && fate == Fate::Changed => {
+                        return None;
+                    }
+                    (true, true) => {}
+                }
+                edits.clear();
+                (Some(net.line_counts()), Ok(net.take_hunks()))
+            }
+            Err((lack, lines)) => (lines, Err(lack)),
+        };
+        let is_outside = !paths::is_patchable(&path)
+            || matches!(&fate, Fate::Moved(from) if !paths::is_patchable(from));
+        let changed_between = history.changed_between;
+        Some(ChangedFile { path, fate, lines, hunks, is_outside, changed_between, edits, link })
+    }
+}

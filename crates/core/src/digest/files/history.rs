@@ -1,0 +1,255 @@
+//! Follows one file through its edits, and keeps only what its net change needs.
+
+use std::{mem, sync::Arc};
+
+use super::{
+    hunks::{self, Hunk},
+    indentation,
+    sparse::Sparse,
+    unified::Unified,
+};
+use crate::{
+    Body, Diff,
+    diff::{Basis, Fidelity, FileStatus, Replacement, Sign},
+    digest::report::{Lack, LineCounts},
+};
+
+/// A file's text, or `None` if there is no such file.
+type Contents = Option<Arc<String>>;
+
+#[derive(Debug, Default)]
+enum Present {
+    #[default]
+    Untouched,
+    /// Only if the original is known too.
+    Whole(Contents),
+    Hunks(Sparse),
+    /// With the sum of the edits' lines, if each of them is known.
+    Lost(Lack, Option<LineCounts>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct History {
+    original: Option<Contents>,
+    present: Present,
+    /// Whether an edit found the file other than the one before had left it.
+    pub changed_between: bool,
+}
+
+/// What the log showed of a file before it was edited.
+pub(super) struct Seen<'a> {
+    pub was_read: bool,
+    /// Exact parts of it.
+    pub excerpts: &'a [Body],
+}
+
+pub(super) struct Net {
+    pub existed: bool,
+    pub exists: bool,
+    pub unified: Unified,
+}
+
+impl History {
+    pub fn apply(&mut self, diff: &Diff, seen: &Seen) {
+        if let Err(lack) = self.follow(diff, seen) {
+            let lines = diff.lines();
+            let own =
+                LineCounts { added: lines.count(Sign::Added), removed: lines.count(Sign::Removed) };
+            let is_known = !lines.lines.is_empty() && lack != Lack::OldText;
+            self.lose(lack, is_known.then_some(own));
+        }
+    }
+
+    /// Gives up on the file, until an edit shows the whole of it again.
+    pub fn lose(&mut self, lack: Lack, lines: Option<LineCounts>) {
+        let (lack, so_far) = match (&self.present, self.compare()) {
+            (Present::Lost(first, lines), _) => (*first, *lines),
+            (_, net) => (lack, Some(net.map(|net| net.line_counts()).unwrap_or_default())),
+        };
+        let sum = so_far.zip(lines).map(|(so_far, lines)| so_far.plus(lines));
+        self.changed_between |= lack == Lack::Continuity;
+        self.present = Present::Lost(lack, sum);
+    }
+
+    /// Whether the file was made and deleted again, so that its path is free.
+    pub fn never_was(&self) -> bool {
+        matches!((&self.original, &self.present), (Some(None), Present::Whole(None)))
+    }
+
+    pub fn net(&self) -> Result<Net, (Lack, Option<LineCounts>)> {
+        match (&self.present, self.compare()) {
+            (Present::Lost(lack, lines), _) => Err((*lack, *lines)),
+            (_, None) => Ok(Net { existed: true, exists: true, unified: Unified::default() }),
+            (_, Some(net)) if net.unified.text.contains('\0') => Err((Lack::Binary, None)),
+            (_, Some(net)) if net.unified.lacks_context => {
+                Err((Lack::Context, Some(net.line_counts())))
+            }
+            (_, Some(net)) => Ok(net),
+        }
+    }
+
+    fn compare(&self) -> Option<Net> {
+        match (&self.original, &self.present) {
+            (Some(old), Present::Whole(new)) => {
+                let [before, after] =
+                    [old, new].map(|text| text.as_deref().map_or("", |text| text));
+                let unified = Unified::between(before, after);
+                Some(Net { existed: old.is_some(), exists: new.is_some(), unified })
+            }
+            (_, Present::Hunks(file)) => {
+                Some(Net { existed: true, exists: true, unified: file.net() })
+            }
+            _ => None,
+        }
+    }
+
+    fn follow(&mut self, diff: &Diff, seen: &Seen) -> Result<(), Lack> {
+        if diff.is_binary() {
+            return Err(Lack::Binary);
+        }
+        let basis = diff.basis();
+        let patch = diff.patch_text().filter(|_| basis.fidelity != Fidelity::Unusable);
+        let hunks = patch.map_or(Some(Vec::new()), |patch| hunks::parse(&patch.text()));
+        let is_cut = hunks.is_none() || basis.fidelity == Fidelity::Unusable;
+        let hunks = hunks.unwrap_or_default();
+        let [before, after] = whole_texts(diff, &basis, &hunks);
+
+        let is_first = matches!(self.present, Present::Untouched);
+        match before {
+            // Some agents call every whole file that they write new.
+            _ if diff.is_created() && (seen.was_read || !is_first) => {}
+            _ if diff.is_created() => self.observe(None),
+            Some(text) => self.observe(Some(text)),
+            None => {}
+        }
+        if diff.is_deleted() {
+            return self.set(None);
+        }
+        match after {
+            Some(text) if self.original.is_some() || diff.is_created() || hunks.is_empty() => {
+                self.set(Some(text))
+            }
+            None if basis.replacement.is_none() && hunks.is_empty() => match diff.status {
+                _ if is_cut => Err(Lack::Cut),
+                FileStatus::Renamed(_) => Ok(()),
+                _ => Err(Lack::Lines),
+            },
+            _ => self.edit(&basis, hunks, seen),
+        }
+    }
+
+    /// Takes in the whole file as an edit found it.
+    fn observe(&mut self, found: Contents) {
+        match &self.present {
+            Present::Untouched => self.original = Some(found.clone()),
+            Present::Whole(expected) => self.changed_between |= *expected != found,
+            Present::Hunks(file) => match found.as_ref().and_then(|text| file.original(text)) {
+                Some(original) => self.original = Some(Some(Arc::new(original))),
+                None => self.lose(Lack::Continuity, Some(LineCounts::default())),
+            },
+            Present::Lost(..) => {}
+        }
+        if self.original.is_some() {
+            self.present = Present::Whole(found);
+        }
+    }
+
+    fn set(&mut self, contents: Contents) -> Result<(), Lack> {
+        self.original.as_ref().ok_or(Lack::OldText)?;
+        self.present = Present::Whole(contents);
+        Ok(())
+    }
+
+    /// A change to a part of the file.
+    fn edit(&mut self, basis: &Basis, mut hunks: Vec<Hunk>, seen: &Seen) -> Result<(), Lack> {
+        let is_numbered = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.start.is_some());
+        let untouched = Sparse::default();
+        let file = match &self.present {
+            Present::Lost(lack, _) => return Err(*lack),
+            Present::Whole(None) => return Err(Lack::Continuity),
+            Present::Whole(Some(text)) => {
+                let edited = edit_whole(text, basis, hunks)?;
+                return self.set(Some(Arc::new(edited)));
+            }
+            _ if !is_numbered => return Err(Lack::Place),
+            Present::Untouched => &untouched,
+            Present::Hunks(file) => file,
+        };
+        if basis.fidelity != Fidelity::Exact {
+            let excerpts: Vec<_> = seen.excerpts.iter().map(Body::text).collect();
+            let known = excerpts.iter().map(|text| &**text).chain(file.present_lines());
+            restore(&mut hunks, basis, &known.collect::<Vec<_>>())?;
+        }
+        self.present = Present::Hunks(file.then(&hunks).ok_or(Lack::Continuity)?);
+        Ok(())
+    }
+}
+
+impl Net {
+    pub fn line_counts(&self) -> LineCounts {
+        LineCounts { added: self.unified.added, removed: self.unified.removed }
+    }
+
+    pub fn take_hunks(&mut self) -> String {
+        mem::take(&mut self.unified.text)
+    }
+}
+
+/// The whole file before and after, as far as the change holds them.
+fn whole_texts(diff: &Diff, basis: &Basis, hunks: &[Hunk]) -> [Option<Arc<String>>; 2] {
+    let is_whole = diff.is_created() || diff.is_deleted() || basis.fidelity == Fidelity::WholeFile;
+    let only = match hunks {
+        [hunk] if is_whole && hunk.start == Some(0) => Some(hunk),
+        _ => None,
+    };
+    let old = || only.map(|hunk| hunk.old().map(|line| line.text.as_str()).collect::<String>());
+    let new =
+        || only.map(|hunk| hunk.new_side().map(|line| line.text.as_str()).collect::<String>());
+    [
+        basis.before.as_ref().map(Body::load).or_else(|| old().map(Arc::new)),
+        basis.after.as_ref().map(Body::load).or_else(|| new().map(Arc::new)),
+    ]
+}
+
+fn restore(hunks: &mut [Hunk], basis: &Basis, known: &[&str]) -> Result<(), Lack> {
+    let [old, new] = match (&basis.replacement, &basis.after) {
+        (Some(replacement), _) => [replacement.old.text(), replacement.new.text()],
+        (None, after) => ["".into(), after.as_ref().map(Body::text).unwrap_or_default()],
+    };
+    indentation::restore(hunks, basis.fidelity, known, [&old, &new]).ok_or(Lack::Indentation)
+}
+
+/// Tools bend a replacement in small ways, such as by taking the newline with a deleted line. So
+/// it counts only if the patch agrees, and otherwise the patch does.
+fn edit_whole(text: &str, basis: &Basis, mut hunks: Vec<Hunk>) -> Result<String, Lack> {
+    let replaced = basis.replacement.as_ref().and_then(|replacement| replace(text, replacement));
+    if let Some(edited) = replaced.filter(|edited| hunks::lead_to(&hunks, edited)) {
+        return Ok(edited);
+    }
+    if hunks.is_empty() {
+        return Err(Lack::Place);
+    }
+    restore(&mut hunks, basis, &[text])?;
+    hunks::place(&mut hunks, text).ok_or(Lack::Place)?;
+    Sparse::patched(text, &hunks).ok_or(Lack::Continuity)
+}
+
+fn replace(text: &str, replacement: &Replacement) -> Option<String> {
+    let (mut old, mut new) = (replacement.old.text(), replacement.new.text());
+    if old.is_empty() {
+        return text.is_empty().then(|| new.into_owned());
+    }
+    // Tools keep a file's line endings, whichever the model wrote.
+    let is_crlf = |text: &str| {
+        text.split_inclusive('\n').all(|line| !line.ends_with('\n') || line.ends_with("\r\n"))
+    };
+    if text.contains('\r') && is_crlf(text) && !old.contains('\r') && !new.contains('\r') {
+        (old, new) = (old.replace('\n', "\r\n").into(), new.replace('\n', "\r\n").into());
+    }
+    let mut places = memchr::memmem::find_iter(text.as_bytes(), old.as_bytes());
+    let first = places.next()?;
+    match places.next() {
+        None => Some([&text[..first], &new, &text[first + old.len()..]].concat()),
+        Some(_) => replacement.everywhere.then(|| text.replace(&*old, &new)),
+    }
+}

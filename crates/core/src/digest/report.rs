@@ -1,0 +1,214 @@
+//! What a digest has found. Its texts are as the agent gave them, and can hold control sequences.
+
+use std::{fmt, time::SystemTime};
+
+use crate::{Diff, Item, Status, Step, meter::Spent, recap::Recap};
+
+/// What happened in a conversation, or in one of its turns.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The agent's title for the conversation, or else the first prompt that says something.
+    pub title: Option<String>,
+    /// The agent's name.
+    pub agent: Option<String>,
+    /// The main agent's models, in the order of their first use.
+    pub models: Vec<String>,
+    /// The last branch that was named.
+    pub branch: Option<String>,
+    /// The number of the turn, if the report is of one.
+    pub turn: Option<usize>,
+    /// How many turns the conversation has.
+    pub turns: usize,
+    /// The first time stamp.
+    pub started: Option<SystemTime>,
+    /// Time, tokens and cost.
+    pub spent: Spent,
+    /// Whether the conversation went on after the agent last stated its cost.
+    pub is_cost_behind: bool,
+    /// The files that differ at the end.
+    pub files: Vec<ChangedFile>,
+    /// Whether a command ran that may have changed other files.
+    pub ran_commands: bool,
+    /// Commands whose last run failed: tests and builds first, and then the latest first.
+    pub failing: Vec<FailedCommand>,
+    /// Commands that failed and later passed, in the same order.
+    pub recovered: Vec<FailedCommand>,
+    /// The latest calls that were rejected, cancelled or left unfinished, the latest first.
+    pub stopped: Vec<StoppedCall>,
+    /// The error after which the agent did nothing more.
+    pub error: Option<(String, Link)>,
+    /// Whether the user interrupted the last turn.
+    pub was_interrupted: bool,
+    /// The beginning of the agent's last message, as Markdown.
+    pub answer: Option<(String, Link)>,
+    /// Whether calls or a prompt followed that message.
+    pub went_on: bool,
+    pub(crate) plan: Vec<Step>,
+    pub(crate) recap: Option<Recap>,
+}
+
+impl Report {
+    /// The steps of the last plan that are neither done nor dropped.
+    pub fn open_steps(&self) -> impl Iterator<Item = &str> {
+        self.plan.iter().filter(|step| step.is_open()).map(|step| step.text.as_str())
+    }
+}
+
+/// A place in the conversation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Link {
+    /// The index among the blocks that a transcript settles for the same events.
+    pub block: usize,
+    pub(crate) call: String,
+}
+
+impl Link {
+    /// Whether an item of the block shows the call, or has it inside.
+    pub fn is_in(&self, item: &Item) -> bool {
+        item.holds_call(&self.call)
+    }
+}
+
+/// A file that the conversation changed.
+#[derive(Clone, Debug)]
+pub struct ChangedFile {
+    /// Where it is at the end. Relative, if it lies in the conversation's directory.
+    pub path: String,
+    /// What became of it.
+    pub fate: Fate,
+    /// Its net change or, where `hunks` are lacking, about the sum of its edits.
+    pub lines: Option<LineCounts>,
+    /// The hunks of its net change, or why there are none.
+    pub hunks: Result<String, Lack>,
+    /// Whether it lies outside the directory or inside `.git`, so that no patch may name it.
+    pub is_outside: bool,
+    /// Whether something else changed it between two edits. The hunks then include that.
+    pub changed_between: bool,
+    /// Its last edit.
+    pub link: Option<Link>,
+    /// Only for a file without hunks, and only if the digest was to keep them.
+    pub(crate) edits: Vec<Diff>,
+}
+
+impl ChangedFile {
+    pub(crate) fn first_path(&self) -> &str {
+        if let Fate::Moved(from) = &self.fate { from } else { &self.path }
+    }
+}
+
+/// What became of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// It was there and still is, or the log does not tell.
+    Changed,
+    /// It is new.
+    Created,
+    /// It is gone.
+    Deleted,
+    /// It was at this path.
+    Moved(String),
+}
+
+/// The `+N -M` of a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LineCounts {
+    /// N.
+    pub added: usize,
+    /// M.
+    pub removed: usize,
+}
+
+impl LineCounts {
+    pub(crate) fn plus(self, more: Self) -> Self {
+        Self { added: self.added + more.added, removed: self.removed + more.removed }
+    }
+}
+
+/// What a log lacks, so that a file's net change cannot be rebuilt. It displays as a clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Lack {
+    Lines,
+    OldText,
+    Place,
+    Context,
+    Indentation,
+    Continuity,
+    Cut,
+    Replaced,
+    Binary,
+}
+
+impl fmt::Display for Lack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Lines => "the log names the file, but not what changed in it",
+            Self::OldText => "it was overwritten or deleted, and the log lacks what it held before",
+            Self::Place => "the log does not say where in the file an edit lies",
+            Self::Context => "the log lacks the exact line after an edit",
+            Self::Indentation => "the log lacks the exact indentation of an edit",
+            Self::Continuity => "something else changed it between two edits",
+            Self::Cut => "the log holds only a part of an edit",
+            Self::Replaced => "one file was moved over another",
+            Self::Binary => "it is not text",
+        })
+    }
+}
+
+/// A command that has failed.
+#[derive(Clone, Debug)]
+pub struct FailedCommand {
+    /// As it was written for its last failure.
+    pub command: String,
+    /// That run's exit code, unless it is missing or a pipe hid it.
+    pub exit_code: Option<i64>,
+    /// The line of that run's output that says why.
+    pub cause: Option<String>,
+    /// How often it failed.
+    pub failures: usize,
+    /// Whether it runs tests, a build or a linter, to judge by its words.
+    pub is_check: bool,
+    /// What happened after the last failure.
+    pub since: Since,
+    /// The last failure.
+    pub link: Link,
+    /// Without what only changes directory or filters output, and on one line.
+    pub(crate) brief: String,
+}
+
+/// What happened after a command last failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Since {
+    /// Nothing that bears on it.
+    Nothing,
+    /// Files were edited.
+    Edits,
+    /// It ran again, in a way that hid its result.
+    UnclearRun,
+    /// It passed.
+    Passed,
+}
+
+/// A call that was rejected, cancelled or left unfinished.
+#[derive(Clone, Debug)]
+pub struct StoppedCall {
+    /// The tool's display name.
+    pub name: String,
+    /// The command, file or task.
+    pub subject: String,
+    /// Which of the three.
+    pub status: Status,
+    /// The call.
+    pub link: Link,
+}
+
+impl StoppedCall {
+    /// The status, as a word.
+    pub fn word(&self) -> &'static str {
+        match self.status {
+            Status::Rejected => "rejected",
+            Status::Cancelled => "cancelled",
+            _ => "unfinished",
+        }
+    }
+}

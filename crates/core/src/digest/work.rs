@@ -1,0 +1,139 @@
+//! Gathers a report from the blocks of a conversation, or of one turn.
+
+use std::{collections::VecDeque, time::SystemTime};
+
+use super::{
+    commands::Commands,
+    files::Files,
+    paths::Paths,
+    report::{Link, Report, StoppedCall},
+};
+use crate::{Call, Category, Status, block::Content, call::Reply, recap::Tally, summary::Tense};
+
+/// Older stopped calls are only counted.
+const MOST_STOPPED: usize = 100;
+/// How much of a prompt or an answer is kept.
+const MOST_TITLE_BYTES: usize = 300;
+const MOST_ANSWER_BYTES: usize = 4000;
+const MOST_MODELS: usize = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Work {
+    pub report: Report,
+    pub files: Files,
+    commands: Commands,
+    tally: Tally,
+    stopped: VecDeque<StoppedCall>,
+    /// Whether the last block was prose, which the next one then continues.
+    is_speaking: bool,
+    /// Whether the agent has said or done anything.
+    pub is_begun: bool,
+}
+
+impl Work {
+    pub fn new(keeps_edits: bool) -> Self {
+        Self { files: Files::new(keeps_edits), ..Self::default() }
+    }
+
+    pub fn add_model(&mut self, model: &str) {
+        let models = &mut self.report.models;
+        if models.len() < MOST_MODELS && !models.iter().any(|known| known == model) {
+            models.push(model.to_owned());
+        }
+    }
+
+    pub fn add(&mut self, content: &Content, block: usize, now: Option<SystemTime>, paths: &Paths) {
+        let (report, link) = (&mut self.report, Link { block, call: String::new() });
+        report.started = report.started.or(now);
+        match content {
+            Content::Prompt(text) => {
+                if report.title.as_deref().is_none_or(says_little) {
+                    report.title = Some(title(text))
+                        .filter(|title| report.title.is_none() || !says_little(title))
+                        .or(report.title.take());
+                }
+                report.went_on |= !text.starts_with('/');
+                self.files.end_turn();
+            }
+            Content::Prose(text) => {
+                match &mut report.answer {
+                    Some((answer, _)) if self.is_speaking && answer.len() >= MOST_ANSWER_BYTES => {}
+                    Some((answer, _)) if self.is_speaking => {
+                        answer.truncate(answer.trim_end().len());
+                        answer.extend(["\n\n", start(text, MOST_ANSWER_BYTES)]);
+                    }
+                    answer => *answer = Some((start(text, MOST_ANSWER_BYTES).to_owned(), link)),
+                }
+                (report.error, report.went_on, report.was_interrupted) = (None, false, false);
+            }
+            Content::Error(text) => {
+                report.error = Some((start(text, MOST_ANSWER_BYTES).to_owned(), link))
+            }
+            Content::Plan(plan) => report.plan.clone_from(&plan.steps),
+            Content::Group(calls) => {
+                for call in calls {
+                    self.add_to_ending(call);
+                    self.add_call(call, block, paths);
+                }
+            }
+            _ => {}
+        }
+        self.is_speaking = matches!(content, Content::Prose(_));
+    }
+
+    /// What a call of the main agent tells of how the conversation stands.
+    fn add_to_ending(&mut self, call: &Call) {
+        let report = &mut self.report;
+        if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, call.state()) {
+            report.plan.clone_from(&plan.steps);
+        }
+        if !call.by_user && call.timing != crate::call::Timing::Late {
+            (report.error, report.went_on, report.was_interrupted) = (None, true, false);
+        }
+    }
+
+    fn add_call(&mut self, call: &Call, block: usize, paths: &Paths) {
+        call.children().for_each(|child| self.add_call(child, block, paths));
+        if !call.by_user {
+            self.tally.add(call, Tense::Past);
+        }
+        self.files.add(call, block, paths);
+        if call.kind() == Category::Command {
+            self.report.ran_commands |= !call.folds() && call.state() != Status::Rejected;
+            self.commands.add(call, block, self.files.edits, paths);
+        }
+        if call.state().is_stopped() {
+            let subject = call.subject.clone().unwrap_or_else(|| call.targets.join(", "));
+            let name = call.name.clone().unwrap_or_else(|| "Tool".to_owned());
+            self.stopped.retain(|old| (&old.name, &old.subject) != (&name, &subject));
+            self.stopped.truncate(MOST_STOPPED - 1);
+            let link = Link { block, call: call.id.clone() };
+            self.stopped.push_front(StoppedCall { name, subject, status: call.state(), link });
+        }
+    }
+
+    pub fn finish(self) -> Report {
+        let (failing, recovered) = self.commands.finish(self.files.edits);
+        Report {
+            files: self.files.finish(),
+            failing,
+            recovered,
+            stopped: self.stopped.into(),
+            recap: self.tally.recap(),
+            ..self.report
+        }
+    }
+}
+
+fn start(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+fn title(prompt: &str) -> String {
+    start(prompt.trim(), MOST_TITLE_BYTES).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A single word, such as `/clear` or `hi`.
+fn says_little(title: &str) -> bool {
+    title.is_ascii() && !title.contains(' ')
+}

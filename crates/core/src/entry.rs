@@ -1,0 +1,38 @@
+//! A line of a summary, which is fitted to the width when it is drawn.
+
+use crate::Row;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Entry {
+    Line(Line),
+    /// Dim phrases that wrap, and are never cut.
+    Phrases(Vec<String>),
+    /// The first rows of some Markdown.
+    Markdown(String, usize),
+}
+
+/// One row, and perhaps a second under it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Line {
+    pub lead: Row,
+    /// What is cut if the row is too long.
+    pub subject: Row,
+    /// Whether it is cut at its start, as a path is.
+    pub keeps_end: bool,
+    /// The most important first.
+    pub notes: Vec<Row>,
+    pub below: Option<Row>,
+}
+
+impl Entry {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Line(line) => {
+                let rows = [&line.subject].into_iter().chain(&line.below);
+                rows.map(|row| row.text().trim()).collect::<Vec<_>>().join("\n")
+            }
+            Self::Phrases(phrases) => phrases.join(" · "),
+            Self::Markdown(text, _) => text.clone(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Adds up the time, tokens and cost of a turn.
+
+use std::{
+    mem,
+    time::{Duration, SystemTime},
+};
+
+use crate::{Usage, elapsed::elapsed};
+
+/// What one or more turns took. What the input does not tell is `None`, or zero tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spent {
+    /// The time that the turns took, without the pauses between them.
+    pub duration: Option<Duration>,
+    /// The tokens, with those of subagents.
+    pub usage: Usage,
+    /// In US dollars.
+    pub cost: Option<f64>,
+}
+
+impl Spent {
+    pub(crate) fn add(&mut self, more: Self) {
+        fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
+            a.zip(b).map(|(a, b)| add(a, b)).or(a).or(b)
+        }
+        self.duration = sum(self.duration, more.duration, Duration::saturating_add);
+        self.cost = sum(self.cost, more.cost, |a, b| a + b);
+        self.usage.add(more.usage);
+    }
+
+    /// Such as `1m 05s`, `12k tokens in, 450 out` and `$0.12`.
+    pub(crate) fn phrases(self) -> impl Iterator<Item = String> {
+        let duration = self.duration.filter(|time| time.as_secs() > 0).map(elapsed);
+        let dollars = |cost| if cost < 0.005 { "<$0.01".into() } else { format!("${cost:.2}") };
+        [duration, self.usage.phrase(), self.cost.map(dollars)].into_iter().flatten()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Meter {
+    /// The latest time stamp.
+    pub now: Option<SystemTime>,
+    /// The same in a subagent, whose log may be read long after it was written.
+    pub subagent_now: Option<SystemTime>,
+    turn: Turn,
+    cost: Cost,
+    /// The turns that have ended since this was last taken.
+    pub ended: Spent,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Turn {
+    /// When the first and the last thing happened.
+    span: Option<(SystemTime, SystemTime)>,
+    stated_duration: Option<Duration>,
+    usage: Usage,
+    has_cost: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Cost {
+    /// The agent's last figure, and the sum of those that it has since started afresh from.
+    stated: f64,
+    carried: f64,
+    /// The total when the turn began.
+    before_turn: f64,
+    /// Whether an earlier turn has used tokens that no figure covers yet.
+    has_backlog: bool,
+    /// Whether any tokens have been used since the last figure.
+    is_behind: bool,
+}
+
+impl Meter {
+    /// Something happened in the turn. A time stamp alone may already be that of the next one.
+    pub fn touch(&mut self) {
+        if let Some(now) = self.now {
+            let (first, last) = self.turn.span.unwrap_or((now, now));
+            self.turn.span = Some((first, last.max(now)));
+        }
+    }
+
+    pub fn set_duration(&mut self, duration: Duration) {
+        self.turn.stated_duration = Some(duration);
+    }
+
+    pub fn add_usage(&mut self, usage: Usage) {
+        self.turn.usage.add(usage);
+        self.cost.is_behind |= usage != Usage::default();
+    }
+
+    /// Agents state a cost of zero for a model whose prices they do not know.
+    pub fn set_cost(&mut self, total: f64) {
+        if total > 0.0 && total.is_finite() {
+            if total < self.cost.stated {
+                self.cost.carried += self.cost.stated;
+            }
+            (self.cost.stated, self.cost.is_behind, self.turn.has_cost) = (total, false, true);
+        }
+    }
+
+    /// The cost of the whole conversation, as far as the agent has stated it.
+    pub fn total_cost(&self) -> Option<f64> {
+        Some(self.cost.carried + self.cost.stated).filter(|cost| *cost > 0.0 && cost.is_finite())
+    }
+
+    /// Whether tokens were used after the agent last stated the cost.
+    pub fn is_cost_behind(&self) -> bool {
+        self.cost.is_behind
+    }
+
+    pub fn end_turn(&mut self) -> Spent {
+        let (turn, total) = (mem::take(&mut self.turn), self.total_cost().unwrap_or(0.0));
+        let measured = turn.span.and_then(|(first, last)| last.duration_since(first).ok());
+        let cost = total - mem::replace(&mut self.cost.before_turn, total);
+        let spent = Spent {
+            duration: turn.stated_duration.or(measured).filter(|time| !time.is_zero()),
+            usage: turn.usage,
+            cost: Some(cost).filter(|cost| turn.has_cost && !self.cost.has_backlog && *cost > 0.0),
+        };
+        self.cost.has_backlog = self.cost.is_behind;
+        self.ended.add(spent);
+        spent
+    }
+}

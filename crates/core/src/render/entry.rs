@@ -1,0 +1,64 @@
+//! Draws the lines of a summary.
+
+use super::{markdown, message};
+use crate::{
+    Layout, Row, Style,
+    entry::{Entry, Line},
+};
+
+/// Notes give way before the subject gets fewer cells than this.
+const LEAST_SUBJECT: usize = 16;
+
+pub(super) fn rows(layout: &Layout, entry: &Entry) -> Vec<Row> {
+    match entry {
+        Entry::Line(line) => line.rows(layout),
+        Entry::Phrases(phrases) => message::phrases(layout, phrases.iter().cloned()),
+        Entry::Markdown(text, most) => beginning(layout, text, *most),
+    }
+}
+
+/// The first rows that hold any text. The last one says if there is more.
+fn beginning(layout: &Layout, text: &str, most: usize) -> Vec<Row> {
+    let mut rows = markdown::rows(layout, text, 2);
+    rows.retain(|row| !row.text().trim().is_empty());
+    let is_cut = rows.len() > most;
+    rows.truncate(most);
+    if let Some(last) = rows.last_mut().filter(|_| is_cut) {
+        last.push(&format!(" {}", layout.glyphs.ellipsis), Style::DIM);
+        last.truncate(layout.width, layout.glyphs.ellipsis);
+        last.runs_on = false;
+    }
+    rows
+}
+
+impl Line {
+    fn rows(&self, layout: &Layout) -> Vec<Row> {
+        let least = self.subject.width().min(LEAST_SUBJECT.max(layout.width / 2));
+        let (mut room, mut notes) = (layout.width.saturating_sub(self.lead.width()), Row::new());
+        for note in self.notes.iter().filter(|note| !note.is_empty()) {
+            let Some(left) = room.checked_sub(note.width() + 2).filter(|left| *left >= least)
+            else {
+                break;
+            };
+            notes.push("  ", Style::PLAIN);
+            notes.append(note);
+            room = left;
+        }
+        let mut row = self.lead.clone();
+        row.append(&self.subject_in(room, layout.glyphs.ellipsis));
+        row.append(&notes);
+        [Some(row), self.below.clone()].into_iter().flatten().map(|row| layout.fit(row)).collect()
+    }
+
+    fn subject_in(&self, room: usize, ellipsis: &str) -> Row {
+        let (mut subject, text) = (self.subject.clone(), self.subject.text());
+        if self.keeps_end && subject.width() > room {
+            let tail = |at: usize| Row::styled(&format!("{ellipsis}{}", &text[at..]), Style::PLAIN);
+            let from = text.ceil_char_boundary(text.len().saturating_sub(room.saturating_mul(4)));
+            let mut tails = text[from..].char_indices().map(|(at, _)| tail(from + at));
+            subject = tails.find(|tail| tail.width() <= room).unwrap_or(subject);
+        }
+        subject.truncate(room, ellipsis);
+        subject
+    }
+}

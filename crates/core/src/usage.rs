@@ -1,0 +1,79 @@
+//! Tokens, as the agent counts them.
+
+/// Tokens that a model took in and gave out.
+///
+/// ```
+/// use toolfold_core::{Call, Event, Layout, Status, Transcript, Usage};
+///
+/// let mut transcript = Transcript::new();
+/// transcript.apply(Call::new("1").name("Shell").status(Status::Succeeded));
+/// transcript.apply(Event::Usage(Usage::new(12_300, 450)));
+/// transcript.finish();
+///
+/// let recap = Layout::new(80).block(&transcript.take_settled()[1]);
+/// assert_eq!(recap[1].text(), "Ran 1 command · 12k tokens in, 450 out");
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Usage {
+    input: u64,
+    output: u64,
+}
+
+impl Usage {
+    /// The input includes what came from a cache, and the output includes reasoning. Zero stands
+    /// for a count that is not known.
+    pub fn new(input: u64, output: u64) -> Self {
+        Self { input, output }
+    }
+
+    /// The tokens taken in.
+    pub fn input(self) -> u64 {
+        self.input
+    }
+
+    /// The tokens given out.
+    pub fn output(self) -> u64 {
+        self.output
+    }
+
+    pub(crate) fn add(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.output = self.output.saturating_add(more.output);
+    }
+
+    /// Such as `12k tokens in, 450 out`.
+    pub(crate) fn phrase(self) -> Option<String> {
+        match (self.input, self.output) {
+            (0, 0) => None,
+            (input, 0) => Some(format!("{} tokens in", rounded(input))),
+            (0, output) => Some(format!("{} tokens out", rounded(output))),
+            (input, output) => {
+                Some(format!("{} tokens in, {} out", rounded(input), rounded(output)))
+            }
+        }
+    }
+}
+
+/// At most three digits: `999`, `1.2k`, `12k`, `3.4M`.
+fn rounded(count: u64) -> String {
+    let (size, unit) = match count {
+        ..1000 => return count.to_string(),
+        1000..999_500 => (1e3, "k"),
+        999_500..999_500_000 => (1e6, "M"),
+        _ => (1e9, "B"),
+    };
+    let count = count as f64 / size;
+    format!("{count:.*}{unit}", usize::from(count < 9.95))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_rounded_to_three_digits_at_most() {
+        let counts = [999, 1000, 9949, 9951, 999_499, 999_500, 41_200_000];
+        assert_eq!(counts.map(rounded), ["999", "1.0k", "9.9k", "10k", "999k", "1.0M", "41M"]);
+    }
+}
