@@ -88,15 +88,18 @@ impl Commands {
             }
             exit_code = None;
         }
+        let is_check = suspects.iter().any(Program::is_check);
         let command = FailedCommand {
             command: text.clone(),
             exit_code,
-            cause: call.reason.clone().or_else(|| verdict::cause(&output())),
+            cause: call.reason.clone().or_else(|| verdict::cause(&output(), is_check)),
             failures: 1,
-            is_check: suspects.iter().any(Program::is_check),
+            is_check,
             since: Since::Nothing,
             link: Link { block, call: call.id.clone() },
-            brief: script::brief(text, |path| paths.resolve(path)),
+            brief: script::brief(text, suspects.iter().find_map(Program::check), |path| {
+                paths.resolve(path)
+            }),
         };
         let suspects = suspects.into_iter().map(|program| (program, false)).collect();
         self.fail(Failure { command, suspects, edits });
@@ -107,7 +110,11 @@ impl Commands {
     }
 
     fn ran(&mut self, program: &Program, verdict: Verdict) {
+        let check = program.check().filter(|_| verdict == Verdict::Passed);
         for failure in self.failures.iter_mut().filter(|failure| !failure.has_passed()) {
+            if check.is_some() && failure.check() == check {
+                failure.command.since = Since::SimilarPassed;
+            }
             let mut same = failure.suspects.iter_mut().filter(|(own, _)| own.is_same(program));
             let Some((_, has_passed)) = same.find(|(_, has_passed)| !has_passed) else { continue };
             *has_passed = verdict == Verdict::Passed;
@@ -150,7 +157,9 @@ impl Commands {
         };
         let mut commands: Vec<FailedCommand> =
             self.failures.into_iter().rev().map(finish).collect();
-        commands.sort_by_key(|command| Reverse(command.is_check));
+        commands.sort_by_key(|command| {
+            (Reverse(command.is_check), command.since == Since::SimilarPassed)
+        });
         commands.into_iter().partition(|command| command.since != Since::Passed)
     }
 }
@@ -158,6 +167,12 @@ impl Commands {
 impl Failure {
     fn suspects(&self, program: &Program) -> bool {
         self.suspects.iter().any(|(own, _)| own.is_same(program))
+    }
+
+    /// Such as `go test`, if the chain holds only one kind of check.
+    fn check(&self) -> Option<&[String]> {
+        let mut checks = self.suspects.iter().filter_map(|(program, _)| program.check());
+        checks.next().filter(|first| checks.all(|other| other == *first))
     }
 
     fn has_passed(&self) -> bool {

@@ -252,6 +252,7 @@ fn failing(layout: &Layout, command: &FailedCommand) -> Line {
     line.notes.extend(command.exit_code.map(|code| Row::styled(&format!("exit {code}"), RED)));
     let since = match command.since {
         Since::Edits => Some("before later edits".to_owned()),
+        Since::SimilarPassed => Some("a similar run passed later".to_owned()),
         Since::UnclearRun => Some("a later run hid its result".to_owned()),
         Since::Nothing | Since::Passed => None,
     };

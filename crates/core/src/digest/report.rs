@@ -185,6 +185,8 @@ pub enum Since {
     Edits,
     /// It ran again, in a way that hid its result.
     UnclearRun,
+    /// The same tool passed with other arguments, which may or may not cover it.
+    SimilarPassed,
     /// It passed.
     Passed,
 }

@@ -80,6 +80,13 @@ fn where_a_pipe_hides_the_exit_code_the_output_decides() {
 }
 
 #[test]
+fn a_narrow_test_stays_after_a_wider_one_passed_but_says_so_and_steps_back() {
+    let report = after(&[("go vet", 1, ""), ("go test -run A", 1, ""), ("go test ./...", 0, "")]);
+    let since: Vec<_> = report.failing.iter().map(|failed| failed.since).collect();
+    assert_eq!(since, [Since::Nothing, Since::SimilarPassed]);
+}
+
+#[test]
 fn tests_and_builds_come_before_a_later_probe() {
     let report = after(&[("npm run build", 1, ""), ("ls tests", 2, ""), ("which foo", 1, "")]);
     let commands = report.failing.iter().map(|failed| &failed.command);
@@ -163,9 +170,9 @@ fn busy(count: usize) -> Report {
         let diff = Diff::between(format!("/p/src/deep/down/file{at}.rs"), "a\n", "b\n");
         events.extend([
             shell(3 * at, (&format!("make a{at}"), 2, "noise\n\x1b[31merror: no\x1b[0m\nnoise")),
-            shell(3 * at + 1, (&format!("make b{at}"), 2, "")),
+            shell(3 * at + 1, (&format!("ninja b{at}"), 2, "")),
             id("edit").name("Edit").diff(diff).status(Status::Succeeded).into(),
-            shell(3 * at + 2, (&format!("make b{at}"), 0, "")),
+            shell(3 * at + 2, (&format!("ninja b{at}"), 0, "")),
             id("rm").name("Shell").subject(format!("rm {at}")).status(Status::Rejected).into(),
         ]);
     }
@@ -188,7 +195,7 @@ Ran 4 commands, edited 1 file · 2 failed, 1 stopped
     error: no
 
 1 command failed, then passed
-✓ make b0  failed once
+✓ ninja b0  failed once
 
 1 call stopped
 ⊘ Shell rm 0  rejected

@@ -60,16 +60,26 @@ impl Program {
         self.words == other.words && directories.is_none_or(|(own, other)| own == other)
     }
 
+    /// The words up to the one that makes it a test, a build or a linter, such as `go test`.
+    pub fn check(&self) -> Option<&[String]> {
+        let words = &self.words[self.words.iter().take_while(|word| is_assignment(word)).count()..];
+        let asks = words.iter().any(|word| word == "--help" || word == "--version");
+        if asks || NEVER_CHECKS.contains(&file_name(words.first()?)) {
+            return None;
+        }
+        let is_name = |word: &str| !word.starts_with('-') && !word.contains([' ', '\n']);
+        let marks = |word: &str| {
+            file_name(word).split(['.', ':', '-', '_']).any(|part| CHECKS.contains(&part))
+        };
+        let names = words.iter().enumerate().filter(|(_, word)| is_name(word)).take(5);
+        let mut marked = names.filter(|(_, word)| marks(word)).map(|(at, _)| at);
+        // `make lint` is another check than `make test`.
+        let end = marked.next().map(|at| if at == 0 { marked.next().unwrap_or(0) } else { at })?;
+        Some(&words[..=end])
+    }
+
     pub fn is_check(&self) -> bool {
-        let words = self.words.iter().skip_while(|word| is_assignment(word));
-        let mut names = words.filter(|word| !word.starts_with('-') && !word.contains([' ', '\n']));
-        let Some(program) = names.next().map(|word| file_name(word)) else { return false };
-        let marks =
-            |name: &str| name.split(['.', ':', '-', '_']).any(|part| CHECKS.contains(&part));
-        let asks = self.words.iter().any(|word| word == "--help" || word == "--version");
-        !NEVER_CHECKS.contains(&program)
-            && !asks
-            && (marks(program) || names.take(4).map(|word| file_name(word)).any(marks))
+        self.check().is_some()
     }
 }
 
@@ -260,14 +270,46 @@ impl Lexer {
     }
 }
 
-/// The script on one line, without the comments and the `cd` that lead up to its work.
-pub(super) fn brief(script: &str, resolve: impl Fn(&str) -> String) -> String {
-    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let line = lines.flat_map(str::split_whitespace).take(200).collect::<Vec<_>>().join(" ");
-    let moved = line.strip_prefix("cd ").and_then(|rest| rest.split_once(" && "));
-    match moved.map(|(to, rest)| (resolve(to.trim_matches(['"', '\''])), rest)) {
-        Some((to, rest)) if to == "." => rest.to_owned(),
-        Some((to, rest)) => format!("cd {to} && {rest}"),
+/// The script on one line, without the comments and the `cd` that lead up to its work. If that is
+/// long, it begins at `check`, which would otherwise be cut off.
+pub(super) fn brief(
+    script: &str,
+    check: Option<&[String]>,
+    resolve: impl Fn(&str) -> String,
+) -> String {
+    const MOST_BEFORE_CHECK: usize = 40;
+    let mut line = String::new();
+    let lines =
+        script.lines().map(str::trim).filter(|text| !text.is_empty() && !text.starts_with('#'));
+    for text in lines.take(200) {
+        let goes_on = line.is_empty() || line.ends_with(['&', '|', '\\']);
+        line.truncate(line.trim_end_matches(['\\', ' ']).len());
+        line.extend([
+            if line.is_empty() {
+                ""
+            } else if goes_on {
+                " "
+            } else {
+                "; "
+            },
+            text,
+        ]);
+    }
+    let moved = line.strip_prefix("cd ").and_then(|rest| {
+        let (to, rest) = rest.split_at(rest.find([';', '&'])?);
+        Some((resolve(to.trim_matches(['"', '\'', ' '])), rest))
+    });
+    let line = match moved {
+        Some((to, rest)) if to == "." => rest.trim_start_matches([';', '&', ' ']).to_owned(),
+        Some((to, rest)) => {
+            format!("cd {to}{}{rest}", if rest.starts_with('&') { " " } else { "" })
+        }
         None => line,
+    };
+    match check.and_then(|check| line.find(&check.join(" "))) {
+        Some(at) if at > MOST_BEFORE_CHECK && line[..at].trim_end().ends_with([';', '&']) => {
+            format!("... {}", &line[at..])
+        }
+        _ => line,
     }
 }

@@ -77,12 +77,20 @@ pub(super) fn of_output(output: &str, passed_through: Output) -> Verdict {
     }
 }
 
-/// The line that says why a command failed: the first that names an error, or else the last.
-pub(super) fn cause(output: &str) -> Option<String> {
-    let first = |failure| cause::find(output, failure).into_iter().min();
-    let named = first(Failure::Possible).or_else(|| first(Failure::Certain));
-    let named = named.and_then(|at| output.split('\n').nth(at)).map(shown);
-    let counted = || closing_lines(output).find(|line| tally(line) == Some(Verdict::Failed));
-    let last = || closing_lines(output).find(|line| line.contains(char::is_alphabetic));
-    named.or_else(counted).or_else(last)
+/// The line that says why a command failed: the first that names an error, or else one near the end.
+pub(super) fn cause(output: &str, is_check: bool) -> Option<String> {
+    let first = |failure| {
+        let at = cause::find(output, failure).into_iter().min()?;
+        output.split('\n').nth(at).map(shown)
+    };
+    // `FAIL cart [build failed]` only points at the compiler's words above it.
+    let named = first(Failure::Possible).filter(|line| !line.ends_with("failed]"));
+    let closing = |is_it: fn(&str) -> bool| closing_lines(output).find(|line| is_it(line));
+    // The end of other long output is more likely that of an earlier program, which went well.
+    let is_own = is_check || closing_lines(output).count() <= 3;
+    named
+        .or_else(|| first(Failure::Certain))
+        .or_else(|| closing(|line| tally(line) == Some(Verdict::Failed)))
+        .or_else(|| closing(|line| line.split(' ').next().is_some_and(|word| word.ends_with(':'))))
+        .or_else(|| closing(|line| line.contains(char::is_alphabetic)).filter(|_| is_own))
 }
