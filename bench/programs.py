@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 import pty
+import resource
 import select
 import signal
 import statistics
@@ -37,6 +38,22 @@ def wall_times(commands: Sequence[Command], home: Path, rounds: int) -> list[flo
                 command, stdout=subprocess.DEVNULL, env=environment(home), cwd=home, check=True
             )
             taken.append(time.perf_counter() - start)
+    return [statistics.median(taken) for taken in times]
+
+
+def cpu_times(commands: Sequence[Command], home: Path, rounds: int) -> list[float]:
+    """Like `wall_times`, in user and system time of all threads."""
+
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(rounds):
+        for command, taken in zip(commands, times, strict=True):
+            start = used()
+            wall_times([command], home, 1)
+            taken.append(used() - start)
     return [statistics.median(taken) for taken in times]
 
 

@@ -7,6 +7,7 @@ Needs Linux, jq and GNU time. wisp and claude-history are used if they are on th
 from __future__ import annotations
 
 import argparse
+import json
 import shlex
 import shutil
 import statistics
@@ -15,7 +16,7 @@ import sys
 from pathlib import Path
 
 import inputs
-from programs import Command, Terminal, peak_mib, wall_times
+from programs import Command, Terminal, cpu_times, environment, peak_mib, wall_times
 
 ROOT = inputs.HERE.parent
 FOLDER = ROOT / "target/bench"
@@ -73,6 +74,17 @@ def bench_print() -> None:
     small = inputs.RECORDINGS / "claude/fix-bug.log.jsonl"
     base, own = wall_times([jq(small), [TOOLFOLD, *colour, small]], FOLDER, 41)
     ratio("print, a small file, colours", own, base, 3)
+
+
+def bench_summary() -> None:
+    log = inputs.log(FOLDER, 100)
+    base, own = cpu_times([jq(log), [TOOLFOLD, "summary", log]], FOLDER, ROUNDS)
+    ratio("summary, 100 MB, CPU", own, base, 0.25)
+    for megabytes in (10, 100, 1000):
+        command: Command = [TOOLFOLD, "summary", "--json", inputs.log(FOLDER, megabytes)]
+        summary = json.loads(subprocess.check_output(command, env=environment(FOLDER)))
+        files = f"{len(summary['files'])} files changed"
+        report(f"summary, {megabytes} MB", peak_mib(command, FOLDER), " MiB", None, files)
 
 
 def bench_formats() -> None:
@@ -158,6 +170,7 @@ def bench_chat() -> None:
 def main() -> None:
     parts = {
         "print": bench_print,
+        "summary": bench_summary,
         "formats": bench_formats,
         "view": bench_view,
         "list": bench_list,

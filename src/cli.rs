@@ -1,12 +1,18 @@
 //! The one definition of the command line, for parsing, help, completions and the manual page.
 
 mod chat;
+mod drawing;
+pub mod report;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueHint};
 
-pub use self::chat::Chat;
+use self::drawing::width;
+pub use self::{
+    chat::Chat,
+    drawing::{Drawing, When},
+};
 use crate::examples;
 
 /// One quiet, fast terminal view for every coding agent.
@@ -43,6 +49,12 @@ pub enum Command {
         #[command(flatten)]
         drawing: Drawing,
     },
+    /// Say on one screen what changed, what still fails and what it cost
+    #[command(after_help = examples::summary())]
+    Summary(report::Summary),
+    /// Show a conversation's net change to each file; redirected, as a Git patch
+    #[command(after_help = examples::diff())]
+    Diff(report::Diff),
     /// List the conversations that agents have saved for this directory, newest first
     List {
         /// List those of every directory
@@ -76,30 +88,4 @@ pub struct Print {
     pub width: Option<usize>,
     #[command(flatten)]
     pub drawing: Drawing,
-}
-
-#[derive(Args, Clone, Default)]
-pub struct Drawing {
-    /// When to use colours; auto honours NO_COLOR
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
-    pub color: When,
-    /// Rows that a finished group of calls may take, 0 for no limit [default: 100]
-    #[arg(long, value_name = "N")]
-    pub max_rows: Option<usize>,
-    /// Draw signs and rules in ASCII
-    #[arg(long)]
-    pub ascii: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum When {
-    #[default]
-    Auto,
-    Always,
-    Never,
-}
-
-fn width(text: &str) -> Result<usize, String> {
-    let width = text.parse().ok().filter(|width| (20..=10_000).contains(width));
-    width.ok_or_else(|| "expected a number of columns from 20 to 10000".to_owned())
 }

@@ -2,7 +2,10 @@
 
 pub mod chat;
 pub mod demo;
+pub mod diff;
 pub mod list;
 pub mod manual;
 pub mod print;
+mod reporting;
+pub mod summary;
 pub mod view;

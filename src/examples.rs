@@ -43,6 +43,7 @@ pub fn program() -> String {
         (&format!("toolfold chat {}", name_or_placeholder(featured())), "Work with an agent"),
         (&piped_run(), "Watch a headless run"),
         ("toolfold conversation.jsonl", "Print a saved conversation"),
+        ("toolfold summary", "See what the latest conversation here did"),
         ("toolfold", "Find a saved conversation and open it"),
     ]);
     format!(
@@ -65,6 +66,27 @@ pub fn view() -> String {
     let export = profiles().find_map(|profile| profile.export);
     let piped = export.map(|export| format!("\n  {export} | toolfold view -")).unwrap_or_default();
     format!("Examples:\n{examples}{piped}")
+}
+
+pub fn summary() -> String {
+    let examples = described(&[
+        ("toolfold summary", "This directory's latest conversation"),
+        ("toolfold summary --turn -1", "Its last turn"),
+        ("toolfold summary --json run.jsonl", "For a script"),
+    ]);
+    format!("Examples:\n{examples}")
+}
+
+pub fn diff() -> String {
+    let examples = described(&[
+        ("toolfold diff --stat", "What this directory's latest conversation changed"),
+        ("toolfold diff log.jsonl | git apply", "Make a log's changes here"),
+        ("toolfold diff --color always | less -R", "Page through the drawing"),
+    ]);
+    format!(
+        "Examples:\n{examples}\n\nExit status:\n  \
+         3 if a file's net change could not be rebuilt from the log; otherwise as for any command"
+    )
 }
 
 pub fn chat() -> String {

@@ -8,8 +8,10 @@ mod examples;
 mod feed;
 mod fuzzy;
 mod look;
+mod origin;
 mod platform;
 mod print;
+mod report;
 mod saved;
 mod settings;
 mod terminal;
@@ -45,6 +47,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         None => run_without_command(cli.print),
         Some(Command::Print(arguments)) => commands::print::run(&arguments),
         Some(Command::View { file, follow, drawing }) => commands::view::run(file, follow, drawing),
+        Some(Command::Summary(arguments)) => commands::summary::run(&arguments),
+        Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
         Some(Command::List { all }) => commands::list::run(all),
         Some(Command::Chat(arguments)) => commands::chat::run(arguments),
         Some(Command::Demo { width, drawing }) => commands::demo::run(width, &drawing),

@@ -9,18 +9,23 @@ mod viewer;
 
 use std::{
     process::ExitCode,
-    sync::mpsc::{self, Receiver, Sender},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, Sender},
+    },
 };
 
 use crossterm::event::Event;
 
 use self::picker::Choice;
-pub use self::{index::Origin, picker::Picker, viewer::Viewer};
+pub use self::{picker::Picker, viewer::Viewer};
+pub use crate::origin::Origin;
 use crate::{
     error::{Result, ResultExt},
     feed::Source,
     look::Look,
     platform::{self, Signal},
+    report::job::Wake,
     saved::Saved,
     terminal::{self, Guard, Mode, events},
     threads::Pause,
@@ -96,9 +101,13 @@ impl EventLoop {
         }
     }
 
+    fn waker(&self) -> impl Fn() + Send + Sync + use<> {
+        let sender = self.sender.clone();
+        move || drop(sender.send(Message::Wake))
+    }
+
     fn view(&mut self, source: Source, follow: bool) -> Result<Option<Exit>> {
-        let (sender, name) = (self.sender.clone(), source.name.clone());
-        let wake = move || drop(sender.send(Message::Wake));
+        let (wake, name) = (self.waker(), source.name.clone());
         let mut viewer = Viewer::open(Origin::of(source)?, &name, follow, &self.look, wake)?;
         loop {
             viewer.draw()?;
@@ -118,8 +127,9 @@ impl EventLoop {
 
     fn pick(&mut self, mut picker: Picker, follow: bool) -> Result<Option<Exit>> {
         let mut screen = viewer::screen()?;
+        let wake: Wake = Arc::new(self.waker());
         loop {
-            picker.prepare(terminal::size());
+            picker.prepare(terminal::size(), &wake);
             screen.draw(|frame| picker.draw(frame.buffer_mut()))?;
             let choices: Vec<Choice> = match self.next(false) {
                 Err(exit) => return Ok(Some(exit)),

@@ -1,11 +1,10 @@
 //! Reads a conversation in the background. Results stay in the file, as byte ranges.
 
 use std::{
-    fs::File,
     io::Read,
     path::PathBuf,
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
         mpsc::{self, Receiver, Sender},
     },
@@ -18,7 +17,9 @@ use toolfold_core::{Block, Transcript};
 use super::follow::{Change, Follower};
 use crate::{
     error::{Result, ResultExt},
-    feed::{Feed, Source},
+    feed::Feed,
+    origin::Origin,
+    report::job::Wake,
     threads::{self, Chunk},
 };
 
@@ -28,20 +29,6 @@ const POLL: Duration = Duration::from_millis(100);
 const REPORT: Duration = Duration::from_millis(50);
 /// The first reports come at once, so that the first screen does.
 const EAGER_BYTES: u64 = 8 * CHUNK as u64;
-
-pub enum Origin {
-    /// With its path, if it has one: then the file may be replaced, and subagents' logs lie beside it.
-    File(Store, Option<PathBuf>),
-    Pipe(Box<dyn Read + Send>),
-}
-
-impl Origin {
-    pub fn of(source: Source) -> Result<Self> {
-        let Some(path) = source.path else { return Ok(Self::Pipe(source.bytes)) };
-        let file = File::open(&path).with_context(|| format!("cannot open {}", source.name))?;
-        Ok(Self::File(Store::new(file), Some(path)))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -59,26 +46,27 @@ pub enum Update {
     Restart,
 }
 
+/// The file that holds what has been read, and its path if it has one.
+type Kept = Arc<Mutex<Option<(Store, Option<PathBuf>)>>>;
+
 /// Dropping it stops the thread.
 pub struct Indexer {
     updates: Receiver<Result<Update>>,
+    kept: Kept,
     is_wanted: Arc<AtomicBool>,
 }
 
 impl Indexer {
-    pub fn spawn(
-        origin: Origin,
-        name: &str,
-        follow: bool,
-        wake: impl Fn() + Send + 'static,
-    ) -> Self {
+    pub fn spawn(origin: Origin, name: &str, follow: bool, wake: Wake) -> Self {
         let (sender, updates) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
+        let kept = Kept::default();
         let worker = Worker {
             name: name.to_owned(),
             follow,
             sender,
-            wake: Box::new(wake),
+            wake,
+            kept: Arc::clone(&kept),
             is_wanted: Arc::clone(&is_wanted),
         };
         std::thread::spawn(move || {
@@ -88,7 +76,13 @@ impl Indexer {
             };
             result.unwrap_or_else(|error| worker.send(Err(error)));
         });
-        Self { updates, is_wanted }
+        Self { updates, kept, is_wanted }
+    }
+
+    /// The input so far, for a second reader.
+    pub fn origin(&self) -> Option<Origin> {
+        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        kept.map(|(store, path)| Origin::File(store, path))
     }
 
     pub fn updates(&self) -> impl Iterator<Item = Result<Update>> {
@@ -106,7 +100,8 @@ struct Worker {
     name: String,
     follow: bool,
     sender: Sender<Result<Update>>,
-    wake: Box<dyn Fn() + Send>,
+    wake: Wake,
+    kept: Kept,
     is_wanted: Arc<AtomicBool>,
 }
 
@@ -125,12 +120,17 @@ impl Worker {
         self.send(Ok(Update::Read { settled, live, progress, warnings: feed.take_warnings() }));
     }
 
+    fn keep(&self, store: &Store, path: Option<PathBuf>) {
+        *self.kept.lock().unwrap_or_else(PoisonError::into_inner) = Some((store.clone(), path));
+    }
+
     fn is_wanted(&self) -> bool {
         self.is_wanted.load(Ordering::Relaxed)
     }
 
     fn pipe(&self, pipe: Box<dyn Read + Send>) -> Result<()> {
         let spool = Store::spool().context("cannot make a temporary file")?;
+        self.keep(&spool, None);
         let mut feed = Feed::new(&self.name, None, Backing::Spool(spool), Transcript::new());
         let (sender, chunks) = mpsc::sync_channel(4);
         threads::spawn_chunk_reader(pipe, sender, |chunk| chunk);
@@ -158,6 +158,7 @@ impl Worker {
 
     fn file(&self, store: Store, path: Option<PathBuf>) -> Result<()> {
         let new_feed = |file: &Follower| {
+            self.keep(file.store(), path.clone());
             let backing = Backing::File(file.store().clone());
             Feed::new(&self.name, path.as_deref(), backing, Transcript::new())
         };

@@ -3,21 +3,23 @@
 mod document;
 mod draw;
 mod keys;
+mod reports;
 mod search;
 #[cfg(test)]
 mod tests;
 
-use toolfold_core::{Item, Landmark};
+use toolfold_core::{Item, Landmark, internal::Scope};
 
 use self::{
     document::{
         Direction::{self, Back, Forward},
         Document, Place,
     },
+    reports::Shown,
     search::{Finding, Pattern, Search},
 };
 use super::index::{Progress, Update};
-use crate::look::Look;
+use crate::{look::Look, report::Page};
 
 /// The columns left of the text, which mark the selection.
 const GUTTER: usize = 2;
@@ -28,6 +30,8 @@ pub enum Reaction {
     None,
     Quit,
     Copy(String),
+    /// Digest this part of the conversation, for [`Pager::show`].
+    Report(Scope),
     Suspend,
 }
 
@@ -37,12 +41,16 @@ enum Mode {
     /// Typing a pattern.
     Typing(String),
     Searching(Search),
+    /// Waiting for a report.
+    Awaiting(Page),
 }
 
 pub struct Pager {
     name: String,
     look: Look,
+    /// What is on the screen: the conversation, unless a report is `shown`.
     document: Document,
+    shown: Option<Shown>,
     size: (usize, usize),
     top: Place,
     cursor: Place,
@@ -63,6 +71,7 @@ impl Pager {
         Self {
             name: name.rsplit(['/', '\\']).next().unwrap_or(name).to_owned(),
             document: Document::new(look.layout.clone().width(size.0.saturating_sub(GUTTER))),
+            shown: None,
             look,
             size,
             top: Place::default(),
@@ -99,11 +108,13 @@ impl Pager {
     pub fn receive(&mut self, update: Update) {
         match update {
             Update::Read { settled, live, progress, warnings } => {
-                self.document.extend(settled, live);
+                let behind_report = self.shown.as_mut().map(|shown| &mut shown.conversation);
+                behind_report.unwrap_or(&mut self.document).extend(settled, live);
                 self.progress = progress;
                 self.warnings.extend(warnings);
             }
             Update::Restart => {
+                self.close_report();
                 self.document.clear();
                 self.warnings.clear();
                 (self.at_end, self.mode) = (true, Mode::Reading);
@@ -119,6 +130,9 @@ impl Pager {
             let rows = |document: &Document, place| document.rows(place).max(1);
             let before = [self.top, self.cursor].map(|place| rows(&self.document, place));
             self.document.set_width(size.0.saturating_sub(GUTTER));
+            if let Some(shown) = &mut self.shown {
+                shown.conversation.set_width(size.0.saturating_sub(GUTTER));
+            }
             self.top.row = self.top.row * rows(&self.document, self.top) / before[0];
             self.cursor.row = self.cursor.row * rows(&self.document, self.cursor) / before[1];
         }
@@ -131,20 +145,21 @@ impl Pager {
     /// Whether [`work`](Self::work) should be called again without waiting for a key.
     pub fn is_busy(&self) -> bool {
         let is_caught_up = |search: &Search| {
-            search.block() + 1 >= self.document.blocks().len()
-                && matches!(self.progress, Progress::Reading(_))
+            search.block() + 1 >= self.document.blocks().len() && !self.is_complete()
         };
         matches!(&self.mode, Mode::Searching(search) if !is_caught_up(search))
     }
 
+    /// Whether the document has all its blocks.
+    fn is_complete(&self) -> bool {
+        self.shown.is_some() || !matches!(self.progress, Progress::Reading(_))
+    }
+
     /// Goes on with a search for a short while, and brings the view up to date with the document.
     pub fn work(&mut self) {
+        let is_complete = self.is_complete();
         if let (Mode::Searching(search), Some(pattern)) = (&mut self.mode, &self.pattern) {
-            match search.advance(
-                pattern,
-                &mut self.document,
-                !matches!(self.progress, Progress::Reading(_)),
-            ) {
+            match search.advance(pattern, &mut self.document, is_complete) {
                 Finding::Later => {}
                 Finding::Nowhere => {
                     self.message = Some(format!("No match for {} from here on", pattern.text()));
@@ -163,7 +178,7 @@ impl Pager {
     fn fit_to_document(&mut self) {
         if self.at_end {
             // What flies by while a big file is read is not worth laying out.
-            if matches!(self.progress, Progress::Reading(..100)) {
+            if self.shown.is_none() && matches!(self.progress, Progress::Reading(..100)) {
                 return;
             }
             self.cursor = self.document.end();

@@ -1,4 +1,4 @@
-//! A fuzzy list of saved conversations, with the end of the selected one under it.
+//! A fuzzy list of saved conversations, with the summary of the selected one under it.
 
 mod draw;
 mod preview;
@@ -11,6 +11,7 @@ use self::preview::Preview;
 use crate::{
     fuzzy,
     look::Look,
+    report::job::Wake,
     saved::{self, Saved},
 };
 
@@ -120,11 +121,11 @@ impl Picker {
         (self.size.1.saturating_sub(3) * 2 / 5).clamp(1, self.saved.len().max(1))
     }
 
-    /// Reads the selected log's end, if that has not been done for this size of screen.
-    pub fn prepare(&mut self, size: (usize, usize)) {
+    /// Starts to sum up the selected log, and calls `wake` when that is done.
+    pub fn prepare(&mut self, size: (usize, usize), wake: &Wake) {
         self.size = size;
-        let path = self.current().map(|saved| saved.path.clone()).unwrap_or_default();
-        self.preview.show(path, &self.look.layout, size);
+        let path = self.current().map(|saved| saved.path.clone());
+        self.preview.show(path.as_deref(), wake);
     }
 
     /// Shows why a conversation could not be opened, until the next key.

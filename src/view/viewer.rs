@@ -1,22 +1,36 @@
 //! Connects a pager to the terminal and to its input. Both `view` and `chat` run one.
 
-use std::io::{self, Stdout};
+use std::{
+    io::{self, Stdout},
+    sync::Arc,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use crossterm::event::Event;
 use ratatui::{Terminal, backend::CrosstermBackend};
 use toolfold_agents::internal::input::CHUNK;
+use toolfold_core::internal::Digest;
 
 use super::{
-    index::{Indexer, Origin},
+    index::Indexer,
     pager::{Pager, Reaction},
 };
-use crate::{error::Result, look::Look, platform, terminal};
+use crate::{
+    error::{Error, Result},
+    look::Look,
+    origin::Origin,
+    platform,
+    report::job::{Job, Wake},
+    terminal,
+};
 
 /// A pager on the alternate screen, with the thread that reads for it.
 pub struct Viewer {
     pager: Pager,
     indexer: Indexer,
+    /// Makes the report that the pager waits for.
+    job: Option<Job>,
+    wake: Wake,
     screen: Screen,
 }
 
@@ -36,10 +50,12 @@ impl Viewer {
         name: &str,
         follow: bool,
         look: &Look,
-        wake: impl Fn() + Send + 'static,
+        wake: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
         let pager = Pager::new(name, look.clone(), terminal::size(), follow);
-        Ok(Self { pager, indexer: Indexer::spawn(origin, name, follow, wake), screen: screen()? })
+        let wake: Wake = Arc::new(wake);
+        let indexer = Indexer::spawn(origin, name, follow, Wake::clone(&wake));
+        Ok(Self { pager, indexer, job: None, wake, screen: screen()? })
     }
 
     /// Whether it should be drawn again without waiting for a key, to go on with a search.
@@ -63,6 +79,12 @@ impl Viewer {
             Reaction::Copy(text) => {
                 terminal::write(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)))?
             }
+            Reaction::Report(scope) => {
+                let origin = self.indexer.origin();
+                let open = || origin.ok_or_else(|| Error::new("nothing has been read yet"));
+                let digest = Digest::new(scope).keeping_edits();
+                self.job = Some(Job::spawn(open, digest, Wake::clone(&self.wake)));
+            }
             Reaction::Suspend => {
                 terminal::lend(platform::suspend)?;
                 self.screen = screen()?;
@@ -77,6 +99,10 @@ impl Viewer {
         for update in self.indexer.updates() {
             self.pager.receive(update?);
         }
+        if let Some(report) = self.job.as_ref().and_then(Job::take) {
+            self.pager.show(report.map_err(|error| error.to_string()));
+        }
+        self.job.take_if(|_| !self.pager.awaits_report());
         self.pager.work();
         self.screen.draw(|frame| self.pager.draw(frame.buffer_mut()))?;
         Ok(())

@@ -120,7 +120,7 @@ fn the_picker_filters_previews_views_and_resumes() {
     terminal.shows("4 of 4");
     terminal.press("'claude");
     terminal.shows("1 of 4");
-    terminal.shows("All 4 checks pass");
+    terminal.shows("src/money.py  +1 -1");
     terminal.press("\r");
     terminal.shows("> The total is one cent short");
     terminal.press("q");

@@ -68,6 +68,10 @@ impl Document {
         &self.blocks
     }
 
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
     pub fn clear(&mut self) {
         *self = Self::new(self.layout.clone());
     }

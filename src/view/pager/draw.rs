@@ -3,13 +3,13 @@
 use ratatui::buffer::Buffer;
 use toolfold_core::{Color, Item, Row, Style};
 
-use super::{GUTTER, Mode, Pager, document::Direction};
+use super::{GUTTER, Mode, Pager, document::Direction, reports::Shown};
 use crate::view::{
     cells::{put, reverse},
     index::Progress,
 };
 
-const HELP: [(&str, &str); 13] = [
+const HELP: [(&str, &str); 15] = [
     ("j k, arrows", "down, up"),
     ("Space b", "a page down, up"),
     ("d u", "half a page down, up"),
@@ -19,6 +19,8 @@ const HELP: [(&str, &str); 13] = [
     ("p P", "next, previous prompt"),
     ("e E", "next, previous edit"),
     ("f F", "next, previous failure"),
+    ("s S", "summary: all, this turn"),
+    ("c C", "net change: all, this turn"),
     ("/ n N", "search, also in folds"),
     ("y", "copy the item's source"),
     ("Shift+drag", "select text"),
@@ -87,17 +89,20 @@ fn status(pager: &Pager) -> Row {
         (Mode::Searching(search), _) => {
             return padded(&format!("Searching at {}%, Esc stops", search.block() * 100 / blocks));
         }
+        (Mode::Awaiting(_), _) => return padded("Summing up, Esc stops"),
         (Mode::Reading, Some(message)) => return padded(message),
         (Mode::Reading, None) => {}
     }
     let is_last_row = |place: &_| pager.document.step(*place, Direction::Forward).is_none();
-    let place = match pager.progress {
+    let place = match if pager.shown.is_some() { Progress::Done } else { pager.progress } {
         Progress::Reading(percent) => format!("indexing {percent}%"),
         Progress::Waiting if pager.at_end => "following".to_owned(),
         _ if pager.visible().last().is_some_and(is_last_row) => "end".to_owned(),
         _ => format!("{}%", pager.cursor.block * 100 / blocks),
     };
-    let enter = if pager.document.item(pager.cursor, Item::can_open) == Some(true) {
+    let enter = if let Some(shown) = &pager.shown {
+        if shown.lead(pager.cursor).is_some() { "Enter jumps" } else { "q returns" }
+    } else if pager.document.item(pager.cursor, Item::can_open) == Some(true) {
         "Enter opens"
     } else if pager.document.is_inside(pager.cursor) {
         "Enter closes"
@@ -111,8 +116,9 @@ fn status(pager: &Pager) -> Row {
     };
     let right = plain(pager.look.dotted([enter, &warnings, &place, "? help "]));
     let room = pager.size.0.saturating_sub(right.width());
+    let name = pager.shown.as_ref().map_or_else(|| pager.name.clone(), Shown::title);
     let mut row = if room > 4 {
-        pager.look.layout.clone().width(room).fit(padded(&pager.name))
+        pager.look.layout.clone().width(room).fit(padded(&name))
     } else {
         Row::new()
     };

@@ -11,10 +11,11 @@ use super::{
     },
     search::Pattern,
 };
+use crate::report::Page;
 
 const WHEEL_ROWS: usize = 3;
-/// Terminals ignore a longer request to copy, or choke on it.
-const MOST_COPIED: usize = 1 << 20;
+/// tmux silently drops a sequence that does not fit in 1 MiB, and Base64 makes four bytes of three.
+const MOST_COPIED: usize = 767 * 1024;
 
 impl Pager {
     pub fn input(&mut self, event: &Event) -> Reaction {
@@ -46,9 +47,13 @@ impl Pager {
         let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
         match std::mem::replace(&mut self.mode, Mode::Reading) {
             Mode::Help => {}
-            Mode::Searching(_) | Mode::Typing(_) if cancels => {}
-            Mode::Reading | Mode::Searching(_) if is_control => return self.control_key(key.code),
-            Mode::Reading | Mode::Searching(_) => return self.reading_key(key.code),
+            Mode::Searching(_) | Mode::Typing(_) | Mode::Awaiting(_) if cancels => {}
+            Mode::Reading | Mode::Searching(_) | Mode::Awaiting(_) if is_control => {
+                return self.control_key(key.code);
+            }
+            Mode::Reading | Mode::Searching(_) | Mode::Awaiting(_) => {
+                return self.reading_key(key.code);
+            }
             Mode::Typing(mut typed) => {
                 match key.code {
                     KeyCode::Enter => {
@@ -87,6 +92,11 @@ impl Pager {
 
     fn reading_key(&mut self, code: KeyCode) -> Reaction {
         match code {
+            KeyCode::Char('q') if self.shown.is_some() => self.leave_report(),
+            KeyCode::Esc if self.shown.is_some() && self.pattern.is_none() => self.leave_report(),
+            KeyCode::Enter if self.shown.is_some() => self.follow_lead(),
+            KeyCode::Char(key @ ('s' | 'S')) => return self.request(Page::Summary, key == 'S'),
+            KeyCode::Char(key @ ('c' | 'C')) => return self.request(Page::Changes, key == 'C'),
             KeyCode::Char('q') => return Reaction::Quit,
             KeyCode::Char('y') => return self.copy(),
             KeyCode::Char('j') | KeyCode::Down => self.move_cursor(Forward),
@@ -126,7 +136,7 @@ impl Pager {
         let (message, reaction) = match text.lines().count() {
             0 => ("Nothing to copy here".to_owned(), Reaction::None),
             _ if text.len() > MOST_COPIED => {
-                ("Too large for the terminal's clipboard (over 1 MiB)".to_owned(), Reaction::None)
+                ("Too large for the terminal's clipboard (over 767 KiB)".to_owned(), Reaction::None)
             }
             1 => ("Copied 1 line".to_owned(), Reaction::Copy(text)),
             lines => (format!("Copied {lines} lines"), Reaction::Copy(text)),

@@ -2,7 +2,7 @@
 
 use crossterm::event::{Event as Input, KeyCode, KeyModifiers, MouseEvent, MouseEventKind};
 use ratatui::{buffer::Buffer, layout::Rect, style::Modifier};
-use toolfold_core::{Call, Diff, Event, Layout, Status, Transcript};
+use toolfold_core::{Call, Diff, Event, Layout, Status, Transcript, internal::Digest};
 
 use super::{Pager, Reaction};
 use crate::{
@@ -12,13 +12,13 @@ use crate::{
 
 const SIZE: (usize, usize) = (50, 12);
 
-fn pager() -> Pager {
+fn events() -> Vec<Event> {
     let call = |name: &str, target: &str| {
         Call::new(format!("{name} {target}")).name(name).target(target).status(Status::Succeeded)
     };
     let long: String = (1..=5000).map(|number| format!("row {number}.\n")).collect();
     let inside = |event: Event| Event::Within("Agent survey".into(), Box::new(event));
-    let events = [
+    vec![
         Event::Prompt("First".into()),
         Event::Thought(format!("{}the thought's end", "hmm ".repeat(20))),
         call("ReadFile", "a.rs").arguments("offset: 7").output("the secret").into(),
@@ -34,9 +34,13 @@ fn pager() -> Pager {
         inside(call("Grep", "x").output("a deep hit").into()),
         call("Agent", "survey").answer("Surveyed.").into(),
         call("ReadFile", "c.rs").status(Status::Failed).output("gone").into(),
-    ];
+        Call::new("make").name("Shell").subject("make").status(Status::Failed).into(),
+    ]
+}
+
+fn pager() -> Pager {
     let mut transcript = Transcript::new();
-    events.into_iter().for_each(|event| transcript.apply(event));
+    events().into_iter().for_each(|event| transcript.apply(event));
     transcript.finish();
     let look = Look { layout: Layout::new(80).syntax(false), color: true, ascii: false };
     let mut pager = Pager::new("log", look, SIZE, false);
@@ -59,6 +63,11 @@ fn press(pager: &mut Pager, keys: &str) -> Reaction {
             letter => KeyCode::Char(letter),
         };
         reaction = pager.input(&Input::Key(code.into()));
+        if let Reaction::Report(scope) = reaction {
+            let mut digest = Digest::new(scope);
+            events().into_iter().for_each(|event| digest.apply(event));
+            pager.show(digest.finish().map_err(|turns| turns.to_string()));
+        }
         while pager.is_busy() {
             pager.work();
         }
@@ -179,5 +188,25 @@ fn pages_and_the_wheel_scroll_and_come_back() {
     pager.input(&wheel(MouseEventKind::ScrollUp));
     assert_eq!(screen(&pager), top);
     press(&mut pager, "G");
-    assert!(selected(&pager).ends_with("1 failed"));
+    assert!(selected(&pager).ends_with("2 failed"));
+}
+
+#[test]
+fn enter_on_a_failure_in_the_summary_jumps_to_it_and_q_returns_to_the_same_place() {
+    let mut pager = pager();
+    press(&mut pager, "e");
+    let before = screen(&pager);
+    assert_eq!(press(&mut pager, "sjjcq"), Reaction::None);
+    assert_eq!(screen(&pager), before);
+    press(&mut pager, "s/make\r\r");
+    assert_eq!(selected(&pager), "✗ Shell make");
+}
+
+#[test]
+fn a_capital_asks_about_the_selected_turn_alone() {
+    let mut pager = pager();
+    press(&mut pager, "C");
+    assert_eq!(selected(&pager), "✓ Changed a.rs  +1 -1");
+    press(&mut pager, "qpC");
+    assert!(selected(&pager).contains("no net change"), "{}", screen(&pager));
 }

@@ -20,7 +20,9 @@ impl Picker {
         self.draw_list(buffer);
         let rule = if self.look.ascii { "-" } else { "─" }.repeat(width);
         put(&self.look, &Row::styled(&rule, Style::DIM), (0, list + 1), buffer);
-        for (at, row) in self.preview.last_rows(height.saturating_sub(list + 3)).iter().enumerate()
+        let layout = self.look.layout.clone().width(width);
+        for (at, row) in
+            self.preview.rows(&layout, height.saturating_sub(list + 3)).iter().enumerate()
         {
             put(&self.look, row, (0, list + 2 + at), buffer);
         }

@@ -1,55 +1,52 @@
-//! The end of a saved conversation, as rows.
+//! The summary of a saved conversation, as rows.
 
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
+use std::path::{Path, PathBuf};
+
+use toolfold_core::{
+    Layout, Row, Style,
+    internal::{Digest, Report, Scope},
 };
 
-use toolfold_agents::internal::input::{Backing, Store};
-use toolfold_core::{Layout, Row, Transcript};
-
-use crate::feed::Feed;
-
-/// How much of a log's end is read for its preview.
-const PREVIEW_BYTES: u64 = 512 * 1024;
-const PREVIEW_GROUP_ROWS: usize = 8;
+use crate::{
+    error::Result,
+    feed::Source,
+    origin::Origin,
+    report::{
+        self,
+        job::{Job, Wake},
+    },
+};
 
 #[derive(Default)]
 pub struct Preview {
-    rows: Vec<Row>,
-    /// The log and the screen size that the rows were made for.
-    path: PathBuf,
-    size: (usize, usize),
+    path: Option<PathBuf>,
+    job: Option<Job>,
+    report: Option<Result<Report>>,
 }
 
 impl Preview {
-    /// Reads the log, unless that has been done for this size. One that cannot be read has no rows.
-    pub fn show(&mut self, path: PathBuf, layout: &Layout, size: (usize, usize)) {
-        if (&path, size) != (&self.path, self.size) {
-            let layout = layout.clone().width(size.0).max_rows(PREVIEW_GROUP_ROWS);
-            *self = Self { rows: read(&path, &layout, size.1).unwrap_or_default(), path, size };
+    /// Starts on the log, unless it is the same as before, and takes in the result if it has come.
+    pub fn show(&mut self, path: Option<&Path>, wake: &Wake) {
+        if path != self.path.as_deref() {
+            let job = path.map(Path::to_owned).map(|path| {
+                let open = move || Origin::of(Source::open(Some(&path))?);
+                Job::spawn(open, Digest::new(Scope::Whole), Wake::clone(wake))
+            });
+            *self = Self { path: path.map(Path::to_owned), job, report: None };
+        }
+        if let Some(report) = self.job.as_ref().and_then(Job::take) {
+            self.report = Some(report);
         }
     }
 
-    pub fn last_rows(&self, height: usize) -> &[Row] {
-        &self.rows[self.rows.len().saturating_sub(height)..]
+    pub fn rows(&self, layout: &Layout, height: usize) -> Vec<Row> {
+        match &self.report {
+            Some(Ok(report)) => report::summary_rows(report, layout, Some(height)),
+            Some(Err(error)) => {
+                let rows = layout.wrap(&Row::styled(&error.to_string(), Style::DIM));
+                rows.into_iter().take(height).collect()
+            }
+            None => Vec::new(),
+        }
     }
-}
-
-/// The last `height` rows of a log.
-fn read(path: &Path, layout: &Layout, height: usize) -> Option<Vec<Row>> {
-    let store = Store::new(File::open(path).ok()?);
-    let start = store.metadata().ok()?.len().saturating_sub(PREVIEW_BYTES);
-    let mut feed = Feed::new("", None, Backing::Memory, Transcript::without_hidden_results());
-    feed.push(&store.read(start, PREVIEW_BYTES as usize).ok()?).ok()?;
-    feed.finish().ok()?;
-    let blocks = feed.transcript.take_settled();
-    let mut rows: Vec<Row> = blocks
-        .iter()
-        .rev()
-        .flat_map(|block| layout.block(block).into_iter().rev())
-        .take(height)
-        .collect();
-    rows.reverse();
-    Some(rows)
 }

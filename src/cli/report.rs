@@ -1,0 +1,70 @@
+//! The arguments of `summary` and `diff`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use toolfold_core::internal::Scope;
+
+use super::drawing::{Drawing, When, width};
+
+#[derive(Args)]
+pub struct Summary {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Rows that the summary may take, 0 for no limit [default: one screen, or else 40]
+    #[arg(long, value_name = "N")]
+    pub max_rows: Option<usize>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    #[command(flatten)]
+    pub input: Input,
+    /// Only count each file's added and removed lines
+    #[arg(long)]
+    pub stat: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// The stream or log, or - for standard input [default: this directory's latest conversation]
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    /// Only this turn: 1 is the first, -1 the last
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = turn)]
+    pub turn: Option<Scope>,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Columns to draw in [default: the terminal's, or else 100]
+    #[arg(long, value_name = "N", value_parser = width)]
+    pub width: Option<usize>,
+    /// When to use colours; auto honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: When,
+    /// Draw signs and rules in ASCII
+    #[arg(long)]
+    pub ascii: bool,
+}
+
+impl Output {
+    pub fn drawing(&self) -> Drawing {
+        Drawing { color: self.color, ascii: self.ascii, max_rows: None }
+    }
+}
+
+fn turn(text: &str) -> Result<Scope, String> {
+    match text.parse::<isize>() {
+        Ok(number @ 1..) => Ok(Scope::Turn(number.unsigned_abs())),
+        Ok(number @ ..=-1) => Ok(Scope::TurnFromEnd(number.unsigned_abs())),
+        _ => Err("expected a number: 1 is the first turn, -1 the last".to_owned()),
+    }
+}

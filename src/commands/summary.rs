@@ -1,0 +1,40 @@
+//! `toolfold summary`: what a conversation amounts to, on one screen or as JSON.
+
+use std::{
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
+
+use toolfold_core::internal::Digest;
+
+use super::reporting;
+use crate::{
+    cli::report::Summary,
+    error::Result,
+    report::{self, json},
+    terminal::{self, rows::RowWriter},
+};
+
+/// For output that has no terminal to ask.
+const DEFAULT_HEIGHT: usize = 40;
+/// The command, the note on which conversation it is, and the next prompt share the screen.
+const SHELL_ROWS: usize = 4;
+/// A lower terminal would not get a row for each section, and so has to scroll.
+const LEAST_HEIGHT: usize = 18;
+
+pub fn run(arguments: &Summary) -> Result<ExitCode> {
+    let look = reporting::look(&arguments.output)?;
+    let digest = Digest::new(arguments.input.turn.unwrap_or_default());
+    let report = reporting::read(&arguments.input, digest)?;
+    if arguments.json {
+        terminal::write(&json::line(&report))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let screen = || terminal::size().1.saturating_sub(SHELL_ROWS).max(LEAST_HEIGHT);
+    let height = arguments.max_rows.or_else(|| io::stdout().is_terminal().then(screen));
+    let height = Some(height.unwrap_or(DEFAULT_HEIGHT)).filter(|rows| *rows > 0);
+    let mut out = RowWriter::new(look.color);
+    out.push(&report::summary_rows(&report, &look.layout, height));
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
