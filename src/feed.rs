@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use toolfold_agents::internal::{Reader, input::Backing};
+use toolfold_agents::internal::{
+    Reader,
+    input::{Backing, CHUNK, Unpacked, is_compressed},
+};
 use toolfold_core::{Event, Transcript};
 
 use crate::{
@@ -17,6 +20,7 @@ use crate::{
 pub struct Source {
     /// What messages call it.
     pub name: String,
+    /// Only for a file whose text can be read again by position.
     pub path: Option<PathBuf>,
     pub bytes: Box<dyn Read + Send>,
     /// Whether it is a pipe or the like, which may take its time.
@@ -32,7 +36,7 @@ impl Source {
             return Ok(Self {
                 name: "the input".to_owned(),
                 path: None,
-                bytes: Box::new(io::stdin()),
+                bytes: Box::new(Unpacked::new(io::stdin())),
                 is_live,
             });
         };
@@ -43,10 +47,17 @@ impl Source {
             let error = Error::new(format!("{name} is a directory"));
             return Err(error.hint("name a conversation's file, or see `toolfold list`"));
         }
+        let mut start = Vec::new();
+        if kind.is_file() {
+            (&file)
+                .take(CHUNK as u64)
+                .read_to_end(&mut start)
+                .with_context(|| format!("cannot read {name}"))?;
+        }
         Ok(Self {
             name,
-            path: kind.is_file().then(|| path.to_owned()),
-            bytes: Box::new(file),
+            path: (kind.is_file() && !is_compressed(&start)).then(|| path.to_owned()),
+            bytes: Box::new(Unpacked::new(io::Cursor::new(start).chain(file))),
             is_live: !kind.is_file(),
         })
     }

@@ -17,7 +17,9 @@ use crate::{
         },
         user_message::UserMessage,
     },
+    json::Json,
     saved::logs::SavedLogs,
+    shell::Syntax,
 };
 
 /// An agent's names, and how a user gets and starts it.
@@ -66,6 +68,16 @@ pub trait Agent: Sync {
         false
     }
 
+    /// The syntax of the commands that this tool runs. `None` is that of the user's shell.
+    fn shell_syntax(&self, _native: &str) -> Option<Syntax> {
+        None
+    }
+
+    /// What names a subagent's task, if these arguments say so in a way of its own.
+    fn task_name(&self, _arguments: Json) -> Option<String> {
+        None
+    }
+
     /// Whether it runs each command as `bash -lc COMMAND`, and applies patches with a command.
     fn wraps_commands(&self) -> bool {
         false
@@ -74,6 +86,11 @@ pub trait Agent: Sync {
     /// Whether a path whose last components are these lies in its own memory directory.
     fn is_memory(&self, _components: &[&str]) -> bool {
         false
+    }
+
+    /// Its memory directory on this machine, if the user has moved it.
+    fn moved_memory(&self) -> Option<&'static str> {
+        None
     }
 
     /// Corrects `outcome` by the wording of a result, and says whether the rest is worth showing.

@@ -5,9 +5,11 @@
 
 pub mod attachments;
 pub mod context;
+pub mod errors;
 pub mod format;
 pub mod markup;
 pub mod rewinds;
+pub mod setting;
 pub mod subagents;
 pub mod tool;
 pub mod user;

@@ -13,6 +13,7 @@ use crate::{
     decode::{
         context::Context,
         format::{Decoder, Format},
+        setting::Setting,
         subagents::SubagentLogs,
     },
     input::{Record, repairing},
@@ -49,16 +50,13 @@ pub struct Detector {
     /// The number of the format in force, and its decoder.
     current: Option<(usize, Box<dyn Decoder>)>,
     waiting: Vec<Waiting>,
-    logs: Option<SubagentLogs>,
+    pub setting: Setting,
+    pub logs: Option<SubagentLogs>,
     /// How many records of each unknown type were skipped.
     unknown: BTreeMap<String, u64>,
 }
 
 impl Detector {
-    pub fn among(logs: SubagentLogs) -> Self {
-        Self { logs: Some(logs), ..Self::default() }
-    }
-
     pub fn is_decided(&self) -> bool {
         self.current.is_some()
     }
@@ -174,7 +172,7 @@ impl Detector {
         record: Record,
         events: &mut Vec<Event>,
     ) -> serde_json::Result<Vec<String>> {
-        let mut cx = Context::new(record, events, self.logs.as_ref());
+        let mut cx = Context::new(record, events, &mut self.setting, self.logs.as_ref());
         if let Some((_, decoder)) = &mut self.current {
             decoder.record(&mut cx)?;
         }
@@ -183,7 +181,12 @@ impl Detector {
 
     fn finish_current(&mut self, events: &mut Vec<Event>) {
         if let Some((_, decoder)) = &mut self.current {
-            decoder.finish(&mut Context::new(Record::detached("", 0), events, self.logs.as_ref()));
+            decoder.finish(&mut Context::new(
+                Record::detached("", 0),
+                events,
+                &mut self.setting,
+                self.logs.as_ref(),
+            ));
         }
     }
 

@@ -14,6 +14,7 @@ pub(crate) enum Cause {
     /// With the warning about the first line.
     NoRecord(String),
     NoConversation,
+    NothingToDraw,
 }
 
 impl From<Cause> for Error {
@@ -30,6 +31,7 @@ impl Error {
             Cause::Empty => "is empty".to_owned(),
             Cause::Binary(kind) => (*kind).to_owned(),
             Cause::NoRecord(warning) => format!("holds no JSON record ({warning})"),
+            Cause::NothingToDraw => "holds only bookkeeping: no message, call or error".to_owned(),
             Cause::NoConversation => "is JSON, but not an agent's conversation".to_owned(),
         }
     }

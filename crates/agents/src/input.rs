@@ -1,5 +1,6 @@
 //! Cuts bytes into JSON records, however they were saved and however they arrive.
 
+mod compression;
 mod document;
 mod encoding;
 mod frame;
@@ -12,6 +13,7 @@ use std::io::{self, Read};
 
 pub(crate) use self::frame::DATABASE;
 pub use self::{
+    compression::{Unpacked, is_compressed},
     encoding::TextStream,
     frame::{Frame, Framer},
     record::{Backing, Record},

@@ -76,8 +76,10 @@ impl<'a> Json<'a> {
         self.text() == text
     }
 
+    /// A whole number, also if it is written as `1.0` or `"1"`.
     pub fn int(self) -> Option<i64> {
-        self.0.parse().ok().or_else(|| self.0.strip_suffix(".0")?.parse().ok())
+        let digits = self.escaped().unwrap_or(self.0);
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
     fn escaped(self) -> Option<&'a str> {
@@ -147,6 +149,10 @@ pub struct Members<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 impl<'a> Members<'a> {
     pub fn get(&self, key: &str) -> Json<'a> {
         self.0.iter().find(|member| member.0 == key).map(|member| member.1).unwrap_or_default()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Json<'a>> {
+        self.0.iter().map(|member| member.1)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {

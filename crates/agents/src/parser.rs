@@ -12,7 +12,7 @@ pub struct Parser(Reader);
 impl Parser {
     /// A parser at the start of its input.
     pub fn new() -> Self {
-        Self(Reader::new(Backing::Memory))
+        Self(Reader::isolated(Backing::Memory))
     }
 
     /// Takes the next bytes, and returns the events that they complete.
@@ -26,7 +26,7 @@ impl Parser {
     ///
     /// # Errors
     ///
-    /// If the input was no agent's conversation.
+    /// If the input was no agent's conversation, or held nothing to draw.
     pub fn finish(&mut self) -> Result<Vec<Event>, Error> {
         let mut events = Vec::new();
         self.0.finish(&mut events)?;

@@ -26,11 +26,19 @@ struct Records {
     warnings: Vec<String>,
     skipped: u64,
     has_json: bool,
+    has_content: bool,
     binary: Option<&'static str>,
 }
 
 impl Reader {
     pub fn new(backing: Backing) -> Self {
+        let mut reader = Self::isolated(backing);
+        reader.records.detector.setting.is_local = true;
+        reader
+    }
+
+    /// A reader that does not look at the agents' settings on this machine.
+    pub(crate) fn isolated(backing: Backing) -> Self {
         Self { framer: Framer::new(backing), records: Records::default() }
     }
 
@@ -40,7 +48,7 @@ impl Reader {
     }
 
     fn among(mut self, logs: SubagentLogs) -> Self {
-        self.records.detector = Detector::among(logs);
+        self.records.detector.logs = Some(logs);
         self
     }
 
@@ -62,11 +70,13 @@ impl Reader {
         }
     }
 
-    /// Fails like [`check`](Self::check), and also if no format was recognised.
+    /// Fails like [`check`](Self::check), and also if no format was recognised or nothing
+    /// in it can be drawn.
     pub fn finish(&mut self, events: &mut Vec<Event>) -> Result<(), Error> {
         self.framer.finish(&mut |frame| self.records.take(frame, events));
         self.check()?;
-        let Records { detector, warnings, skipped, has_json, .. } = &mut self.records;
+        let Records { detector, warnings, skipped, has_json, has_content, .. } = &mut self.records;
+        let before = events.len();
         detector.finish(events);
         if !detector.is_decided() {
             return Err(Error::from(match warnings.first() {
@@ -80,7 +90,11 @@ impl Reader {
         }
         warnings.extend(self.framer.encoding_fault());
         warnings.extend(detector.unknown_types());
-        Ok(())
+        if *has_content || events[before..].iter().any(is_content) {
+            Ok(())
+        } else {
+            Err(Cause::NothingToDraw.into())
+        }
     }
 
     /// What would be drawn if the input ended here, and a later record could still change.
@@ -98,6 +112,23 @@ impl Reader {
     }
 }
 
+/// Whether the event leads to a row.
+fn is_content(event: &Event) -> bool {
+    match event {
+        Event::Prompt(text)
+        | Event::Interjection(text)
+        | Event::Text(text)
+        | Event::Thought(text) => !text.trim().is_empty(),
+        Event::Plan(steps) => !steps.is_empty(),
+        Event::Call(_)
+        | Event::Label(..)
+        | Event::Notice(_)
+        | Event::Error(_)
+        | Event::Within(..) => true,
+        _ => false,
+    }
+}
+
 fn read_subagent(logs: SubagentLogs) -> Vec<Event> {
     let (mut events, mut buffer) = (Vec::new(), vec![0; CHUNK]);
     let Ok(mut file) = File::open(logs.log()) else { return events };
@@ -111,6 +142,12 @@ fn read_subagent(logs: SubagentLogs) -> Vec<Event> {
 
 impl Records {
     fn take(&mut self, frame: Frame, events: &mut Vec<Event>) {
+        let before = events.len();
+        self.decode(frame, events);
+        self.has_content = self.has_content || events[before..].iter().any(is_content);
+    }
+
+    fn decode(&mut self, frame: Frame, events: &mut Vec<Event>) {
         match frame {
             Frame::Binary(kind) => self.binary = Some(kind),
             Frame::Skipped(line, why) => self.skip(line, &why),

@@ -2,13 +2,15 @@
 
 #![no_main]
 
-use toolfold_agents::internal::shell::{recognise, unwrapped};
+use toolfold_agents::internal::shell::{Script, Syntax, recognise};
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
-    unwrapped(command);
-    if recognise(command).is_some() {
+    Script::of_line(command);
+    for syntax in [Syntax::Posix, Syntax::PowerShell] {
+        let Some(reading) = recognise(command, syntax) else { continue };
+        reading.has_complaint(command);
         for action in ["\nrm x", " ; rm x", " > x", " $(rm x)", " | sh", " & rm x"] {
-            assert!(recognise(&format!("{command}{action}")).is_none(), "{action}");
+            assert!(recognise(&format!("{command}{action}"), syntax).is_none(), "{action}");
         }
     }
 });

@@ -1,7 +1,7 @@
 //! Merges the sparse updates of ACP calls. Any of them may be the first to mention its call.
 
 use toolfold_core::{
-    Call, Event, Status,
+    Call, Category, Status,
     internal::{MOST_SUBAGENT_DEPTH, Recent},
 };
 
@@ -9,17 +9,19 @@ use super::{
     content::{self, Content, Quality},
     naming::{self, Dialect},
     progress::Progress,
-    quirks::{Extras, StandsFor},
+    quirks::{Extras, Naming, StandsFor},
     tracked::{Occasion, Phase, Role, Source, Tracked, Turn},
-    wire::Update,
+    wire::{Terminal, Update},
 };
 use crate::{
     decode::{
         context::Context,
-        tool::{Tool, arguments::Arguments, patch, shape::Shape},
+        errors, markup,
+        tool::{Tool, arguments::Arguments, outcome::Outcome, patch, shape::Shape},
         user_message,
     },
     input::TextStream,
+    shell::Reading,
 };
 
 /// One mention of a call.
@@ -33,10 +35,10 @@ pub(super) struct Mention<'a> {
 }
 
 /// News of one of version 2's terminals.
-pub(super) struct TerminalNews {
+pub(super) struct TerminalNews<'a> {
     pub whole: Option<Vec<u8>>,
     pub more: Option<Vec<u8>>,
-    pub exit_code: Option<i64>,
+    pub exit: &'a Terminal<'a>,
 }
 
 #[derive(Default)]
@@ -71,17 +73,24 @@ impl Calls {
             && call.phase == Phase::Asking
         {
             call.phase = if status == Status::Running { Phase::Open } else { Phase::Refused };
-            cx.emit_in(&call.path, call.update().status(status));
+            let mut update = call.update().status(status);
+            // A request that names no call gets no result, so the approval is all there is of it.
+            if id.is_empty() && status == Status::Running {
+                call.phase = Phase::Ended;
+                update =
+                    update.name("Approved").category(Category::Other).status(Status::Succeeded);
+            }
+            cx.emit_in(&call.path, update);
         }
     }
 
-    pub fn compaction(&mut self, id: &str, status: &str, path: &[String], cx: &mut Context) {
-        match status {
+    pub fn compaction(&mut self, id: &str, update: &Update, path: &[String], cx: &mut Context) {
+        match &*update.status.text() {
             "completed" if self.compactions.insert(id, ()) => {
                 cx.emit_in(path, user_message::compacted())
             }
             "failed" if self.compactions.insert(id, ()) => {
-                cx.emit_in(path, Event::Error("Compacting the conversation failed".to_owned()))
+                cx.emit_in(path, user_message::compaction_failed(errors::message(update.error)))
             }
             _ => {}
         }
@@ -103,12 +112,36 @@ impl Calls {
                 tracked.with_terminal(call, &TextStream::default().push(&whole), &*dialect.quirks);
         }
         if let Some(more) = news.more {
-            tracked.output = Source::Direct;
-            call = call.more_output(tracked.terminal.get_or_insert_default().push(&more));
+            let text = tracked.terminal.get_or_insert_default().push(&more);
+            call = tracked.with_more(call, text);
         }
-        tracked.exit_code = news.exit_code.or(tracked.exit_code);
-        if let (Phase::Ended, Some(code)) = (tracked.phase, news.exit_code) {
-            call = call.exit_code(code).status(Status::Succeeded);
+        if tracked.note_exit(news.exit) && tracked.phase == Phase::Ended {
+            call = tracked.end(call, Outcome::of(Status::Succeeded));
+        }
+        cx.emit_in(&tracked.path, call);
+    }
+
+    /// Version 2 can add to a call's content, one item at a time.
+    pub fn more_content(
+        &mut self,
+        session: &str,
+        update: &Update,
+        dialect: &Dialect,
+        cx: &mut Context,
+    ) {
+        let Some(tracked) = self.tracked.get_mut((session, &*update.tool_call_id.text())) else {
+            return;
+        };
+        let mut call = tracked.update();
+        let (changes, _) = content::changes(&*dialect.quirks, &update.content.list(), update, cx);
+        if !changes.is_empty() {
+            tracked.added_diffs.extend(changes.into_iter().map(|change| change.diff));
+            call = tracked.added_diffs.iter().cloned().fold(call, Call::diff);
+        }
+        let text = markup::plain(update.content);
+        if !text.is_empty() {
+            tracked.output = tracked.output.max(Source::Content);
+            call = call.more_output(text);
         }
         cx.emit_in(&tracked.path, call);
     }
@@ -134,9 +167,7 @@ impl Calls {
             tracked.diff = Quality::None;
         }
         match tracked.role {
-            Role::Compaction => {
-                self.compaction(&tracked.id, &update.status.text(), &tracked.path, cx)
-            }
+            Role::Compaction => self.compaction(&tracked.id, update, &tracked.path, cx),
             Role::Hidden => {}
             Role::Spawn => {
                 let status = match &*update.status.text() {
@@ -156,7 +187,8 @@ impl Calls {
                     let refused = Call::new(self.drawn_id(session, other));
                     cx.emit_in(&tracked.path, refused.status(Status::Rejected));
                 }
-                let named = naming::tool(dialect, update, &extras, is_first);
+                let is_retitled = tracked.is_named_by_title && update.title.is_string();
+                let named = naming::tool(dialect, update, &extras, is_first || is_retitled);
                 let quirks = &*dialect.quirks;
                 let progress =
                     Progress { update, extras: &extras, quirks, occasion, turn: mention.turn };
@@ -223,7 +255,18 @@ fn describe(
         tool.name != tracked.tool.name && !(tracked.has_arguments && tool.shape == Shape::Wrapper)
     };
     if let Some(tool) = named.filter(is_news) {
-        tracked.tool = Tool { file: std::mem::take(&mut tracked.tool.file), ..tool };
+        let file = std::mem::take(&mut tracked.tool.file);
+        tracked.is_named_by_title = tool.shape == Shape::Other
+            && markup::one_line(&progress.update.title.text()) == tool.name
+            && matches!(progress.extras.naming, Naming::Unsaid);
+        tracked.tool = tool;
+        (tracked.tool.file, tracked.tool.may_be_fenced) = (file, true);
+        let category = tracked.tool.shape.category();
+        if progress.quirks.habits().gathers_by_command
+            && matches!(category, Category::Read | Category::Search | Category::List)
+        {
+            tracked.tool.reading = Some(Box::new(Reading::unseen(category)));
+        }
         call = tracked.tool.named(call);
     }
     let arguments = progress.extras.arguments;
@@ -238,7 +281,14 @@ fn describe(
         call = tracked.tool.describe(call, arguments, cx);
     }
     if !tracked.has_arguments {
-        call = naming::describe(dialect, &tracked.tool, call, progress.update, progress.extras);
+        call = naming::describe(
+            dialect,
+            &tracked.tool,
+            call,
+            progress.update,
+            progress.extras,
+            cx.setting,
+        );
     }
     call
 }

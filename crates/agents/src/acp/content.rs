@@ -42,6 +42,8 @@ wire! {
     pub struct RawOutput {
         pub output: Json<'a>,
         stdout: Json<'a>,
+        pub stderr: Json<'a>,
+        pub signal: Json<'a>,
         aggregated_output: Json<'a>,
         formatted_output: Json<'a>,
         content: Json<'a>,
@@ -62,15 +64,17 @@ pub enum Quality {
     Numbered,
 }
 
-/// The text in `rawOutput`, for when `content` has none.
-pub fn raw_text(json: Json<'_>) -> Json<'_> {
+/// The text in `rawOutput`, for when `content` has none, and what stands apart from it in `stderr`.
+pub fn raw_text(json: Json<'_>) -> (Json<'_>, Json<'_>) {
     if !json.is_object() {
-        return json;
+        return (json, Json::default());
     }
     let raw: RawOutput = json.parse();
     let error = raw.error.parse::<RawOutput>().message.or(raw.error);
-    let output = raw.aggregated_output.or(raw.formatted_output).or(raw.output).or(raw.stdout);
-    error.or(output).or(raw.result.parse::<RawOutput>().content).or(raw.content)
+    let merged = raw.aggregated_output.or(raw.formatted_output);
+    let output = merged.or(raw.output).or(raw.stdout);
+    let result = raw.result.parse::<RawOutput>().content.or(raw.content).or(raw.message);
+    (error.or(output).or(result), if merged.exists() { Json::default() } else { raw.stderr })
 }
 
 pub fn changes(

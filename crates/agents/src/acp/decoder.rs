@@ -1,27 +1,43 @@
 //! Pairs ACP's requests with their answers. A live connection and a recording go through this
 //! same decoder.
 
+use std::borrow::Cow;
+
 use toolfold_core::{Call, Event, Status};
 
 use super::{
     naming::Dialect,
-    session::Session,
+    session::{self, Session},
     tracked::Occasion,
-    wire::{Answer, Choice, Error, Message, Params, Update},
+    wire::{Answer, Choice, Chosen, Error, Message, Params, Update},
 };
 use crate::{
     decode::{
         context::Context,
         format::{Decoder, Evidence, Format},
-        user,
+        setting::Setting,
+        user, user_message,
     },
     input::Record,
-    json::Members,
+    json::{Json, Members},
 };
 
 pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Acp::default()) };
 
 fn recognise(record: &Members) -> Evidence {
+    let inner = enclosed(record);
+    evidence(record).max(inner.map_or(Evidence::None, |inner| evidence(&Json::new(&inner).parse())))
+}
+
+/// The message in the envelope that some clients put around each one when they record it.
+fn enclosed<'a>(record: &Members<'a>) -> Option<Cow<'a, str>> {
+    record.values().map(Json::scalar).find(|value| {
+        let inner: Members = Json::new(value).parse();
+        inner.has("jsonrpc") || (inner.has("method") && inner.has("params"))
+    })
+}
+
+fn evidence(record: &Members) -> Evidence {
     // The language server protocol and MCP begin the same way, so that `initialize` proves nothing.
     let result: Members = record.get("result").parse();
     let answers = ["agentCapabilities", "authMethods", "stopReason", "sessionId"];
@@ -38,6 +54,9 @@ fn recognise(record: &Members) -> Evidence {
 /// Requests that are never answered are forgotten beyond this.
 const MOST_OPEN: usize = 256;
 pub const AUTH_REQUIRED: i64 = -32000;
+const REQUEST_CANCELLED: i64 = -32800;
+/// An extension that several agents share, for a message during a turn.
+const STEERING: &str = "_session/steering";
 /// Not part of the protocol: how `chat` notes the user's own commands for the viewer.
 pub const USER_SHELL: &str = "_toolfold/shell";
 /// Nor is this: no more will come of the turn or the replay. A title says what went wrong.
@@ -45,6 +64,10 @@ pub const ENDED: &str = "_toolfold/ended";
 
 enum Request {
     Prompt,
+    /// Offers the agent this text during its turn.
+    Steering(String),
+    /// The agent asks for what the user has sent during its turn.
+    Messages,
     /// Opens a new conversation, or the one with this id, perhaps by replaying it.
     Open(String),
     /// For this session's call, with the ids of the options that reject it.
@@ -65,11 +88,18 @@ pub struct Acp {
     drawn_session: String,
     is_repeating: bool,
     draws_commands_live: bool,
+    /// Only for a live connection. A recording has that of its reader.
+    setting: Option<Setting>,
 }
 
 impl Decoder for Acp {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        self.message(&cx.parse()?, cx);
+        let message: Message = cx.parse()?;
+        let is_bare = message.method.or(message.result).or(message.error).exists();
+        match if is_bare { None } else { enclosed(&cx.parse()?) } {
+            Some(inner) => self.message(&Json::new(&inner).parse(), cx),
+            None => self.message(&message, cx),
+        }
         Ok(())
     }
 
@@ -86,7 +116,9 @@ impl Acp {
         events: &mut Vec<Event>,
     ) -> serde_json::Result<Message<'a>> {
         let message = serde_json::from_str(record.text)?;
-        self.message(&message, &mut Context::new(record, events, None));
+        let mut setting = self.setting.take().unwrap_or_else(Setting::local);
+        self.message(&message, &mut Context::new(record, events, &mut setting, None));
+        self.setting = Some(setting);
         Ok(message)
     }
 
@@ -102,7 +134,9 @@ impl Acp {
             "" if message.id.or(message.error).exists() => return self.answer(message, cx),
             "" => return cx.skip_unknown(""),
             "session/new" | "session/load" | "session/resume" | "session/fork" => {
-                cx.events.extend(params.cwd.string().map(|cwd| Event::Directory(cwd.into_owned())));
+                if let Some(cwd) = params.cwd.string() {
+                    cx.set_directory(&cwd);
+                }
                 if method == "session/load" {
                     self.is_repeating = params.session_id.is(&self.drawn_session);
                 }
@@ -113,6 +147,8 @@ impl Acp {
                 self.session.prompt(params.prompt, self.draws_commands_live, cx);
                 Request::Prompt
             }
+            STEERING => Request::Steering(session::words(params.prompt)),
+            method if self.session.dialect.quirks.asks_for_messages(method) => Request::Messages,
             "session/cancel" => {
                 self.session.cancel();
                 Request::Other
@@ -162,11 +198,12 @@ impl Acp {
 
     fn answer(&mut self, message: &Message, cx: &mut Context) {
         let answer: Answer = message.result.parse();
+        let chosen: Chosen = answer.outcome.parse();
         // Where the answer's shape tells what it answers, that beats the order.
         let fits = |request: &Request| match request {
             Request::Permission { .. } => !answer.stop_reason.exists(),
-            Request::Prompt => !answer.outcome.outcome.exists(),
-            _ => !answer.stop_reason.or(answer.outcome.outcome).exists(),
+            Request::Prompt => !chosen.outcome.exists(),
+            _ => !answer.stop_reason.or(chosen.outcome).exists(),
         };
         let at =
             self.requests.iter().rposition(|(id, request)| id == message.id.raw() && fits(request));
@@ -177,14 +214,39 @@ impl Acp {
         let error: Error = message.error.parse();
         match request {
             Some(Request::Permission { session, call, rejecting }) => {
-                let status = match answer.outcome.option_id.string() {
+                let status = match chosen.option_id.string() {
                     Some(chosen) if rejecting.iter().any(|id| *id == chosen) => Status::Rejected,
                     Some(_) => Status::Running,
                     None => Status::Cancelled,
                 };
                 self.session.calls.answered(&session, &call, status, cx);
             }
-            Some(Request::Other) => {}
+            Some(Request::Steering(text)) if answer.outcome.is("injected") => {
+                self.session.steered(&text, cx)
+            }
+            Some(Request::Steering(text)) if answer.outcome.is("startedNewTurn") => {
+                cx.emit(Event::Prompt(text))
+            }
+            Some(Request::Messages) => {
+                let items =
+                    answer.items.list::<Members>().into_iter().map(|item| item.get("content"));
+                for content in answer.messages.items().into_iter().chain(items) {
+                    self.session.steered(&session::words(content), cx);
+                }
+            }
+            Some(Request::Other | Request::Steering(_)) => {}
+            // A later prompt has joined the turn, or has taken its place.
+            Some(Request::Prompt)
+                if !message.error.exists()
+                    && self.requests.iter().any(|open| matches!(open.1, Request::Prompt)) =>
+            {
+                if answer.stop_reason.is("cancelled") {
+                    cx.events.extend(user_message::interruption());
+                }
+            }
+            _ if error.code.int() == Some(REQUEST_CANCELLED) => {
+                self.session.end_turn("cancelled", cx)
+            }
             request if message.error.exists() => {
                 if error.code.int() != Some(AUTH_REQUIRED)
                     || matches!(request, Some(Request::Prompt))

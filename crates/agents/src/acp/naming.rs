@@ -13,6 +13,7 @@ use crate::{
     decode::{
         format::Evidence,
         markup::one_line,
+        setting::Setting,
         tool::{Tool, arguments::Arguments, shape::Shape},
     },
     json::{Json, wire},
@@ -132,12 +133,13 @@ pub(super) fn describe(
     call: Call,
     update: &Update,
     extras: &Extras,
+    setting: &Setting,
 ) -> Call {
     let (shape, title, paths) = (tool.shape, update.title.text(), locations(update));
     let on_paths =
         matches!(shape, Shape::Read | Shape::List | Shape::Edit | Shape::Write | Shape::Patch);
     if on_paths && !paths.is_empty() {
-        return paths.iter().fold(call, |call, path| tool.at(call, path));
+        return paths.iter().fold(call, |call, path| tool.at(call, path, setting));
     }
     let is_name = title == tool.name
         || matches!(&extras.naming, Naming::Native(name) if *name == title)
@@ -165,6 +167,7 @@ pub(super) fn describe(
         _ if on_paths => tool.at(
             call,
             without(&["Read ", "Reading ", "Edit ", "Editing ", "Write ", "Writing to "]),
+            setting,
         ),
         _ => call.subject(one_line(rest)),
     }

@@ -30,9 +30,13 @@ impl Progress<'_> {
     pub fn read(&self, tracked: &mut Tracked, cx: &Context) -> Call {
         let status = self.status(tracked);
         let ending = status.filter(|status| !matches!(status, Status::Waiting | Status::Running));
-        let exit = self.update.meta.get("terminal_exit").parse::<Terminal>().exit_code;
         let raw: RawOutput = self.update.raw_output.parse();
-        tracked.exit_code = exit.or(raw.exit_code).int().or(tracked.exit_code);
+        tracked.note_exit(&Terminal {
+            exit_code: raw.exit_code,
+            signal: raw.signal,
+            ..Terminal::default()
+        });
+        let has_exited = tracked.note_exit(&self.update.meta.get("terminal_exit").parse());
 
         let call = self.terminal_output(tracked);
         let mut outcome = self.content(tracked, ending, cx);
@@ -40,27 +44,23 @@ impl Progress<'_> {
             outcome.status = status;
         }
         self.details(tracked, &mut outcome, cx);
-        if ending.is_some() || tracked.phase == Phase::Ended {
-            outcome.exit_code = outcome.exit_code.or(tracked.exit_code);
-            if ending.is_none() && exit.exists() {
-                outcome.status = Some(Status::Succeeded);
-            }
-            self.correct(tracked, &mut outcome);
-        }
-
         if !matches!(outcome.reply, Reply::Nothing) && tracked.output == Source::None {
             tracked.output = Source::Content;
         }
-        if ending.is_some() {
-            tracked.phase = Phase::Ended;
-        } else if status == Some(Status::Waiting) {
-            tracked.phase = Phase::Asking;
+        if ending.is_none() && tracked.phase != Phase::Ended {
+            if status == Some(Status::Waiting) {
+                tracked.phase = Phase::Asking;
+            }
+            tracked.has_complaint |= outcome.has_complaint;
+            return tracked.tool.end(call, outcome);
         }
-        let tool = &mut tracked.tool;
-        tool.may_find_nothing |=
-            tool.shape == Shape::Search && self.quirks.habits().searches_by_command;
-        tool.may_find_nothing &= tracked.output == Source::None || ending.is_none();
-        tool.end(call, outcome)
+        if ending.is_none() && has_exited {
+            outcome.status = Some(Status::Succeeded);
+        }
+        tracked.phase = Phase::Ended;
+        outcome.exit_code = outcome.exit_code.or(tracked.exit_code);
+        self.correct(tracked, &mut outcome);
+        tracked.end(call, outcome)
     }
 
     fn status(&self, tracked: &Tracked) -> Option<Status> {
@@ -83,10 +83,8 @@ impl Progress<'_> {
         let Some(data) = output.parse::<Terminal>().data.string() else { return call };
         if self.quirks.habits().sends_terminal_whole {
             tracked.with_terminal(call, &data, self.quirks)
-        } else if std::mem::replace(&mut tracked.output, Source::Direct) == Source::Direct {
-            call.more_output(data)
         } else {
-            call.output(data.into_owned())
+            tracked.with_more(call, data.into_owned())
         }
     }
 
@@ -99,8 +97,28 @@ impl Progress<'_> {
         let mut outcome = Outcome::default();
         if is_output && !self.extras.is_progress_note {
             let has_text = !markup::blocks(update.content).is_empty();
-            let text = if has_text { update.content } else { content::raw_text(update.raw_output) };
+            let (raw, stderr) =
+                if has_text { Default::default() } else { content::raw_text(update.raw_output) };
+            let text = if has_text { update.content } else { raw };
             outcome = tool.read_result(text, ending.unwrap_or(Status::Running), cx);
+            if let Some(stderr) = stderr.string() {
+                outcome.has_complaint |= tool.has_complaint(&stderr);
+                let stdout = markup::plain(raw);
+                let both = if stdout.contains(&*stderr) {
+                    stdout
+                } else {
+                    format!("{}\n{stderr}", stdout.trim_end())
+                };
+                outcome.show(Reply::Output(both.into()));
+            }
+            // A list of content replaces the one before, also if it is empty.
+            let is_emptied = update.content.is_array() && update.content.is_empty();
+            if is_emptied
+                && tracked.output == Source::Content
+                && matches!(outcome.reply, Reply::Nothing)
+            {
+                outcome.reply = Reply::Output("".into());
+            }
         }
         if self.extras.is_image {
             outcome.reply = Reply::Image("image".to_owned());
@@ -133,6 +151,11 @@ impl Progress<'_> {
                 if self.turn == Turn::Cancelling && was_killed =>
             {
                 outcome.status = Some(Status::Cancelled);
+            }
+            Some(Status::Succeeded)
+                if self.turn == Turn::Cancelling && !tracked.signal.is_empty() =>
+            {
+                outcome.status = Some(Status::Cancelled)
             }
             Some(Status::Failed) if self.extras.was_refused => {
                 outcome.status = Some(Status::Rejected)

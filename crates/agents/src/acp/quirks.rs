@@ -26,8 +26,8 @@ pub struct Habits {
     pub omits_old_text: bool,
     /// One tool makes every change, so only the diffs tell a write from an edit.
     pub edits_by_patch: bool,
-    /// A search is a shell command, which exits 1 if it finds nothing.
-    pub searches_by_command: bool,
+    /// Its reads and searches are shell commands, whose text it does not send.
+    pub gathers_by_command: bool,
 }
 
 /// What an agent says of a call in places of its own.
@@ -140,6 +140,16 @@ pub trait Quirks: Send {
 
     /// The user has sent a message, or one is replayed.
     fn begin_turn(&mut self) {}
+
+    /// The turn is over. Returns a failure that has not been drawn yet.
+    fn end_turn(&mut self) -> Option<Event> {
+        None
+    }
+
+    /// Whether it asks with this method for what the user has sent during the turn.
+    fn asks_for_messages(&self, _method: &str) -> bool {
+        false
+    }
 
     /// Whether this method ends a turn that the agent began by itself.
     fn ends_own_turn(&self, _method: &str) -> bool {

@@ -1,20 +1,20 @@
 //! What happens in a conversation: prompts, `session/update` by kind, and the ends of turns.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use toolfold_core::Event;
+use toolfold_core::{Event, internal::Recent};
 
 use super::{
     calls::{Calls, Mention, TerminalNews},
     naming::Dialect,
     subagents::Subagents,
     tracked::{Occasion, Turn},
-    wire::{Terminal, Update},
+    wire::{Error, Terminal, Update},
 };
 use crate::{
     decode::{
         attachments,
         context::Context,
-        markup,
+        errors, markup,
         tool::steps::steps,
         user::User,
         user_message::{self, UserMessage},
@@ -23,7 +23,8 @@ use crate::{
 };
 
 /// Updates that hold nothing to draw.
-const UNDRAWN: [&str; 10] = [
+const UNDRAWN: [&str; 11] = [
+    "replay_complete",
     "available_commands_update",
     "current_mode_update",
     "config_option_update",
@@ -46,6 +47,8 @@ pub(super) struct Session {
     replayed: String,
     /// The id of the message that the last chunk belonged to.
     message: String,
+    /// What has been drawn of the latest messages and thoughts, which version 2 can send again.
+    drawn: Recent<String, 8>,
     user: User,
 }
 
@@ -61,15 +64,24 @@ impl Session {
     /// `has_drawn_commands` is for a client that drew the user's commands as they ran.
     pub fn prompt(&mut self, content: Json, has_drawn_commands: bool, cx: &mut Context) {
         self.end_replayed(cx);
-        self.turn = Turn::Running;
-        self.message.clear();
-        self.dialect.quirks.begin_turn();
         let text = words(content);
-        if has_drawn_commands {
-            cx.emit(Event::Prompt(attachments::split(&text).0));
+        let events = if has_drawn_commands {
+            vec![Event::Prompt(attachments::split(&text).0)]
         } else {
-            cx.events.extend(self.user.events(self.dialect.agent, UserMessage::Words(text)));
+            self.user.events(self.dialect.agent, UserMessage::Words(text))
+        };
+        if std::mem::replace(&mut self.turn, Turn::Running) == Turn::Running {
+            return cx.events.extend(user_message::during_turn(events));
         }
+        self.message.clear();
+        self.drawn = Recent::default();
+        self.dialect.quirks.begin_turn();
+        cx.events.extend(events);
+    }
+
+    /// A message that the agent has taken during its turn.
+    pub fn steered(&mut self, text: &str, cx: &mut Context) {
+        cx.emit(Event::Interjection(attachments::split(text).0));
     }
 
     pub fn cancel(&mut self) {
@@ -92,16 +104,17 @@ impl Session {
             return cx.events.extend(user_message::interruption());
         }
         self.subagents.outlive_turn(cx);
+        cx.events.extend(self.dialect.quirks.end_turn());
         let why = match reason {
             "" | "end_turn" => None,
-            "max_tokens" => Some("Stopped: the model reached its token limit".to_owned()),
-            "max_turn_requests" => {
-                Some("Stopped: the turn reached its limit of model requests".to_owned())
-            }
-            "refusal" => Some("Stopped: the model refused to continue".to_owned()),
-            other => Some(format!("Stopped: {other}")),
+            "max_tokens" => Some(errors::cut_off()),
+            "max_turn_requests" => Some(Event::Error(
+                "Stopped: the turn reached its limit of model requests".to_owned(),
+            )),
+            "refusal" => Some(errors::refused()),
+            other => Some(Event::Error(format!("Stopped: {other}"))),
         };
-        cx.events.extend(why.map(Event::Error).into_iter().chain([Event::EndOfTurn]));
+        cx.events.extend(why.into_iter().chain([Event::EndOfTurn]));
     }
 
     pub fn end_replayed(&mut self, cx: &mut Context) {
@@ -123,6 +136,12 @@ impl Session {
         match &*kind {
             "tool_call" => return self.call(session, update, Occasion::Announcement, cx),
             "tool_call_update" => return self.call(session, update, Occasion::Update, cx),
+            "tool_call_content_chunk" => {
+                // Like any other message, it can be the first to mention its call.
+                let bare = Update { tool_call_id: update.tool_call_id, ..Update::default() };
+                self.call(session, &bare, Occasion::Update, cx);
+                return self.calls.more_content(session, update, &self.dialect, cx);
+            }
             _ => {}
         }
         let path = self.path(session, update);
@@ -137,9 +156,15 @@ impl Session {
             "user_message_chunk" | "user_message" if is_main && self.is_idle() => {
                 if self.begins_message(update) {
                     self.end_replayed(cx);
+                } else if kind == "user_message" && update.content.exists() {
+                    self.replayed.clear();
                 }
                 self.dialect.quirks.begin_turn();
-                return self.replayed.push_str(&words(update.content));
+                let text = words(update.content);
+                // A chunk can be a whole note to the model, with no line break between it and the words.
+                let is_note = !text.trim().is_empty()
+                    && matches!(self.dialect.agent.read_user_message(&text), UserMessage::Nothing);
+                return self.replayed.push_str(if is_note { "\n" } else { &text });
             }
             // During a turn this only echoes the prompt.
             "user_message_chunk" | "user_message" => return,
@@ -147,9 +172,10 @@ impl Session {
             _ => self.end_replayed(cx),
         }
         match &*kind {
-            "agent_message_chunk" | "agent_message" => self.prose(update, &path, cx),
+            "agent_message_chunk" | "agent_message" => self.prose(session, update, &path, cx),
             "agent_thought_chunk" | "agent_thought" => {
-                cx.emit_in(&path, Event::Thought(markup::plain(update.content)))
+                let text = self.new_text(session, update, "thought");
+                cx.emit_in(&path, Event::Thought(text.0))
             }
             "plan" | "plan_update" => {
                 let plan: Update = update.plan.parse();
@@ -162,22 +188,27 @@ impl Session {
             "state_update" => {}
             "subagent_update" => self.subagents.update(path, update, cx),
             "session_message" => self.subagents.message(self.dialect.agent, session, update, cx),
-            "notice" if update.severity.is("error") => {
-                cx.emit_in(&path, Event::Error(update.title.text().into_owned()))
+            "notice" => {
+                let parts = [update.title.string(), update.description.string()];
+                let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n");
+                cx.emit_in(
+                    &path,
+                    if update.severity.is("error") {
+                        Event::Error(text)
+                    } else {
+                        Event::Notice(text)
+                    },
+                );
             }
-            "notice" => cx.emit_in(&path, Event::Notice(update.title.text().into_owned())),
-            "compaction_update" => self.calls.compaction(
-                &update.compaction_id.text(),
-                &update.status.text(),
-                &path,
-                cx,
-            ),
+            "compaction_update" => {
+                self.calls.compaction(&update.compaction_id.text(), update, &path, cx)
+            }
             "terminal_update" | "terminal_output_chunk" => {
                 let decoded = |data: Json| BASE64_STANDARD.decode(&*data.string()?).ok();
                 let news = TerminalNews {
                     whole: decoded(update.output.parse::<Terminal>().data),
                     more: decoded(update.data),
-                    exit_code: update.exit_status.exit_code.int(),
+                    exit: &update.exit_status,
                 };
                 self.calls.terminal(session, &update.terminal_id.text(), news, &self.dialect, cx);
             }
@@ -187,7 +218,10 @@ impl Session {
 
     /// Version 2 tells the start and the end of a turn in this way.
     fn state(&mut self, update: &Update, cx: &mut Context) {
-        if update.state.is("idle") && !self.is_idle() {
+        if update.state.is("idle") && update.error.exists() {
+            cx.emit(Event::Error(update.error.parse::<Error>().describe()));
+            self.end_turn("", cx);
+        } else if update.state.is("idle") && (!self.is_idle() || update.stop_reason.exists()) {
             self.end_turn(&update.stop_reason.text(), cx);
         } else if update.state.is("running") && self.is_idle() && !self.calls.is_empty() {
             self.turn = Turn::Running;
@@ -211,20 +245,46 @@ impl Session {
         is_another
     }
 
-    fn prose(&mut self, update: &Update, path: &[String], cx: &mut Context) {
-        let text = markup::plain(update.content);
+    /// What an update adds to its message, and whether that is in place of what has been drawn.
+    fn new_text(&mut self, session: &str, update: &Update, kind: &str) -> (String, bool) {
+        let (text, key) = (markup::plain(update.content), (session, kind, update.message_id.raw()));
+        if !update.message_id.exists() || text.is_empty() {
+            return (text, false);
+        }
+        let mut drawn = self.drawn.remove(key).unwrap_or_default();
+        let is_whole = !update.session_update.text().ends_with("_chunk");
+        let (new, replaces) = match text.strip_prefix(&*drawn) {
+            Some(rest) if is_whole => (rest.to_owned(), false),
+            _ => (text, is_whole),
+        };
+        if replaces {
+            drawn.clear();
+        }
+        drawn.push_str(&new);
+        self.drawn.insert(key, drawn);
+        (new, replaces)
+    }
+
+    fn prose(&mut self, session: &str, update: &Update, path: &[String], cx: &mut Context) {
+        let (text, replaces) = self.new_text(session, update, "message");
         if text.is_empty() {
             return;
         }
         if path.is_empty() && self.begins_message(update) {
             cx.emit(Event::EndOfText);
         }
+        if replaces {
+            cx.emit_in(
+                path,
+                Event::Notice("Revised: what follows replaces a message above".to_owned()),
+            );
+        }
         cx.emit_in(path, Event::Text(text));
     }
 }
 
 /// The text of a user's message, in which its mentions stand already.
-fn words(content: Json) -> String {
+pub(super) fn words(content: Json) -> String {
     let blocks = markup::blocks(content);
     let own = blocks.iter().filter(|block| !attachments::is_attached(block));
     if blocks.is_empty() {

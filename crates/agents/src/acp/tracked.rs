@@ -1,12 +1,16 @@
 //! What is remembered of a call, since later updates leave it out.
 
-use toolfold_core::{Call, Status};
+use toolfold_core::{Call, Diff, Status};
 
 use super::{
     content::Quality,
     quirks::{Quirks, TerminalText},
+    wire::Terminal,
 };
-use crate::{decode::tool::Tool, input::TextStream};
+use crate::{
+    decode::tool::{Tool, outcome::Outcome},
+    input::TextStream,
+};
 
 pub(super) struct Tracked {
     /// The id under which it is drawn.
@@ -17,8 +21,15 @@ pub(super) struct Tracked {
     pub tool: Tool,
     pub has_arguments: bool,
     pub diff: Quality,
+    /// The diffs that have come one at a time.
+    pub added_diffs: Vec<Diff>,
     pub output: Source,
     pub exit_code: Option<i64>,
+    pub signal: String,
+    /// Whether a program has complained in its terminal.
+    pub has_complaint: bool,
+    /// Whether its title stands in for a name, so that a new title replaces that.
+    pub is_named_by_title: bool,
     /// What the wording in its terminal says that a failure really was.
     pub stopped: Option<Status>,
     pub phase: Phase,
@@ -35,7 +46,7 @@ pub(super) enum Role {
 }
 
 /// Where the best output so far came from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
     None,
     Content,
@@ -78,8 +89,12 @@ impl Tracked {
             tool,
             has_arguments: false,
             diff: Quality::None,
+            added_diffs: Vec::new(),
             output: Source::None,
             exit_code: None,
+            signal: String::new(),
+            has_complaint: false,
+            is_named_by_title: false,
             stopped: None,
             phase: Phase::Open,
             terminal: None,
@@ -91,8 +106,39 @@ impl Tracked {
         Call::new(&self.id)
     }
 
+    /// `call` with more of a terminal's text.
+    pub fn with_more(&mut self, call: Call, text: String) -> Call {
+        self.has_complaint |= self.tool.has_complaint(&text);
+        if std::mem::replace(&mut self.output, Source::Direct) == Source::Direct {
+            call.more_output(text)
+        } else {
+            call.output(text)
+        }
+    }
+
+    /// Notes how the command ended. Returns whether `exit` says so.
+    pub fn note_exit(&mut self, exit: &Terminal) -> bool {
+        self.exit_code = exit.exit_code.int().or(self.exit_code);
+        if exit.signal.exists() {
+            self.signal = exit.signal.scalar().into_owned();
+        }
+        exit.exit_code.or(exit.signal).exists()
+    }
+
+    /// `call` with this outcome, and with all that earlier updates have told of it.
+    pub fn end(&mut self, call: Call, mut outcome: Outcome) -> Call {
+        outcome.exit_code = outcome.exit_code.or(self.exit_code);
+        outcome.has_complaint |= self.has_complaint;
+        outcome.killed_by(&self.signal);
+        if let Some(reading) = &mut self.tool.reading {
+            reading.may_find_nothing &= self.output == Source::None;
+        }
+        self.tool.end(call, outcome)
+    }
+
     /// `call` with the whole of a terminal's text.
     pub fn with_terminal(&mut self, call: Call, text: &str, quirks: &dyn Quirks) -> Call {
+        self.has_complaint |= self.tool.has_complaint(text);
         match quirks.terminal_text(text) {
             TerminalText::Ending(status) => self.stopped = status.or(self.stopped),
             TerminalText::Output if text.is_empty() || self.stopped.is_some() => {}

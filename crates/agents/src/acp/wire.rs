@@ -23,6 +23,7 @@ wire! {
         // Rare, and an `Update` is large enough that copying two more slows every message.
         tool_call: Json<'a>,
         subject: Json<'a>,
+        title: Json<'a>,
     }
 
     #[serde(rename_all = "camelCase")]
@@ -44,6 +45,8 @@ wire! {
         pub sender_session_id: Json<'a>,
         pub state: Json<'a>,
         pub stop_reason: Json<'a>,
+        pub error: Json<'a>,
+        pub description: Json<'a>,
         pub severity: Json<'a>,
         pub compaction_id: Json<'a>,
         pub terminal_id: Json<'a>,
@@ -58,6 +61,7 @@ wire! {
         pub data: Json<'a>,
         #[serde(alias = "exitCode")]
         pub exit_code: Json<'a>,
+        pub signal: Json<'a>,
     }
 
     /// An option of a permission request.
@@ -71,7 +75,9 @@ wire! {
     #[serde(rename_all = "camelCase")]
     pub struct Answer {
         pub stop_reason: Json<'a>,
-        pub outcome: Object<Chosen<'a>>,
+        pub outcome: Json<'a>,
+        pub messages: Json<'a>,
+        pub items: Json<'a>,
         pub agent_info: Object<Choice<'a>>,
         pub info: Object<Choice<'a>>,
     }
@@ -93,7 +99,17 @@ wire! {
 impl<'a> Params<'a> {
     /// The call in a permission request of either version.
     pub fn asked_call(&self) -> Update<'a> {
-        self.tool_call.or(self.subject.parse::<Params>().tool_call).parse()
+        let subject: Members = self.subject.parse();
+        match self.tool_call.or(subject.get("toolCall")) {
+            call if call.exists() => call.parse(),
+            _ if subject.has("command") => Update {
+                tool_call_id: subject.get("toolCallId"),
+                kind: Json::new("\"execute\""),
+                raw_input: self.subject,
+                ..Update::default()
+            },
+            _ => Update { title: self.title, ..Update::default() },
+        }
     }
 }
 

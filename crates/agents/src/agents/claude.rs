@@ -1,10 +1,13 @@
 //! Claude Code.
 
 mod acp;
+mod calls;
 mod client;
 mod details;
 pub(super) mod messages;
 mod partial;
+mod problems;
+mod queue;
 mod saved;
 mod sidechains;
 mod tasks;
@@ -25,7 +28,9 @@ use crate::{
         },
         user_message::UserMessage,
     },
+    json::{Json, Members},
     saved::logs::SavedLogs,
+    shell::Syntax,
 };
 
 const TOOLS: Table = &[
@@ -49,6 +54,18 @@ const TOOLS: Table = &[
     ("TaskUpdate", "Todo", Shape::Task),
     ("ExitPlanMode", "ExitPlanMode", Shape::Proposal),
     ("BashOutput", "BashOutput", Shape::Poll),
+    ("TaskOutput", "TaskOutput", Shape::Poll),
+    ("AgentOutputTool", "TaskOutput", Shape::Poll),
+    ("TaskStop", "TaskStop", Shape::Stop),
+    ("KillShell", "TaskStop", Shape::Stop),
+    ("KillBash", "TaskStop", Shape::Stop),
+    ("AskUserQuestion", "Question", Shape::Question),
+    ("EnterPlanMode", "EnterPlanMode", Shape::Switch),
+    ("Skill", "Skill", Shape::Switch),
+    ("WebSearch", "WebSearch", Shape::WebSearch),
+    // These run on the API's servers.
+    ("web_search", "WebSearch", Shape::WebSearch),
+    ("web_fetch", "WebFetch", Shape::Other),
     // The first ACP adapter served these through an MCP server of its own.
     ("mcp__acp__Read", "ReadFile", Shape::Read),
     ("mcp__acp__Edit", "Edit", Shape::Edit),
@@ -101,6 +118,31 @@ impl Agent for Claude {
         true
     }
 
+    fn shell_syntax(&self, native: &str) -> Option<Syntax> {
+        Some(if native == "PowerShell" { Syntax::PowerShell } else { Syntax::Posix })
+    }
+
+    /// A workflow is named by its arguments, or in the `meta` at the top of its script.
+    fn task_name(&self, arguments: Json) -> Option<String> {
+        let arguments: Members = arguments.parse();
+        let in_script = || {
+            let script = arguments.get("script").head();
+            let value = script.split_once("meta")?.1.split_once("name:")?.1.trim_start();
+            let quote = value.chars().next().filter(|c| "'\"`".contains(*c))?;
+            Some(value[1..].split_once(quote)?.0.to_owned())
+        };
+        arguments
+            .get("name")
+            .or(arguments.get("scriptPath"))
+            .string()
+            .map(String::from)
+            .or_else(in_script)
+    }
+
+    fn moved_memory(&self) -> Option<&'static str> {
+        saved::MOVED_MEMORY.as_deref()
+    }
+
     fn is_memory(&self, components: &[&str]) -> bool {
         match components {
             [".claude", "projects", _, "memory", _, ..] => true,
@@ -115,7 +157,7 @@ impl Agent for Claude {
     }
 
     fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
-        wording::clean_result(shape, text).into()
+        wording::clean_result(shape, text)
     }
 
     fn read_user_message(&self, text: &str) -> UserMessage {

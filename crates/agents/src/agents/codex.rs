@@ -5,10 +5,13 @@ mod client;
 mod item;
 mod log;
 mod model_copy;
+mod prose;
 mod saved;
 mod script;
 mod stream;
 mod user;
+
+use std::borrow::Cow;
 
 use crate::{
     acp::{client::ClientNotes, quirks::Quirks, wire::Update},
@@ -39,7 +42,10 @@ const TOOLS: Table = &[
     ("send_message", "SendMessage", Shape::Agent),
     ("followup_task", "SendMessage", Shape::Agent),
     ("write_stdin", "ShellInput", Shape::Other),
-    ("web_search", "WebSearch", Shape::Other),
+    ("web_search", "WebSearch", Shape::WebSearch),
+    ("request_user_input", "Question", Shape::Question),
+    ("close_agent", "CloseAgent", Shape::Stop),
+    ("image_generation", "ImageGeneration", Shape::Other),
 ];
 
 pub struct Codex;
@@ -65,7 +71,7 @@ impl Agent for Codex {
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {
-        Box::new(acp::CodexQuirks)
+        Box::new(acp::CodexQuirks::default())
     }
 
     fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
@@ -90,6 +96,14 @@ impl Agent for Codex {
 
     fn is_memory(&self, components: &[&str]) -> bool {
         matches!(components, [".codex", "memories", _, ..])
+    }
+
+    fn moved_memory(&self) -> Option<&'static str> {
+        saved::MOVED_MEMORY.as_deref()
+    }
+
+    fn clean_result<'a>(&self, _: Shape, text: &'a str) -> Cow<'a, str> {
+        model_copy::without_heading(text)
     }
 
     fn read_user_message(&self, text: &str) -> UserMessage {

@@ -43,7 +43,8 @@ const TOOLS: Table = &[
     ("write_todos", "Todo", Shape::Todo),
     ("save_memory", "SaveMemory", Shape::Memory),
     ("web_fetch", "WebFetch", Shape::Other),
-    ("google_web_search", "WebSearch", Shape::Other),
+    ("google_web_search", "WebSearch", Shape::WebSearch),
+    ("ask_user", "Question", Shape::Question),
 ];
 
 pub struct Gemini;

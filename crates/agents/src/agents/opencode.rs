@@ -34,7 +34,8 @@ const TOOLS: Table = &[
     ("task", "Agent", Shape::Agent),
     ("todowrite", "Todo", Shape::Todo),
     ("webfetch", "WebFetch", Shape::Other),
-    ("websearch", "WebSearch", Shape::Other),
+    ("websearch", "WebSearch", Shape::WebSearch),
+    ("question", "Question", Shape::Question),
 ];
 
 pub struct Opencode;

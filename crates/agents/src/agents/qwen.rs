@@ -48,7 +48,8 @@ const TOOLS: Table = &[
     ("tool_call", "ToolCall", Shape::Wrapper),
     ("tool_search", "ToolSearch", Shape::Other),
     ("web_fetch", "WebFetch", Shape::Other),
-    ("web_search", "WebSearch", Shape::Other),
+    ("web_search", "WebSearch", Shape::WebSearch),
+    ("ask_user_question", "Question", Shape::Question),
 ];
 
 pub struct Qwen;

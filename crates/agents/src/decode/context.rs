@@ -2,12 +2,16 @@
 
 use toolfold_core::{Body, Event};
 
-use super::subagents::{Search, SubagentLogs};
+use super::{
+    setting::Setting,
+    subagents::{Search, SubagentLogs},
+};
 use crate::{input::Record, json::Json};
 
 pub struct Context<'a> {
     pub record: Record<'a>,
     pub events: &'a mut Vec<Event>,
+    pub setting: &'a mut Setting,
     /// The files beside the input, if it is a file.
     pub logs: Option<&'a SubagentLogs>,
     /// The types in the record that the decoder did not know.
@@ -18,9 +22,10 @@ impl<'a> Context<'a> {
     pub fn new(
         record: Record<'a>,
         events: &'a mut Vec<Event>,
+        setting: &'a mut Setting,
         logs: Option<&'a SubagentLogs>,
     ) -> Self {
-        Self { record, events, logs, unknown: Vec::new() }
+        Self { record, events, setting, logs, unknown: Vec::new() }
     }
 
     pub fn parse<T: serde::Deserialize<'a>>(&self) -> serde_json::Result<T> {
@@ -29,6 +34,17 @@ impl<'a> Context<'a> {
 
     pub fn emit(&mut self, event: impl Into<Event>) {
         self.events.push(event.into());
+    }
+
+    /// Says in which directory the conversation takes place.
+    pub fn set_directory(&mut self, directory: &str) {
+        directory.clone_into(&mut self.setting.directory);
+        self.emit(Event::Directory(directory.to_owned()));
+    }
+
+    /// The same surroundings for a record that had to wait.
+    pub fn for_record<'b>(&'b mut self, text: &'b str) -> Context<'b> {
+        Context::new(Record::detached(text, self.record.line), self.events, self.setting, self.logs)
     }
 
     /// Emits into the conversation of a subagent. `path` holds the calls that lead to it, outermost

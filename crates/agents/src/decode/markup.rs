@@ -22,26 +22,64 @@ pub fn unwrapped<'a>(text: &'a str, tag: &str) -> &'a str {
     is_wrapped.then(|| inside(text, tag)).flatten().unwrap_or(text)
 }
 
-/// What stands between `<tag>` and `</tag>`.
+/// What stands between the first `<tag>` and the last `</tag>`: for a text that can quote its tag.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
     Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
 }
 
-/// `text` without the elements named in `tags` that stand at its start or its end. One in the
-/// middle is being talked about.
+/// What stands in the first `<tag>`: for a short field, which a later text may quote.
+pub fn field<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    Some(rest.split_once(&format!("</{tag}>"))?.0)
+}
+
+pub struct Element<'a> {
+    pub tag: &'a str,
+    pub attributes: &'a str,
+    pub content: &'a str,
+}
+
+/// The element at the start of `text` and what follows it, if no words share its last line.
+pub fn first_element(text: &str) -> Option<(Element<'_>, &str)> {
+    let (opening, rest) = text.trim_start().strip_prefix('<')?.split_once('>')?;
+    let (tag, attributes) = opening.split_once(' ').unwrap_or((opening, ""));
+    let (content, after) = rest.split_once(&format!("</{tag}>"))?;
+    let ends_line =
+        after.trim_start_matches(' ').chars().next().is_none_or(|c| "\r\n<".contains(c));
+    ends_line
+        .then_some((Element { tag, attributes, content }, after.trim_start_matches(['\r', '\n'])))
+}
+
+/// The elements in `text`, if it holds nothing else.
+pub fn only_elements(mut text: &str) -> Option<Vec<Element<'_>>> {
+    let mut elements = Vec::new();
+    while !text.trim_start().is_empty() {
+        let (element, rest) = first_element(text)?;
+        elements.push(element);
+        text = rest;
+    }
+    Some(elements).filter(|elements| !elements.is_empty())
+}
+
+/// `text` without the elements named in `tags` that stand at its start or its end, on lines of
+/// their own. Any other is being talked about.
 pub fn without<'a>(mut text: &'a str, tags: &[&str]) -> &'a str {
-    let is_at =
-        |text: &str, tag: &str| text.starts_with(tag) && text[tag.len()..].starts_with(['>', ' ']);
-    while let Some(rest) = text.trim_start().strip_prefix('<')
-        && let Some(tag) = tags.iter().find(|tag| is_at(rest, tag))
-        && let Some((_, after)) = rest.split_once(&format!("</{tag}>"))
+    let opens_one = |text: &str| {
+        text.trim_start()
+            .strip_prefix('<')
+            .is_some_and(|rest| tags.iter().any(|tag| rest.starts_with(tag)))
+    };
+    while opens_one(text)
+        && let Some((element, rest)) = first_element(text)
+        && tags.contains(&element.tag)
     {
-        text = after.trim_start_matches(['\r', '\n']);
+        text = rest;
     }
     while text.trim_end().ends_with('>')
         && let Some(tag) = tags.iter().find(|tag| text.trim_end().ends_with(&format!("</{tag}>")))
         && let Some((before, _)) = text.rsplit_once(&format!("<{tag}>"))
+        && before.ends_with(['\n', '>'])
     {
         text = before.trim_end();
     }
@@ -66,6 +104,8 @@ wire! {
         pub name: Json<'a>,
         pub uri: Json<'a>,
         pub annotations: Json<'a>,
+        title: Json<'a>,
+        url: Json<'a>,
         tool_name: Json<'a>,
         #[serde(rename = "mimeType")]
         mime_type: Json<'a>,
@@ -90,6 +130,11 @@ impl Block<'_> {
     pub fn plain(&self) -> String {
         if self.image().is_some() {
             return "[image]".to_owned();
+        }
+        if let Some(url) =
+            self.url.string().filter(|url| !self.text.exists() && !url.starts_with("data:"))
+        {
+            return format!("{}  {url}", self.title.text()).trim_start().to_owned();
         }
         let resource: Block = self.resource.parse();
         match self.text.or(self.tool_name).or(resource.text).or(self.uri).or(resource.uri).string()

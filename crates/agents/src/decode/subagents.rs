@@ -62,14 +62,22 @@ impl SubagentLogs {
         self.depth > 0
     }
 
-    /// The subagent's events, which are none if its log has been read for an earlier call.
-    pub fn read(&self, search: &Search) -> Option<Vec<Event>> {
-        if self.depth >= MOST_SUBAGENT_DEPTH {
-            return None;
-        }
+    pub fn has(&self, search: &Search) -> bool {
+        self.find(search).is_some()
+    }
+
+    fn find(&self, search: &Search) -> Option<PathBuf> {
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         // Opening a named pipe would wait for ever.
-        let log = shared.find(&self.log, search).filter(|log| log.is_file())?;
+        shared
+            .find(&self.log, search)
+            .filter(|log| self.depth < MOST_SUBAGENT_DEPTH && log.is_file())
+    }
+
+    /// The subagent's events, which are none if its log has been read for an earlier call.
+    pub fn read(&self, search: &Search) -> Option<Vec<Event>> {
+        let log = self.find(search)?;
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         if !shared.read.insert(log.canonicalize().ok()?) {
             return Some(Vec::new());
         }

@@ -4,16 +4,20 @@ pub mod arguments;
 mod describe;
 pub mod outcome;
 pub mod patch;
+pub mod questions;
 mod result;
 pub mod shape;
 pub mod steps;
 
 use std::borrow::Cow;
 
-use toolfold_core::Call;
+use toolfold_core::{Body, Call};
 
-use self::shape::Shape;
-use crate::agent::Agent;
+use self::{questions::Question, shape::Shape};
+use crate::{
+    agent::Agent,
+    shell::{Reading, Syntax},
+};
 
 /// A tool in one call: all that must be remembered in order to read its result.
 #[derive(Clone)]
@@ -24,8 +28,15 @@ pub struct Tool {
     pub shape: Shape,
     /// The file that the call changes, if it does.
     pub file: String,
-    /// A search through the shell, for which exit code 1 without output is no failure.
-    pub may_find_nothing: bool,
+    /// The syntax of its commands, unless they run in the user's shell.
+    pub syntax: Option<Syntax>,
+    /// For a command that only reads.
+    pub reading: Option<Box<Reading>>,
+    /// Whether its results can come in a code fence, as they do for clients that draw Markdown.
+    pub may_be_fenced: bool,
+    /// For a write, the patch to draw if it turns out to replace a text that is not known.
+    overwriting: Option<Body>,
+    questions: Vec<Question>,
 }
 
 impl Tool {
@@ -34,13 +45,23 @@ impl Tool {
         name: impl Into<Cow<'static, str>>,
         shape: Shape,
     ) -> Self {
-        Self { agent, name: name.into(), shape, file: String::new(), may_find_nothing: false }
+        Self {
+            agent,
+            name: name.into(),
+            shape,
+            file: String::new(),
+            syntax: None,
+            reading: None,
+            may_be_fenced: false,
+            overwriting: None,
+            questions: Vec::new(),
+        }
     }
 
     /// The agent's tool with this native name. One that is not known keeps that name.
     pub fn of(agent: &'static dyn Agent, native: &str) -> Self {
         if let Some((name, shape)) = agent.find_tool(native) {
-            return Self::new(agent, name, shape);
+            return Self { syntax: agent.shell_syntax(native), ..Self::new(agent, name, shape) };
         }
         let name = match native.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
             Some((server, tool)) => format!("{server}.{tool}"),

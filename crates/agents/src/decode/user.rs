@@ -35,6 +35,7 @@ impl User {
             UserMessage::Interruption => user_message::interruption().into(),
             UserMessage::Summary => vec![user_message::compacted()],
             UserMessage::TaskEnd(end) => vec![end.event()],
+            UserMessage::Notice(text) => vec![Event::Notice(text)],
             UserMessage::Error(text) => vec![Event::Error(text)],
             UserMessage::Shell { command, result } => self.shell(command, result),
         }

@@ -17,6 +17,8 @@ pub enum UserMessage {
         command: Option<String>,
         result: Option<ShellResult>,
     },
+    /// News from something other than the user, such as a hook or another agent.
+    Notice(String),
     Error(String),
 }
 
@@ -35,8 +37,11 @@ pub struct ShellResult {
 }
 
 /// The end of a call that ran in the background.
+#[derive(Default)]
 pub struct TaskEnd {
     pub call: String,
+    /// The agent's own id for the task, for when the call is not named.
+    pub task: String,
     pub status: String,
     pub summary: String,
     pub answer: Option<String>,
@@ -50,8 +55,9 @@ impl TaskEnd {
             "stopped" | "killed" | "cancelled" => Status::Cancelled,
             _ => Status::Failed,
         };
-        let code =
-            self.summary.rsplit_once("exit code ").and_then(|(_, rest)| markup::number(rest));
+        // The summary begins with a description in quotes, which can say anything.
+        let ending = self.summary.rsplit('"').next().unwrap_or_default();
+        let code = ending.rsplit_once("exit code ").and_then(|(_, rest)| markup::number(rest));
         let call = Call::new(&self.call).status(status);
         match (&self.answer, code) {
             (Some(answer), _) => call.answer(answer.as_str()),
@@ -61,9 +67,13 @@ impl TaskEnd {
         }
     }
 
-    /// That update, or a notice if the call is not named.
+    /// That update, or a remark if the call is not named.
     pub fn event(self) -> Event {
-        if self.call.is_empty() { Event::Notice(self.summary) } else { self.update().into() }
+        match (self.call.is_empty(), self.status.as_str()) {
+            (true, "failed") => Event::Error(self.summary),
+            (true, _) => Event::Notice(self.summary),
+            (false, _) => self.update().into(),
+        }
     }
 }
 
@@ -73,4 +83,18 @@ pub fn interruption() -> [Event; 2] {
 
 pub fn compacted() -> Event {
     Event::Notice("Conversation compacted".to_owned())
+}
+
+pub fn compaction_failed(cause: Option<String>) -> Event {
+    let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+    Event::Error(format!("Compacting the conversation failed{cause}"))
+}
+
+/// The same events for a message that was sent during a turn.
+pub fn during_turn(events: Vec<Event>) -> impl Iterator<Item = Event> {
+    events.into_iter().filter_map(|event| match event {
+        Event::Prompt(text) => Some(Event::Interjection(text)),
+        Event::EndOfTurn => None,
+        other => Some(other),
+    })
 }

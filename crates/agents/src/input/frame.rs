@@ -198,6 +198,11 @@ impl Framer {
             return None;
         }
         let line = rest[..length].trim_ascii_end();
+        let after = rest[length..]
+            .iter()
+            .take(START_BYTES)
+            .copied()
+            .find(|byte| !byte.is_ascii_whitespace());
         let mut next = State::Between;
         match record_start(line) {
             Some(start) if line.ends_with(b"}") => {
@@ -207,6 +212,16 @@ impl Framer {
             }
             Some(start) => {
                 self.at += start;
+                next = State::Value(Scan::default());
+            }
+            // A message without a newline can stand before the first brace of indented JSON.
+            None if line.ends_with(b"{") && !matches!(after, Some(byte) if byte != b'"') => {
+                if after.is_none() && !is_last && rest.len() - length <= START_BYTES {
+                    self.state = State::Line(length);
+                    return None;
+                }
+                sink(Frame::Text(self.lines_before + 1, &line[..line.len() - 1]));
+                self.at += line.len() - 1;
                 next = State::Value(Scan::default());
             }
             None => {
@@ -303,20 +318,33 @@ impl Framer {
 
 /// Where the record begins, on a line that may start with a time stamp or a job's name.
 fn record_start(line: &[u8]) -> Option<usize> {
-    let start = memchr::memchr(b'{', &line[..line.len().min(START_BYTES)])?;
-    match (start, line[start + 1..].trim_ascii_start().first()) {
-        (0, None | Some(b'"' | b'}')) => Some(0),
-        (_, Some(b'"')) if line.ends_with(b"}") => Some(start),
-        _ => None,
+    let first_inside = |start: usize| line[start + 1..].trim_ascii_start().first().copied();
+    if line.starts_with(b"{") && matches!(first_inside(0), None | Some(b'"' | b'}')) {
+        return Some(0);
     }
+    let braces = memchr::memchr_iter(b'{', &line[..line.len().min(START_BYTES)]);
+    let mut searched = 0;
+    for start in braces.filter(|start| line.ends_with(b"}") && first_inside(*start) == Some(b'"')) {
+        if start < searched {
+            continue;
+        }
+        // An object that words follow is part of the prefix.
+        match Scan::default().advance(&line[start..]) {
+            Some(End::Whole(length)) if !matches!(line.get(start + length), None | Some(b'{')) => {
+                searched = start + length
+            }
+            _ => return Some(start),
+        }
+    }
+    None
 }
 
 /// What a file that begins like this is, if it is not text.
 fn binary_kind(start: &[u8]) -> Option<&'static str> {
     if start.starts_with("\u{1f}\u{fffd}".as_bytes()) {
-        Some("is compressed with gzip; try `gzip -dc FILE | toolfold`")
+        Some("is compressed with gzip")
     } else if start.starts_with("(\u{fffd}/\u{fffd}".as_bytes()) {
-        Some("is compressed with zstd; try `zstd -dc FILE | toolfold`")
+        Some("is compressed with zstd")
     } else if start.starts_with(b"SQLite format 3") {
         Some(DATABASE)
     } else {

@@ -2,6 +2,8 @@
 
 use toolfold_core::Category;
 
+use super::git;
+
 pub(super) enum Role {
     Gathers(Category, Vec<String>),
     /// Passes on or trims what others gathered, or prints a heading between their outputs.
@@ -118,13 +120,29 @@ fn parse(arguments: &[String], allowed: &Flags) -> Option<Parsed> {
     Some(parsed)
 }
 
-pub(super) fn exits_1_on_no_match(program: &str) -> bool {
+fn is_search(program: &str) -> bool {
     matches!(program, "rg" | "grep" | "egrep" | "fgrep")
+}
+
+pub(super) fn exits_1_on_no_match(words: &[String]) -> bool {
+    words.split_first().is_some_and(|(program, arguments)| {
+        is_search(program)
+            || (program == "git" && git::reading_subcommand(arguments) == Some("grep"))
+    })
+}
+
+/// Whether some flag, which is not on the list, makes the program write or run something.
+pub(super) fn has_flags_that_act(program: &str) -> bool {
+    matches!(program, "find" | "git" | "rg" | "sed" | "sort" | "tree" | "uniq")
 }
 
 pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> Option<Role> {
     match program {
         "find" => return find(arguments),
+        "git" => {
+            let subcommand = git::reading_subcommand(arguments)?;
+            return Some(Role::Gathers(Category::Command, vec![format!("git {subcommand}")]));
+        }
         "pwd" if arguments.is_empty() => return Some(Role::Assists),
         "echo" => return Some(Role::Assists),
         _ => {}
@@ -136,7 +154,7 @@ pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> 
             globs if globs.iter().all(|glob| glob.starts_with('!')) => listing(parsed.operands),
             globs => Role::Gathers(Category::Search, globs),
         }),
-        _ if exits_1_on_no_match(program) => {
+        _ if is_search(program) => {
             let patterns = parsed.expressions()?;
             let filters = is_piped_into && parsed.operands.is_empty();
             Some(if filters { Role::Assists } else { Role::Gathers(Category::Search, patterns) })
@@ -159,7 +177,7 @@ pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> 
     }
 }
 
-fn listing(directories: Vec<String>) -> Role {
+pub(super) fn listing(directories: Vec<String>) -> Role {
     Role::Gathers(
         Category::List,
         if directories.is_empty() { vec![".".to_owned()] } else { directories },

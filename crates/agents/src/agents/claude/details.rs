@@ -1,6 +1,6 @@
 //! Claude Code's structured result, which knows more than the text that the model got.
 
-use std::{fmt::Write, path::Path};
+use std::{collections::HashSet, fmt::Write, path::Path};
 
 use toolfold_core::{Body, Diff, Status};
 
@@ -11,10 +11,11 @@ use crate::{
         markup,
         tool::{
             outcome::{Outcome, Reply},
+            questions,
             shape::Shape,
         },
     },
-    json::{Json, wire},
+    json::{Json, Object, wire},
 };
 
 /// Of a saved output that is larger, the part that the log holds will do.
@@ -35,7 +36,46 @@ wire! {
         background_task_id: Json<'a>,
         persisted_output_path: Json<'a>,
         status: Json<'a>,
-        agent_id: Json<'a>,
+        pub agent_id: Json<'a>,
+        task_id: Json<'a>,
+        task: Object<Task<'a>>,
+        file: Json<'a>,
+        answers: Json<'a>,
+        bash_edit_diff: Json<'a>,
+        timed_out_after_ms: Json<'a>,
+    }
+
+    struct Task {
+        task_type: Json<'a>,
+        status: Json<'a>,
+        result: Json<'a>,
+    }
+
+    /// What a command has changed in the working tree.
+    #[serde(rename_all = "camelCase")]
+    struct ShellEdits {
+        files: Json<'a>,
+        changed_files: Json<'a>,
+        created_files: Json<'a>,
+        deleted_files: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct EditedFile {
+        file_path: Json<'a>,
+        hunks: Json<'a>,
+        created: Json<'a>,
+        deleted: Json<'a>,
+    }
+
+    /// The result of a tool that runs on the API's servers.
+    struct ServerResult {
+        #[serde(rename = "type")]
+        kind: Json<'a>,
+        error_code: Json<'a>,
+        return_code: Json<'a>,
+        stdout: Json<'a>,
+        stderr: Json<'a>,
     }
 
     #[serde(rename_all = "camelCase")]
@@ -46,15 +86,26 @@ wire! {
     }
 }
 
-/// Improves `outcome`, and returns the subagent's id if there is one. `file` is the path in the
-/// call's arguments.
-pub fn read(
-    outcome: &mut Outcome,
-    details: &Details,
-    shape: Shape,
-    file: &str,
-    cx: &Context,
-) -> Option<String> {
+impl Details<'_> {
+    /// The id of the background task that the call has started.
+    pub fn task_id(&self) -> Option<String> {
+        self.background_task_id.or(self.task_id).or(self.agent_id).string().map(String::from)
+    }
+
+    /// The tool that gives such a result, for when its call is not in the input.
+    pub fn tool_name(&self) -> &'static str {
+        let signs = [
+            (self.stdout, "Bash"),
+            (self.structured_patch, "Edit"),
+            (self.file, "Read"),
+            (self.agent_id, "Agent"),
+        ];
+        signs.iter().find(|sign| sign.0.exists()).map_or("", |sign| sign.1)
+    }
+}
+
+/// Improves `outcome`. `file` is the path in the call's arguments.
+pub fn read(outcome: &mut Outcome, details: &Details, shape: Shape, file: &str, cx: &Context) {
     let file = details.file_path.string().unwrap_or(file.into());
     match shape {
         Shape::Edit | Shape::Write if !details.structured_patch.is_empty() => {
@@ -63,8 +114,26 @@ pub fn read(
         Shape::Write if details.kind.is("create") => {
             outcome.diffs = vec![Diff::between(file, "", cx.text_body(details.content)).created()];
         }
+        Shape::Write if details.kind.is("update") => outcome.overwrote = true,
         Shape::Shell if details.background_task_id.exists() => {
-            *outcome = Outcome::of(Status::Background)
+            *outcome = Outcome::of(Status::Background);
+            outcome.reason =
+                details.timed_out_after_ms.exists().then(|| "after its time limit".to_owned());
+        }
+        // The command has only printed what a launch says.
+        Shape::Shell if outcome.is(Status::Background) && details.stdout.exists() => {
+            *outcome = Outcome {
+                reply: Reply::Output(streams(details, cx)),
+                ..Outcome::of(Status::Succeeded)
+            };
+        }
+        Shape::Question if !details.answers.is_empty() => {
+            outcome.answers = questions::answers_in(details.answers)
+        }
+        Shape::Poll
+            if details.task.task_type.is("local_agent") && details.task.result.is_string() =>
+        {
+            outcome.show(Reply::Answer(cx.text_body(details.task.result)));
         }
         Shape::Shell if details.persisted_output_path.exists() => {
             let saved =
@@ -90,7 +159,71 @@ pub fn read(
         }
         _ => {}
     }
-    details.agent_id.string().map(String::from)
+    if details.bash_edit_diff.exists() {
+        outcome.diffs = shell_edits(details.bash_edit_diff, cx);
+    }
+}
+
+/// The files that a command has changed. Of many, only the first have hunks.
+pub fn shell_edits(json: Json, cx: &Context) -> Vec<Diff> {
+    let edits: ShellEdits = json.parse();
+    let paths =
+        |list: Json| list.items().iter().map(|path| path.text().into_owned()).collect::<Vec<_>>();
+    let [created, deleted] = [edits.created_files, edits.deleted_files]
+        .map(|list| HashSet::<String>::from_iter(paths(list)));
+    let files = edits.files.list::<EditedFile>();
+    let shown: HashSet<_> = files.iter().map(|file| file.file_path.text()).collect();
+    let others =
+        edits.changed_files.items().into_iter().filter(|path| !shown.contains(&path.text()));
+    let others: Vec<_> =
+        others.map(|file_path| EditedFile { file_path, ..EditedFile::default() }).collect();
+    let diff = |file: &EditedFile| {
+        let path = file.file_path.text();
+        let diff = Diff::patch(&*path, cx.body(file.hunks, unified));
+        if file.created.is_true() || created.contains(&*path) {
+            diff.created()
+        } else if file.deleted.is_true() || deleted.contains(&*path) {
+            diff.deleted()
+        } else {
+            diff
+        }
+    };
+    files.iter().chain(&others).map(diff).collect()
+}
+
+/// A server's tool reports its failure in its content.
+pub fn read_server_result(outcome: &mut Outcome, content: Json) {
+    let result: ServerResult = content.parse();
+    if result.kind.text().ends_with("_error") {
+        outcome.reply = Reply::Nothing;
+        outcome.fail(result.error_code.text());
+    } else if result.return_code.exists() {
+        outcome.exit_code = result.return_code.int();
+        outcome.reply =
+            Reply::Output(format!("{}\n{}", result.stdout.text(), result.stderr.text()).into());
+    } else if result.kind.is("advisor_redacted_result") {
+        outcome.reply = Reply::Nothing;
+    }
+}
+
+/// The status with which a background task has ended, if this poll or stop of it tells so.
+pub fn task_ending(
+    outcome: &Outcome,
+    shape: Shape,
+    details: &Details,
+    result: Json,
+) -> Option<Status> {
+    if shape == Shape::Stop {
+        return outcome.is(Status::Succeeded).then_some(Status::Cancelled);
+    }
+    let head = result.head();
+    let state = details.task.status.or(details.status).string();
+    match state.as_deref().or(wording::polled_state(&head))? {
+        "completed" => Some(Status::Succeeded),
+        "failed" => Some(Status::Failed),
+        "killed" | "stopped" => Some(Status::Cancelled),
+        _ => None,
+    }
 }
 
 fn unified(hunks: Json) -> String {

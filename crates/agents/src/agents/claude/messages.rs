@@ -1,66 +1,59 @@
 //! Claude Code's stream and saved log, and the streams of agents that have the same envelope.
 
-use std::{borrow::Cow, path::PathBuf};
+use std::borrow::Cow;
 
-use toolfold_core::{
-    Call, Event, Status,
-    internal::{MOST_SUBAGENT_DEPTH, Recent},
-};
+use toolfold_core::Event;
 
 use super::{
-    details,
+    calls::Calls,
     partial::Partial,
+    problems::Problems,
+    queue::{Queue, Sign},
     sidechains::Sidechains,
-    tasks::Tasks,
-    wire::{self, Block, Line, Notice, ResultMeta},
+    wire::{self, Line, Notice},
 };
 use crate::{
     agent::Agent,
     decode::{
         context::Context,
+        errors,
         format::Decoder,
         markup,
         rewinds::{self, RecordTree},
-        subagents::Search,
-        tool::{Tool, outcome::Reply, shape::Shape},
+        tool::shape::Shape,
         user::User,
         user_message::{self, TaskEnd, UserMessage},
     },
+    json::{Json, Members},
 };
 
-/// What is kept of a call until its result comes.
-struct Open {
-    tool: Tool,
-    /// The subagents that the call lies within.
-    path: Vec<String>,
-    /// Whether a subagent's calls have come inline, so that its log is not needed.
-    is_inline: bool,
-    is_denied: bool,
-    is_background: bool,
-    /// The subagent's own id.
-    agent: String,
-}
+/// A result that was written before its call waits for at most this many messages.
+const MOST_EARLY: usize = 16;
 
-impl Open {
-    fn new(tool: Tool, path: &[String]) -> Self {
-        let (path, agent) = (path.to_vec(), String::new());
-        Self { tool, path, is_inline: false, is_denied: false, is_background: false, agent }
-    }
+/// The record of a result whose call has not come.
+struct Early {
+    call: String,
+    uuid: String,
+    record: String,
+    /// How many messages have come since.
+    age: usize,
 }
 
 pub struct Messages {
     agent: &'static dyn Agent,
     /// The field in which the agent gives its version.
     version_field: &'static str,
-    has_messages: bool,
     tree: RecordTree,
-    open: Recent<Open>,
-    /// Subagents in the background, whose logs are read when they end or the input does.
-    background: Vec<String>,
+    calls: Calls,
+    early: Vec<Early>,
+    /// What the user said while calls were open. It began a new turn, unless a result follows.
+    undecided: Vec<Event>,
+    queue: Queue,
+    problems: Problems,
     partial: Partial,
     sidechains: Sidechains,
-    tasks: Tasks,
     user: User,
+    has_messages: bool,
     /// Whether the turn has shown why it ended, which its closing record would repeat.
     explained: bool,
     /// Whether the last thing was a compaction, of which the summary that follows is part.
@@ -75,50 +68,38 @@ impl Decoder for Messages {
             cx.skip_unknown(&kind);
             return Ok(());
         }
-        if matches!(&*kind, "user" | "assistant" | "system") && self.tree.is_repeat(line.uuid) {
+        let is_message = matches!(&*kind, "user" | "assistant");
+        if (is_message || matches!(&*kind, "system" | "attachment"))
+            && self.tree.is_repeat(line.uuid)
+        {
             return Ok(());
         }
         if line.cwd.exists()
             && (self.tree.begins_session(line.session_id) || line.subtype.is("init"))
         {
-            cx.emit(Event::Directory(line.cwd.text().into_owned()));
+            cx.set_directory(&line.cwd.text());
         }
-        let path = self.conversation(&line);
-        match &*kind {
-            "assistant" => self.assistant(&line, &path, cx),
-            "user" => self.user(&line, &path, cx),
-            "system" => self.system(&line, &path, cx),
-            "stream_event" if path.is_empty() => self.partial.event(line.event, cx),
-            "stream_event" => {}
-            "result" => self.result(&line, cx),
-            "tool_use_summary" => {
-                let notice: Notice = cx.parse()?;
-                let ids = notice
-                    .preceding_tool_use_ids
-                    .items()
-                    .iter()
-                    .map(|id| id.text().into_owned())
-                    .collect();
-                cx.emit_in(&path, Event::Label(notice.summary.text().into_owned(), ids));
+        if is_message {
+            self.release_early(
+                |early| early.age >= MOST_EARLY || early.uuid == line.parent_uuid.raw(),
+                cx,
+            );
+            if self.holds_back(&line, cx) {
+                return Ok(());
             }
-            "attachment" if line.attachment.raw().contains("queued_command") => {
-                let queued: Notice = line.attachment.parse();
-                if queued.kind.is("queued_command") {
-                    self.user_text(&markup::plain(queued.prompt), None, &path, cx);
-                }
-            }
-            other if wire::is_bookkeeping(other) => {}
-            other => cx.skip_unknown(other),
         }
+        self.decode(&line, cx);
         Ok(())
     }
 
+    fn held(&self) -> Vec<Event> {
+        user_message::during_turn(self.undecided.clone()).collect()
+    }
+
     fn finish(&mut self, cx: &mut Context) {
-        for id in std::mem::take(&mut self.background) {
-            if let Some(open) = self.open.remove(&id) {
-                self.attach(&id, &open, cx);
-            }
-        }
+        self.release_early(|_| true, cx);
+        self.decide_new_turn(cx);
+        self.calls.finish(cx);
     }
 }
 
@@ -127,14 +108,16 @@ impl Messages {
         Self {
             agent,
             version_field,
-            has_messages: false,
             tree: RecordTree::default(),
-            open: Recent::default(),
-            background: Vec::new(),
+            calls: Calls::new(agent),
+            early: Vec::new(),
+            undecided: Vec::new(),
+            queue: Queue::default(),
+            problems: Problems::default(),
             partial: Partial::default(),
             sidechains: Sidechains::default(),
-            tasks: Tasks::default(),
             user: User::default(),
+            has_messages: false,
             explained: false,
             compacted: false,
         }
@@ -150,8 +133,62 @@ impl Messages {
                 && wire::is_of_another(&cx.parse().unwrap_or_default(), self.version_field))
     }
 
-    /// The subagents within which a record lies.
-    fn conversation(&mut self, line: &Line) -> Vec<String> {
+    /// Keeps a result that was written before its call. Only a log does that.
+    fn holds_back(&mut self, line: &Line, cx: &Context) -> bool {
+        self.early.iter_mut().for_each(|early| early.age += 1);
+        let [block] = &line.message.content.items[..] else { return false };
+        let is_early = line.parent_uuid.exists()
+            && block.kind.is("tool_result")
+            && !self.calls.knows(&block.tool_use_id.text());
+        if is_early {
+            let (call, uuid) = (block.tool_use_id.text().into_owned(), line.uuid.raw().to_owned());
+            self.early.push(Early { call, uuid, record: cx.record.text.to_owned(), age: 0 });
+        }
+        is_early
+    }
+
+    fn release_early(&mut self, is_due: impl Fn(&Early) -> bool, cx: &mut Context) {
+        for early in self.early.extract_if(.., |early| is_due(early)).collect::<Vec<_>>() {
+            self.decode(&Json::new(&early.record).parse(), &mut cx.for_record(&early.record));
+        }
+    }
+
+    fn decode(&mut self, line: &Line, cx: &mut Context) {
+        let Some(path) = self.conversation(line) else { return };
+        match &*line.kind.text() {
+            "assistant" => self.assistant(line, &path, cx),
+            "user" => self.user(line, &path, cx),
+            "system" => self.system(line, &path, cx),
+            "progress" if line.data.message.is_object() => self.progress(line, cx),
+            "stream_event" if path.is_empty() => self.partial.event(line.event, cx),
+            "stream_event" => {}
+            "result" => self.result(line, cx),
+            "tool_use_summary" => {
+                let notice: Notice = cx.parse().unwrap_or_default();
+                let ids = notice
+                    .preceding_tool_use_ids
+                    .items()
+                    .into_iter()
+                    .map(|id| id.text().into_owned());
+                cx.emit_in(&path, Event::Label(notice.summary.text().into_owned(), ids.collect()));
+            }
+            "queue-operation" => {
+                let notice: Notice = cx.parse().unwrap_or_default();
+                if let Some(text) =
+                    self.queue.operation(&notice.operation.text(), markup::plain(notice.content))
+                {
+                    self.delivered(&text, &path, cx);
+                }
+            }
+            "attachment" => self.attachment(line.attachment, &path, cx),
+            "rate_limit_event" | "auth_status" => self.report(Json::new(cx.record.text), &path, cx),
+            other if wire::is_bookkeeping(other) => {}
+            other => cx.skip_unknown(other),
+        }
+    }
+
+    /// The subagents within which a record lies. `None` if it is no part of the conversation.
+    fn conversation(&mut self, line: &Line) -> Option<Vec<String>> {
         let parent = match line.parent_call.string() {
             Some(parent) => Some(parent.into_owned()),
             None if line.is_sidechain.is_true() => {
@@ -161,22 +198,43 @@ impl Messages {
                     .as_deref()
                     .map(Cow::from)
                     .or_else(|| content.items.first()?.text.string());
+                if self.sidechains.is_warm_up(line.uuid, line.parent_uuid, text.as_deref()) {
+                    return None;
+                }
                 self.sidechains.call_of(line.uuid, line.parent_uuid, text.as_deref())
             }
             None => None,
         };
-        let Some(parent) = parent else { return Vec::new() };
-        let mut path = Vec::new();
-        if let Some(open) = self.open.get_mut(&parent) {
-            open.is_inline = true;
-            path.extend(open.path.iter().take(MOST_SUBAGENT_DEPTH).cloned());
+        Some(parent.map_or_else(Vec::new, |parent| self.calls.path_into(parent)))
+    }
+
+    /// A record of a subagent, inside one of the main log.
+    fn progress(&mut self, line: &Line, cx: &mut Context) {
+        let Some(call) = line.progress_of.string() else { return };
+        if self.calls.has_own_log(&call, &line.data.agent_id.text(), cx) {
+            return;
         }
-        path.push(parent);
-        path
+        let inner: Line = line.data.message.parse();
+        if self.tree.is_repeat(inner.uuid) {
+            return;
+        }
+        let path = self.calls.path_into(call.into_owned());
+        match &*inner.kind.text() {
+            "assistant" => self.assistant(&inner, &path, cx),
+            "user" => self.user(&inner, &path, cx),
+            _ => {}
+        }
     }
 
     fn assistant(&mut self, line: &Line, path: &[String], cx: &mut Context) {
-        (self.compacted, self.has_messages) = (false, true);
+        if path.is_empty() {
+            self.decide_new_turn(cx);
+            if let Some(response) = line.message.id.string().filter(|_| line.parent_uuid.exists()) {
+                self.calls.response_logged(&response, cx);
+            }
+            (self.compacted, self.has_messages) = (false, true);
+        }
+        self.problems.model_answered();
         let is_error = line.is_api_error_message.is_true() || line.error.is_string();
         let content = &line.message.content;
         if let Some(text) = &content.text {
@@ -185,8 +243,8 @@ impl Messages {
         for block in &content.items {
             match &*block.kind.text() {
                 "text" if is_error => {
-                    self.explained = true;
-                    cx.emit_in(path, Event::Error(block.text.text().into_owned()));
+                    self.explained |= path.is_empty();
+                    cx.emit_in(path, Event::Error(errors::readable(&block.text.text())));
                 }
                 "text"
                     if block.text.is("No response requested.") || block.text.is("(no content)") => {
@@ -197,71 +255,133 @@ impl Messages {
                 "thinking" if !self.partial.completes_thought(&block.thinking.text(), path, cx) => {
                     cx.think(path, &block.thinking.text());
                 }
-                "tool_use" | "server_tool_use" | "mcp_tool_use" => self.call(block, line, path, cx),
+                "tool_use" | "server_tool_use" | "mcp_tool_use" => {
+                    let id = block.id.text();
+                    if self.calls.call(block, line.message.id, path, cx) == Shape::Agent {
+                        self.sidechains.expect(&id, block.input);
+                    }
+                    self.release_early(|early| early.call == id, cx);
+                }
                 "image" => cx.say(path, "[image]"),
-                kind if kind.ends_with("tool_result") => self.tool_result(block, line, path, cx),
+                kind if kind.ends_with("tool_result") => self.calls.result(block, line, path, cx),
                 _ => {}
             }
         }
-    }
-
-    fn call(&mut self, block: &Block, line: &Line, path: &[String], cx: &mut Context) {
-        let (id, name) = (block.id.text(), block.name.text());
-        let mut tool = Tool::of(self.agent, &name);
-        let mut call = Call::new(&*id).status(Status::Running);
-        if let Some(response) = line.message.id.string() {
-            call = call.response(&response);
+        // Each block of a response has a record, and each of them the reason why it stopped.
+        let is_thought = content.items.last().is_some_and(|block| block.kind.is("thinking"));
+        if let Some(stop) =
+            stopped_short(line.message.stop_reason).filter(|_| !is_error && !is_thought)
+        {
+            self.explained |= path.is_empty();
+            cx.emit_in(path, stop);
         }
-        call = tool.describe(call, block.input, cx);
-        match tool.shape {
-            Shape::Agent => self.sidechains.expect(&id, block.input),
-            Shape::Task => call = call.plan(self.tasks.change(&id, block.input)),
-            _ => {}
-        }
-        self.open.insert(&*id, Open::new(tool, path));
-        cx.emit_in(path, call);
     }
 
     fn user(&mut self, line: &Line, path: &[String], cx: &mut Context) {
         let content = &line.message.content;
         let mut parts: Vec<String> = content.text.iter().cloned().collect();
+        let mut is_during_turn = false;
         for block in &content.items {
             match &*block.kind.text() {
-                "tool_result" => self.tool_result(block, line, path, cx),
+                "tool_result" => {
+                    if self.calls.is_awaited(&block.tool_use_id.text()) {
+                        cx.events
+                            .extend(user_message::during_turn(std::mem::take(&mut self.undecided)));
+                    }
+                    is_during_turn = !block.is_error.is_true();
+                    self.calls.result(block, line, path, cx);
+                }
                 "text" => parts.push(block.text.text().into_owned()),
                 other => parts.push(format!("[{other}]")),
             }
         }
         if line.is_compact_summary.is_true() {
-            self.compaction(path, cx);
-        } else if !parts.is_empty() {
-            let is_meta = line.is_meta.is_true() || line.is_synthetic.is_true();
-            let text = parts.join("\n");
-            if !is_meta || text.starts_with("<task-notification>") {
-                self.user_text(&text, Some(line), path, cx);
-            }
+            return self.compaction(path, cx);
         }
-    }
-
-    fn user_text(&mut self, text: &str, line: Option<&Line>, path: &[String], cx: &mut Context) {
-        let message = match self.agent.read_user_message(text) {
-            UserMessage::TaskEnd(end) => return self.task_ended(&end, cx),
-            UserMessage::Summary => return self.compaction(path, cx),
+        if parts.is_empty() {
+            return;
+        }
+        let text = parts.join("\n");
+        if path.is_empty() {
+            self.queue.turn_began(&text);
+        }
+        let is_meta = line.is_meta.is_true() || line.is_synthetic.is_true();
+        let is_from_another = !matches!(&*line.origin.kind.text(), "" | "human" | "unclassified");
+        let message = match self.agent.read_user_message(&text) {
+            message @ (UserMessage::TaskEnd(_) | UserMessage::Notice(_)) => message,
+            _ if is_meta => {
+                return self
+                    .problems
+                    .hook_feedback(&text)
+                    .into_iter()
+                    .for_each(|event| cx.emit_in(path, event));
+            }
+            UserMessage::Words(words) if is_from_another => UserMessage::Notice(words),
             message => message,
         };
-        self.explained = matches!(message, UserMessage::Interruption);
         // Only a log has `sessionId`, and only there does a missing parent mean the very start.
-        if let (UserMessage::Words(_), Some(line), []) = (&message, line, path)
+        let rewinds = matches!(message, UserMessage::Words(_))
+            && !is_during_turn
+            && path.is_empty()
             && line.session_id.exists()
             && line.uuid.exists()
             && cx.record.text.contains("\"parentUuid\"")
-            && self.tree.prompt_rewinds(line.session_id, line.parent_uuid)
-        {
+            && self.tree.prompt_rewinds(line.session_id, line.parent_uuid);
+        if rewinds {
+            self.end_turn(cx);
             cx.events.extend(rewinds::rewound());
         }
-        for event in self.user.events(self.agent, message) {
-            cx.emit_in(path, event);
+        self.message(message, is_during_turn, path, cx);
+    }
+
+    /// A message that the model got during its turn.
+    fn delivered(&mut self, text: &str, path: &[String], cx: &mut Context) {
+        self.message(self.agent.read_user_message(text), true, path, cx);
+    }
+
+    fn message(
+        &mut self,
+        message: UserMessage,
+        is_during_turn: bool,
+        path: &[String],
+        cx: &mut Context,
+    ) {
+        let may_begin_turn = match message {
+            UserMessage::TaskEnd(end) => return self.calls.task_ended(end, cx),
+            UserMessage::Summary => return self.compaction(path, cx),
+            UserMessage::Interruption if path.is_empty() => {
+                self.decide_new_turn(cx);
+                self.calls.end_turn();
+                self.explained = true;
+                false
+            }
+            UserMessage::Words(_) | UserMessage::Shell { .. } => path.is_empty() && !is_during_turn,
+            _ => false,
+        };
+        self.explained &= !may_begin_turn;
+        let mut events = self.user.events(self.agent, message);
+        if is_during_turn {
+            events = user_message::during_turn(events).collect();
         }
+        if may_begin_turn && self.calls.awaits_any() {
+            self.undecided.extend(events);
+        } else {
+            events.into_iter().for_each(|event| cx.emit_in(path, event));
+        }
+    }
+
+    /// No result has followed what the user said, so the calls before it were left behind.
+    fn decide_new_turn(&mut self, cx: &mut Context) {
+        if !self.undecided.is_empty() {
+            self.calls.end_turn();
+            cx.events.append(&mut self.undecided);
+        }
+    }
+
+    fn end_turn(&mut self, cx: &mut Context) {
+        self.decide_new_turn(cx);
+        self.calls.end_turn();
+        cx.emit(Event::EndOfTurn);
     }
 
     fn compaction(&mut self, path: &[String], cx: &mut Context) {
@@ -270,76 +390,24 @@ impl Messages {
         }
     }
 
-    fn tool_result(&mut self, block: &Block, line: &Line, path: &[String], cx: &mut Context) {
-        let id = block.tool_use_id.text();
-        let orphan = || Open::new(Tool::of(self.agent, ""), path);
-        let mut open = self.open.remove(&*id).unwrap_or_else(orphan);
-        let failed = block.is_error.is_true();
-        let status = if failed { Status::Failed } else { Status::Succeeded };
-        let mut outcome = open.tool.read_result(block.content, status, cx);
-        if let Some(agent) =
-            details::read(&mut outcome, &line.tool_use_result, open.tool.shape, &open.tool.file, cx)
-        {
-            open.agent = agent;
-        }
-        if failed {
-            let metas = line.result_meta.list::<ResultMeta>();
-            let meta = metas.into_iter().find(|meta| meta.id.is(&id)).unwrap_or_default();
-            if meta.call_ended.or(line.tool_call_ended).is("stopped_during_run") {
-                outcome.status = Some(Status::Cancelled);
-            } else if open.is_denied || meta.non_execution_kind.or(line.tool_denial_kind).exists() {
-                if outcome.status == Some(Status::Failed) {
-                    outcome.reply = Reply::Nothing;
+    fn attachment(&mut self, json: Json, path: &[String], cx: &mut Context) {
+        let attachment: Notice = json.parse();
+        match &*attachment.kind.text() {
+            "queued_command" => {
+                let text = markup::plain(attachment.prompt);
+                if self.queue.is_news(Sign::Attachment, &text) {
+                    self.delivered(&text, path, cx);
                 }
-                outcome.status = outcome
-                    .status
-                    .filter(|status| *status == Status::Cancelled)
-                    .or(Some(Status::Rejected));
             }
-        } else if open.tool.shape == Shape::Task {
-            self.tasks.created(&id, &block.content.head());
-        }
-        open.is_background = outcome.status == Some(Status::Background);
-        if !open.is_background {
-            self.attach(&id, &open, cx);
-        }
-        cx.emit_in(&open.path, open.tool.end(Call::new(&*id), outcome));
-        if open.is_background {
-            if open.tool.shape == Shape::Agent {
-                self.background.push(id.to_string());
+            kind if kind.starts_with("hook_") || kind == "max_turns_reached" => {
+                self.report(json, path, cx)
             }
-            self.open.insert(&*id, open);
+            _ => {}
         }
     }
 
-    fn attach(&self, id: &str, open: &Open, cx: &mut Context) {
-        if open.tool.shape == Shape::Agent
-            && !open.is_inline
-            && let Some(stem) = cx.logs.and_then(|logs| logs.log().file_stem())
-        {
-            // Older versions, and a subagent's own subagents, keep the log in the same directory.
-            let mut directories = vec![PathBuf::from(stem).join("subagents")];
-            directories.extend((!open.agent.is_empty()).then(PathBuf::new));
-            cx.attach(&open.path, &Search { directories, id: &open.agent, call: id, session: "" });
-        }
-    }
-
-    /// Calls in the foreground are announced the same way, but their result follows.
-    fn task_ended(&mut self, end: &TaskEnd, cx: &mut Context) {
-        let id = &end.call;
-        if self.open.get(id).is_some_and(|open| open.is_background)
-            && let Some(open) = self.open.remove(id)
-        {
-            self.background.retain(|other| other != id);
-            self.attach(id, &open, cx);
-            cx.emit_in(&open.path, end.update());
-        } else if end.status == "failed" && self.open.get(id).is_none() {
-            cx.emit(if id.is_empty() {
-                Event::Error(end.summary.clone())
-            } else {
-                end.update().into()
-            });
-        }
+    fn report(&mut self, json: Json, path: &[String], cx: &mut Context) {
+        self.problems.read(&json.parse()).into_iter().for_each(|event| cx.emit_in(path, event));
     }
 
     fn system(&mut self, line: &Line, path: &[String], cx: &mut Context) {
@@ -347,41 +415,37 @@ impl Messages {
         if notice.data.is_object() {
             notice = notice.data.parse();
         }
-        let id = notice.tool_use_id.text();
+        let (id, task) = (notice.tool_use_id.text(), notice.task_id.text());
         match &*line.subtype.text() {
-            "permission_denied" => {
-                if let Some(open) = self.open.get_mut(&*id) {
-                    open.is_denied = true;
-                }
-            }
-            "task_started" => {
-                if let Some(open) = self.open.get_mut(&*id) {
-                    open.is_background |= notice.is_backgrounded.is_true();
-                }
-            }
-            "init" => {
-                self.partial = Partial::default();
-                // A turn that is open now belongs to a process that was killed.
-                cx.emit(Event::EndOfTurn);
-            }
+            "permission_denied" => self.calls.deny(&id),
+            "task_started" => self.calls.task_started(&id, &task, notice.is_backgrounded.is_true()),
             "task_notification" => {
                 let summary = notice.summary.text().into_owned();
                 let answer = notice.summary_is_report.is_true().then(|| summary.clone());
-                let status = notice.status.text().into_owned();
-                self.task_ended(&TaskEnd { call: id.into_owned(), status, summary, answer }, cx);
+                let (call, task, status) =
+                    (id.into_owned(), task.into_owned(), notice.status.text().into_owned());
+                self.calls.task_ended(TaskEnd { call, task, status, summary, answer }, cx);
+            }
+            "init" => {
+                self.partial = Partial::default();
+                let memories: Members = notice.memory_paths.parse();
+                cx.setting.memories = memories
+                    .values()
+                    .filter_map(|path| Some(path.string()?.into_owned()))
+                    .collect();
+                // A turn that is open now belongs to a process that was killed.
+                self.end_turn(cx);
+                self.report(Json::new(cx.record.text), path, cx);
             }
             "compact_boundary" => {
                 self.compacted = false;
                 self.compaction(path, cx);
             }
             "local_command" if notice.content.head().starts_with('<') => {
-                self.user_text(&notice.content.text(), None, path, cx)
+                self.message(self.agent.read_user_message(&notice.content.text()), false, path, cx);
             }
-            "turn_duration" if path.is_empty() => cx.emit(Event::EndOfTurn),
-            _ if notice.level.is("error") && notice.content.is_string() => {
-                cx.emit_in(path, Event::Error(notice.content.text().into_owned()));
-            }
-            _ => {}
+            "turn_duration" if path.is_empty() => self.end_turn(cx),
+            _ => self.report(Json::new(cx.record.text), path, cx),
         }
     }
 
@@ -393,21 +457,31 @@ impl Messages {
         if notice.terminal_reason.text().starts_with("aborted") && !explained {
             cx.events.extend(user_message::interruption());
         } else if failed && !explained {
-            let errors: Vec<_> = notice.errors.items().iter().map(|error| error.text()).collect();
+            let causes: Vec<_> = notice.errors.items().iter().map(|error| error.text()).collect();
             let given = [
                 notice.result.text(),
-                errors.join("\n").into(),
+                causes.join("\n").into(),
                 line.error.parse::<Notice>().message.text(),
             ];
             let why = given.into_iter().find(|text| !text.is_empty());
             let why = why.unwrap_or_else(|| {
                 format!("The run ended with {}", subtype.replace('_', " ")).into()
             });
-            cx.emit(Event::Error(why.into_owned()));
+            cx.emit(Event::Error(errors::readable(&why)));
         } else if !failed && !self.has_messages {
             // `--output-format json` writes nothing but this record.
             cx.say(&[], notice.result.text());
         }
-        cx.emit(Event::EndOfTurn);
+        cx.events.extend(stopped_short(notice.stop_reason).filter(|_| !failed && !explained));
+        self.end_turn(cx);
+    }
+}
+
+/// The error for a response that did not end by itself.
+fn stopped_short(reason: Json) -> Option<Event> {
+    match &*reason.text() {
+        "max_tokens" | "model_context_window_exceeded" => Some(errors::cut_off()),
+        "refusal" => Some(errors::refused()),
+        _ => None,
     }
 }

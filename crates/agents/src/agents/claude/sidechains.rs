@@ -10,6 +10,8 @@ pub(super) struct Sidechains {
     expected: Recent<Vec<String>>,
     /// The call that each record belongs to.
     records: Recent<String>,
+    /// The records of the exchange with which some versions warm up a subagent.
+    warm_up: Recent<(), 16>,
 }
 
 impl Sidechains {
@@ -19,6 +21,18 @@ impl Sidechains {
         calls.truncate(64);
         calls.insert(0, call.to_owned());
         self.expected.insert(prompt, calls);
+    }
+
+    pub fn is_warm_up(&mut self, uuid: Json, parent: Json, text: Option<&str>) -> bool {
+        let is_one = if parent.exists() {
+            self.warm_up.contains(parent.raw())
+        } else {
+            text == Some("Warmup")
+        };
+        if is_one {
+            self.warm_up.insert(uuid.raw(), ());
+        }
+        is_one
     }
 
     /// `None` for a chain that no call here began, as when a subagent's own log is read.

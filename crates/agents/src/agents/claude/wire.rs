@@ -12,13 +12,16 @@ pub const VERSION_FIELD: &str = "claude_code_version";
 
 /// Record types that hold nothing to draw.
 pub fn is_bookkeeping(kind: &str) -> bool {
-    const STARTS: [&str; 4] = ["api-request", "file-history", "control_", "agent-"];
+    const STARTS: [&str; 5] = ["api-request", "artifact-", "file-history", "control_", "agent-"];
     #[rustfmt::skip]
-    const KINDS: [&str; 22] = [
+    const KINDS: &[&str] = &[
         "attachment", "summary", "ai-title", "custom-title", "last-prompt", "queue-operation", "mode",
         "permission-mode", "atis-latch", "call-started", "declined-call", "tools-used", "cost-state",
         "worktree-state", "progress", "tool_progress", "rate_limit_event", "keep_alive", "auth_status",
-        "prompt_suggestion", "pr-link", "tag",
+        "prompt_suggestion", "pr-link", "tag", "bridge-session", "frame-link", "continued-in",
+        "content-replacement", "fork-context-ref", "ended-by-model", "relocated", "history-suppression",
+        "attribution-snapshot", "isolation-latch", "session-owner", "dev-mods", "memory-mode", "observer-ref",
+        "repl-mode", "active_goal", "conversation_reset",
     ];
     KINDS.contains(&kind) || STARTS.iter().any(|start| kind.starts_with(start))
 }
@@ -50,11 +53,26 @@ wire! {
         pub error: Json<'a>,
         pub event: Json<'a>,
         pub attachment: Json<'a>,
+        pub data: Object<Progress<'a>>,
+        #[serde(rename = "parentToolUseID")]
+        pub progress_of: Json<'a>,
+        #[serde(alias = "bash_edit_diff")]
+        pub bash_edit_diff: Json<'a>,
+        pub origin: Object<Progress<'a>>,
+    }
+
+    /// What a subagent has done, as a record inside the main log's. Also a message's origin.
+    #[serde(rename_all = "camelCase")]
+    pub struct Progress {
+        pub message: Json<'a>,
+        pub agent_id: Json<'a>,
+        pub kind: Json<'a>,
     }
 
     pub struct Message {
         pub id: Json<'a>,
         pub content: List<Block<'a>>,
+        pub stop_reason: Json<'a>,
         /// Only other formats have this.
         pub parts: Json<'a>,
     }
@@ -81,7 +99,10 @@ wire! {
     /// The fields of the rarer records, which are parsed a second time for them.
     pub struct Notice {
         pub content: Json<'a>,
-        pub level: Json<'a>,
+        pub task_id: Json<'a>,
+        pub operation: Json<'a>,
+        pub memory_paths: Json<'a>,
+        pub stop_reason: Json<'a>,
         pub tool_use_id: Json<'a>,
         pub status: Json<'a>,
         pub summary: Json<'a>,

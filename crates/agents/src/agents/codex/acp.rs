@@ -8,8 +8,8 @@ use crate::{
         quirks::{Extras, Habits, Naming, Quirks, StandsFor},
         wire::Update,
     },
-    decode::{format::Evidence, markup, tool::outcome::Outcome},
-    json::{Json, wire},
+    decode::{errors, format::Evidence, markup, tool::outcome::Outcome},
+    json::{Json, Members, wire},
 };
 
 wire! {
@@ -33,7 +33,11 @@ pub fn recognise(call: &Update) -> Evidence {
         .when(call.name.is("exec_command") || call.tool_call_id.text().starts_with("exec-"))
 }
 
-pub struct CodexQuirks;
+#[derive(Default)]
+pub struct CodexQuirks {
+    /// The turn has failed, and its error has not been drawn.
+    has_failed: bool,
+}
 
 impl Quirks for CodexQuirks {
     fn habits(&self) -> Habits {
@@ -41,7 +45,7 @@ impl Quirks for CodexQuirks {
             placeholder_titles: &["Editing files", "wait"],
             describes_in_content: true,
             edits_by_patch: true,
-            searches_by_command: true,
+            gathers_by_command: true,
             ..Habits::default()
         }
     }
@@ -87,14 +91,35 @@ impl Quirks for CodexQuirks {
         }
     }
 
-    /// Its own warnings come as prose that belongs to no message.
+    /// Its warnings and errors come as prose that belongs to no message, and a failed turn still
+    /// ends as `end_turn`.
     fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
+        if update.session_update.is("session_info_update") {
+            let own: Members = update.meta.get("codex").parse();
+            let (status, error): (Members, Members) =
+                (own.get("threadStatus").parse(), own.get("error").parse());
+            self.has_failed |= status.get("type").is("systemError");
+            let parts = ["message", "additionalDetails"].map(|key| error.get(key).string());
+            let retry = parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
+            return error.get("willRetry").is_true().then(|| vec![Event::Notice(retry)]);
+        }
         if !update.session_update.is("agent_message_chunk") || update.message_id.exists() {
             return None;
         }
         let text = markup::plain(update.content);
-        let warns = ["Config warning", "Warning"].iter().any(|start| text.starts_with(start));
+        if std::mem::take(&mut self.has_failed) {
+            return Some(vec![Event::Error(errors::readable(&text))]);
+        }
+        let warns = ["Config warning: ", "Warning: "].iter().any(|start| text.starts_with(start));
         warns.then(|| vec![Event::Notice(text.trim().to_owned())])
+    }
+
+    fn begin_turn(&mut self) {
+        self.has_failed = false;
+    }
+
+    fn end_turn(&mut self) -> Option<Event> {
+        std::mem::take(&mut self.has_failed).then(|| Event::Error("The turn failed".to_owned()))
     }
 }
 

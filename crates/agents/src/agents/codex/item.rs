@@ -14,8 +14,8 @@ use crate::{
             shape::Shape,
         },
     },
-    json::{Json, wire},
-    shell,
+    json::{Json, Members, wire},
+    shell::Script,
 };
 
 wire! {
@@ -52,6 +52,16 @@ wire! {
         pub activity: Json<'a>,
         pub agent_thread_id: Json<'a>,
         pub agent_path: Json<'a>,
+        pub statuses: Json<'a>,
+        pub invocation: Json<'a>,
+        #[serde(alias = "contentItems")]
+        pub content_items: Json<'a>,
+        pub fragments: Json<'a>,
+        pub review_output: Json<'a>,
+        pub user_facing_hint: Json<'a>,
+        #[serde(alias = "revisedPrompt")]
+        pub revised_prompt: Json<'a>,
+        pub action: Json<'a>,
     }
 
     struct FileChange {
@@ -65,8 +75,10 @@ wire! {
     }
 }
 
+const IMAGE_GENERATION: &str = "image_generation";
+
 /// What ties an item to the call in a script that made it.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub enum Key {
     Command(String),
     Patch,
@@ -81,10 +93,10 @@ fn local_path(path: &str) -> String {
     local.map_or_else(|| path.to_owned(), |local| local.to_string_lossy().into_owned())
 }
 
-pub fn command_line(command: Json) -> String {
+pub fn script(command: Json) -> Script {
     match command.items().iter().map(|word| word.text().into_owned()).collect::<Vec<_>>() {
-        words if words.is_empty() => shell::unwrapped(&command.text()),
-        words => shell::script_of(&words),
+        words if words.is_empty() => Script::of_line(&command.text()),
+        words => Script::of_words(&words),
     }
 }
 
@@ -93,14 +105,26 @@ impl Item<'_> {
     pub fn key(&self) -> Option<Key> {
         Some(match &*self.kind.text() {
             "command_execution" | "CommandExecution" | "exec_command_end" => {
-                Key::Command(command_line(self.command))
+                Key::Command(script(self.command).text)
             }
             "file_change" | "FileChange" | "patch_apply_end" => Key::Patch,
             "ImageView" => Key::Image,
             "mcp_tool_call" | "McpToolCall" => {
                 Key::Tool(format!("mcp__{}__{}", self.server.text(), self.tool.text()))
             }
+            "mcp_tool_call_end" => {
+                let invocation: Item = self.invocation.parse();
+                Key::Tool(format!("mcp__{}__{}", invocation.server.text(), invocation.tool.text()))
+            }
+            "DynamicToolCall" | "dynamic_tool_call_response" => {
+                Key::Tool(self.tool.text().into_owned())
+            }
             "web_search" | "WebSearch" => Key::Tool("web_search".to_owned()),
+            "Extension" if self.activity.is("web.search") => Key::Tool("web_search".to_owned()),
+            "ImageGeneration" | "image_generation_call" => Key::Tool(IMAGE_GENERATION.to_owned()),
+            "Extension" if self.activity.is("image_gen.generation") => {
+                Key::Tool(IMAGE_GENERATION.to_owned())
+            }
             _ => return None,
         })
     }
@@ -146,7 +170,9 @@ impl Item<'_> {
                 if self.source.is("user_shell") {
                     call.subject(command).by_user()
                 } else {
-                    tool.running(call, command)
+                    let call = tool.running(call, script(self.command), cx.setting);
+                    outcome.has_complaint = tool.has_complaint(self.aggregated_output.raw());
+                    call
                 }
             }
             Key::Patch => {
@@ -157,17 +183,38 @@ impl Item<'_> {
             }
             Key::Image => {
                 outcome.reply = Reply::Image("image".to_owned());
-                tool.at(call, &local_path(&self.path.text()))
+                tool.at(call, &local_path(&self.path.text()), cx.setting)
             }
-            Key::Tool(_) if self.query.exists() => call.subject(self.query.text()),
-            Key::Tool(_) => {
-                let error = self.error.parse::<Item>().message.or(self.error);
-                let result =
-                    if error.is_string() { error } else { self.result.parse::<Item>().content };
-                if let Some(status) = outcome.status.filter(|_| result.exists()) {
-                    outcome = tool.read_result(result, status, cx);
+            Key::Tool(name) if name == IMAGE_GENERATION => {
+                if outcome.is(Status::Succeeded) {
+                    outcome.reply = Reply::Image("image".to_owned());
                 }
-                tool.describe(call, self.arguments, cx)
+                call.subject(markup::one_line(&self.revised_prompt.text()))
+            }
+            Key::Tool(_) if !self.query.is_empty() => call.subject(self.query.text()),
+            Key::Tool(_) if self.query.exists() => tool.describe(call, self.action, cx),
+            Key::Tool(_) => {
+                // Older logs wrap an MCP result as `{"Ok": …}` or `{"Err": …}`.
+                let wrapped: Members = self.result.parse();
+                let result: Members = wrapped.get("Ok").or(self.result).parse();
+                let error =
+                    self.error.parse::<Item>().message.or(self.error).or(wrapped.get("Err"));
+                if error.is_string() || result.get("isError").is_true() {
+                    outcome.status = Some(Status::Failed);
+                }
+                let text = if error.is_string() {
+                    error
+                } else {
+                    result.get("content").or(self.content_items)
+                };
+                if let Some(status) = outcome.status.filter(|_| text.exists()) {
+                    outcome = tool.read_result(text, status, cx);
+                }
+                tool.describe(
+                    call,
+                    self.arguments.or(self.invocation.parse::<Item>().arguments),
+                    cx,
+                )
             }
         };
         tool.end(call, outcome)
@@ -194,33 +241,36 @@ impl Item<'_> {
         };
         listed.chain(self.changes.entries()).map(convert).collect()
     }
+}
 
-    /// For each subagent that the item reports as ended: its thread, and how to end its call.
-    pub fn ended_agents(&self) -> Vec<(String, Outcome)> {
-        let ended = |(thread, state): (std::borrow::Cow<str>, Json)| {
-            // The stream has `{status, message}`; the log has `{completed: message}` or a bare word.
-            let fields: Item = state.parse();
-            let (word, message) =
-                match (fields.status.or(state).string(), state.entries().into_iter().next()) {
-                    (Some(word), _) => (word, fields.message),
-                    (None, Some(entry)) => entry,
-                    (None, None) => return None,
-                };
-            let mut outcome = Outcome::of(agent_status(&word)?);
-            if message.exists() {
-                outcome.reply = Reply::Answer(markup::plain(message).into());
-            }
-            Some((thread.into_owned(), outcome))
-        };
-        self.agents_states.entries().into_iter().filter_map(ended).collect()
+/// How a subagent in this state has ended, if it has. The stream has `{status, message}`; the log
+/// has `{completed: message}` or a bare word.
+pub fn agent_outcome(state: Json) -> Option<Outcome> {
+    let fields: Item = state.parse();
+    let (word, message) = match fields.status.or(state).string() {
+        Some(word) => (word, fields.message),
+        None => state.entries().into_iter().next()?,
+    };
+    let mut outcome = Outcome::of(agent_status(&word)?);
+    if message.exists() {
+        outcome.reply = Reply::Answer(markup::plain(message).into());
     }
+    Some(outcome)
+}
+
+/// The subagents that have ended, in a map from each to its state.
+pub fn ended_agents(states: Json) -> Vec<(String, Outcome)> {
+    let entries = states.entries().into_iter();
+    entries
+        .filter_map(|(thread, state)| Some((thread.into_owned(), agent_outcome(state)?)))
+        .collect()
 }
 
 pub fn agent_status(word: &str) -> Option<Status> {
     match word {
         "completed" => Some(Status::Succeeded),
         "errored" | "failed" | "not_found" => Some(Status::Failed),
-        "interrupted" => Some(Status::Cancelled),
+        "interrupted" | "shutdown" => Some(Status::Cancelled),
         _ => None,
     }
 }

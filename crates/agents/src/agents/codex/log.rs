@@ -3,30 +3,33 @@
 
 mod agents;
 mod calls;
+mod history;
+mod scripts;
 mod wire;
 
-use toolfold_core::{
-    Event,
-    internal::{Recent, hash},
-};
+use toolfold_core::{Event, internal::hash};
 
 use self::{
     calls::Calls,
+    history::History,
     wire::{Envelope, Line, Payload},
 };
-use super::{Codex, item::Item};
+use super::{Codex, item::Item, prose, user::is_injected};
 use crate::{
     decode::{
         context::Context,
+        errors,
         format::{Decoder, Evidence, Format},
         markup, rewinds,
         user::User,
         user_message,
     },
-    json::Members,
+    json::{Json, Members},
+    shell::Syntax,
 };
 
-const FORKED: &str = "Forked from an earlier conversation";
+/// What a subagent is told where the copy of its parent ends.
+const SPAWNED: &str = "You are the newly spawned agent.";
 
 pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Log::default()) };
 
@@ -51,14 +54,36 @@ enum Copy {
     Model,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Turn {
+    /// Between turns, or in a log that does not mark them.
+    #[default]
+    None,
+    Begun,
+    /// Any further message of the user comes during the turn.
+    Prompted,
+}
+
+/// The two copies of a prompt can differ, and come in either order.
+#[derive(Default)]
+enum Prompt {
+    #[default]
+    None,
+    /// The model's copy, which is drawn unless the other comes before the model answers.
+    Held(String),
+    Drawn,
+}
+
 #[derive(Default)]
 pub struct Log {
     calls: Calls,
     /// Texts that one copy has shown, and that the other is therefore not to repeat.
     shown: Vec<(Copy, u64)>,
-    /// A fork's log may repeat its parent's turns.
-    turns: Recent<()>,
-    in_repeated_turn: bool,
+    history: History,
+    turn: Turn,
+    prompt: Prompt,
+    /// A review's findings, which are drawn unless a message goes on to repeat them.
+    review: Option<String>,
     /// Whether the last thing was a compaction, which also stands twice.
     compacted: bool,
     /// Whether this version writes an item for every message.
@@ -70,41 +95,52 @@ impl Decoder for Log {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
         let line: Line = cx.parse()?;
         let payload = &*line.payload;
-        if line.kind.is("event_msg") && payload.kind.is("task_started") {
-            self.in_repeated_turn =
-                payload.turn_id.exists() && !self.turns.insert(payload.turn_id.raw(), ());
-        }
         match &*line.kind.text() {
-            "session_meta" | "turn_context" => {
-                cx.events
-                    .extend(payload.cwd.string().map(|cwd| Event::Directory(cwd.into_owned())));
-                if payload.forked_from_id.exists() && !cx.logs.is_some_and(|logs| logs.is_nested())
-                {
-                    cx.events.extend([Event::EndOfTurn, Event::Notice(FORKED.to_owned())]);
+            kind @ ("session_meta" | "turn_context") => {
+                if let Some(cwd) = payload.cwd.string() {
+                    cx.set_directory(&cwd);
+                }
+                if kind == "session_meta" {
+                    self.history.session(payload);
                 }
             }
-            _ if self.in_repeated_turn => {}
+            "event_msg" if payload.kind.is("task_started") || payload.kind.is("turn_started") => {
+                if self.history.turn(&payload.turn_id.text(), cx) {
+                    self.turn = Turn::Begun;
+                }
+            }
+            "response_item" if payload.output.head().starts_with(SPAWNED) => {
+                self.history.own_work_begins(cx)
+            }
+            "event_msg" | "response_item" | "compacted" if self.history.is_skipping() => {}
             "event_msg" => self.event(payload, cx),
             "response_item" => self.response(payload, cx),
             "compacted" => self.compaction(cx),
-            "world_state" | "token_usage_record" | "inter_agent_communication_metadata" => {}
+            "world_state"
+            | "token_usage_record"
+            | "inter_agent_communication"
+            | "inter_agent_communication_metadata"
+            | "security_risk_score"
+            | "dynamic_tools_updated"
+            | "realtime_item" => {}
             "" if line.record_type.exists() || cx.record.text.contains("\"instructions\"") => {}
             // The first format had no envelope, and no events.
-            _ if !payload.kind.exists() => {
-                let payload: Payload = cx.parse()?;
-                if payload.role.is("user") {
-                    self.legacy_prompt(&markup::plain(payload.content), cx)
-                } else {
-                    self.response(&payload, cx)
-                }
-            }
+            _ if !payload.kind.exists() => self.response(&cx.parse()?, cx),
             other => cx.skip_unknown(other),
         }
         Ok(())
     }
 
     fn finish(&mut self, cx: &mut Context) {
+        self.end_turn(cx);
         self.calls.finish(cx);
+    }
+
+    fn held(&self) -> Vec<Event> {
+        match &self.prompt {
+            Prompt::Held(text) => self.user.clone().read(&Codex, text),
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -122,28 +158,73 @@ impl Log {
     }
 
     fn say(&mut self, copy: Copy, text: &str, cx: &mut Context) {
-        if self.is_new(copy, text) {
-            self.calls.report_agents(cx);
+        self.model_answers(cx);
+        let text = prose::readable(text, cx.setting);
+        if self.is_new(copy, &text) {
+            self.review = None;
+            self.calls.agents.report(cx);
             cx.say(&[], text);
         }
     }
 
     fn think(&mut self, copy: Copy, text: &str, cx: &mut Context) {
+        self.model_answers(cx);
         if self.is_new(copy, text) {
             cx.think(&[], text);
         }
     }
 
     fn prompt(&mut self, text: &str, cx: &mut Context) {
-        self.compacted = false;
-        cx.events.extend(self.user.read(&Codex, text));
+        self.history.prompted(cx);
+        (self.compacted, self.prompt) = (false, Prompt::Drawn);
+        let events = self.user.read(&Codex, text);
+        match self.turn {
+            Turn::Prompted => return cx.events.extend(user_message::during_turn(events)),
+            Turn::Begun if !events.is_empty() => self.turn = Turn::Prompted,
+            _ => {}
+        }
+        cx.events.extend(events);
     }
 
-    fn legacy_prompt(&mut self, text: &str, cx: &mut Context) {
-        let context = markup::inside(text, "environment_context").unwrap_or_default();
-        cx.events
-            .extend(markup::inside(context, "cwd").map(|cwd| Event::Directory(cwd.to_owned())));
-        self.prompt(text, cx);
+    /// The model's copy of a message in the user's name.
+    fn model_prompt(&mut self, content: Json, cx: &mut Context) {
+        let mut words = Vec::new();
+        for part in markup::blocks(content).iter().map(markup::Block::plain) {
+            match markup::first_element(&part).map(|(element, _)| (element.tag, element.content)) {
+                Some(("subagent_notification", note)) => self.calls.agents.notification(note),
+                Some(("environment_context", context)) => {
+                    if let Some(shell) = markup::field(context, "shell") {
+                        cx.setting.shell = Some(Syntax::of(shell));
+                    }
+                    if let Some(cwd) =
+                        markup::field(context, "cwd").filter(|_| cx.setting.directory.is_empty())
+                    {
+                        cx.set_directory(cwd);
+                    }
+                }
+                _ => {}
+            }
+            words.extend(Some(part).filter(|part| !is_injected(part)));
+        }
+        if words.is_empty() || matches!(self.prompt, Prompt::Drawn) {
+            return;
+        }
+        self.model_answers(cx);
+        self.prompt = Prompt::Held(words.join("\n"));
+    }
+
+    fn model_answers(&mut self, cx: &mut Context) {
+        if let Prompt::Held(text) = std::mem::take(&mut self.prompt) {
+            self.prompt(&text, cx);
+            self.prompt = Prompt::None;
+        }
+    }
+
+    fn end_turn(&mut self, cx: &mut Context) {
+        self.model_answers(cx);
+        self.turn = Turn::None;
+        cx.say(&[], self.review.take().unwrap_or_default());
+        self.calls.end_turn(cx);
     }
 
     fn compaction(&mut self, cx: &mut Context) {
@@ -158,25 +239,43 @@ impl Log {
             "user_message" => self.prompt(&payload.message.text(), cx),
             "agent_message" => self.say(Copy::Display, &payload.message.text(), cx),
             "agent_reasoning" => self.think(Copy::Display, &payload.text.text(), cx),
-            "exec_command_end" | "patch_apply_end" => {
-                let envelope: Envelope = cx.parse().unwrap_or_default();
-                self.calls.item(&envelope.payload, cx);
+            "exec_command_end"
+            | "patch_apply_end"
+            | "mcp_tool_call_end"
+            | "dynamic_tool_call_response"
+            | "collab_waiting_end"
+            | "entered_review_mode"
+            | "exited_review_mode" => {
+                self.item(&cx.parse::<Envelope>().unwrap_or_default().payload, cx);
             }
             "context_compacted" => self.compaction(cx),
             "thread_rolled_back" => cx.events.extend(rewinds::rewound()),
-            "error" => cx.emit(Event::Error(payload.message.text().into_owned())),
-            "task_complete" => {
-                self.calls.end_turn(cx);
-                let error = payload.error.parse::<Item>().message.or(payload.error);
-                cx.events.extend(error.string().map(|why| Event::Error(why.into_owned())));
+            "error" => self.error(payload.message, cx),
+            "warning" | "stream_error" => {
+                self.model_answers(cx);
+                cx.emit(Event::Notice(errors::readable(&payload.message.text())));
+            }
+            "task_complete" | "turn_complete" => {
+                self.end_turn(cx);
+                self.error(payload.error, cx);
                 cx.emit(Event::EndOfTurn);
             }
             "turn_aborted" => {
-                self.calls.end_turn(cx);
+                self.end_turn(cx);
                 cx.events.extend(user_message::interruption());
             }
             // There are dozens of other events, all about settings, usage and progress.
             _ => {}
+        }
+    }
+
+    /// A failed turn repeats the error before it.
+    fn error(&mut self, error: Json, cx: &mut Context) {
+        self.model_answers(cx);
+        let Some(cause) = errors::message(error) else { return };
+        let copy = if self.turn == Turn::None { Copy::Model } else { Copy::Display };
+        if self.is_new(copy, &cause) {
+            cx.emit(Event::Error(errors::readable(&cause)));
         }
     }
 
@@ -194,12 +293,27 @@ impl Log {
                 .for_each(|text| self.think(Copy::Display, &text.text(), cx)),
             "Plan" => self.say(Copy::Display, &item.text.text(), cx),
             "ContextCompaction" => self.compaction(cx),
-            _ => self.calls.item(item, cx),
+            "EnteredReviewMode" | "entered_review_mode" => {
+                let target = item.user_facing_hint.string().unwrap_or("the changes".into());
+                cx.emit(Event::Notice(format!("Reviewing {target}")));
+            }
+            "ExitedReviewMode" | "exited_review_mode" => {
+                self.review = prose::review(item.review_output, cx.setting)
+            }
+            "HookPrompt" => {
+                cx.emit(Event::Notice(format!("From a hook: {}", markup::plain(item.fragments))))
+            }
+            "collab_waiting_end" => self.calls.agents.states(item.statuses),
+            _ => {
+                self.model_answers(cx);
+                self.calls.item(item, cx);
+            }
         }
     }
 
     fn response(&mut self, payload: &Payload, cx: &mut Context) {
         match &*payload.kind.text() {
+            "message" if payload.role.is("user") => self.model_prompt(payload.content, cx),
             // What has no item was not said to the user: a compaction's summary, for one.
             "message" if payload.role.is("assistant") && !self.has_items => {
                 self.say(Copy::Model, &markup::plain(payload.content), cx)
@@ -208,15 +322,26 @@ impl Log {
                 .iter()
                 .for_each(|part| self.think(Copy::Model, &part.plain(), cx)),
             "function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call" => {
+                self.model_answers(cx);
                 self.compacted = false;
                 self.calls.call(payload, cx);
             }
             "function_call_output" | "custom_tool_call_output" => self.calls.output(payload, cx),
+            "image_generation_call" => {
+                self.item(&cx.parse::<Envelope>().unwrap_or_default().payload, cx)
+            }
             "agent_message" => {
                 self.calls.agents.message(&payload.author.text(), &markup::plain(payload.content))
             }
-            "message" | "additional_tools" | "ghost_snapshot" | "compaction"
-            | "tool_search_call" | "tool_search_output" => {}
+            "message"
+            | "additional_tools"
+            | "ghost_snapshot"
+            | "compaction"
+            | "context_compaction"
+            | "compaction_trigger"
+            | "configuration_update"
+            | "tool_search_call"
+            | "tool_search_output" => {}
             other => cx.skip_unknown(other),
         }
     }

@@ -1,6 +1,8 @@
 //! A result as Codex words it for the model. For a patch that fails, and in the oldest logs for
 //! everything, there is no other.
 
+use std::borrow::Cow;
+
 use toolfold_core::Status;
 
 use crate::{
@@ -13,7 +15,7 @@ use crate::{
             shape::Shape,
         },
     },
-    json::{Json, Object, wire},
+    json::{Json, Object, unescape, wire},
 };
 
 wire! {
@@ -23,6 +25,7 @@ wire! {
         success: Json<'a>,
         exit_code: Json<'a>,
         session_id: Json<'a>,
+        wall_time_seconds: Json<'a>,
         metadata: Object<Metadata<'a>>,
     }
 
@@ -33,7 +36,10 @@ wire! {
 
 const REFUSALS: [&str; 3] =
     ["exec command rejected by user", "patch rejected", "approval policy is"];
-const FAILURES: [&str; 9] = [
+const FAILURES: &[&str] = &[
+    "collab spawn failed",
+    "resources/list failed",
+    "resources/read failed",
     "apply_patch verification failed",
     "Script failed",
     "exec_command failed",
@@ -61,13 +67,18 @@ pub fn report(text: &str) -> Report {
         return Report {
             exit_code,
             session: wrapped.session_id.int(),
-            text: wrapped.output.text().into_owned(),
+            text: without_count(&wrapped.output.text()).to_owned(),
         };
+    }
+    if let Some(denied) = denied_by_sandbox(text) {
+        return denied;
     }
     let has_heading = ["Command: ", "Chunk ID: ", "Exit code: ", "Wall time", "Script "]
         .iter()
         .any(|start| text.starts_with(start));
-    let Some((heading, output)) = text.split_once("\nOutput:\n").filter(|_| has_heading) else {
+    let bare = text.strip_suffix("\nOutput:").map(|heading| (heading, ""));
+    let Some((heading, output)) = text.split_once("\nOutput:\n").or(bare).filter(|_| has_heading)
+    else {
         return Report { text: text.to_owned(), ..Report::default() };
     };
     let field =
@@ -75,7 +86,60 @@ pub fn report(text: &str) -> Report {
     Report {
         exit_code: field("Process exited with code ").or_else(|| field("Exit code: ")),
         session: field("Process running with session ID "),
-        text: output.trim_start_matches("\nScript error:\n").to_owned(),
+        text: without_count(output.trim_start_matches("\nScript error:\n")).to_owned(),
+    }
+}
+
+/// Output that was cut says so where it was, and also begins with its full length.
+fn without_count(mut output: &str) -> &str {
+    for start in ["Warning: truncated output (original token count: ", "Total output lines: "] {
+        if let Some((count, rest)) =
+            output.strip_prefix(start).and_then(|rest| rest.split_once('\n'))
+            && count.trim_end_matches(')').parse::<u64>().is_ok()
+        {
+            output = rest;
+        }
+    }
+    output
+}
+
+/// A command that its sandbox stopped is reported as a dump of Codex's own types, quoted twice.
+fn denied_by_sandbox(text: &str) -> Option<Report> {
+    let (_, dump) =
+        text.strip_prefix("exec_command failed for ")?.split_once("Sandbox(Denied { output: ")?;
+    let (_, output) = dump.split_once(r#"aggregated_output: StreamOutput { text: \""#)?;
+    let output = unescape(output.rsplit_once(r#"\", truncated_after_lines"#)?.0);
+    Some(Report {
+        exit_code: markup::number(dump.split_once("exit_code: ")?.1),
+        session: None,
+        text: format!("{}\n[denied by the sandbox]", unescape(&output).trim_end()),
+    })
+}
+
+/// Whether this is what `exec_command` returns to a script.
+pub fn is_command_result(text: &str) -> bool {
+    let wrapped: Wrapped = Json::new(text).parse();
+    wrapped.output.is_string() && wrapped.wall_time_seconds.exists()
+}
+
+/// The result of a tool other than the shell. An MCP result can be its blocks, as JSON in a string.
+pub fn without_heading(text: &str) -> Cow<'_, str> {
+    let Some((_, rest)) = text
+        .split_once('\n')
+        .filter(|(first, _)| first.starts_with("Wall time: ") && first.ends_with(" seconds"))
+    else {
+        return text.into();
+    };
+    let output =
+        without_count(rest.strip_prefix("Output:").unwrap_or(rest).trim_start_matches('\n'));
+    let blocks = markup::blocks(Json::new(output));
+    if output.starts_with('[')
+        && !blocks.is_empty()
+        && blocks.iter().all(|block| block.kind.is("text") || block.image().is_some())
+    {
+        markup::plain(Json::new(output)).into()
+    } else {
+        output.into()
     }
 }
 
@@ -114,6 +178,12 @@ pub fn read(tool: &Tool, wrapped: Json, cx: &Context) -> (Outcome, Option<i64>) 
     let mut outcome =
         Outcome::of(if found.session.is_some() { Status::Background } else { status });
     outcome.exit_code = found.exit_code;
+    outcome.has_complaint = tool.has_complaint(&found.text);
+    if found.exit_code.is_some_and(|code| code != 0)
+        && found.text.starts_with("command timed out after ")
+    {
+        outcome.fail("timed out");
+    }
     if !found.text.trim().is_empty() {
         outcome.reply =
             Reply::Output(cx.body(output, |output| report(&markup::plain(output)).text));

@@ -1,8 +1,11 @@
 //! Where Codex keeps its logs.
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
 use crate::saved::logs::{Log, SavedLogs, children, logs_in, strings, variable};
+
+pub static MOVED_MEMORY: LazyLock<Option<String>> =
+    LazyLock::new(|| Some(variable("CODEX_HOME")?.join("memories").to_string_lossy().into_owned()));
 
 pub struct Logs;
 

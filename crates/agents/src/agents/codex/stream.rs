@@ -5,10 +5,12 @@ use toolfold_core::{Call, Event, Status, internal::Recent};
 use super::{
     Codex,
     item::{self, Item},
+    prose,
 };
 use crate::{
     decode::{
         context::Context,
+        errors,
         format::{Decoder, Evidence, Format},
         markup,
         tool::{Tool, steps::steps},
@@ -75,7 +77,7 @@ impl Decoder for Stream {
 
 impl Stream {
     fn error(&mut self, message: Json, cx: &mut Context) {
-        let message = message.string().unwrap_or("The turn failed".into()).into_owned();
+        let message = errors::readable(&message.string().unwrap_or("The turn failed".into()));
         if message.starts_with("Reconnecting") {
             cx.emit(Event::Notice(message));
         } else if message != self.last_error {
@@ -91,7 +93,7 @@ impl Stream {
         }
         match &*item.kind.text() {
             "agent_message" | "reasoning" | "error" if !is_complete => {}
-            "agent_message" => cx.say(&[], item.text.text()),
+            "agent_message" => cx.say(&[], prose::readable(&item.text.text(), cx.setting)),
             "reasoning" => cx.think(&[], &item.text.text()),
             // An item of this type is a warning: the turn goes on.
             "error" => cx.emit(Event::Notice(item.message.text().into_owned())),
@@ -116,7 +118,7 @@ impl Stream {
             }
         }
         cx.emit(call.status(status));
-        for (thread, outcome) in item.ended_agents() {
+        for (thread, outcome) in item::ended_agents(item.agents_states) {
             if let Some(id) = self.agents.remove(&*thread) {
                 cx.emit(item::end_agent(&id, outcome));
             }

@@ -13,11 +13,29 @@ const BOOKKEEPING: &[&str] = &[
     "skill",
 ];
 
+/// How its apps begin the lists of files that they put before the request.
+const PREAMBLES: [&str; 2] = ["# Context from my IDE setup:", "# Files mentioned by the user:"];
+
 pub fn read_user_message(text: &str) -> UserMessage {
-    // The IDE extension puts the open files first.
-    let text = text.split_once("## My request for Codex:\n").map_or(text, |pair| pair.1);
-    match markup::without(text, BOOKKEEPING).trim() {
-        text if text.starts_with("# AGENTS.md instructions for ") => UserMessage::Nothing,
+    let has_preamble = PREAMBLES.iter().any(|start| text.trim_start().starts_with(start));
+    let request = text.split_once("## My request for Codex:\n").filter(|_| has_preamble);
+    match markup::without(request.map_or(text, |pair| pair.1), BOOKKEEPING).trim() {
+        text if is_instructions(text) => UserMessage::Nothing,
         text => UserMessage::words(text),
     }
+}
+
+fn is_instructions(text: &str) -> bool {
+    text.starts_with("# AGENTS.md instructions") && text.ends_with("</INSTRUCTIONS>")
+}
+
+/// Whether a part of the model's copy of a message was put there by Codex. The copy for display
+/// has none of these, so a real prompt that looks like one is still drawn from that.
+pub fn is_injected(part: &str) -> bool {
+    let part = part.trim();
+    let is_image_tag = part.starts_with("<image") && !part.contains('\n') || part == "</image>";
+    is_instructions(part)
+        || is_image_tag
+        || part.starts_with("Warning: ")
+        || markup::only_elements(part).is_some()
 }

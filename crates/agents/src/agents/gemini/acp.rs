@@ -68,8 +68,14 @@ impl Quirks for GeminiQuirks {
     }
 
     fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
-        let is_prose = update.session_update.is("agent_message_chunk");
-        (is_prose && markup::plain(update.content) == INTERRUPTED)
-            .then(|| user_message::interruption().into())
+        if !update.session_update.is("agent_message_chunk") {
+            return None;
+        }
+        let text = markup::plain(update.content);
+        match text.strip_prefix("[MODE_UPDATE] ").filter(|mode| !mode.contains(char::is_whitespace))
+        {
+            Some(mode) => Some(vec![Event::Notice(format!("Mode: {mode}"))]),
+            None => (text == INTERRUPTED).then(|| user_message::interruption().into()),
+        }
     }
 }

@@ -25,6 +25,10 @@ wire! {
         output: Json<'a>,
         exit_code: Json<'a>,
         outcome: Json<'a>,
+        signal: Json<'a>,
+        truncated_for_session: Json<'a>,
+        file_diff_truncated: Json<'a>,
+        original_content_length: Json<'a>,
         error: Json<'a>,
         ansi_output: Json<'a>,
         file_diff: Json<'a>,
@@ -92,8 +96,10 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
     if display.kind.is("shell_result") {
         outcome.exit_code = display.exit_code.int();
         outcome.show(Reply::Output(cx.body(json, shell_output)));
-        if display.outcome.is("cancelled") {
-            outcome.status = Some(Status::Cancelled);
+        match &*display.outcome.text() {
+            "cancelled" => outcome.status = Some(Status::Cancelled),
+            "timed_out" | "timeout" => outcome.fail("timed out"),
+            _ => outcome.killed_by(&display.signal.scalar()),
         }
     } else if let cells = display.ansi_output.or(json)
         && cells.is_array()
@@ -103,6 +109,9 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
         if matches!(outcome.reply, Reply::Nothing) || cells.raw().len() < 64 * 1024 {
             outcome.show(Reply::Output(cx.body(cells, screen)));
         }
+    } else if is_stand_in(&display) {
+        // The arguments are whole, and have been drawn.
+        outcome.overwrote |= display.original_content_length.int().is_some_and(|length| length > 0);
     } else if display.file_diff.is_string() {
         let path = display.file_path.string().or_else(|| (!file.is_empty()).then(|| file.into()));
         let diff =
@@ -113,6 +122,12 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
     } else if shape == Shape::Agent {
         subagent(outcome, &display);
     }
+}
+
+/// In place of a large diff, a log can hold a made-up one that says so.
+fn is_stand_in(display: &Display) -> bool {
+    let says_so = || display.file_diff.head().contains("\n-Full diff omitted from saved session");
+    display.file_diff_truncated.is_true() || (display.truncated_for_session.is_true() && says_so())
 }
 
 fn shell_output(json: Json) -> String {

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     decode::{
         context::Context,
+        errors,
         format::{Decoder, Evidence, Format},
         rewinds,
         subagents::Search,
@@ -89,6 +90,8 @@ pub struct Log {
     settled: Recent<()>,
     /// Calls that had no result when their message settled.
     open: Recent<Tool>,
+    /// The latest prompt, as long as the model has not answered it.
+    unanswered: Option<String>,
     user: User,
 }
 
@@ -100,14 +103,19 @@ impl Decoder for Log {
             self.project = line.project_hash.text().into_owned();
         }
         if let Some(directory) = line.directories.items().first() {
-            cx.emit(Event::Directory(directory.text().into_owned()));
+            cx.set_directory(&directory.text());
         }
         for message in line.messages.or(line.set.parse::<Line>().messages).items() {
             self.message(&message.parse(), cx);
         }
         if line.rewind_to.exists() {
             self.settle(cx);
-            cx.events.extend(rewinds::rewound());
+            // A prompt whose request failed is taken back in the same way.
+            if self.unanswered.take().is_some_and(|id| line.rewind_to.is(&id)) {
+                cx.emit(Event::Notice("The prompt got no answer, and was taken back".to_owned()));
+            } else {
+                cx.events.extend(rewinds::rewound());
+            }
         } else if line.message.exists() {
             cx.skip_unknown(&line.kind.text());
         } else if line.kind.exists() {
@@ -150,8 +158,12 @@ impl Log {
             .filter(|shown| shown.text.is_some() || !shown.items.is_empty());
         let text = words(shown.unwrap_or(&message.content));
         match &*message.kind.text() {
-            "user" => self.user_message(message, &text, cx),
+            "user" => {
+                self.unanswered = Some(id.to_string());
+                self.user_message(message, &text, cx);
+            }
             "gemini" => {
+                self.unanswered = None;
                 for thought in message.thoughts.list::<Thought>() {
                     let parts: Vec<_> = [thought.subject.string(), thought.description.string()]
                         .into_iter()
@@ -165,7 +177,10 @@ impl Log {
                 }
                 message.tool_calls.items.iter().for_each(|call| self.call(call, &id, cx));
             }
-            "error" => cx.emit(Event::Error(text)),
+            "error" => cx.emit(Event::Error(errors::readable(&text))),
+            "info" if text == "Request cancelled." => {
+                cx.events.extend(user_message::interruption())
+            }
             "info" | "warning" if !text.trim().is_empty() => cx.emit(Event::Notice(text)),
             "info" | "warning" => {}
             other => cx.skip_unknown(other),
@@ -199,11 +214,9 @@ impl Log {
             && let Some(directory) = directory(text)
         {
             self.project.clear();
-            cx.emit(Event::Directory(directory.to_owned()));
+            cx.set_directory(directory);
         }
-        if text.contains("<state_snapshot>") {
-            cx.emit(user_message::compacted());
-        } else if !is_result {
+        if !is_result {
             cx.events.extend(self.user.read(&Gemini, text));
         }
     }
@@ -216,7 +229,7 @@ impl Log {
             Path::new(&*file).ancestors().take(32).filter(|_| !self.project.is_empty());
         if let Some(directory) = folders.find(|folder| project_hash(folder) == self.project) {
             self.project.clear();
-            cx.emit(Event::Directory(directory.to_string_lossy().into_owned()));
+            cx.set_directory(&directory.to_string_lossy());
         }
         let mut tool = Tool::of(&Gemini, &wire.name.text());
         let call = tool.describe(Call::new(&*id).response(response), wire.args, cx);

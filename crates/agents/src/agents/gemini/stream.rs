@@ -1,4 +1,4 @@
-//! `gemini -o stream-json`.
+//! `gemini -o stream-json`, and the one object of `gemini -o json`.
 
 use toolfold_core::{Call, Event, Status, internal::Recent};
 
@@ -6,6 +6,7 @@ use super::{Gemini, display};
 use crate::{
     decode::{
         context::Context,
+        errors,
         format::{Decoder, Evidence, Format},
         tool::{Tool, outcome::Outcome},
         user::User,
@@ -18,6 +19,13 @@ pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Stream::defa
 fn recognise(record: &Members) -> Evidence {
     let has_session = record.has("session_id");
     match &*record.get("type").text() {
+        "" if has_session => {
+            Evidence::Certain.when(record.has("stats") || record.get("error").is_object())
+        }
+        "" => Evidence::Likely.when(
+            record.get("response").is_string()
+                && record.get("stats").parse::<Members>().has("models"),
+        ),
         "init" => Evidence::Certain.when(has_session),
         "tool_use" | "tool_result" => Evidence::Likely.when(record.has("tool_id")),
         "message" => {
@@ -44,6 +52,9 @@ wire! {
         output: Json<'a>,
         error: Object<Error<'a>>,
         severity: Json<'a>,
+        response: Json<'a>,
+        stats: Json<'a>,
+        session_id: Json<'a>,
         message: Json<'a>,
     }
 
@@ -65,6 +76,14 @@ impl Decoder for Stream {
         let line: Line = cx.parse()?;
         let id = line.tool_id.text();
         match &*line.kind.text() {
+            "" if line.response.or(line.stats).or(line.session_id).exists() => {
+                cx.say(&[], line.response.text());
+                cx.events.extend(
+                    line.error.message.string().map(|why| Event::Error(errors::readable(&why))),
+                );
+                cx.events.extend(unlisted_calls(line.stats));
+                cx.emit(Event::EndOfTurn);
+            }
             "init" => cx.emit(Event::EndOfTurn),
             "message" if line.role.is("user") => {
                 cx.events.extend(self.user.read(&Gemini, &line.content.text()))
@@ -108,7 +127,7 @@ impl Decoder for Stream {
             "result" => {
                 if !line.status.is("success") {
                     let why = line.error.message.string().unwrap_or("The run failed".into());
-                    cx.emit(Event::Error(why.into_owned()));
+                    cx.emit(Event::Error(errors::readable(&why)));
                 }
                 cx.emit(Event::EndOfTurn);
             }
@@ -116,4 +135,14 @@ impl Decoder for Stream {
         }
         Ok(())
     }
+}
+
+/// The single object only counts the calls.
+fn unlisted_calls(stats: Json) -> Option<Event> {
+    let tools: Members = stats.parse::<Members>().get("tools").parse();
+    let calls = tools.get("totalCalls").int().filter(|calls| *calls > 0)?;
+    let failed = tools.get("totalFail").int().unwrap_or(0);
+    Some(Event::Notice(format!(
+        "Calls that this output only counts: {calls}, of which {failed} failed"
+    )))
 }

@@ -26,6 +26,10 @@ const STOPPED: &[(&str, Status)] = &[
     ("Response was lost or interrupted", Status::Unfinished),
 ];
 const CANCELLED_COMMAND: [&str; 2] = ["Command cancelled by user", "Command was cancelled by user"];
+const TIMED_OUT: &str = "Command was automatically cancelled because it exceeded the timeout";
+/// The lines that follow the output in the report about a command.
+const FIELDS: [&str; 5] =
+    ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: (none)"];
 const TOO_LARGE: &str = "Output too large. ";
 
 fn stopped(error: &str) -> Option<Status> {
@@ -51,12 +55,29 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
         let begins_with = |starts: &[&str]| starts.iter().any(|start| head.starts_with(start));
         if begins_with(&CANCELLED_COMMAND) {
             outcome.status = Some(Status::Cancelled);
+        } else if begins_with(&[TIMED_OUT]) {
+            outcome.fail("timed out");
         } else if begins_with(&["Command: ", "Output: ", "Tool output was too large", TOO_LARGE]) {
-            outcome.exit_code =
-                text.tail().rsplit_once("\nExit Code: ").and_then(|(_, code)| number(code));
+            read_fields(outcome, &text.whole());
         }
     }
+    outcome.overwrote = shape == Shape::Write && head.starts_with("Successfully overwrote file");
     Rest::Output
+}
+
+/// Only the last lines count, and each field once: the output above them can say anything.
+fn read_fields(outcome: &mut Outcome, report: &str) {
+    let is_last_word = |line: &&str| {
+        line.is_empty()
+            || *line == "</untrusted_context>"
+            || line.starts_with("Full output saved to")
+    };
+    let lines = report.lines().rev().skip_while(is_last_word);
+    let fields: Vec<&str> =
+        lines.take_while(|line| FIELDS.iter().any(|field| line.starts_with(field))).collect();
+    let field = |name| fields.iter().find_map(|line| line.strip_prefix(name));
+    outcome.exit_code = field("Exit Code: ").and_then(number);
+    outcome.killed_by(field("Signal: ").unwrap_or_default());
 }
 
 pub fn clean_result(shape: Shape, text: &str) -> Cow<'_, str> {
@@ -85,7 +106,7 @@ fn mcp_error(text: &str) -> Option<String> {
 
 /// The output in the report about a command.
 fn command_output(text: &str) -> &str {
-    if CANCELLED_COMMAND.iter().any(|start| text.starts_with(start)) {
+    if CANCELLED_COMMAND.iter().chain(&[TIMED_OUT]).any(|start| text.starts_with(start)) {
         return text.split_once(":\n").map_or("", |pair| pair.1);
     }
     let output = match text.strip_prefix("Output: ") {
@@ -94,8 +115,6 @@ fn command_output(text: &str) -> &str {
         None => None,
     };
     let Some(mut output) = output else { return text };
-    const FIELDS: [&str; 5] =
-        ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: (none)"];
     while let Some((before, last)) = output.rsplit_once('\n')
         && FIELDS.iter().any(|field| last.starts_with(field))
     {

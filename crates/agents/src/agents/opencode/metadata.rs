@@ -10,7 +10,7 @@ use crate::{
             shape::Shape,
         },
     },
-    json::{Json, Object, wire},
+    json::{Json, Members, Object, wire},
 };
 
 wire! {
@@ -35,6 +35,13 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
     match shape {
         Shape::Shell => {
             outcome.exit_code = metadata.exit.int();
+            // An exit code of `null` is that of a process that a signal ended.
+            if !metadata.exit.exists()
+                && outcome.reason.is_none()
+                && json.parse::<Members>().keys().any(|key| key == "exit")
+            {
+                outcome.fail("killed");
+            }
             if matches!(outcome.reply, Reply::Nothing) && !metadata.output.is_empty() {
                 outcome.show(Reply::Output(cx.text_body(metadata.output)));
             }
@@ -44,6 +51,7 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
             outcome.diffs =
                 vec![if metadata.exists.raw() == "false" { diff.created() } else { diff }];
         }
+        Shape::Write => outcome.overwrote = metadata.exists.is_true(),
         _ => {}
     }
 }

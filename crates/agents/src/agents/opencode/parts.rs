@@ -6,6 +6,7 @@ use super::{Opencode, metadata};
 use crate::{
     decode::{
         context::Context,
+        errors,
         format::{Decoder, Evidence, Format},
         tool::{Tool, arguments::Arguments, outcome::Reply},
         user::User,
@@ -59,6 +60,7 @@ wire! {
         id: Json<'a>,
         state: Object<State<'a>>,
         reason: Json<'a>,
+        error: Json<'a>,
         filename: Json<'a>,
         mime: Json<'a>,
     }
@@ -97,7 +99,7 @@ impl Decoder for Parts {
             "" if line.messages.exists() => {
                 if let Some(directory) = line.info.directory.string() {
                     self.knows_directory = true;
-                    cx.emit(Event::Directory(directory.into_owned()));
+                    cx.set_directory(&directory);
                 }
                 line.messages.items().iter().for_each(|message| self.message(&message.parse(), cx));
             }
@@ -156,8 +158,7 @@ impl Parts {
         if error.name.is("MessageAbortedError") {
             return cx.events.extend(user_message::interruption());
         }
-        let why = error.data.parse::<Error>().message.or(error.message).or(error.name).or(json);
-        cx.emit(Event::Error(why.scalar().into_owned()));
+        cx.emit(Event::Error(cause(json)));
     }
 
     fn part(&mut self, part: &Part, cx: &mut Context) {
@@ -171,11 +172,15 @@ impl Parts {
             "step-start" => self.end_step(cx),
             "step-finish" => {
                 self.end_step(cx);
-                if part.reason.is("stop") {
-                    cx.emit(Event::EndOfTurn);
+                match &*part.reason.text() {
+                    "stop" => cx.emit(Event::EndOfTurn),
+                    "length" => cx.events.extend([errors::cut_off(), Event::EndOfTurn]),
+                    "content-filter" => cx.events.extend([errors::refused(), Event::EndOfTurn]),
+                    _ => {}
                 }
             }
-            "patch" | "snapshot" | "file" | "agent" | "retry" | "compaction" | "subtask" => {}
+            "retry" => cx.emit(Event::Notice(format!("Retrying: {}", cause(part.error)))),
+            "patch" | "snapshot" | "file" | "agent" | "compaction" | "subtask" => {}
             other => cx.skip_unknown(other),
         }
     }
@@ -193,14 +198,26 @@ impl Parts {
             && directory.ends_with(['/', '\\'])
         {
             self.knows_directory = true;
-            cx.emit(Event::Directory(directory.to_owned()));
+            cx.set_directory(directory);
         }
         let mut tool = Tool::of(&Opencode, &part.tool.text());
+        let mut input = state.input;
+        if part.tool.is("invalid") {
+            tool.name = input
+                .parse::<Members>()
+                .get("tool")
+                .string()
+                .unwrap_or("invalid".into())
+                .into_owned()
+                .into();
+            input = Json::default();
+        }
         let id = part.call_id.or(part.id).text();
         let call = Call::new(&*id).response(part.message_id.raw());
         let call = if std::mem::take(&mut self.next_is_users) { call.by_user() } else { call };
-        let call = tool.describe(call, state.input, cx);
+        let call = tool.describe(call, input, cx);
         let status = match &*state.status.text() {
+            _ if part.tool.is("invalid") => Status::Failed,
             "completed" => Status::Succeeded,
             "error" => Status::Failed,
             _ => Status::Running,
@@ -214,4 +231,11 @@ impl Parts {
         }
         [call, tool.end(Call::new(id), outcome)]
     }
+}
+
+fn cause(json: Json) -> String {
+    let error: Error = json.parse();
+    errors::readable(
+        &error.data.parse::<Error>().message.or(error.message).or(error.name).or(json).scalar(),
+    )
 }

@@ -16,6 +16,8 @@ const STOPPED: &[(&str, Status)] = &[
     ("The user has specified a rule which prevents", Status::Rejected),
     ("Tool execution aborted", Status::Cancelled),
 ];
+/// The result of the tool `invalid`, into which it turns a call that it cannot run.
+const INVALID: &str = "The arguments provided to the tool are invalid: ";
 /// The element after a command's output, by its new name and its old.
 const NOTES: [&str; 2] = ["shell_metadata", "bash_metadata"];
 
@@ -28,12 +30,21 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
     }
     if shape == Shape::Shell {
         let tail = text.tail();
-        match NOTES.iter().find_map(|tag| markup::inside(&tail, tag)) {
+        let is_last = |tag: &&&str| tail.trim_end().ends_with(&format!("</{tag}>"));
+        match NOTES.iter().filter(is_last).find_map(|tag| markup::inside(&tail, tag)) {
             Some(note) if note.contains("aborted") => outcome.status = Some(Status::Cancelled),
-            Some(note) if note.contains("timeout") => outcome.status = Some(Status::Failed),
+            Some(note) if note.contains("timeout") => outcome.fail("timed out"),
             _ => {}
         }
-    } else if shape == Shape::Agent && text.head().contains("state=\"error\"") {
+    } else if shape == Shape::Agent
+        && text
+            .head()
+            .lines()
+            .next()
+            .is_some_and(|tag| tag.starts_with("<task ") && tag.contains("state=\"error\""))
+    {
+        outcome.status = Some(Status::Failed);
+    } else if shape == Shape::Other && text.head().starts_with(INVALID) {
         outcome.status = Some(Status::Failed);
     }
     Rest::Output
@@ -44,7 +55,7 @@ pub fn clean_result(shape: Shape, text: &str) -> &str {
         Shape::Agent => markup::inside(text, "task_result")
             .or_else(|| markup::inside(text, "task_error"))
             .unwrap_or(text),
-        Shape::Shell if text.contains("aborted the command") => markup::without(text, &NOTES),
+        Shape::Shell => markup::without(text, &NOTES),
         _ => text,
     }
 }

@@ -85,12 +85,16 @@ impl Quirks for QwenQuirks {
                     call: task.tool_use_id.text().into_owned(),
                     status: task.status.text().into_owned(),
                     summary: markup::plain(update.content),
-                    answer: None,
+                    ..TaskEnd::default()
                 };
                 Some(vec![Event::EndOfText, end.event()])
             }
             _ => None,
         }
+    }
+
+    fn asks_for_messages(&self, method: &str) -> bool {
+        method == "craft/drainMidTurnQueue"
     }
 
     fn ends_own_turn(&self, method: &str) -> bool {

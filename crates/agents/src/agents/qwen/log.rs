@@ -13,6 +13,7 @@ use crate::{
     },
     decode::{
         context::Context,
+        errors,
         format::{Decoder, Evidence, Format},
         rewinds::{self, RecordTree},
         subagents::Search,
@@ -72,6 +73,7 @@ wire! {
     #[serde(rename_all = "camelCase")]
     struct Payload {
         phase: Json<'a>,
+        ui_event: Json<'a>,
         raw_command: Json<'a>,
         display_text: Json<'a>,
     }
@@ -84,6 +86,7 @@ pub struct Log {
     /// The response that no result has followed yet. A subagent's log has a record for each of its calls.
     response: Option<String>,
     background: Vec<String>,
+    last_error: String,
     user: User,
 }
 
@@ -98,7 +101,7 @@ impl Decoder for Log {
             return Ok(());
         }
         if line.cwd.exists() && self.tree.begins_session(line.session_id) {
-            cx.emit(Event::Directory(line.cwd.text().into_owned()));
+            cx.set_directory(&line.cwd.text());
         }
         self.response.take_if(|_| line.kind.is("tool_result") || line.kind.is("user"));
         match &*line.kind.text() {
@@ -115,6 +118,7 @@ impl Decoder for Log {
                     cx.emit(Event::Prompt(payload.raw_command.text().into_owned()));
                 }
             }
+            "system" if line.subtype.is("ui_telemetry") => self.telemetry(line.system_payload, cx),
             "system" => {}
             other => cx.skip_unknown(other),
         }
@@ -139,10 +143,13 @@ impl Log {
         };
         let text = line.message.parts.items.iter().map(part).collect::<Vec<_>>().join("\n");
         let message = match Qwen.read_user_message(&text) {
-            UserMessage::TaskEnd(end) if self.background.contains(&end.call) => {
-                self.background.retain(|id| *id != end.call);
+            UserMessage::TaskEnd(end) => {
                 self.attach(&end.call, cx);
                 UserMessage::TaskEnd(end)
+            }
+            UserMessage::Words(words) if line.subtype.is("mid_turn_user_message") => {
+                let shown = line.system_payload.parse::<Payload>().display_text.string();
+                return cx.emit(Event::Interjection(shown.map_or(words, String::from)));
             }
             UserMessage::Words(_)
                 if line.provenance.is("system") || line.subtype.is("notification") =>
@@ -152,6 +159,7 @@ impl Log {
             }
             message => message,
         };
+        self.last_error.clear();
         if matches!(message, UserMessage::Words(_))
             && line.uuid.exists()
             && line.parent_uuid.exists()
@@ -160,6 +168,23 @@ impl Log {
             cx.events.extend(rewinds::rewound());
         }
         cx.events.extend(self.user.events(&Qwen, message));
+    }
+
+    /// A request that failed is in no other record. Retries repeat it.
+    fn telemetry(&mut self, payload: Json, cx: &mut Context) {
+        let event: Members = payload.parse::<Payload>().ui_event.parse();
+        match &*event.get("event.name").text() {
+            "qwen-code.api_response" => self.last_error.clear(),
+            "qwen-code.api_error" => {
+                let cause =
+                    errors::readable(&event.get("error_message").or(event.get("error")).text());
+                if cause != self.last_error {
+                    cx.emit(Event::Error(format!("API error: {cause}")));
+                    self.last_error = cause;
+                }
+            }
+            _ => {}
+        }
     }
 
     fn assistant(&mut self, line: &Line, cx: &mut Context) {

@@ -45,6 +45,9 @@ wire! {
         pub message: Json<'a>,
         pub url: Json<'a>,
         pub query: Json<'a>,
+        pub questions: Json<'a>,
+        pub shell: Json<'a>,
+        pub skill: Json<'a>,
         pub fact: Json<'a>,
         pub name: Json<'a>,
         pub arguments: Json<'a>,
@@ -89,6 +92,7 @@ pub fn brief(json: Json) -> String {
 /// One argument a line, but for those that the heading or the diff already shows whole.
 pub fn listed(json: Json, shape: Shape) -> String {
     let shown: &[&str] = match shape {
+        Shape::Question => &["answers"],
         Shape::Shell => &["command", "cmd"],
         Shape::Edit => &["old_string", "new_string", "oldString", "newString", "edits", "diff"],
         Shape::Write => &["content", "diff"],
@@ -116,4 +120,10 @@ pub fn several_edits(edits: Json) -> String {
         format!("@@\n{}{}", signed('-', old), signed('+', new))
     };
     edits.list().into_iter().map(hunk).collect()
+}
+
+/// A file's new text as a patch that neither adds nor removes: for when its old text is not known.
+pub fn as_unchanged(content: Json) -> String {
+    let lines = content.text().lines().map(|line| format!(" {line}\n")).collect::<String>();
+    format!("@@ -1 +1 @@\n{lines}")
 }

@@ -1,18 +1,22 @@
 //! What a call's arguments tell: its subject, its targets and its diff.
 
-use toolfold_core::{Call, Diff};
+use toolfold_core::{Call, Category, Diff};
 
 use super::{
     Tool,
     arguments::{self, Arguments},
-    patch,
+    patch, questions,
     shape::Shape,
     steps::steps,
 };
 use crate::{
-    decode::{context::Context, markup::one_line},
+    decode::{
+        context::Context,
+        markup::one_line,
+        setting::{Setting, is_within},
+    },
     json::Json,
-    shell,
+    shell::{self, Script},
 };
 
 impl Tool {
@@ -20,7 +24,8 @@ impl Tool {
     pub fn describe(&mut self, call: Call, mut json: Json, cx: &Context) -> Call {
         let mut arguments: Arguments = json.parse();
         if let (Shape::Wrapper, Some(inner)) = (self.shape, arguments.name.string()) {
-            (*self, json) = (Self::of(self.agent, &inner), arguments.arguments);
+            *self = Self { may_be_fenced: self.may_be_fenced, ..Self::of(self.agent, &inner) };
+            json = arguments.arguments;
             arguments = json.parse();
         }
         let mut call = self.named(call);
@@ -36,11 +41,11 @@ impl Tool {
             None => call.subject(arguments::brief(json)),
         };
         match shape {
-            Shape::Shell => self.shell(call, arguments.command.or(arguments.cmd)),
+            Shape::Shell => self.shell(call, &arguments, cx.setting),
             Shape::Read | Shape::List => {
                 let more = arguments.paths.or(arguments.include).items();
                 let paths = arguments.path().into_iter().chain(more.into_iter().map(Json::text));
-                paths.fold(call, |call, path| self.at(call, &path))
+                paths.fold(call, |call, path| self.at(call, &path, cx.setting))
             }
             Shape::Search => match arguments.pattern.or(arguments.query).string() {
                 Some(pattern) => call.target(pattern),
@@ -52,7 +57,9 @@ impl Tool {
             }
             Shape::Agent => {
                 let title = arguments.description.or(arguments.task_name);
-                match title.or(arguments.prompt).or(arguments.message).string() {
+                let words =
+                    title.or(arguments.prompt).or(arguments.message).string().map(String::from);
+                match words.or_else(|| self.agent.task_name(json)) {
                     Some(words) => call.subject(one_line(&words)),
                     None => call,
                 }
@@ -63,43 +70,66 @@ impl Tool {
             Shape::Proposal => call.answer(cx.text_body(arguments.plan)),
             Shape::Memory => subject(call.memory(), arguments.fact),
             Shape::Todo | Shape::Task => call,
-            Shape::Poll | Shape::Wrapper | Shape::Other => {
+            Shape::Question => self.asking(call, arguments.questions),
+            Shape::Switch => subject(call, arguments.skill),
+            Shape::Poll | Shape::Stop | Shape::WebSearch | Shape::Wrapper | Shape::Other => {
                 subject(call, arguments.url.or(arguments.query))
             }
         }
     }
 
     /// `call` working on the file or directory at `path`.
-    pub fn at(&self, call: Call, path: &str) -> Call {
+    pub fn at(&self, call: Call, path: &str, setting: &Setting) -> Call {
         let call = call.target(path);
         let on_a_file = matches!(self.shape, Shape::Read | Shape::Edit | Shape::Write);
-        if on_a_file && self.is_memory(path) { call.memory() } else { call }
+        if on_a_file && self.is_memory(path, setting) { call.memory() } else { call }
     }
 
-    fn is_memory(&self, path: &str) -> bool {
-        if !path.contains("memor") {
+    /// A memory operation shows no diff, so nothing in the project may pass for one.
+    fn is_memory(&self, path: &str, setting: &Setting) -> bool {
+        let moved = setting.is_local.then(|| self.agent.moved_memory()).flatten();
+        let mut named = setting.memories.iter().map(String::as_str).chain(moved);
+        let is_in_named =
+            named.any(|folder| is_within(path, folder) && !is_within(&setting.directory, folder));
+        if !is_in_named && (!path.contains("memor") || setting.is_in_project(path)) {
             return false;
         }
         let parts: Vec<&str> = path.split(['/', '\\']).collect();
-        !parts.contains(&"..") && (0..parts.len()).any(|at| self.agent.is_memory(&parts[at..]))
+        !parts.contains(&"..")
+            && (is_in_named || (0..parts.len()).any(|at| self.agent.is_memory(&parts[at..])))
     }
 
-    /// `call` running `command`.
-    pub fn running(&mut self, call: Call, command: &str) -> Call {
-        let reading = self.agent.reads_through_shell().then(|| shell::recognise(command)).flatten();
-        self.may_find_nothing = reading.as_ref().is_some_and(|reading| reading.may_find_nothing);
-        let call = call.subject(command);
-        match reading {
+    /// `call` running `script`.
+    pub fn running(&mut self, call: Call, script: Script, setting: &Setting) -> Call {
+        let syntax = script.syntax.or(self.syntax).unwrap_or_else(|| setting.users_shell());
+        let reading =
+            self.agent.reads_through_shell().then(|| shell::recognise(&script.text, syntax));
+        self.reading = reading.flatten().map(Box::new);
+        let call = call.subject(script.text).only_reads(self.reading.is_some());
+        match &mut self.reading {
             Some(reading) => {
-                reading.targets.into_iter().fold(call.category(reading.category), Call::target)
+                reading.targets.drain(..).fold(call.category(reading.category), Call::target)
             }
-            None => call,
+            None => call.category(Category::Command),
+        }
+    }
+
+    fn asking(&mut self, call: Call, list: Json) -> Call {
+        self.questions = questions::asked(list);
+        match &self.questions[..] {
+            [] => call,
+            [only] => call.subject(&only.text),
+            several => {
+                let texts: Vec<&str> =
+                    several.iter().map(|question| question.text.as_str()).collect();
+                call.subject(format!("{} questions", several.len())).output(texts.join("\n"))
+            }
         }
     }
 
     fn change(&mut self, mut call: Call, arguments: &Arguments, cx: &Context) -> Call {
         if let Some(path) = arguments.path() {
-            call = self.at(call, &path);
+            call = self.at(call, &path, cx.setting);
             self.file = path.into_owned();
         }
         let (path, (old, new)) = (&self.file, arguments.replaced());
@@ -111,25 +141,30 @@ impl Tool {
                 call.diff(Diff::excerpt(path, cx.text_body(old), cx.text_body(new)))
             }
             Shape::Write if arguments.content.exists() => {
+                self.overwriting = Some(cx.body(arguments.content, arguments::as_unchanged));
                 call.diff(Diff::between(path, "", cx.text_body(arguments.content)))
             }
             _ => call,
         }
     }
 
-    fn shell(&mut self, call: Call, command: Json) -> Call {
+    fn shell(&mut self, call: Call, arguments: &Arguments, setting: &Setting) -> Call {
+        let command = arguments.command.or(arguments.cmd);
         let words: Vec<String> =
             command.items().iter().map(|word| word.text().into_owned()).collect();
-        let command = match words.as_slice() {
+        if let Some(shell) = arguments.shell.string() {
+            self.syntax = Some(shell::Syntax::of(&shell));
+        }
+        let script = match words.as_slice() {
             [] if !command.is_string() => return call,
-            [] if self.agent.wraps_commands() => shell::unwrapped(&command.text()),
-            [] => command.text().into_owned(),
+            [] if self.agent.wraps_commands() => Script::of_line(&command.text()),
+            [] => Script { text: command.text().into_owned(), syntax: None },
             [program, patch] if program == "apply_patch" => return self.patching(call, patch),
-            words => shell::script_of(words),
+            words => Script::of_words(words),
         };
-        match patch::in_command(&command).filter(|_| self.agent.wraps_commands()) {
+        match patch::in_command(&script.text).filter(|_| self.agent.wraps_commands()) {
             Some(patch) => self.patching(call, patch),
-            None => self.running(call, &command),
+            None => self.running(call, script, setting),
         }
     }
 

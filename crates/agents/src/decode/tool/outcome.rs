@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use toolfold_core::{Body, Diff, Status};
 
+use super::questions::Answer;
 use crate::{decode::markup, json::Json};
 
 #[derive(Clone, Debug, Default)]
@@ -19,10 +20,17 @@ pub enum Reply {
 pub struct Outcome {
     pub status: Option<Status>,
     pub exit_code: Option<i64>,
+    /// A few words on how it ended, such as `timed out`.
+    pub reason: Option<String>,
     pub reply: Reply,
     pub diffs: Vec<Diff>,
     /// What was asked as a read turned out to be a directory.
     pub is_listing: bool,
+    /// A write replaced a file that existed.
+    pub overwrote: bool,
+    /// A program in a command that only reads has complained.
+    pub has_complaint: bool,
+    pub answers: Vec<Answer>,
 }
 
 impl Outcome {
@@ -32,6 +40,23 @@ impl Outcome {
 
     pub fn is(&self, status: Status) -> bool {
         self.status == Some(status)
+    }
+
+    /// Makes it a failure, unless it was stopped.
+    pub fn fail(&mut self, reason: impl Into<String>) {
+        if self.is(Status::Succeeded) || self.is(Status::Failed) {
+            (self.status, self.reason) = (Some(Status::Failed), Some(reason.into()));
+        }
+    }
+
+    /// `signal` is a name or a number. Zero is none.
+    pub fn killed_by(&mut self, signal: &str) {
+        match signal.parse::<u32>() {
+            Ok(0) => {}
+            Ok(number) => self.fail(format!("killed by signal {number}")),
+            Err(_) if signal.is_empty() || signal == "(none)" => {}
+            Err(_) => self.fail(format!("killed by {}", markup::one_line(signal))),
+        }
     }
 
     /// Replaces the reply, unless the call was refused or sent to the background, when there is none.
@@ -48,11 +73,14 @@ pub struct ResultText<'a> {
     pub(super) whole: Json<'a>,
     pub(super) first: Json<'a>,
     pub(super) last: Json<'a>,
+    /// Whether a code fence encloses it that is no part of it.
+    pub(super) is_fenced: bool,
 }
 
 impl<'a> ResultText<'a> {
     pub fn head(&self) -> Cow<'a, str> {
-        self.first.head()
+        let head = self.first.head();
+        if self.is_fenced { markup::unfenced(&head).to_owned().into() } else { head }
     }
 
     pub fn tail(&self) -> Cow<'a, str> {
@@ -60,8 +88,13 @@ impl<'a> ResultText<'a> {
     }
 
     pub fn whole(&self) -> String {
-        markup::plain(self.whole)
+        whole_text(self.whole, self.is_fenced)
     }
+}
+
+pub(super) fn whole_text(result: Json, is_fenced: bool) -> String {
+    let text = markup::plain(result);
+    if is_fenced { markup::unfenced(&text).to_owned() } else { text }
 }
 
 /// What is left of a result once the agent's wording in it has been understood.

@@ -20,6 +20,13 @@ pub enum Shape {
     Proposal,
     /// Fetches the output of a background command.
     Poll,
+    /// Stops a background task.
+    Stop,
+    /// Asks the user.
+    Question,
+    WebSearch,
+    /// Changes how the agent goes on, and answers with instructions for the model.
+    Switch,
     Memory,
     /// Calls the tool that its arguments name.
     Wrapper,

@@ -1,8 +1,12 @@
-//! Codex's subagents all run in the background, and their end and their answer come separately.
+//! Codex's subagents all run in the background. Their end and their answer come separately, and
+//! in several records.
 
-use std::path::PathBuf;
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+};
 
-use toolfold_core::{Call, Status};
+use toolfold_core::{Status, internal::Recent};
 
 use crate::{
     agents::codex::item::{self, Item},
@@ -11,25 +15,53 @@ use crate::{
         subagents::Search,
         tool::outcome::{Outcome, Reply},
     },
+    json::{Json, Members},
 };
 
 struct Subagent {
+    /// The call that gave it its present task.
     call: String,
     thread: String,
-    /// Its name among the agents, such as `/root/survey`.
-    name: String,
     outcome: Outcome,
 }
 
 #[derive(Default)]
-pub(super) struct Agents(Vec<Subagent>);
+pub(super) struct Agents {
+    /// Those that have not been drawn as ended, in the order of their start.
+    working: BTreeMap<u64, Subagent>,
+    /// Their numbers, by thread and by a name such as `/root/survey`.
+    numbers: HashMap<String, u64>,
+    ended: Vec<u64>,
+    calls: Recent<()>,
+    count: u64,
+}
 
 impl Agents {
     pub fn started(&mut self, call: &str, thread: &str, name: &str) {
-        if !self.0.iter().any(|agent| agent.call == call) {
-            let (call, thread, name) = (call.to_owned(), thread.to_owned(), name.to_owned());
-            self.0.push(Subagent { call, thread, name, outcome: Outcome::default() });
+        if self.calls.insert(call, ()) {
+            self.count += 1;
+            let names = [thread, name].into_iter().filter(|name| !name.is_empty());
+            self.numbers.extend(names.map(|name| (name.to_owned(), self.count)));
+            let (call, thread) = (call.to_owned(), thread.to_owned());
+            self.working.insert(self.count, Subagent { call, thread, outcome: Outcome::default() });
         }
+    }
+
+    pub fn is_working(&self, name: &str) -> bool {
+        self.numbers.get(name).is_some_and(|number| self.working.contains_key(number))
+    }
+
+    /// What is known already stays where `outcome` says less.
+    fn end(&mut self, name: &str, outcome: Outcome) {
+        let Some(&number) = self.numbers.get(name) else { return };
+        let Some(agent) = self.working.get_mut(&number) else { return };
+        if !agent.outcome.is(Status::Failed) {
+            agent.outcome.status = outcome.status;
+        }
+        if !matches!(outcome.reply, Reply::Nothing) {
+            agent.outcome.reply = outcome.reply;
+        }
+        self.ended.push(number);
     }
 
     pub fn item(&mut self, item: &Item) {
@@ -37,50 +69,74 @@ impl Agents {
         if activity == "started" {
             return self.started(&item.id.text(), &thread, &item.agent_path.text());
         }
-        let ended =
-            item::agent_status(&activity).map(|status| (thread.into_owned(), Outcome::of(status)));
-        for (thread, outcome) in ended.into_iter().chain(item.ended_agents()) {
-            for agent in self.0.iter_mut().filter(|agent| agent.thread == thread) {
-                agent.outcome = outcome.clone();
-            }
+        if let Some(status) = item::agent_status(&activity) {
+            self.end(&thread, Outcome::of(status));
         }
+        self.states(item.agents_states);
+    }
+
+    /// Takes in a map from subagents to their states.
+    pub fn states(&mut self, states: Json) {
+        for (name, outcome) in item::ended_agents(states) {
+            self.end(&name, outcome);
+        }
+    }
+
+    /// The note to the model that a subagent has ended.
+    pub fn notification(&mut self, json: &str) {
+        let note: Members = Json::new(json.trim()).parse();
+        if let Some(outcome) = item::agent_outcome(note.get("status")) {
+            self.end(&note.get("agent_path").or(note.get("agent_id")).text(), outcome);
+        }
+    }
+
+    /// A subagent has been closed in this state.
+    pub fn closed(&mut self, name: &str, state: Json) {
+        self.end(name, item::agent_outcome(state).unwrap_or(Outcome::of(Status::Cancelled)));
     }
 
     pub fn message(&mut self, author: &str, text: &str) {
         let answer =
             text.split_once("\nPayload:\n").filter(|(heading, _)| heading.contains("FINAL_ANSWER"));
-        if let (Some(agent), Some((_, answer))) =
-            (self.0.iter_mut().find(|agent| agent.name == author), answer)
-        {
-            let failed = answer.starts_with("Agent errored");
-            let status = agent.outcome.status.unwrap_or(Status::Succeeded);
-            agent.outcome.status = Some(if failed { Status::Failed } else { status });
-            agent.outcome.reply = Reply::Answer(answer.into());
+        if let Some((_, answer)) = answer {
+            let known = self
+                .numbers
+                .get(author)
+                .and_then(|number| self.working.get(number)?.outcome.status);
+            let status = if answer.starts_with("Agent errored") {
+                Status::Failed
+            } else {
+                known.unwrap_or(Status::Succeeded)
+            };
+            self.end(
+                author,
+                Outcome { reply: Reply::Answer(answer.into()), ..Outcome::of(status) },
+            );
         }
     }
 
-    /// Draws the subagents that have ended, or with `all`, the work of every one.
-    pub fn report(&mut self, all: bool, cx: &mut Context) {
-        for agent in self.0.extract_if(.., |agent| all || agent.outcome.status.is_some()) {
-            // Logs are kept by day, and a subagent may begin on the next.
-            let days = cx
-                .logs
-                .and_then(|logs| logs.log().parent()?.parent()?.read_dir().ok())
-                .into_iter()
-                .flatten()
-                .flatten();
-            let is_day = |name: &std::ffi::OsString| name.len() == 2;
-            let days = days
-                .map(|day| day.file_name())
-                .filter(is_day)
-                .map(|day| PathBuf::from("..").join(day));
-            let directories = std::iter::once(PathBuf::new()).chain(days).collect();
-            cx.attach(
-                &[],
-                &Search { directories, id: &agent.thread, call: &agent.call, session: "" },
-            );
-            let update: Call = item::end_agent(&agent.call, agent.outcome);
-            cx.emit(update);
+    /// Draws the subagents that have ended.
+    pub fn report(&mut self, cx: &mut Context) {
+        self.ended.sort_unstable();
+        for number in std::mem::take(&mut self.ended) {
+            if let Some(agent) = self.working.remove(&number) {
+                draw(agent, cx);
+            }
         }
     }
+
+    /// Draws the work of all that are left.
+    pub fn finish(&mut self, cx: &mut Context) {
+        std::mem::take(&mut self.working).into_values().for_each(|agent| draw(agent, cx));
+    }
+}
+
+fn draw(agent: Subagent, cx: &mut Context) {
+    // Logs are kept by day, and a subagent may begin on the next.
+    let month = cx.logs.and_then(|logs| logs.log().parent()?.parent()?.read_dir().ok());
+    let days = month.into_iter().flatten().flatten().take(64).map(|day| day.file_name());
+    let days = days.filter(|name| name.len() == 2).map(|day| PathBuf::from("..").join(day));
+    let directories = std::iter::once(PathBuf::new()).chain(days).collect();
+    cx.attach(&[], &Search { directories, id: &agent.thread, call: &agent.call, session: "" });
+    cx.emit(item::end_agent(&agent.call, agent.outcome));
 }

@@ -3,19 +3,19 @@
 
 use toolfold_core::{Call, Event, Status, internal::Recent};
 
-use super::{agents::Agents, wire::Payload};
+use super::{
+    agents::Agents,
+    scripts::{Owner, Scripts},
+    wire::Payload,
+};
 use crate::{
-    agents::codex::{
-        Codex,
-        item::{self, Item, Key},
-        model_copy,
-        script::{self, Inner},
-    },
+    agents::codex::{Codex, item::Item, model_copy},
     decode::{
         context::Context,
         markup,
         tool::{
             Tool,
+            arguments::Arguments,
             outcome::{Outcome, Reply},
             shape::Shape,
         },
@@ -23,12 +23,13 @@ use crate::{
     json::{Json, wire},
 };
 
-/// How many commands without an item are remembered in case one comes late.
-const MOST_AWAITED: usize = 64;
-
 wire! {
     struct Fields {
-        cmd: Json<'a>,
+        target: Json<'a>,
+        id: Json<'a>,
+        status: Json<'a>,
+        previous_status: Json<'a>,
+        timed_out: Json<'a>,
         session_id: Json<'a>,
         chars: Json<'a>,
         agent_id: Json<'a>,
@@ -36,19 +37,14 @@ wire! {
 }
 
 enum Open {
-    Call(Tool),
+    Call(Box<Tool>),
     Spawn,
+    Wait,
+    /// Gives this subagent another task.
+    Send(String),
+    Close(String),
     /// Asks for more output of the command with this session number.
     Poll(i64),
-}
-
-/// A call of `exec`, whose input is JavaScript. Its inner calls' items have ids of their own.
-struct Script {
-    id: String,
-    source: String,
-    /// The inner calls for which no item has come.
-    unseen: Vec<Inner>,
-    has_items: bool,
 }
 
 #[derive(Default)]
@@ -58,30 +54,19 @@ pub(super) struct Calls {
     open: Recent<Open>,
     /// The ids of all direct calls, which their items share.
     direct: Recent<()>,
-    /// For each session that is still running, its call.
-    sessions: Recent<String>,
+    /// For each session that is still running, its call and tool.
+    sessions: Recent<(String, Tool)>,
     /// Calls that an item has ended, which leaves a poll nothing to add.
     ended: Recent<()>,
-    scripts: Vec<Script>,
-    /// Inner commands that were drawn before their item came, and the ids that they got.
-    awaited: Vec<(Key, String)>,
+    scripts: Scripts,
+    /// What each subagent was asked, by its call and by its thread.
+    tasks: Recent<String>,
     searches: u64,
-}
-
-fn key(inner: &Inner) -> Key {
-    match inner.name.as_str() {
-        "exec_command" => {
-            Key::Command(item::command_line(Json::new(&inner.arguments).parse::<Fields>().cmd))
-        }
-        "apply_patch" => Key::Patch,
-        "view_image" => Key::Image,
-        name => Key::Tool(name.to_owned()),
-    }
 }
 
 impl Calls {
     pub fn call(&mut self, payload: &Payload, cx: &mut Context) {
-        self.report_agents(cx);
+        self.agents.report(cx);
         let id = payload.call_id.or(payload.id).text();
         let name = match (&*payload.kind.text(), payload.namespace.text()) {
             ("local_shell_call", _) => "local_shell".into(),
@@ -92,14 +77,7 @@ impl Calls {
             _ => payload.name.text(),
         };
         if name == "exec" && payload.input.is_string() {
-            let source = payload.input.text().into_owned();
-            self.scripts.drain(..self.scripts.len().saturating_sub(MOST_AWAITED));
-            return self.scripts.push(Script {
-                id: id.into_owned(),
-                unseen: script::calls(&source),
-                source,
-                has_items: false,
-            });
+            return self.scripts.start(id.into_owned(), payload.input.text().into_owned());
         }
         // A function's arguments are JSON inside a string; a custom tool's input is the string itself.
         let text = payload.arguments.scalar();
@@ -114,12 +92,25 @@ impl Calls {
             return;
         }
         let mut tool = Tool::of(&Codex, &name);
-        let call = tool.describe(Call::new(&*id).status(Status::Running), arguments, cx);
-        cx.emit(if name == "view_image" { call.image("image") } else { call });
-        if name == "write_stdin" {
-            tool.shape = Shape::Shell;
+        let target = fields.target.or(fields.id).text().into_owned();
+        let mut call = tool.describe(Call::new(&*id).status(Status::Running), arguments, cx);
+        let open = match &*name {
+            "spawn_agent" => Open::Spawn,
+            "wait_agent" => Open::Wait,
+            "send_input" => Open::Send(target),
+            "close_agent" => {
+                call = call.subject(self.tasks.get(&target).unwrap_or(&target));
+                Open::Close(target)
+            }
+            "write_stdin" => Open::Call(Box::new(Tool::new(&Codex, tool.name, Shape::Shell))),
+            _ => Open::Call(Box::new(tool)),
+        };
+        if name == "spawn_agent" {
+            let task = arguments.parse::<Arguments>();
+            self.tasks.insert(&*id, markup::one_line(&task.task_name.or(task.message).text()));
         }
-        self.open.insert(&*id, if name == "spawn_agent" { Open::Spawn } else { Open::Call(tool) });
+        cx.emit(if name == "view_image" { call.image("image") } else { call });
+        self.open.insert(&*id, open);
     }
 
     fn web_search(&mut self, payload: &Payload, cx: &mut Context) {
@@ -127,56 +118,48 @@ impl Calls {
         let id =
             payload.id.string().map_or_else(|| format!("search {}", self.searches), String::from);
         let call = Tool::of(&Codex, "web_search").describe(Call::new(id), payload.action, cx);
-        cx.emit(call.status(Status::Succeeded));
+        cx.emit(call.status(if payload.status.is("failed") {
+            Status::Failed
+        } else {
+            Status::Succeeded
+        }));
     }
 
     pub fn item(&mut self, item: &Item, cx: &mut Context) {
         let Some(key) = item.key() else {
             return match &*item.kind.text() {
                 "SubAgentActivity" | "CollabAgentToolCall" => self.agents.item(item),
+                // These repeat the call that the model made.
+                "Extension" | "FunctionCallOutput" => {}
                 other => cx.skip_unknown(other),
             };
         };
-        let mut id = item.call_id.or(item.id).text().into_owned();
-        let mut response = None;
+        let id = item.call_id.or(item.id).text().into_owned();
+        let mut call = Call::new(&id);
         if item.source.is("user_shell") {
             cx.emit(Event::EndOfTurn);
         } else if self.direct.get(&id).is_some() {
             self.ended.insert(&id, ());
             // Without a reason of its own, a failure needs the one that the model got.
-            if item.state(true) != Status::Failed || item.exit_code.or(item.result).exists() {
+            if item.state(true) != Status::Failed
+                || item.exit_code.or(item.result).or(item.error).exists()
+            {
                 self.open.remove(&id);
             }
-        } else if let Some(script) = self.scripts.last_mut().filter(|script| {
-            !self.awaited.iter().any(|late| late.0 == key)
-                || script.unseen.iter().any(|inner| self::key(inner) == key)
-        }) {
-            // An argument that the script computes is not known, so it matches any of its kind.
-            let same_kind = |inner: &Inner| {
-                inner.arguments.is_empty()
-                    && std::mem::discriminant(&self::key(inner)) == std::mem::discriminant(&key)
-            };
-            let exact = script.unseen.iter().position(|inner| self::key(inner) == key);
-            if let Some(at) = exact.or_else(|| script.unseen.iter().position(same_kind)) {
-                script.unseen.remove(at);
+        } else {
+            match self.scripts.claim(&key) {
+                Owner::Script(script) => call = call.response(&script),
+                Owner::Drawn(id) => call = Call::new(id),
+                Owner::None => {}
             }
-            script.has_items = true;
-            response = Some(script.id.clone());
-        } else if let Some(at) = self.awaited.iter().position(|late| late.0 == key) {
-            id = self.awaited.remove(at).1;
-        }
-        let mut call = Call::new(id);
-        if let Some(response) = response {
-            call = call.response(&response);
         }
         cx.emit(item.describe(call, &key, true, cx));
     }
 
     pub fn output(&mut self, payload: &Payload, cx: &mut Context) {
         let id = payload.call_id.text();
-        if let Some(at) = self.scripts.iter().position(|script| script.id == id) {
-            let script = self.scripts.remove(at);
-            return self.end_script(script, payload.output, cx);
+        if self.scripts.output(&id, payload.output, cx) {
+            return;
         }
         let open = match self.open.remove(&*id) {
             Some(open) => open,
@@ -197,7 +180,7 @@ impl Calls {
                 if let Some(session) =
                     session.filter(|session| self.sessions.get(session).is_none())
                 {
-                    self.sessions.insert(session, id.to_string());
+                    self.sessions.insert(session, (id.to_string(), (*tool).clone()));
                 } else if session.is_some() {
                     outcome.status = Some(Status::Succeeded);
                 }
@@ -210,100 +193,90 @@ impl Calls {
                 }
                 cx.emit(tool.end(Call::new(id), outcome));
             }
-            Open::Spawn => {
-                let text = markup::plain(model_copy::unwrapped(payload.output));
-                if Json::new(&text).is_object() {
-                    self.agents.started(
-                        &id,
-                        &Json::new(&text).parse::<Fields>().agent_id.text(),
-                        "",
-                    );
-                    cx.emit(Call::new(id).status(Status::Background));
-                } else {
-                    cx.emit(Call::new(id).status(Status::Failed).output(text));
-                }
-            }
-            Open::Poll(session) => self.polled(session, payload.output, cx),
+            Open::Poll(session) => self.polled(&id, session, payload.output, cx),
+            open => self.collaborated(
+                &id,
+                open,
+                &markup::plain(model_copy::unwrapped(payload.output)),
+                cx,
+            ),
         }
     }
 
-    fn polled(&mut self, session: i64, output: Json, cx: &mut Context) {
-        let Some(id) = self.sessions.get(session).filter(|id| self.ended.get(id).is_none()) else {
+    /// The result of a call about subagents: JSON if it worked, and words if not.
+    fn collaborated(&mut self, id: &str, open: Open, text: &str, cx: &mut Context) {
+        let (call, fields) = (Call::new(id), Json::new(text).parse::<Fields>());
+        if !Json::new(text).is_object() && !text.is_empty() {
+            let is_aborted = text.lines().any(|line| line.starts_with("aborted by user"));
+            return cx.emit(if is_aborted {
+                call.status(Status::Cancelled)
+            } else {
+                call.status(Status::Failed).output(text)
+            });
+        }
+        let update = match open {
+            Open::Spawn => {
+                let (thread, task) = (fields.agent_id.text(), self.tasks.remove(id));
+                self.tasks.insert(&*thread, task.unwrap_or_default());
+                self.agents.started(id, &thread, "");
+                call.status(Status::Background)
+            }
+            // Its next answer is the result of this call.
+            Open::Send(thread) if !self.agents.is_working(&thread) => {
+                self.agents.started(id, &thread, "");
+                call.status(Status::Background)
+            }
+            Open::Wait if fields.timed_out.is_true() => {
+                call.status(Status::Unfinished).reason("timed out")
+            }
+            Open::Close(thread) => {
+                self.agents.closed(&thread, fields.previous_status.or(fields.status));
+                call.status(Status::Succeeded)
+            }
+            _ => {
+                self.agents.states(fields.status);
+                call.status(Status::Succeeded)
+            }
+        };
+        cx.emit(update);
+    }
+
+    fn polled(&mut self, poll: &str, session: i64, output: Json, cx: &mut Context) {
+        let text = markup::plain(model_copy::unwrapped(output));
+        if text.starts_with("write_stdin failed") {
+            let call = Tool::of(&Codex, "write_stdin").named(Call::new(poll));
+            return cx.emit(call.status(Status::Failed).output(text));
+        }
+        let Some((id, tool)) =
+            self.sessions.get(session).filter(|(id, _)| !self.ended.contains(id))
+        else {
             return;
         };
-        let report = model_copy::report(&markup::plain(model_copy::unwrapped(output)));
+        if text.starts_with("aborted by user") {
+            return;
+        }
+        let report = model_copy::report(&text);
+        let has_complaint = tool.has_complaint(&report.text);
         let call = Call::new(id).more_output(report.text);
         cx.emit(match report.exit_code {
-            Some(code) => call.exit_code(code).status(Status::Succeeded),
+            Some(code) => tool.end(
+                call,
+                Outcome { exit_code: Some(code), has_complaint, ..Outcome::of(Status::Succeeded) },
+            ),
             None => call,
         });
-    }
-
-    /// Draws the inner calls that had no item: a plan, a patch that failed, a command that was stopped.
-    fn end_script(&mut self, script: Script, output: Json, cx: &mut Context) {
-        let tool = Tool::of(&Codex, "shell");
-        let mut outcome = if output.exists() {
-            model_copy::read(&tool, output, cx).0
-        } else {
-            Outcome::of(Status::Running)
-        };
-        let went_well = outcome.status == Some(Status::Succeeded);
-        let (mut is_told, mut drew) = (went_well, script.has_items);
-        for (number, inner) in script.unseen.iter().enumerate() {
-            let (id, key) = (format!("{}/{number}", script.id), key(inner));
-            let mut tool = Tool::of(&Codex, &inner.name);
-            let call =
-                tool.describe(Call::new(&id).response(&script.id), Json::new(&inner.arguments), cx);
-            let call = match (tool.shape, outcome.status) {
-                _ if inner.name == "write_stdin" => {
-                    drew = true;
-                    continue;
-                }
-                (Shape::Todo, _) => call.status(Status::Succeeded),
-                // The script ended before the command did. Its item comes when it ends.
-                (Shape::Shell, Some(Status::Succeeded))
-                    if output.raw().contains("session_id")
-                        || output.raw().contains("Script running") =>
-                {
-                    call.status(Status::Background)
-                }
-                // A call that was never reached.
-                (Shape::Shell | Shape::Patch, Some(Status::Succeeded)) => continue,
-                (_, Some(Status::Failed)) if is_told => continue,
-                _ => {
-                    is_told = true;
-                    tool.end(call, outcome.clone())
-                }
-            };
-            drew = true;
-            cx.emit(call);
-            if matches!(key, Key::Command(_)) {
-                self.awaited.drain(..self.awaited.len().saturating_sub(MOST_AWAITED));
-                self.awaited.push((key, id));
-            }
+        if report.exit_code.is_some() {
+            self.sessions.remove(session);
         }
-        // The script itself is the call if nothing in it accounts for what happened.
-        if !drew || (!is_told && outcome.status == Some(Status::Failed)) {
-            outcome.exit_code = None;
-            let call =
-                Call::new(&script.id).response(&script.id).name("Script").subject(script.source);
-            cx.emit(tool.end(call, outcome));
-        }
-    }
-
-    pub fn report_agents(&mut self, cx: &mut Context) {
-        self.agents.report(false, cx);
     }
 
     pub fn end_turn(&mut self, cx: &mut Context) {
-        for script in std::mem::take(&mut self.scripts) {
-            self.end_script(script, Json::default(), cx);
-        }
-        self.report_agents(cx);
+        self.scripts.end_turn(cx);
+        self.agents.report(cx);
     }
 
     pub fn finish(&mut self, cx: &mut Context) {
         self.end_turn(cx);
-        self.agents.report(true, cx);
+        self.agents.finish(cx);
     }
 }

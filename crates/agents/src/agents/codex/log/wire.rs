@@ -35,6 +35,8 @@ wire! {
         pub turn_id: Json<'a>,
         pub forked_from_id: Json<'a>,
         pub error: Json<'a>,
+        pub status: Json<'a>,
+        pub source: Json<'a>,
     }
 
     pub struct Envelope {
