@@ -40,12 +40,22 @@ fn a_terminal_gets_colours_unless_no_color_is_set() {
 }
 
 #[test]
+fn compressed_input_is_drawn_from_a_file_and_names_the_cause_if_it_is_cut_short() {
+    let path = crate::program::fixture("cases/gzip.gz");
+    assert_eq!(run(&[path.to_str().unwrap()], "").stdout, "A packed answer.\n");
+    let output = run(&[], &std::fs::read(path).unwrap()[..20]);
+    assert!(
+        output.code == 1 && output.stderr.contains("gzip, and damaged or cut short"),
+        "{output:?}"
+    );
+}
+
+#[test]
 fn what_cannot_be_drawn_gets_status_1_and_its_cause() {
     let home = Home::new();
-    let inputs: [(&[u8], &str); 5] = [
+    let inputs: [(&[u8], &str); 4] = [
         (b"", "is empty"),
         (b"\x7fELF\x02\x01\x01\0\0\0", "is a binary file"),
-        (b"\x1f\x8b\x08\0", "compressed with gzip"),
         (br#"{"name": "shop", "type": "module"}"#, "is JSON, but not an agent's conversation"),
         (b"I fixed the bug.\n", "holds no JSON record"),
     ];
