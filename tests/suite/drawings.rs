@@ -28,16 +28,15 @@ fn narrow_and_in_ascii() {
 
 #[test]
 fn partial_messages_draw_nothing_twice() {
-    let after_prompt = |name| drawing(name).split_once("\n\n").unwrap().1.to_owned();
+    // The recap holds the time, which is each run's own.
+    let before_recap = |name| drawing(name).rsplit_once("\n\n").unwrap().0.to_owned();
     assert_eq!(
         drawing("claude/fix-bug.stream-partial.jsonl").matches("Rounding fixes it.").count(),
         1
     );
-    assert!(
-        after_prompt("qwen/fix-bug.log.jsonl").ends_with(
-            drawing("qwen/fix-bug.stream-partial.jsonl").split_once("✓ Shell").unwrap().1
-        )
-    );
+    assert!(before_recap("qwen/fix-bug.log.jsonl").ends_with(
+        before_recap("qwen/fix-bug.stream-partial.jsonl").split_once("✓ Shell").unwrap().1
+    ));
 }
 
 #[test]

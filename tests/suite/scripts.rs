@@ -147,8 +147,8 @@ fn has_the_calls_categories_and_statuses_of_its_script(path: &str) {
         && rows.iter().zip(&expected).all(|(row, call)| fits(row, call));
     assert!(agrees, "{path}: {rows:#?} should be {expected:#?}");
     assert_eq!(
-        drawn.lines().find(|row| row.starts_with("Ran ")),
-        Some(&*possible(scenario.recap)),
+        drawn.lines().find(|row| row.starts_with("Ran ")).map(without_time_and_usage),
+        Some(possible(scenario.recap).to_string()),
         "{path}"
     );
     assert!(
@@ -221,4 +221,11 @@ fn each_recording_of_a_script_has_its_test() {
             }
         }
     }
+}
+
+/// Each recording is a run of its own, and not every form tells what that took.
+fn without_time_and_usage(recap: &str) -> String {
+    let is_count =
+        |part: &&str| ["Ran ", "failed", "stopped"].iter().any(|word| part.contains(word));
+    recap.split(" · ").filter(is_count).collect::<Vec<_>>().join(" · ")
 }

@@ -11,4 +11,5 @@ pub mod quirks;
 mod session;
 mod subagents;
 mod tracked;
+pub mod usage;
 pub mod wire;

@@ -12,5 +12,6 @@ pub mod rewinds;
 pub mod setting;
 pub mod subagents;
 pub mod tool;
+pub mod usage;
 pub mod user;
 pub mod user_message;

@@ -37,6 +37,14 @@ fn formats() -> impl Iterator<Item = &'static Format> {
         .chain(agents::ALL.iter().flat_map(|agent| agent.formats()))
 }
 
+/// For each of the [`formats`], the name of its agent.
+fn owners() -> impl Iterator<Item = Option<&'static str>> {
+    let of_agents = agents::ALL
+        .iter()
+        .flat_map(|agent| agent.formats().iter().map(|_| Some(agent.profile().title)));
+    std::iter::once(None).chain(of_agents)
+}
+
 /// A record that waits for the decision.
 struct Waiting {
     text: String,
@@ -156,6 +164,7 @@ impl Detector {
                 events.push(Event::EndOfTurn);
             }
             self.current = formats().nth(format).map(|found| (format, (found.decoder)()));
+            events.extend(owners().nth(format).flatten().map(|name| Event::Agent(name.to_owned())));
         }
         for waiting in std::mem::take(&mut self.waiting) {
             let _ = repairing(Record::detached(&waiting.text, waiting.line), &mut |record| {

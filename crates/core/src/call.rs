@@ -103,6 +103,7 @@ pub struct Call {
     pub(crate) excerpt: Option<Body>,
     pub(crate) directory: Option<String>,
     creates: bool,
+    pub(crate) lacks_exit_code: bool,
     /// When it began: by the caller's clock, and by the input's time stamps.
     pub(crate) started: Duration,
     pub(crate) stamp: Option<SystemTime>,
@@ -118,6 +119,8 @@ pub trait CallDetails {
     fn directory(self, directory: impl Into<String>) -> Self;
     /// Says that the file which it writes turned out to be new.
     fn creates(self) -> Self;
+    /// Says that its success only means that its command ran.
+    fn lacks_exit_code(self) -> Self;
 }
 
 impl CallDetails for Call {
@@ -131,6 +134,10 @@ impl CallDetails for Call {
 
     fn creates(self) -> Self {
         Self { creates: true, ..self }
+    }
+
+    fn lacks_exit_code(self) -> Self {
+        Self { lacks_exit_code: true, ..self }
     }
 }
 
@@ -361,7 +368,7 @@ impl Call {
         if !update.diffs.is_empty() {
             let earlier = std::mem::replace(&mut self.diffs, update.diffs);
             if let ([earlier], [diff]) = (&earlier[..], &mut self.diffs[..]) {
-                diff.inherit_replacement(earlier);
+                diff.inherit(earlier);
             }
         }
         if let ([diff], true) = (&mut self.diffs[..], update.creates) {
@@ -373,6 +380,7 @@ impl Call {
         if let Some(reply) = update.reply {
             self.set_reply(reply);
         }
+        self.lacks_exit_code |= update.lacks_exit_code;
         self.memory |= update.memory;
         self.by_user |= update.by_user;
         self.labels.extend(update.labels);

@@ -16,7 +16,7 @@ use std::{collections::VecDeque, mem};
 
 pub use self::overview::{Lead, Part};
 use self::{paths::Paths, report::Report, work::Work};
-use crate::{Event, Transcript, block::Content};
+use crate::{Event, Landmark, Transcript, block::Content};
 
 /// The part of a conversation that is reported.
 ///
@@ -42,9 +42,9 @@ pub struct Digest {
     keeps_edits: bool,
     transcript: Transcript,
     paths: Paths,
-    /// The turns that may yet be the one asked for, and last the present one. For the whole
-    /// conversation there is only one entry.
+    /// The turns that have ended, and may be the one that is asked for.
     earlier: VecDeque<Work>,
+    /// The present turn, or the whole conversation.
     work: Work,
     turn: TurnState,
     /// How many turns have begun, and how many blocks have settled.
@@ -108,15 +108,24 @@ impl Digest {
             Event::Directory(path) => self.paths.set_directory(path),
             Event::Text(text) | Event::Thought(text) if text.trim().is_empty() => {}
             Event::Call(call) if call.by_user => {}
-            Event::Text(_) | Event::Thought(_) | Event::Error(_) => self.run_turn(),
-            Event::Call(_) => {
-                self.paths.fix_root();
-                self.run_turn();
+            Event::Text(_) | Event::Thought(_) | Event::Error(_) | Event::Call(_) => {
+                self.run_turn()
             }
             Event::EndOfTurn | Event::Interrupted if self.turn == TurnState::Running => {
                 self.turn = TurnState::Ended;
             }
             _ => {}
+        }
+        match &event {
+            Event::Text(text) => self.work.add_text(text),
+            // News of a call that has begun can come in the middle of a message.
+            Event::Call(call) if call.name.is_none() => {}
+            Event::Within(..)
+            | Event::Label(..)
+            | Event::Time(_)
+            | Event::Usage(_)
+            | Event::Cost(_) => {}
+            _ => self.work.is_speaking = false,
         }
         let is_interrupted = matches!(event, Event::Interrupted);
         self.transcript.apply(event);
@@ -142,6 +151,9 @@ impl Digest {
             if let Content::Prompt(_) = block.content {
                 self.has_prompts = true;
                 self.next_turn();
+            }
+            if block.has(Landmark::Edit) {
+                self.paths.fix_root();
             }
             if self.may_be_wanted() {
                 self.work.add(&block.content, self.blocks, self.transcript.meter.now, &self.paths);

@@ -115,5 +115,6 @@ pub mod internal {
         meter::Spent,
         recent::{Recent, hash},
         transcript::MOST_SUBAGENT_DEPTH,
+        usage::provisional,
     };
 }

@@ -64,9 +64,9 @@ struct Cost {
     carried: f64,
     /// The total when the turn began.
     before_turn: f64,
-    /// Whether an earlier turn has used tokens that no figure covers yet.
+    /// Whether no figure covers all of the earlier turns yet.
     has_backlog: bool,
-    /// Whether any tokens have been used since the last figure.
+    /// Whether the model has answered since the last figure.
     is_behind: bool,
 }
 
@@ -79,13 +79,17 @@ impl Meter {
         }
     }
 
+    /// The model has answered, which no figure so far has paid for.
+    pub fn outdate_cost(&mut self) {
+        self.cost.is_behind = true;
+    }
+
     pub fn set_duration(&mut self, duration: Duration) {
         self.turn.stated_duration = Some(duration);
     }
 
     pub fn add_usage(&mut self, usage: Usage) {
         self.turn.usage.add(usage);
-        self.cost.is_behind |= usage != Usage::default();
     }
 
     /// Agents state a cost of zero for a model whose prices they do not know.
@@ -103,7 +107,7 @@ impl Meter {
         Some(self.cost.carried + self.cost.stated).filter(|cost| *cost > 0.0 && cost.is_finite())
     }
 
-    /// Whether tokens were used after the agent last stated the cost.
+    /// Whether the model has answered after the agent last stated the cost.
     pub fn is_cost_behind(&self) -> bool {
         self.cost.is_behind
     }

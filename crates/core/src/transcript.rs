@@ -86,6 +86,9 @@ impl Transcript {
     pub fn apply(&mut self, event: impl Into<Event>) {
         let event = event.into();
         let is_activity = is_activity(&event);
+        if is_activity && !matches!(event, Event::Prompt(_) | Event::Error(_)) {
+            self.meter.outdate_cost();
+        }
         match event {
             Event::Time(time) => {
                 (self.meter.now, self.meter.subagent_now) = (Some(time), Some(time))
@@ -442,7 +445,8 @@ fn is_activity(event: &Event) -> bool {
     match event {
         Event::Call(call) => !call.by_user,
         Event::Within(_, inner) => is_activity(inner),
-        Event::Prompt(_) | Event::Text(_) | Event::Thought(_) | Event::Error(_) => true,
+        Event::Text(text) | Event::Thought(text) => !text.is_empty(),
+        Event::Prompt(_) | Event::Error(_) => true,
         _ => false,
     }
 }

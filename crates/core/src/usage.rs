@@ -18,13 +18,21 @@
 pub struct Usage {
     input: u64,
     output: u64,
+    /// For how many responses the output is counted only in part.
+    provisional: i32,
+}
+
+/// `usage`, which adds this many responses whose output is counted only in part. A negative number
+/// completes earlier ones.
+pub fn provisional(usage: Usage, responses: i32) -> Usage {
+    Usage { provisional: responses, ..usage }
 }
 
 impl Usage {
     /// The input includes what came from a cache, and the output includes reasoning. Zero stands
     /// for a count that is not known.
     pub fn new(input: u64, output: u64) -> Self {
-        Self { input, output }
+        Self { input, output, provisional: 0 }
     }
 
     /// The tokens taken in.
@@ -40,6 +48,7 @@ impl Usage {
     pub(crate) fn add(&mut self, more: Self) {
         self.input = self.input.saturating_add(more.input);
         self.output = self.output.saturating_add(more.output);
+        self.provisional = self.provisional.saturating_add(more.provisional);
     }
 
     /// Such as `12k tokens in, 450 out`.
@@ -49,7 +58,8 @@ impl Usage {
             (input, 0) => Some(format!("{} tokens in", rounded(input))),
             (0, output) => Some(format!("{} tokens out", rounded(output))),
             (input, output) => {
-                Some(format!("{} tokens in, {} out", rounded(input), rounded(output)))
+                let bound = if self.provisional > 0 { "at least " } else { "" };
+                Some(format!("{} tokens in, {bound}{} out", rounded(input), rounded(output)))
             }
         }
     }

@@ -9,6 +9,7 @@ use super::{
     naming::Dialect,
     session::{self, Session},
     tracked::Occasion,
+    usage,
     wire::{Answer, Choice, Chosen, Error, Message, Params, Update},
 };
 use crate::{
@@ -210,7 +211,10 @@ impl Acp {
         let request = at.map(|at| self.requests.remove(at).1);
         if let Some(name) = answer.agent_info.name.or(answer.info.name).string() {
             self.session.dialect = Dialect::named(&name);
+            cx.emit(Event::Agent(self.session.dialect.title().unwrap_or(&name).to_owned()));
         }
+        cx.events.extend(usage::model_in_answer(message.result));
+        self.session.count(answer.usage, &answer.meta, cx);
         let error: Error = message.error.parse();
         match request {
             Some(Request::Permission { session, call, rejecting }) => {

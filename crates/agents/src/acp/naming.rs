@@ -63,6 +63,11 @@ impl Dialect {
         }
     }
 
+    /// The vendor's name for the agent, if it is a known one.
+    pub fn title(&self) -> Option<&'static str> {
+        self.is_known().then(|| self.agent.profile().title)
+    }
+
     fn is_known(&self) -> bool {
         self.wanted.is_none()
     }

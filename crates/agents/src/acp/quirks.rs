@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use toolfold_core::{Event, Status};
+use toolfold_core::{Event, Status, Usage};
 
 use super::wire::Update;
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
         context::Context,
         tool::{outcome::Outcome, shape::Shape},
     },
-    json::Json,
+    json::{Json, Members},
 };
 
 /// What holds for all of an agent's calls.
@@ -136,6 +136,17 @@ pub trait Quirks: Send {
     /// Sees each update that is not a call. `Some` is what to draw in its place.
     fn intercept(&mut self, _update: &Update) -> Option<Vec<Event>> {
         None
+    }
+
+    /// The tokens of a turn, from the `usage` and `_meta` that end it. The protocol's `usage` is
+    /// unstable and each agent means something else by it, so by default it does not count.
+    fn turn_usage(&self, _usage: Json, _meta: &Members) -> Usage {
+        Usage::default()
+    }
+
+    /// What else an update tells that is not drawn: a time, tokens or the model.
+    fn facts(&self, _update: &Update) -> Vec<Event> {
+        Vec::new()
     }
 
     /// The user has sent a message, or one is replayed.

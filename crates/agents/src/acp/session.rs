@@ -8,18 +8,19 @@ use super::{
     naming::Dialect,
     subagents::Subagents,
     tracked::{Occasion, Turn},
+    usage,
     wire::{Error, Terminal, Update},
 };
 use crate::{
     decode::{
-        attachments,
+        self, attachments,
         context::Context,
         errors, markup,
         tool::steps::steps,
         user::User,
         user_message::{self, UserMessage},
     },
-    json::Json,
+    json::{Json, Members},
 };
 
 /// Updates that hold nothing to draw.
@@ -84,6 +85,13 @@ impl Session {
         cx.emit(Event::Interjection(attachments::split(text).0));
     }
 
+    /// Takes in the tokens of the turn that is about to end.
+    pub fn count(&self, usage: Json, meta: &Members, cx: &mut Context) {
+        if usage.exists() {
+            cx.events.extend(decode::usage::event(self.dialect.quirks.turn_usage(usage, meta)));
+        }
+    }
+
     pub fn cancel(&mut self) {
         if self.turn == Turn::Running {
             self.turn = Turn::Cancelling;
@@ -133,6 +141,10 @@ impl Session {
 
     pub fn update(&mut self, session: &str, update: &Update, cx: &mut Context) {
         let kind = update.session_update.text();
+        cx.events.extend(self.dialect.quirks.facts(update));
+        if !self.subagents.knows(session) {
+            cx.events.extend(usage::in_update(&kind, update));
+        }
         match &*kind {
             "tool_call" => return self.call(session, update, Occasion::Announcement, cx),
             "tool_call_update" => return self.call(session, update, Occasion::Update, cx),
@@ -218,6 +230,7 @@ impl Session {
 
     /// Version 2 tells the start and the end of a turn in this way.
     fn state(&mut self, update: &Update, cx: &mut Context) {
+        self.count(update.usage, &update.meta, cx);
         if update.state.is("idle") && update.error.exists() {
             cx.emit(Event::Error(update.error.parse::<Error>().describe()));
             self.end_turn("", cx);

@@ -47,6 +47,9 @@ wire! {
         pub stop_reason: Json<'a>,
         pub error: Json<'a>,
         pub description: Json<'a>,
+        pub cost: Json<'a>,
+        pub usage: Json<'a>,
+        pub config_options: Json<'a>,
         pub severity: Json<'a>,
         pub compaction_id: Json<'a>,
         pub terminal_id: Json<'a>,
@@ -76,6 +79,9 @@ wire! {
     pub struct Answer {
         pub stop_reason: Json<'a>,
         pub outcome: Json<'a>,
+        pub usage: Json<'a>,
+        #[serde(rename = "_meta")]
+        pub meta: Object<Members<'a>>,
         pub messages: Json<'a>,
         pub items: Json<'a>,
         pub agent_info: Object<Choice<'a>>,

@@ -11,6 +11,7 @@ mod queue;
 mod saved;
 mod sidechains;
 mod tasks;
+mod usage;
 pub(super) mod user;
 pub(super) mod wire;
 mod wording;

@@ -9,6 +9,7 @@ mod prose;
 mod saved;
 mod script;
 mod stream;
+mod usage;
 mod user;
 
 use std::borrow::Cow;

@@ -4,6 +4,7 @@ mod acp;
 mod client;
 mod metadata;
 mod parts;
+mod snapshot;
 mod wording;
 
 use std::borrow::Cow;

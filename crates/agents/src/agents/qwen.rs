@@ -5,6 +5,7 @@ mod acp;
 mod client;
 mod log;
 mod saved;
+mod usage;
 mod wording;
 
 use std::borrow::Cow;
@@ -89,7 +90,9 @@ impl Agent for Qwen {
                     record.has(VERSION_FIELD) || (record.has("uuid") && !record.has("timestamp"));
                 claude::wire::recognise_stream(record, &Qwen, VERSION_FIELD).when(is_typical)
             },
-            decoder: || Box::new(claude::messages::Messages::new(&Qwen, VERSION_FIELD)),
+            decoder: || {
+                Box::new(claude::messages::Messages::new(&Qwen, VERSION_FIELD).with_usage_so_far())
+            },
         };
         &[log::FORMAT, STREAM]
     }

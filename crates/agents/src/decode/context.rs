@@ -93,6 +93,11 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// A body for `json`, if it is a string.
+    pub fn whole_text(&self, json: Json) -> Option<Body> {
+        json.is_string().then(|| self.text_body(json))
+    }
+
     /// A body that is the string `json`.
     pub fn text_body(&self, json: Json) -> Body {
         self.body(json, |json| json.text().into_owned())

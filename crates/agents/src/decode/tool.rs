@@ -11,7 +11,7 @@ pub mod steps;
 
 use std::borrow::Cow;
 
-use toolfold_core::{Body, Call};
+use toolfold_core::{Call, Diff};
 
 use self::{questions::Question, shape::Shape};
 use crate::{
@@ -35,7 +35,7 @@ pub struct Tool {
     /// Whether its results can come in a code fence, as they do for clients that draw Markdown.
     pub may_be_fenced: bool,
     /// For a write, the patch to draw if it turns out to replace a text that is not known.
-    overwriting: Option<Body>,
+    overwriting: Option<Diff>,
     questions: Vec<Question>,
 }
 

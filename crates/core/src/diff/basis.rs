@@ -75,11 +75,13 @@ impl Diff {
     }
 
     /// A result's patch replaces the diff that the arguments gave, but is restored from their text.
-    pub(crate) fn inherit_replacement(&mut self, earlier: &Self) {
-        if let Some(basis) = self.basis.as_mut().filter(|basis| basis.replacement.is_none())
-            && !matches!(earlier.source, Source::Files(..))
-        {
-            Arc::make_mut(basis).replacement = earlier.basis().replacement;
+    pub(crate) fn inherit(&mut self, earlier: &Self) {
+        let is_bare =
+            |basis: &&mut Arc<Basis>| basis.replacement.is_none() && basis.after.is_none();
+        let Some(basis) = self.basis.as_mut().filter(is_bare).map(Arc::make_mut) else { return };
+        match &earlier.source {
+            Source::Files(_, written) => basis.after = Some(written.clone()),
+            _ => basis.replacement = earlier.basis().replacement,
         }
     }
 

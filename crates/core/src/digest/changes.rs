@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{
     overview::{Lead, Part},
-    report::{ChangedFile, Fate, Report},
+    report::{ChangedFile, Fate, Lack, Report},
 };
-use crate::{Block, Call, Category, Diff, Layout, Status, block::Content};
+use crate::{Block, Call, Category, Diff, Layout, Status, block::Content, diff::FileStatus};
 
 const UNSEEN: &str = "Commands can change files unseen: this holds only what the log records";
 
@@ -69,6 +69,9 @@ impl ChangedFile {
                 let edits = self.edits.iter().enumerate().map(|(at, edit)| {
                     let mut edit = edit.clone();
                     edit.path = self.first_path().to_owned();
+                    if *lack == Lack::OldText && edit.is_created() {
+                        edit.status = FileStatus::Changed;
+                    }
                     group("Edit", edit, &format!("{} of {}", at + 1, self.edits.len()))
                 });
                 return [notice].into_iter().chain(edits).collect();

@@ -46,6 +46,7 @@ impl Commands {
             _ => Default::default(),
         };
         let hides_code = |program: &Program| program.is_ignored || program.output != Output::Direct;
+        let is_one_chain = programs.iter().all(|program| !program.is_ignored);
         let mut suspects = Vec::new();
         let mut exit_code = call.exit_code.filter(|code| *code != 0);
         if call.state() == Status::Failed {
@@ -64,7 +65,10 @@ impl Commands {
             );
         } else {
             let mut read = None;
-            for program in programs {
+            for mut program in programs {
+                if call.lacks_exit_code {
+                    program.output = program.output.max(Output::End);
+                }
                 let is_check = program.is_check();
                 let verdict = if !hides_code(&program) {
                     Verdict::Passed
@@ -92,7 +96,10 @@ impl Commands {
         let command = FailedCommand {
             command: text.clone(),
             exit_code,
-            cause: call.reason.clone().or_else(|| verdict::cause(&output(), is_check)),
+            cause: call
+                .reason
+                .clone()
+                .or_else(|| verdict::cause(&output(), is_check || is_one_chain)),
             failures: 1,
             is_check,
             since: Since::Nothing,

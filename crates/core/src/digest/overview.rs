@@ -12,8 +12,6 @@ use crate::{
 const RED: Style = Style::PLAIN.fg(Color::RED);
 const GREEN: Style = Style::PLAIN.fg(Color::GREEN);
 const YELLOW: Style = Style::PLAIN.fg(Color::YELLOW);
-/// A lower screen has no empty rows between the sections.
-const LEAST_HEIGHT_FOR_GAPS: usize = 20;
 const MOST_ANSWER_ROWS: usize = 8;
 
 /// A piece of a drawn report.
@@ -64,17 +62,22 @@ impl Report {
     /// nothing is left out.
     pub fn summary(&self, layout: &Layout, height: Option<usize>) -> Vec<Part> {
         let height = height.unwrap_or(usize::MAX);
-        let gap = height >= LEAST_HEIGHT_FOR_GAPS;
-        let mut parts = self.header(layout);
-        let mut ending = self.ending(layout);
+        let (mut parts, mut ending) = (self.header(layout), self.ending(layout));
         let mut sections = self.sections(layout);
         let rows = |parts: &[Part]| {
             parts.iter().map(|part| layout.block(&part.block).len()).sum::<usize>()
         };
-        let gaps =
-            sections.len() + usize::from(!ending.is_empty()) + usize::from(self.answer.is_some());
-        let headings = sections.len() + usize::from(self.answer.is_some());
-        let fixed = rows(&parts) + rows(&ending) + headings + if gap { gaps } else { 0 };
+        let answers = usize::from(self.answer.is_some());
+        let headings = rows(&ending) + sections.len() + answers;
+        let least =
+            headings + answers + sections.iter().map(|section| section.part_rows).sum::<usize>();
+        // On a small screen the empty rows go first, and then the header from its end.
+        let gaps = sections.len() + usize::from(!ending.is_empty()) + answers;
+        let gap = rows(&parts) + least + 2 * gaps <= height;
+        while parts.len() > 1 && rows(&parts) + least > height {
+            parts.pop();
+        }
+        let fixed = rows(&parts) + headings + if gap { gaps } else { 0 };
         let answer_rows = self.answer.as_ref().map_or(0, |(text, _)| {
             rows(&[Part::new(Entry::Markdown(text.clone(), MOST_ANSWER_ROWS), None)])
         });
@@ -122,7 +125,8 @@ impl Report {
         if let Some(cost) = about.last_mut().filter(|_| self.is_cost_behind) {
             cost.insert_str(0, "at least ");
         }
-        let count = self.recap.map(|recap| recap.phrases(Tense::Past)).unwrap_or_default();
+        let mut count = self.recap.map(|recap| recap.phrases(Tense::Past)).unwrap_or_default();
+        count.extend(self.lacks_exit_codes.then(|| "no exit codes in this input".to_owned()));
         let phrases = [about, count].into_iter().filter(|phrases| !phrases.is_empty());
         let entries = title.map(Entry::Line).into_iter().chain(phrases.map(Entry::Phrases));
         entries.map(|entry| Part::new(entry, None)).collect()

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Paths {
-    /// The directory that was in force at the first call.
+    /// The directory that was in force at the first edit. Some streams name it only that late.
     root: Option<String>,
     current: String,
 }

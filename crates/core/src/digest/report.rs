@@ -29,6 +29,8 @@ pub struct Report {
     pub files: Vec<ChangedFile>,
     /// Whether a command ran that may have changed other files.
     pub ran_commands: bool,
+    /// Whether the input left out exit codes, so that failures may be missing.
+    pub lacks_exit_codes: bool,
     /// Commands whose last run failed: tests and builds first, and then the latest first.
     pub failing: Vec<FailedCommand>,
     /// Commands that failed and later passed, in the same order.

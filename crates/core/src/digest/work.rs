@@ -8,7 +8,13 @@ use super::{
     paths::Paths,
     report::{Link, Report, StoppedCall},
 };
-use crate::{Call, Category, Status, block::Content, call::Reply, recap::Tally, summary::Tense};
+use crate::{
+    Call, Category, Status,
+    block::Content,
+    call::{Reply, Timing},
+    recap::Tally,
+    summary::Tense,
+};
 
 /// Older stopped calls are only counted.
 const MOST_STOPPED: usize = 100;
@@ -24,8 +30,14 @@ pub(super) struct Work {
     commands: Commands,
     tally: Tally,
     stopped: VecDeque<StoppedCall>,
-    /// Whether the last block was prose, which the next one then continues.
-    is_speaking: bool,
+    /// The beginning of the last message. Blocks do not tell where a message begins, so it is taken
+    /// from the events.
+    answer: String,
+    /// Whether more text would continue that message.
+    pub is_speaking: bool,
+    /// Where the last run of prose begins, and whether the last block was part of it.
+    answer_link: Link,
+    follows_prose: bool,
     /// Whether the agent has said or done anything.
     pub is_begun: bool,
 }
@@ -42,27 +54,36 @@ impl Work {
         }
     }
 
+    pub fn add_text(&mut self, text: &str) {
+        if !self.is_speaking && !text.trim().is_empty() {
+            self.answer.clear();
+            self.is_speaking = true;
+        }
+        if self.is_speaking {
+            let room = MOST_ANSWER_BYTES.saturating_sub(self.answer.len());
+            self.answer.push_str(&text[..text.ceil_char_boundary(room)]);
+        }
+    }
+
     pub fn add(&mut self, content: &Content, block: usize, now: Option<SystemTime>, paths: &Paths) {
         let (report, link) = (&mut self.report, Link { block, call: String::new() });
         report.started = report.started.or(now);
         match content {
             Content::Prompt(text) => {
-                if report.title.as_deref().is_none_or(says_little) {
-                    report.title = Some(title(text))
-                        .filter(|title| report.title.is_none() || !says_little(title))
-                        .or(report.title.take());
+                let title = title(text);
+                if report
+                    .title
+                    .as_deref()
+                    .is_none_or(|old| says_little(old) && !says_little(&title))
+                {
+                    report.title = Some(title);
                 }
                 report.went_on |= !text.starts_with('/');
                 self.files.end_turn();
             }
-            Content::Prose(text) => {
-                match &mut report.answer {
-                    Some((answer, _)) if self.is_speaking && answer.len() >= MOST_ANSWER_BYTES => {}
-                    Some((answer, _)) if self.is_speaking => {
-                        answer.truncate(answer.trim_end().len());
-                        answer.extend(["\n\n", start(text, MOST_ANSWER_BYTES)]);
-                    }
-                    answer => *answer = Some((start(text, MOST_ANSWER_BYTES).to_owned(), link)),
+            Content::Prose(_) => {
+                if !self.follows_prose {
+                    self.answer_link = link;
                 }
                 (report.error, report.went_on, report.was_interrupted) = (None, false, false);
             }
@@ -78,7 +99,7 @@ impl Work {
             }
             _ => {}
         }
-        self.is_speaking = matches!(content, Content::Prose(_));
+        self.follows_prose = matches!(content, Content::Prose(_));
     }
 
     /// What a call of the main agent tells of how the conversation stands.
@@ -87,7 +108,7 @@ impl Work {
         if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, call.state()) {
             report.plan.clone_from(&plan.steps);
         }
-        if !call.by_user && call.timing != crate::call::Timing::Late {
+        if !call.by_user && call.timing != Timing::Late {
             (report.error, report.went_on, report.was_interrupted) = (None, true, false);
         }
     }
@@ -100,6 +121,7 @@ impl Work {
         self.files.add(call, block, paths);
         if call.kind() == Category::Command {
             self.report.ran_commands |= !call.folds() && call.state() != Status::Rejected;
+            self.report.lacks_exit_codes |= call.lacks_exit_code;
             self.commands.add(call, block, self.files.edits, paths);
         }
         if call.state().is_stopped() {
@@ -116,6 +138,7 @@ impl Work {
         let (failing, recovered) = self.commands.finish(self.files.edits);
         Report {
             files: self.files.finish(),
+            answer: (!self.answer.is_empty()).then_some((self.answer, self.answer_link)),
             failing,
             recovered,
             stopped: self.stopped.into(),

@@ -17,10 +17,12 @@ pub(super) fn rows(layout: &Layout, entry: &Entry) -> Vec<Row> {
     }
 }
 
-/// The first rows that hold any text. The last one says if there is more.
+/// The first rows that hold any text, from the first word on. The last one says if there is more.
 fn beginning(layout: &Layout, text: &str, most: usize) -> Vec<Row> {
     let mut rows = markdown::rows(layout, text, 2);
     rows.retain(|row| !row.text().trim().is_empty());
+    let words = rows.iter().position(|row| row.text().contains(char::is_alphanumeric));
+    rows.drain(..words.unwrap_or(0));
     let is_cut = rows.len() > most;
     rows.truncate(most);
     if let Some(last) = rows.last_mut().filter(|_| is_cut) {

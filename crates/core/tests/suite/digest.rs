@@ -217,8 +217,16 @@ fn the_summary_fits_its_screen_and_keeps_every_section() {
     for (width, height) in [(100, 40), (40, 20), (80, 19), (20, 36)] {
         let rows = rows(&report, width, height);
         assert!(rows.len() <= height && rows.iter().all(|row| row.chars().count() <= width));
-        for words in ["200 files", "200 commands", "Plan", "Overloaded"] {
+        for words in ["200 files", ".rs", "error: no", "[ ] Step", "Overloaded", "Nearly"] {
             assert!(rows.iter().any(|row| row.contains(words)), "{words}: {rows:#?}");
         }
     }
+}
+
+#[test]
+fn the_last_answer_is_the_last_message_even_behind_a_call_that_is_still_open() {
+    let open = Call::new("1").name("Shell").status(Status::Running).into();
+    let said = |text: &str| Event::Text(text.into());
+    let events = [open, said("Waiting."), Event::EndOfText, said("It is "), said("done.")];
+    assert_eq!(digest(Scope::Whole, events).unwrap().answer.unwrap().0, "It is done.");
 }

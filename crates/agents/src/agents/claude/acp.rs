@@ -1,11 +1,12 @@
 //! How Claude Code's ACP adapter departs from the protocol.
 
-use toolfold_core::{Event, internal::hash};
+use toolfold_core::{Event, Usage, internal::hash};
 
 use super::{details, wording};
 use crate::{
     acp::{
         quirks::{Extras, Habits, Naming, Quirks, TerminalText},
+        usage::Tokens,
         wire::Update,
     },
     decode::{
@@ -16,8 +17,9 @@ use crate::{
             outcome::{Outcome, Reply},
             shape::Shape,
         },
+        usage,
     },
-    json::{Json, wire},
+    json::{Json, Members, wire},
 };
 
 /// A chunk that repeats the one before under a new id is a second copy only if it is this long.
@@ -49,6 +51,20 @@ pub struct ClaudeQuirks {
 }
 
 impl Quirks for ClaudeQuirks {
+    /// Only the counts by model include subagents.
+    fn turn_usage(&self, own: Json, meta: &Members) -> Usage {
+        let models = meta.get("quota").parse::<Members>().get("model_usage").list::<Members>();
+        let counts = models.iter().map(|model| model.get("token_count"));
+        let tokens = |json: Json| json.parse::<Tokens>().with_cached_input();
+        counts.map(tokens).reduce(usage::add).unwrap_or_else(|| tokens(own))
+    }
+
+    /// The option for the model may read `default`.
+    fn facts(&self, update: &Update) -> Vec<Event> {
+        let model = update.meta.get("_claude/model").string();
+        model.map(|name| Event::Model(name.into_owned())).into_iter().collect()
+    }
+
     fn habits(&self) -> Habits {
         Habits {
             placeholder_titles: &["Terminal", "Read File", "grep", "Find", "Preparing file…"],

@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, fmt::Write, path::Path};
 
-use toolfold_core::{Body, Diff, Status};
+use toolfold_core::{
+    Body, Diff, Status,
+    internal::{Basis, Fidelity, Replacement},
+};
 
 use super::wording;
 use crate::{
@@ -28,6 +31,11 @@ wire! {
         kind: Json<'a>,
         file_path: Json<'a>,
         content: Json<'a>,
+        #[serde(alias = "originalFileContents")]
+        original_file: Json<'a>,
+        old_string: Json<'a>,
+        new_string: Json<'a>,
+        replace_all: Json<'a>,
         structured_patch: Json<'a>,
         stdout: Json<'a>,
         stderr: Json<'a>,
@@ -92,6 +100,20 @@ impl Details<'_> {
         self.background_task_id.or(self.task_id).or(self.agent_id).string().map(String::from)
     }
 
+    /// A log lacks the original of a large file. An empty one can stand for one that was left out.
+    fn basis(&self, cx: &Context) -> Basis {
+        let was_empty = self.old_string.is_empty() && self.structured_patch.is_empty();
+        let original = Some(self.original_file).filter(|text| !text.is_empty() || was_empty);
+        let replaced = cx.whole_text(self.old_string).zip(cx.whole_text(self.new_string));
+        let everywhere = self.replace_all.is_true();
+        Basis {
+            before: original.and_then(|text| cx.whole_text(text)),
+            after: cx.whole_text(self.content),
+            replacement: replaced.map(|(old, new)| Replacement { old, new, everywhere }),
+            fidelity: Fidelity::TabsAsSpaces,
+        }
+    }
+
     /// The tool that gives such a result, for when its call is not in the input.
     pub fn tool_name(&self) -> &'static str {
         let signs = [
@@ -109,10 +131,23 @@ pub fn read(outcome: &mut Outcome, details: &Details, shape: Shape, file: &str, 
     let file = details.file_path.string().unwrap_or(file.into());
     match shape {
         Shape::Edit | Shape::Write if !details.structured_patch.is_empty() => {
-            outcome.diffs = vec![Diff::patch(file, cx.body(details.structured_patch, unified))];
+            let diff = Diff::patch(file, cx.body(details.structured_patch, unified));
+            let is_new = details.kind.is("create");
+            outcome.diffs =
+                vec![details.basis(cx).under(if is_new { diff.created() } else { diff })];
         }
         Shape::Write if details.kind.is("create") => {
             outcome.diffs = vec![Diff::between(file, "", cx.text_body(details.content)).created()];
+        }
+        // The patch is empty for a file that is too large to compare.
+        Shape::Write if details.kind.is("update") && details.original_file.is_string() => {
+            let [old, new] =
+                [details.original_file, details.content].map(|text| cx.text_body(text));
+            outcome.diffs = vec![details.basis(cx).under(Diff::between(file, old, new))];
+        }
+        Shape::Read if details.file.exists() => {
+            let content = |file: Json| file.parse::<Details>().content.text().into_owned();
+            outcome.excerpt = Some(cx.body(details.file, content));
         }
         Shape::Write if details.kind.is("update") => outcome.overwrote = true,
         Shape::Shell if details.background_task_id.exists() => {

@@ -10,6 +10,7 @@ use super::{
     problems::Problems,
     queue::{Queue, Sign},
     sidechains::Sidechains,
+    usage::{Accounts, ResultUsage},
     wire::{self, Line, Notice},
 };
 use crate::{
@@ -52,6 +53,7 @@ pub struct Messages {
     problems: Problems,
     partial: Partial,
     sidechains: Sidechains,
+    accounts: Accounts,
     user: User,
     has_messages: bool,
     /// Whether the turn has shown why it ended, which its closing record would repeat.
@@ -116,11 +118,18 @@ impl Messages {
             problems: Problems::default(),
             partial: Partial::default(),
             sidechains: Sidechains::default(),
+            accounts: Accounts::default(),
             user: User::default(),
             has_messages: false,
             explained: false,
             compacted: false,
         }
+    }
+
+    /// For an agent whose closing record counts all tokens so far, with cached input included.
+    pub fn with_usage_so_far(mut self) -> Self {
+        self.accounts.result_usage = ResultUsage::SoFar;
+        self
     }
 
     /// Whether the record has a type of this format, and yet is another agent's.
@@ -155,6 +164,11 @@ impl Messages {
 
     fn decode(&mut self, line: &Line, cx: &mut Context) {
         let Some(path) = self.conversation(line) else { return };
+        // The response's time and tokens belong to the turn that it shows to have begun.
+        if path.is_empty() && line.kind.is("assistant") {
+            self.decide_new_turn(cx);
+        }
+        self.accounts.record(line, &path, cx);
         match &*line.kind.text() {
             "assistant" => self.assistant(line, &path, cx),
             "user" => self.user(line, &path, cx),
@@ -219,6 +233,7 @@ impl Messages {
             return;
         }
         let path = self.calls.path_into(call.into_owned());
+        self.accounts.inner_record(&inner, &path, cx);
         match &*inner.kind.text() {
             "assistant" => self.assistant(&inner, &path, cx),
             "user" => self.user(&inner, &path, cx),
@@ -228,7 +243,6 @@ impl Messages {
 
     fn assistant(&mut self, line: &Line, path: &[String], cx: &mut Context) {
         if path.is_empty() {
-            self.decide_new_turn(cx);
             if let Some(response) = line.message.id.string().filter(|_| line.parent_uuid.exists()) {
                 self.calls.response_logged(&response, cx);
             }

@@ -36,6 +36,10 @@ wire! {
         pub uuid: Json<'a>,
         pub parent_uuid: Json<'a>,
         pub session_id: Json<'a>,
+        pub timestamp: Json<'a>,
+        #[serde(rename = "written_at")]
+        pub written_at: Json<'a>,
+        pub git_branch: Json<'a>,
         pub cwd: Json<'a>,
         pub is_sidechain: Json<'a>,
         pub is_meta: Json<'a>,
@@ -73,6 +77,8 @@ wire! {
         pub id: Json<'a>,
         pub content: List<Block<'a>>,
         pub stop_reason: Json<'a>,
+        pub model: Json<'a>,
+        pub usage: Json<'a>,
         /// Only other formats have this.
         pub parts: Json<'a>,
     }

@@ -22,6 +22,7 @@ const STOPPED: &[(&str, Status)] = &[
     ("User refused permission", Status::Rejected),
     ("Claude requested permissions to", Status::Rejected),
     ("Permission for this action", Status::Rejected),
+    ("Permission for this tool use was denied", Status::Rejected),
     ("[Request interrupted by user", Status::Cancelled),
     ("Interrupted by user", Status::Cancelled),
     ("Tool use aborted", Status::Cancelled),
@@ -72,6 +73,7 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             }
             Shape::Switch if begins_with(&SWITCHED) => return Rest::Nothing,
             Shape::Write => {
+                outcome.created = head.starts_with("File created successfully at: ");
                 outcome.overwrote =
                     head.starts_with("The file ") && head.contains(" has been updated")
             }

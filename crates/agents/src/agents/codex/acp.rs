@@ -1,11 +1,12 @@
 //! How Codex's ACP adapter departs from the protocol.
 
-use toolfold_core::{Event, Status};
+use toolfold_core::{Event, Status, Usage};
 
 use super::item::agent_status;
 use crate::{
     acp::{
         quirks::{Extras, Habits, Naming, Quirks, StandsFor},
+        usage::Tokens,
         wire::Update,
     },
     decode::{errors, format::Evidence, markup, tool::outcome::Outcome},
@@ -40,6 +41,10 @@ pub struct CodexQuirks {
 }
 
 impl Quirks for CodexQuirks {
+    fn turn_usage(&self, usage: Json, _: &Members) -> Usage {
+        usage.parse::<Tokens>().with_cached_input()
+    }
+
     fn habits(&self) -> Habits {
         Habits {
             placeholder_titles: &["Editing files", "wait"],

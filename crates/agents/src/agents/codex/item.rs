@@ -1,6 +1,8 @@
 //! Codex's items: the form of a call that is meant for display, in the stream and in the log.
 
-use toolfold_core::{Call, Diff, Status};
+use std::time::Duration;
+
+use toolfold_core::{Call, Diff, Status, internal::CallDetails};
 
 use super::Codex;
 use crate::{
@@ -32,6 +34,8 @@ wire! {
         pub summary_text: Json<'a>,
         pub items: Json<'a>,
         pub command: Json<'a>,
+        cwd: Json<'a>,
+        duration: Json<'a>,
         pub source: Json<'a>,
         pub aggregated_output: Json<'a>,
         pub stderr: Json<'a>,
@@ -64,6 +68,10 @@ wire! {
         pub action: Json<'a>,
     }
 
+    struct Span {
+        secs: Json<'a>,
+    }
+
     struct FileChange {
         path: Json<'a>,
         kind: Json<'a>,
@@ -86,7 +94,7 @@ pub enum Key {
     Tool(String),
 }
 
-/// Newer logs name an image by a `file:` URI.
+/// Newer logs name an image or a directory by a `file:` URI.
 fn local_path(path: &str) -> String {
     let uri = url::Url::parse(path).ok().filter(|uri| uri.scheme() == "file");
     let local = uri.and_then(|uri| uri.to_file_path().ok());
@@ -154,7 +162,14 @@ impl Item<'_> {
                 Key::Tool(name) => name,
             },
         );
-        let call = tool.named(call);
+        let mut call = tool.named(call);
+        if let Some(directory) = self.cwd.string() {
+            call = call.directory(local_path(&directory));
+        }
+        if let Some(Ok(seconds @ 1..)) = self.duration.parse::<Span>().secs.int().map(u64::try_from)
+        {
+            call = call.duration(Duration::from_secs(seconds));
+        }
         let call = match key {
             Key::Command(command) => {
                 outcome.reply = output(self.aggregated_output);
@@ -232,9 +247,15 @@ impl Item<'_> {
             let (path, action) = (path.into_owned(), change.action.or(change.kind).text());
             let content = || cx.text_body(change.content);
             let diff = match (&*action, change.move_path.string()) {
+                ("add", _) if !change.content.exists() => Diff::patch(&path, "").created(),
+                ("delete", _) if !change.content.exists() => Diff::patch(&path, "").deleted(),
                 ("add", _) => Diff::between(&path, "", content()).created(),
                 ("delete", _) => Diff::between(&path, content(), "").deleted(),
                 (_, Some(to)) => Diff::patch(&path, cx.text_body(change.unified_diff)).renamed(to),
+                // The patch has put back the very lines that it took out.
+                _ if change.unified_diff.is_string() && change.unified_diff.is_empty() => {
+                    Diff::excerpt(&path, "", "")
+                }
                 _ => Diff::patch(&path, cx.text_body(change.unified_diff)),
             };
             Change { is_new: action == "add", path, diff }

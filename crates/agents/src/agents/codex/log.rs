@@ -12,15 +12,15 @@ use toolfold_core::{Event, internal::hash};
 use self::{
     calls::Calls,
     history::History,
-    wire::{Envelope, Line, Payload},
+    wire::{Envelope, Git, Line, Payload, TokenCount},
 };
-use super::{Codex, item::Item, prose, user::is_injected};
+use super::{Codex, item::Item, prose, usage::Thread, user::is_injected};
 use crate::{
     decode::{
         context::Context,
         errors,
         format::{Decoder, Evidence, Format},
-        markup, rewinds,
+        markup, rewinds, usage,
         user::User,
         user_message,
     },
@@ -88,6 +88,7 @@ pub struct Log {
     compacted: bool,
     /// Whether this version writes an item for every message.
     has_items: bool,
+    tokens: Thread,
     user: User,
 }
 
@@ -95,11 +96,15 @@ impl Decoder for Log {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
         let line: Line = cx.parse()?;
         let payload = &*line.payload;
+        cx.events.extend(usage::time(line.timestamp));
         match &*line.kind.text() {
             kind @ ("session_meta" | "turn_context") => {
                 if let Some(cwd) = payload.cwd.string() {
                     cx.set_directory(&cwd);
                 }
+                let name = |name: Json| name.string().map(String::from);
+                cx.events.extend(name(payload.model).map(Event::Model));
+                cx.events.extend(name(payload.git.parse::<Git>().branch).map(Event::Branch));
                 if kind == "session_meta" {
                     self.history.session(payload);
                 }
@@ -112,12 +117,16 @@ impl Decoder for Log {
             "response_item" if payload.output.head().starts_with(SPAWNED) => {
                 self.history.own_work_begins(cx)
             }
+            "token_usage_record" => self.count(payload.thread_token_usage, payload.usage, cx),
+            "event_msg" if payload.kind.is("token_count") => {
+                let counts: TokenCount = payload.info.parse();
+                self.count(counts.total_token_usage, counts.last_token_usage, cx);
+            }
             "event_msg" | "response_item" | "compacted" if self.history.is_skipping() => {}
             "event_msg" => self.event(payload, cx),
             "response_item" => self.response(payload, cx),
             "compacted" => self.compaction(cx),
             "world_state"
-            | "token_usage_record"
             | "inter_agent_communication"
             | "inter_agent_communication_metadata"
             | "security_risk_score"
@@ -227,6 +236,10 @@ impl Log {
         self.calls.end_turn(cx);
     }
 
+    fn count(&mut self, total: Json, latest: Json, cx: &mut Context) {
+        cx.events.extend(self.tokens.step(total, latest).filter(|_| !self.history.is_skipping()));
+    }
+
     fn compaction(&mut self, cx: &mut Context) {
         if !std::mem::replace(&mut self.compacted, true) {
             cx.emit(user_message::compacted());
@@ -258,12 +271,15 @@ impl Log {
             "task_complete" | "turn_complete" => {
                 self.end_turn(cx);
                 self.error(payload.error, cx);
+                cx.events.extend(usage::milliseconds(payload.duration_ms).map(Event::Duration));
                 cx.emit(Event::EndOfTurn);
             }
             "turn_aborted" => {
                 self.end_turn(cx);
+                cx.events.extend(usage::milliseconds(payload.duration_ms).map(Event::Duration));
                 cx.events.extend(user_message::interruption());
             }
+            "thread_name_updated" => cx.emit(Event::Title(payload.thread_name.text().into_owned())),
             // There are dozens of other events, all about settings, usage and progress.
             _ => {}
         }

@@ -6,6 +6,7 @@ use super::{
     Codex,
     item::{self, Item},
     prose,
+    usage::Thread,
 };
 use crate::{
     decode::{
@@ -14,6 +15,7 @@ use crate::{
         format::{Decoder, Evidence, Format},
         markup,
         tool::{Tool, steps::steps},
+        usage::Latest,
     },
     json::{Json, Members, Object, wire},
 };
@@ -38,6 +40,8 @@ wire! {
         item: Object<Item<'a>>,
         error: Object<Item<'a>>,
         message: Json<'a>,
+        usage: Json<'a>,
+        thread_id: Json<'a>,
     }
 }
 
@@ -49,6 +53,8 @@ pub struct Stream {
     agents: Recent<String>,
     /// A failed turn repeats the error before it.
     last_error: String,
+    thread: Latest,
+    tokens: Thread,
 }
 
 impl Decoder for Stream {
@@ -56,11 +62,17 @@ impl Decoder for Stream {
         let line: Line = cx.parse()?;
         match &*line.kind.text() {
             "thread.started" | "turn.started" => {
+                if self.thread.change(line.thread_id).is_some() {
+                    self.tokens = Thread::default();
+                }
                 self.process += 1;
                 self.last_error.clear();
                 cx.emit(Event::EndOfTurn);
             }
-            "turn.completed" => cx.emit(Event::EndOfTurn),
+            "turn.completed" => {
+                cx.events.extend(self.tokens.step(line.usage, Json::default()));
+                cx.emit(Event::EndOfTurn);
+            }
             "turn.failed" => {
                 self.error(line.error.message, cx);
                 cx.emit(Event::EndOfTurn);

@@ -1,11 +1,12 @@
 //! How Gemini CLI departs from ACP.
 
-use toolfold_core::{Event, Status};
+use toolfold_core::{Event, Status, Usage};
 
 use super::{display, wording::INTERRUPTED};
 use crate::{
     acp::{
         quirks::{Extras, Habits, Naming, Quirks},
+        usage::Tokens,
         wire::Update,
     },
     decode::{
@@ -14,12 +15,16 @@ use crate::{
         tool::{outcome::Outcome, shape::Shape},
         user_message,
     },
-    json::Json,
+    json::{Json, Members},
 };
 
 pub struct GeminiQuirks;
 
 impl Quirks for GeminiQuirks {
+    fn turn_usage(&self, usage: Json, _: &Members) -> Usage {
+        usage.parse::<Tokens>().with_reasoning()
+    }
+
     fn habits(&self) -> Habits {
         Habits {
             placeholder_titles: &[
@@ -60,8 +65,10 @@ impl Quirks for GeminiQuirks {
         false
     }
 
-    /// A call that never ran is replayed as failed. A real failure has its words.
+    /// A call that never ran is replayed as failed. A real failure has its words. A command that
+    /// failed is reported as completed.
     fn correct(&self, outcome: &mut Outcome, update: &Update, is_in_turn: bool) {
+        outcome.lacks_exit_code = true;
         if outcome.is(Status::Failed) && !is_in_turn && update.content.is_empty() {
             outcome.status = Some(Status::Unfinished);
         }

@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use toolfold_core::{Call, Diff, Status};
+use toolfold_core::{
+    Call, Diff, Status,
+    internal::{Basis, Fidelity},
+};
 
 use crate::{
     agent::Agent,
@@ -32,6 +35,8 @@ wire! {
         error: Json<'a>,
         ansi_output: Json<'a>,
         file_diff: Json<'a>,
+        original_content: Json<'a>,
+        new_content: Json<'a>,
         file_path: Json<'a>,
         file_name: Json<'a>,
         is_new_file: Json<'a>,
@@ -118,7 +123,11 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
             Diff::patch(path.unwrap_or(display.file_name.text()), cx.text_body(display.file_diff));
         let is_new =
             display.is_new_file.is_true() || display.file_diff.head().contains("\n@@ -0,0 ");
-        outcome.diffs = vec![if is_new { diff.created() } else { diff }];
+        // The patch may leave out changes of white space, and a log may cut the contents.
+        let whole = |text| cx.whole_text(text).filter(|_| !display.truncated_for_session.is_true());
+        let (before, after) = (whole(display.original_content), whole(display.new_content));
+        let basis = Basis { before, after, replacement: None, fidelity: Fidelity::Unusable };
+        outcome.diffs = vec![basis.under(if is_new { diff.created() } else { diff })];
     } else if shape == Shape::Agent {
         subagent(outcome, &display);
     }

@@ -19,6 +19,7 @@ use crate::{
         rewinds,
         subagents::Search,
         tool::{Tool, arguments::Arguments, outcome::Reply, shape::Shape},
+        usage,
         user::User,
         user_message,
     },
@@ -48,6 +49,10 @@ wire! {
         content: List<Part<'a>>,
         display_content: List<Part<'a>>,
         thoughts: Json<'a>,
+        timestamp: Json<'a>,
+        model: Json<'a>,
+        tokens: Json<'a>,
+        summary: Json<'a>,
         tool_calls: List<ToolCall<'a>>,
         session_id: Json<'a>,
         project_hash: Json<'a>,
@@ -72,6 +77,13 @@ wire! {
         result: List<Part<'a>>,
         result_display: Json<'a>,
         agent_id: Json<'a>,
+        timestamp: Json<'a>,
+    }
+
+    struct Tokens {
+        input: Json<'a>,
+        output: Json<'a>,
+        total: Json<'a>,
     }
 
     struct Thought {
@@ -105,7 +117,11 @@ impl Decoder for Log {
         if let Some(directory) = line.directories.items().first() {
             cx.set_directory(&directory.text());
         }
-        for message in line.messages.or(line.set.parse::<Line>().messages).items() {
+        let set: Line = line.set.parse();
+        cx.events.extend(
+            line.summary.or(set.summary).string().map(|title| Event::Title(title.into_owned())),
+        );
+        for message in line.messages.or(set.messages).items() {
             self.message(&message.parse(), cx);
         }
         if line.rewind_to.exists() {
@@ -154,6 +170,7 @@ impl Log {
             self.settle(cx);
         }
         let start = cx.events.len();
+        cx.events.extend(usage::time(message.timestamp));
         let shown = Some(&message.display_content)
             .filter(|shown| shown.text.is_some() || !shown.items.is_empty());
         let text = words(shown.unwrap_or(&message.content));
@@ -164,6 +181,10 @@ impl Log {
             }
             "gemini" => {
                 self.unanswered = None;
+                let Tokens { input, output, total } = message.tokens.parse();
+                cx.events.extend(usage::event(usage::of_total(input, output, total)));
+                cx.events
+                    .extend(message.model.string().map(|name| Event::Model(name.into_owned())));
                 for thought in message.thoughts.list::<Thought>() {
                     let parts: Vec<_> = [thought.subject.string(), thought.description.string()]
                         .into_iter()
@@ -248,6 +269,7 @@ impl Log {
         }
         // On its own, since the result's diff is to replace that of the arguments.
         cx.emit(call.status(Status::Running));
+        cx.events.extend(usage::time(wire.timestamp));
         if tool.shape != Shape::Agent {
             return cx.emit(tool.end(Call::new(id), outcome));
         }

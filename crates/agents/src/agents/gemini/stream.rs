@@ -9,6 +9,7 @@ use crate::{
         errors,
         format::{Decoder, Evidence, Format},
         tool::{Tool, outcome::Outcome},
+        usage,
         user::User,
     },
     json::{Json, Members, Object, wire},
@@ -54,8 +55,23 @@ wire! {
         severity: Json<'a>,
         response: Json<'a>,
         stats: Json<'a>,
+        timestamp: Json<'a>,
+        model: Json<'a>,
         session_id: Json<'a>,
         message: Json<'a>,
+    }
+
+    /// Of the whole run, or of one model.
+    struct Stats {
+        #[serde(alias = "prompt")]
+        input_tokens: Json<'a>,
+        #[serde(alias = "candidates")]
+        output_tokens: Json<'a>,
+        #[serde(alias = "total")]
+        total_tokens: Json<'a>,
+        duration_ms: Json<'a>,
+        models: Json<'a>,
+        tokens: Json<'a>,
     }
 
     struct Error {
@@ -75,6 +91,8 @@ impl Decoder for Stream {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
         let line: Line = cx.parse()?;
         let id = line.tool_id.text();
+        cx.events.extend(usage::time(line.timestamp));
+        count(line.stats, cx);
         match &*line.kind.text() {
             "" if line.response.or(line.stats).or(line.session_id).exists() => {
                 cx.say(&[], line.response.text());
@@ -84,7 +102,9 @@ impl Decoder for Stream {
                 cx.events.extend(unlisted_calls(line.stats));
                 cx.emit(Event::EndOfTurn);
             }
-            "init" => cx.emit(Event::EndOfTurn),
+            "init" => {
+                cx.events.extend([Event::EndOfTurn, Event::Model(line.model.text().into_owned())])
+            }
             "message" if line.role.is("user") => {
                 cx.events.extend(self.user.read(&Gemini, &line.content.text()))
             }
@@ -116,7 +136,7 @@ impl Decoder for Stream {
                 } else {
                     tool.read_result(line.error.message.or(line.output), status, cx)
                 };
-                cx.emit(tool.end(call, outcome));
+                cx.emit(tool.end(call, Outcome { lacks_exit_code: true, ..outcome }));
             }
             "error" if line.severity.is("warning") => {
                 cx.emit(Event::Notice(line.message.text().into_owned()))
@@ -145,4 +165,15 @@ fn unlisted_calls(stats: Json) -> Option<Event> {
     Some(Event::Notice(format!(
         "Calls that this output only counts: {calls}, of which {failed} failed"
     )))
+}
+
+/// The stream sums up its models, and the single object does not.
+fn count(stats: Json, cx: &mut Context) {
+    let tokens = |of: &Stats| usage::of_total(of.input_tokens, of.output_tokens, of.total_tokens);
+    let run: Stats = stats.parse();
+    cx.events.extend(usage::milliseconds(run.duration_ms).map(Event::Duration));
+    cx.events.extend(usage::event(tokens(&run)));
+    for (_, model) in run.models.entries() {
+        cx.events.extend(usage::event(tokens(&model.parse::<Stats>().tokens.parse())));
+    }
 }

@@ -61,6 +61,8 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             read_fields(outcome, &text.whole());
         }
     }
+    outcome.created =
+        shape == Shape::Write && head.starts_with("Successfully created and wrote to new file");
     outcome.overwrote = shape == Shape::Write && head.starts_with("Successfully overwrote file");
     Rest::Output
 }

@@ -1,6 +1,9 @@
 //! opencode's structured result.
 
-use toolfold_core::Diff;
+use toolfold_core::{
+    Diff,
+    internal::{Basis, Fidelity},
+};
 
 use crate::{
     decode::{
@@ -25,6 +28,7 @@ wire! {
     struct Display {
         #[serde(rename = "type")]
         kind: Json<'a>,
+        text: Json<'a>,
     }
 }
 
@@ -48,10 +52,15 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
         }
         Shape::Edit | Shape::Write if !metadata.diff.is_empty() => {
             let diff = Diff::patch(file, cx.text_body(metadata.diff));
+            let diff = Basis { fidelity: Fidelity::Unindented, ..Basis::default() }.under(diff);
             outcome.diffs =
                 vec![if metadata.exists.raw() == "false" { diff.created() } else { diff }];
         }
-        Shape::Write => outcome.overwrote = metadata.exists.is_true(),
+        Shape::Write => {
+            outcome.overwrote = metadata.exists.is_true();
+            outcome.created = metadata.exists.raw() == "false";
+        }
+        Shape::Read => outcome.excerpt = cx.whole_text(metadata.display.text),
         _ => {}
     }
 }

@@ -1,14 +1,15 @@
 //! `opencode run --format json`, and `opencode export`.
 
-use toolfold_core::{Call, Event, Status};
+use toolfold_core::{Call, Event, Status, Usage};
 
-use super::{Opencode, metadata};
+use super::{Opencode, metadata, snapshot};
 use crate::{
     decode::{
         context::Context,
         errors,
         format::{Decoder, Evidence, Format},
         tool::{Tool, arguments::Arguments, outcome::Reply},
+        usage::{self, sum},
         user::User,
         user_message,
     },
@@ -28,6 +29,7 @@ fn recognise(record: &Members) -> Evidence {
 
 /// What stands in for the user's message before a `!` command.
 const BY_USER: &str = "The following tool was executed by the user";
+const UNTITLED: &str = "New session - ";
 
 wire! {
     struct Line {
@@ -36,6 +38,7 @@ wire! {
         part: Object<Part<'a>>,
         error: Json<'a>,
         info: Object<Info<'a>>,
+        timestamp: Json<'a>,
         messages: Json<'a>,
         parts: List<Part<'a>>,
     }
@@ -45,6 +48,32 @@ wire! {
         role: Json<'a>,
         error: Json<'a>,
         summary: Json<'a>,
+        /// Of a session: the way from its worktree's root to its directory.
+        path: Json<'a>,
+        title: Json<'a>,
+        #[serde(rename = "modelID")]
+        model: Json<'a>,
+        time: Object<Times<'a>>,
+    }
+
+    struct Times {
+        #[serde(alias = "start")]
+        created: Json<'a>,
+        #[serde(alias = "end")]
+        completed: Json<'a>,
+    }
+
+    /// Each count is apart from the others.
+    struct Tokens {
+        input: Json<'a>,
+        output: Json<'a>,
+        reasoning: Json<'a>,
+        cache: Object<Cache<'a>>,
+    }
+
+    struct Cache {
+        read: Json<'a>,
+        write: Json<'a>,
     }
 
     struct Part {
@@ -63,6 +92,8 @@ wire! {
         error: Json<'a>,
         filename: Json<'a>,
         mime: Json<'a>,
+        tokens: Json<'a>,
+        cost: Json<'a>,
     }
 
     struct State {
@@ -73,6 +104,7 @@ wire! {
         title: Json<'a>,
         metadata: Json<'a>,
         attachments: Json<'a>,
+        time: Object<Times<'a>>,
     }
 
     struct Error {
@@ -89,18 +121,25 @@ pub struct Parts {
     calls: Vec<(String, Call)>,
     knows_directory: bool,
     next_is_users: bool,
+    /// What the snapshots' paths are relative to.
+    root: String,
+    cost: f64,
     user: User,
 }
 
 impl Decoder for Parts {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
         let line: Line = cx.parse()?;
+        cx.events.extend(usage::time(line.timestamp));
         match &*line.kind.text() {
             "" if line.messages.exists() => {
                 if let Some(directory) = line.info.directory.string() {
                     self.knows_directory = true;
                     cx.set_directory(&directory);
+                    self.root = snapshot::root(&directory, &line.info.path.text());
                 }
+                let title = line.info.title.string().filter(|title| !title.starts_with(UNTITLED));
+                cx.events.extend(title.map(|title| Event::Title(title.into_owned())));
                 line.messages.items().iter().for_each(|message| self.message(&message.parse(), cx));
             }
             "" if line.info.role.exists() => self.message(&line, cx),
@@ -125,7 +164,8 @@ impl Parts {
     }
 
     fn message(&mut self, message: &Line, cx: &mut Context) {
-        let parts = &message.parts.items;
+        let (parts, time) = (&message.parts.items, &message.info.time);
+        cx.events.extend(usage::time(time.completed.or(time.created)));
         if message.info.role.is("user") {
             self.next_is_users = parts.iter().any(|part| part.text.is(BY_USER));
             let words = |part: &Part| match &*part.kind.text() {
@@ -134,9 +174,12 @@ impl Parts {
                 _ => None,
             };
             let text = parts.iter().filter_map(words).collect::<Vec<_>>().join("\n");
-            return cx.events.extend(self.user.read(&Opencode, &text));
+            cx.events.extend(self.user.read(&Opencode, &text));
+            return cx.emit(snapshot::event(message.info.summary, &self.root, cx));
         }
+        cx.events.extend(message.info.model.string().map(|name| Event::Model(name.into_owned())));
         if message.info.summary.is_true() {
+            parts.iter().for_each(|part| self.count(part, cx));
             return cx.emit(user_message::compacted());
         }
         for part in parts {
@@ -161,6 +204,16 @@ impl Parts {
         cx.emit(Event::Error(cause(json)));
     }
 
+    fn count(&mut self, step: &Part, cx: &mut Context) {
+        let Tokens { input, output, reasoning, cache } = step.tokens.parse();
+        let used = Usage::new(sum([input, cache.read, cache.write]), sum([output, reasoning]));
+        cx.events.extend(usage::event(used));
+        if let Some(cost) = usage::dollars(step.cost) {
+            self.cost += cost;
+            cx.emit(Event::Cost(self.cost));
+        }
+    }
+
     fn part(&mut self, part: &Part, cx: &mut Context) {
         match &*part.kind.text() {
             "text" => cx.say(&[], part.text.text()),
@@ -172,6 +225,7 @@ impl Parts {
             "step-start" => self.end_step(cx),
             "step-finish" => {
                 self.end_step(cx);
+                self.count(part, cx);
                 match &*part.reason.text() {
                     "stop" => cx.emit(Event::EndOfTurn),
                     "length" => cx.events.extend([errors::cut_off(), Event::EndOfTurn]),
@@ -229,7 +283,9 @@ impl Parts {
         {
             outcome.show(Reply::Image(media.into_owned()));
         }
-        [call, tool.end(Call::new(id), outcome)]
+        let [start, end] = [state.time.created, state.time.completed].map(usage::milliseconds);
+        let duration = end.zip(start).and_then(|(end, start)| end.checked_sub(start));
+        [call, tool.end(duration.into_iter().fold(Call::new(id), Call::duration), outcome)]
     }
 }
 

@@ -5,6 +5,7 @@ use toolfold_core::Event;
 use crate::{
     acp::{
         quirks::{Extras, Habits, Naming, Quirks},
+        usage::Tokens,
         wire::Update,
     },
     agents::gemini::display,
@@ -13,6 +14,7 @@ use crate::{
         format::Evidence,
         markup,
         tool::{outcome::Outcome, shape::Shape},
+        usage,
         user_message::TaskEnd,
     },
     json::{Json, wire},
@@ -33,6 +35,12 @@ pub fn recognise(call: &Update) -> Evidence {
 pub struct QwenQuirks;
 
 impl Quirks for QwenQuirks {
+    /// Each response's tokens come on an empty chunk.
+    fn facts(&self, update: &Update) -> Vec<Event> {
+        let used = update.meta.get("usage").parse::<Tokens>().with_reasoning();
+        usage::event(used).into_iter().collect()
+    }
+
     fn habits(&self) -> Habits {
         Habits {
             placeholder_titles: &[

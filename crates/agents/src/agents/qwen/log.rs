@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use toolfold_core::{Call, Event, Status, internal::Recent};
 
-use super::Qwen;
+use super::{Qwen, usage::Tokens};
 use crate::{
     agent::Agent,
     agents::gemini::{
@@ -22,6 +22,7 @@ use crate::{
             outcome::{Outcome, Reply},
             shape::Shape,
         },
+        usage::{self, Latest},
         user::User,
         user_message::{self, UserMessage},
     },
@@ -50,6 +51,10 @@ wire! {
         #[serde(rename = "session_id")]
         stream_session: Json<'a>,
         cwd: Json<'a>,
+        timestamp: Json<'a>,
+        git_branch: Json<'a>,
+        model: Json<'a>,
+        usage_metadata: Json<'a>,
         message: Object<Message<'a>>,
         tool_call_result: Object<CallResult<'a>>,
         system_payload: Json<'a>,
@@ -74,6 +79,7 @@ wire! {
     struct Payload {
         phase: Json<'a>,
         ui_event: Json<'a>,
+        custom_title: Json<'a>,
         raw_command: Json<'a>,
         display_text: Json<'a>,
     }
@@ -87,6 +93,8 @@ pub struct Log {
     response: Option<String>,
     background: Vec<String>,
     last_error: String,
+    tokens: Tokens,
+    branch: Latest,
     user: User,
 }
 
@@ -103,6 +111,7 @@ impl Decoder for Log {
         if line.cwd.exists() && self.tree.begins_session(line.session_id) {
             cx.set_directory(&line.cwd.text());
         }
+        self.account(&line, cx);
         self.response.take_if(|_| line.kind.is("tool_result") || line.kind.is("user"));
         match &*line.kind.text() {
             "user" => self.user_message(&line, cx),
@@ -133,6 +142,24 @@ impl Decoder for Log {
 }
 
 impl Log {
+    /// What a record tells that is not drawn.
+    fn account(&mut self, line: &Line, cx: &mut Context) {
+        cx.events.extend(usage::time(line.timestamp));
+        cx.events.extend(self.branch.change(line.git_branch).map(Event::Branch));
+        cx.events.extend(line.model.string().map(|name| Event::Model(name.into_owned())));
+        match &*line.subtype.text() {
+            // A subagent's tokens are in its parent's telemetry.
+            _ if cx.logs.is_some_and(|logs| logs.is_nested()) => {}
+            "ui_telemetry" => cx.events.extend(self.tokens.of_telemetry(line.system_payload)),
+            "custom_title" => {
+                cx.emit(Event::Title(
+                    line.system_payload.parse::<Payload>().custom_title.text().into_owned(),
+                ));
+            }
+            _ => cx.events.extend(self.tokens.of_response(line.usage_metadata)),
+        }
+    }
+
     fn user_message(&mut self, line: &Line, cx: &mut Context) {
         let part = |part: &Part| {
             if part.inline_data.mime_type.exists() {

@@ -31,6 +31,10 @@ wire! {
         #[serde(rename = "newString")]
         new_string_camel: Json<'a>,
         new_source: Json<'a>,
+        #[serde(alias = "replaceAll", alias = "allow_multiple")]
+        pub replace_all: Json<'a>,
+        workdir: Json<'a>,
+        directory: Json<'a>,
         pub edits: Json<'a>,
         pub content: Json<'a>,
         pub input: Json<'a>,
@@ -58,6 +62,11 @@ impl<'a> Arguments<'a> {
     pub fn path(&self) -> Option<Cow<'a, str>> {
         let file = self.file_path.or(self.file_path_camel).or(self.filepath).or(self.absolute_path);
         file.or(self.notebook_path).or(self.dir_path).or(self.path).string()
+    }
+
+    /// Where a command is to run.
+    pub fn working_directory(&self) -> Option<Cow<'a, str>> {
+        self.workdir.or(self.dir_path).or(self.directory).string()
     }
 
     pub fn has_command(&self) -> bool {

@@ -1,6 +1,9 @@
 //! What a call's arguments tell: its subject, its targets and its diff.
 
-use toolfold_core::{Call, Category, Diff};
+use toolfold_core::{
+    Call, Category, Diff,
+    internal::{Basis, CallDetails, Fidelity, Replacement},
+};
 
 use super::{
     Tool,
@@ -41,7 +44,10 @@ impl Tool {
             None => call.subject(arguments::brief(json)),
         };
         match shape {
-            Shape::Shell => self.shell(call, &arguments, cx.setting),
+            Shape::Shell => {
+                let call = arguments.working_directory().into_iter().fold(call, Call::directory);
+                self.shell(call, &arguments, cx.setting)
+            }
             Shape::Read | Shape::List => {
                 let more = arguments.paths.or(arguments.include).items();
                 let paths = arguments.path().into_iter().chain(more.into_iter().map(Json::text));
@@ -138,11 +144,21 @@ impl Tool {
                 call.diff(Diff::patch(path, cx.body(arguments.edits, arguments::several_edits)))
             }
             Shape::Edit if new.exists() => {
-                call.diff(Diff::excerpt(path, cx.text_body(old), cx.text_body(new)))
+                let (old, new) = (cx.text_body(old), cx.text_body(new));
+                let diff = Diff::excerpt(path, old.clone(), new.clone());
+                if !arguments.replace_all.is_true() {
+                    return call.diff(diff);
+                }
+                let replacement = Some(Replacement { old, new, everywhere: true });
+                call.diff(Basis { replacement, ..Basis::default() }.under(diff))
             }
             Shape::Write if arguments.content.exists() => {
-                self.overwriting = Some(cx.body(arguments.content, arguments::as_unchanged));
-                call.diff(Diff::between(path, "", cx.text_body(arguments.content)))
+                let content = cx.text_body(arguments.content);
+                let after = Some(content.clone());
+                let basis = Basis { after, fidelity: Fidelity::Unusable, ..Basis::default() };
+                let unchanged = cx.body(arguments.content, arguments::as_unchanged);
+                self.overwriting = Some(basis.under(Diff::patch(path, unchanged)));
+                call.diff(Diff::between(path, "", content))
             }
             _ => call,
         }

@@ -28,6 +28,12 @@ pub struct Outcome {
     pub is_listing: bool,
     /// A write replaced a file that existed.
     pub overwrote: bool,
+    /// A write made a file that did not.
+    pub created: bool,
+    /// The form reports a command as a success whatever its exit code.
+    pub lacks_exit_code: bool,
+    /// Exact lines of the file that was read.
+    pub excerpt: Option<Body>,
     /// A program in a command that only reads has complained.
     pub has_complaint: bool,
     pub answers: Vec<Answer>,

@@ -1,6 +1,6 @@
 //! Reads a call's result, and turns it into the update that ends the call.
 
-use toolfold_core::{Call, Category, Diff, Status};
+use toolfold_core::{Call, Category, Status, internal::CallDetails};
 
 use super::{
     Tool,
@@ -73,11 +73,11 @@ impl Tool {
             outcome.reply =
                 Reply::Output(questions::worded(&self.questions, &outcome.answers).into());
         }
-        if let Some(patch) = &self.overwriting
+        if let Some(diff) = &self.overwriting
             && outcome.overwrote
             && outcome.diffs.is_empty()
         {
-            outcome.diffs.push(Diff::patch(&self.file, patch.clone()));
+            outcome.diffs.push(diff.clone());
             outcome.reason = Some("overwritten, old text not recorded".to_owned());
         }
         // These have shown what they did in their arguments; the result is a mere receipt.
@@ -89,6 +89,15 @@ impl Tool {
             Reply::Image(description) => call.image(description),
             _ => call,
         };
+        if outcome.lacks_exit_code && outcome.exit_code.is_none() {
+            call = call.lacks_exit_code();
+        }
+        if outcome.created {
+            call = call.creates();
+        }
+        if let Some(excerpt) = outcome.excerpt {
+            call = call.excerpt(excerpt);
+        }
         if outcome.is_listing {
             call = call.name("ListFiles").category(Category::List);
         }

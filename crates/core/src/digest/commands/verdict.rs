@@ -78,7 +78,8 @@ pub(super) fn of_output(output: &str, passed_through: Output) -> Verdict {
 }
 
 /// The line that says why a command failed: the first that names an error, or else one near the end.
-pub(super) fn cause(output: &str, is_check: bool) -> Option<String> {
+/// Unless the output `ends_with_it`, its last line may be that of another program, which went well.
+pub(super) fn cause(output: &str, ends_with_it: bool) -> Option<String> {
     let first = |failure| {
         let at = cause::find(output, failure).into_iter().min()?;
         output.split('\n').nth(at).map(shown)
@@ -86,8 +87,7 @@ pub(super) fn cause(output: &str, is_check: bool) -> Option<String> {
     // `FAIL cart [build failed]` only points at the compiler's words above it.
     let named = first(Failure::Possible).filter(|line| !line.ends_with("failed]"));
     let closing = |is_it: fn(&str) -> bool| closing_lines(output).find(|line| is_it(line));
-    // The end of other long output is more likely that of an earlier program, which went well.
-    let is_own = is_check || closing_lines(output).count() <= 3;
+    let is_own = ends_with_it || closing_lines(output).count() <= 3;
     named
         .or_else(|| first(Failure::Certain))
         .or_else(|| closing(|line| tally(line) == Some(Verdict::Failed)))

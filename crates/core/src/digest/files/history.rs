@@ -125,7 +125,9 @@ impl History {
         if diff.is_deleted() {
             return self.set(None);
         }
+        let is_idle = |replacement: &Replacement| replacement.old.text() == replacement.new.text();
         match after {
+            None if hunks.is_empty() && basis.replacement.as_ref().is_some_and(is_idle) => Ok(()),
             Some(text) if self.original.is_some() || diff.is_created() || hunks.is_empty() => {
                 self.set(Some(text))
             }
@@ -134,7 +136,9 @@ impl History {
                 FileStatus::Renamed(_) => Ok(()),
                 _ => Err(Lack::Lines),
             },
-            _ => self.edit(&basis, hunks, seen),
+            _ => {
+                self.edit(&basis, hunks, seen).map_err(|lack| if is_cut { Lack::Cut } else { lack })
+            }
         }
     }
 
@@ -197,7 +201,10 @@ impl Net {
 
 /// The whole file before and after, as far as the change holds them.
 fn whole_texts(diff: &Diff, basis: &Basis, hunks: &[Hunk]) -> [Option<Arc<String>>; 2] {
-    let is_whole = diff.is_created() || diff.is_deleted() || basis.fidelity == Fidelity::WholeFile;
+    let is_whole = match basis.fidelity {
+        Fidelity::Exact => diff.is_created() || diff.is_deleted(),
+        fidelity => fidelity == Fidelity::WholeFile,
+    };
     let only = match hunks {
         [hunk] if is_whole && hunk.start == Some(0) => Some(hunk),
         _ => None,

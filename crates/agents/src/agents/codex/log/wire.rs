@@ -10,6 +10,7 @@ wire! {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub payload: Object<Payload<'a>>,
+        pub timestamp: Json<'a>,
         pub record_type: Json<'a>,
     }
 
@@ -37,6 +38,22 @@ wire! {
         pub error: Json<'a>,
         pub status: Json<'a>,
         pub source: Json<'a>,
+        pub model: Json<'a>,
+        pub git: Json<'a>,
+        pub thread_name: Json<'a>,
+        pub duration_ms: Json<'a>,
+        pub info: Json<'a>,
+        pub usage: Json<'a>,
+        pub thread_token_usage: Json<'a>,
+    }
+
+    pub struct Git {
+        pub branch: Json<'a>,
+    }
+
+    pub struct TokenCount {
+        pub total_token_usage: Json<'a>,
+        pub last_token_usage: Json<'a>,
     }
 
     pub struct Envelope {
