@@ -1,0 +1,123 @@
+//! `summary` and `diff` against the truth. In each of `tests/churn`, a real agent made overlapping
+//! edits, took one back, overwrote a file and more. Git recorded what had changed in the end.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::program::{Home, finish, fixture};
+
+type Tree = BTreeMap<String, Vec<u8>>;
+
+fn tree(root: &Path, folder: &Path, files: &mut Tree) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            tree(root, &path, files);
+        } else {
+            let name = path.strip_prefix(root).unwrap().display().to_string();
+            files.insert(name, fs::read(&path).unwrap());
+        }
+    }
+}
+
+/// The start tree after `git apply`.
+fn patched(project: &str, patch: &str) -> Tree {
+    let (home, mut files) = (Home::new(), Tree::new());
+    let project = fixture("rig/projects").join(project);
+    tree(&project, &project, &mut files);
+    tree(&fixture("churn"), &fixture("churn/stock"), &mut files);
+    files.iter().for_each(|(name, bytes)| drop(home.write(name, bytes)));
+    if !patch.is_empty() {
+        let applied = finish(home.command("git").arg("apply"), patch.as_bytes());
+        assert_eq!((applied.code, &*applied.stderr), (0, ""), "{patch}");
+    }
+    files.clear();
+    tree(&home.path(), &home.path(), &mut files);
+    files
+}
+
+enum Lacks {
+    Nothing,
+    Only(&'static str),
+    AllBut(&'static [&'static str]),
+}
+
+fn check(agent: &str, form: &str, lacks: Lacks) {
+    let read = |name: &str| fs::read_to_string(fixture(&format!("churn/{agent}.{name}"))).unwrap();
+    let truth: Value = serde_json::from_str(&read("truth.json")).unwrap();
+    let (home, project) = (Home::new(), truth["project"].as_str().unwrap());
+    // Some streams name no directory, and so are taken to come from the present one.
+    let mut log = read(&format!("{form}.jsonl"));
+    if form == "stream" && matches!(agent, "codex" | "gemini") {
+        log = log.replace(&format!("/home/dev/{project}"), &home.path().display().to_string());
+    }
+    let is_lacking = |path: &str| match lacks {
+        Lacks::Nothing => false,
+        Lacks::Only(lacking) => path == lacking,
+        Lacks::AllBut(rebuilt) => !rebuilt.contains(&path),
+    };
+
+    let diff = home.run(&["diff", "-"], &log);
+    assert_eq!(diff.code, if matches!(lacks, Lacks::Nothing) { 0 } else { 3 }, "{}", diff.stderr);
+    let [start, ours, true_tree] =
+        ["", &diff.stdout, &read("truth.patch")].map(|patch| patched(project, patch));
+    for path in start.keys().chain(ours.keys()).chain(true_tree.keys()) {
+        let expected = if is_lacking(path) { &start } else { &true_tree };
+        assert!(ours.get(path) == expected.get(path), "{path}\n{}{}", diff.stdout, diff.stderr);
+        // Codex's stream does not even say where a file has moved to.
+        if start.get(path) != true_tree.get(path) && path != "stock/names.py" {
+            let is_named = diff.stderr.contains(&format!("left out {path}: "));
+            assert_eq!(is_named, is_lacking(path), "{path}\n{}", diff.stderr);
+        }
+    }
+
+    let summary: Value =
+        serde_json::from_str(&home.run(&["summary", "--json"], &log).stdout).unwrap();
+    let all = |list: &str| summary[list].as_array().unwrap().iter();
+    // The truth has a move as one deleted and one new file.
+    for file in all("files").filter(|file| file["exact"] == true && file["status"] != "moved") {
+        let counts = &truth["files"][file["path"].as_str().unwrap()];
+        assert_eq!(&json!([file["added"], file["removed"]]), counts, "{file}");
+    }
+    let commands = |list| all(list).map(|failed| failed["command"].clone()).collect::<Value>();
+    // That stream has no exit codes, and the linter's words are not those of a failure.
+    let hides_failure = (agent, form) == ("gemini", "stream");
+    assert_eq!(
+        commands("failing"),
+        if hides_failure { json!([]) } else { truth["still_failing"].clone() }
+    );
+    assert_eq!(commands("recovered"), truth["recovered"]);
+    assert_eq!(summary["tokens"]["output"], truth["output_tokens"]);
+    assert_eq!(summary["cost_usd"], if agent == "claude" { json!(0.16562) } else { Value::Null });
+    assert_eq!(summary["turns"], 2);
+}
+
+#[test]
+fn claude_code() {
+    check("claude", "log", Lacks::Nothing);
+    check("claude", "stream", Lacks::Nothing);
+}
+
+#[test]
+fn codex() {
+    check("codex", "log", Lacks::Only("stock/NOTES.md"));
+    check("codex", "stream", Lacks::AllBut(&[]));
+}
+
+#[test]
+fn gemini_cli() {
+    check("gemini", "log", Lacks::Nothing);
+    check("gemini", "stream", Lacks::AllBut(&[]));
+}
+
+#[test]
+fn opencode() {
+    check("opencode", "log", Lacks::Nothing);
+    check("opencode", "stream", Lacks::Only("stock/NOTES.md"));
+}
+
+#[test]
+fn qwen_code() {
+    check("qwen", "log", Lacks::Nothing);
+    check("qwen", "stream", Lacks::AllBut(&["stock/reorder.py"]));
+}
