@@ -35,7 +35,10 @@ fn beginning(layout: &Layout, text: &str, most: usize) -> Vec<Row> {
 
 impl Line {
     fn rows(&self, layout: &Layout) -> Vec<Row> {
-        let least = self.subject.width().min(LEAST_SUBJECT.max(layout.width / 2));
+        // A heading has no lead, and is not cut for a note.
+        let least =
+            if self.lead.is_empty() { layout.width } else { LEAST_SUBJECT.max(layout.width / 2) };
+        let least = least.min(self.subject.width());
         let (mut room, mut notes) = (layout.width.saturating_sub(self.lead.width()), Row::new());
         for note in self.notes.iter().filter(|note| !note.is_empty()) {
             let Some(left) = room.checked_sub(note.width() + 2).filter(|left| *left >= least)
