@@ -2,6 +2,7 @@
 
 mod chat;
 mod drawing;
+pub mod find;
 pub mod report;
 
 use std::path::PathBuf;
@@ -40,10 +41,10 @@ pub enum Command {
     /// Page through a conversation, and open what is folded
     #[command(after_help = examples::view())]
     View {
-        /// The conversation, or - for standard input; without one, pick from those saved
+        /// The conversation's file or id, or - for standard input; without one, pick from those saved
         #[arg(value_hint = ValueHint::FilePath)]
         file: Option<PathBuf>,
-        /// Start at the end, and keep up as the file grows
+        /// Start at the end and keep up; without a file, follow this directory's latest conversation
         #[arg(short, long)]
         follow: bool,
         #[command(flatten)]
@@ -56,11 +57,10 @@ pub enum Command {
     #[command(after_help = examples::diff())]
     Diff(report::Diff),
     /// List the conversations that agents have saved for this directory, newest first
-    List {
-        /// List those of every directory
-        #[arg(short, long)]
-        all: bool,
-    },
+    List(find::List),
+    /// Find saved conversations by anything in them
+    #[command(after_help = examples::search())]
+    Search(find::Search),
     /// Play a built-in recording of a real agent
     Demo {
         /// Columns to draw in [default: the terminal's, or else 100]
@@ -80,7 +80,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Print {
-    /// The stream or log, or - for standard input; its format is detected
+    /// The stream, log or conversation's id, or - for standard input; its format is detected
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     /// Columns to draw in [default: the terminal's, or else 100]

@@ -7,5 +7,6 @@ pub mod list;
 pub mod manual;
 pub mod print;
 mod reporting;
+pub mod search;
 pub mod summary;
 pub mod view;

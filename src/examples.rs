@@ -44,7 +44,8 @@ pub fn program() -> String {
         (&piped_run(), "Watch a headless run"),
         ("toolfold conversation.jsonl", "Print a saved conversation"),
         ("toolfold summary", "See what the latest conversation here did"),
-        ("toolfold", "Find a saved conversation and open it"),
+        ("toolfold search 'exit 137'", "Find a conversation by anything in it"),
+        ("toolfold", "Pick a saved conversation and open it"),
     ]);
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \
@@ -61,7 +62,7 @@ pub fn print() -> String {
 pub fn view() -> String {
     let examples = described(&[
         ("toolfold view", "Pick one of this directory's conversations"),
-        ("toolfold view --follow log.jsonl", "Sit beside an agent's own interface"),
+        ("toolfold view --follow", "Sit beside an agent's own interface"),
     ]);
     let export = profiles().find_map(|profile| profile.export);
     let piped = export.map(|export| format!("\n  {export} | toolfold view -")).unwrap_or_default();
@@ -86,6 +87,17 @@ pub fn diff() -> String {
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \
          3 if a file's net change could not be rebuilt from the log; otherwise as for any command"
+    )
+}
+
+pub fn search() -> String {
+    let examples = described(&[
+        ("toolfold search round_cents", "In this directory's conversations"),
+        ("toolfold search --all --since 7d --in failures timeout", "In last week's failures"),
+        ("toolfold search --json -- --force", "For a script, and text with a dash"),
+    ]);
+    format!(
+        "Examples:\n{examples}\n\nExit status:\n  1 if there is no hit; otherwise as for any command"
     )
 }
 

@@ -9,6 +9,7 @@ use std::{
 use toolfold_agents::internal::{
     Reader,
     input::{Backing, CHUNK, Unpacked, is_compressed},
+    saved::{self, Pace},
 };
 use toolfold_core::{Event, Transcript};
 
@@ -28,8 +29,17 @@ pub struct Source {
 }
 
 impl Source {
-    /// No path, or `-`, is standard input.
+    /// No path, or `-`, is standard input. A saved conversation's id stands for its path.
     pub fn open(path: Option<&Path>) -> Result<Self> {
+        Self::at_pace(path, Pace::Once)
+    }
+
+    /// If it is followed, a conversation that is not simply a file becomes a pipe that never ends.
+    pub fn for_viewer(path: Option<&Path>, follow: bool) -> Result<Self> {
+        Self::at_pace(path, if follow { Pace::Following } else { Pace::Once })
+    }
+
+    fn at_pace(path: Option<&Path>, pace: Pace) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             let kind = platform::stdin_file().and_then(|file| file.metadata().ok());
             let is_live = !kind.is_some_and(|kind| kind.is_file());
@@ -40,7 +50,13 @@ impl Source {
                 is_live,
             });
         };
+        let by_id = with_id(path)?;
+        let path = by_id.as_deref().unwrap_or(path);
         let name = path.display().to_string();
+        if let Some(bytes) = saved::assemble(path, pace) {
+            let bytes = bytes.with_context(|| format!("cannot open {name}"))?;
+            return Ok(Self { name, path: None, bytes, is_live: pace == Pace::Following });
+        }
         let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
         let kind = file.metadata().with_context(|| format!("cannot read {name}"))?;
         if kind.is_dir() {
@@ -61,6 +77,19 @@ impl Source {
             is_live: !kind.is_file(),
         })
     }
+}
+
+/// The conversation that `word` names, unless it is a file's name.
+fn with_id(word: &Path) -> Result<Option<PathBuf>> {
+    let is_id = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let Some(id) = word.to_str().filter(is_id).filter(|_| !word.exists()) else { return Ok(None) };
+    let found = saved::with_id(id);
+    if found.iter().any(|other| other.id != found[0].id) {
+        let error =
+            Error::new(format!("{} conversations have an id that begins with {id}", found.len()));
+        return Err(error.hint("give more of it"));
+    }
+    Ok(found.into_iter().next().map(|saved| saved.path))
 }
 
 pub struct Feed {

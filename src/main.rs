@@ -13,6 +13,7 @@ mod platform;
 mod print;
 mod report;
 mod saved;
+mod search;
 mod settings;
 mod terminal;
 mod threads;
@@ -49,7 +50,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::View { file, follow, drawing }) => commands::view::run(file, follow, drawing),
         Some(Command::Summary(arguments)) => commands::summary::run(&arguments),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
-        Some(Command::List { all }) => commands::list::run(all),
+        Some(Command::List(arguments)) => commands::list::run(&arguments),
+        Some(Command::Search(arguments)) => commands::search::run(&arguments),
         Some(Command::Chat(arguments)) => commands::chat::run(arguments),
         Some(Command::Demo { width, drawing }) => commands::demo::run(width, &drawing),
         Some(Command::Completions { shell }) => commands::manual::completions(shell),
@@ -63,7 +65,7 @@ fn run_without_command(arguments: cli::Print) -> Result<ExitCode> {
         return if io::stdout().is_terminal() {
             commands::view::run(None, false, arguments.drawing)
         } else {
-            commands::list::run(false)
+            commands::list::run(&cli::find::List::default())
         };
     }
     if let Some(word) = arguments.file.as_deref().and_then(Path::to_str)

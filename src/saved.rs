@@ -2,16 +2,57 @@
 
 use std::path::PathBuf;
 
-pub use toolfold_agents::internal::saved::{Saved, find};
+use serde_json::{Value, json};
+use toolfold_agents::internal::agents;
+pub use toolfold_agents::internal::saved::{Filter, Saved, find};
 use toolfold_core::{Layout, Row, Style};
 
 use crate::{
+    cli::find::Among,
     error::{Result, ResultExt},
     examples,
+    look::Look,
 };
 
 pub fn here() -> Result<PathBuf> {
     std::env::current_dir().context("cannot tell the current directory")
+}
+
+pub fn filter(among: &Among) -> Result<Filter> {
+    Ok(Filter {
+        directory: (!among.all).then(here).transpose()?,
+        agent: among.agent.as_deref().and_then(agents::named).map(|agent| agent.profile().name),
+        since: among.since,
+    })
+}
+
+pub fn of_directory(directory: PathBuf) -> Vec<Saved> {
+    find(&Filter { directory: Some(directory), ..Filter::default() })
+}
+
+/// The last part of a conversation's directory.
+pub fn project(saved: &Saved) -> &str {
+    saved.directory.as_deref().and_then(|path| path.file_name()?.to_str()).unwrap_or_default()
+}
+
+/// What `--json` says of a conversation.
+pub fn object(saved: &Saved) -> Value {
+    json!({
+        "path": saved.path.to_string_lossy(),
+        "id": saved.id,
+        "agent": saved.agent,
+        "title": saved.title,
+        "directory": saved.directory.as_ref().map(|path| path.to_string_lossy()),
+        "modified": jiff::Timestamp::try_from(saved.modified).ok().map(|time| format!("{time:.0}")),
+    })
+}
+
+/// One conversation on a row of its own, outside any table.
+pub fn heading(saved: &Saved, look: &Look) -> Row {
+    let about = look.dotted([&*age(saved), saved.agent, project(saved)]);
+    let mut row = Row::styled(&format!("{}  ", about.text()), Style::DIM);
+    row.push(&saved.title, Style::BOLD);
+    row
 }
 
 pub fn nothing_found(all: bool) -> String {
@@ -31,6 +72,13 @@ pub fn age(saved: &Saved) -> String {
         || "now".to_owned(),
         |(length, name)| format!("{}{name} ago", seconds / length),
     )
+}
+
+pub fn age_to_the_second(saved: &Saved) -> String {
+    match saved.modified.elapsed().unwrap_or_default().as_secs() {
+        seconds @ ..60 => format!("{seconds}s ago"),
+        _ => age(saved),
+    }
 }
 
 /// The columns in which `list` and the picker show conversations: age, agent and title.

@@ -3,11 +3,13 @@
 mod cells;
 mod follow;
 mod index;
+mod latest;
 mod pager;
 mod picker;
 mod viewer;
 
 use std::{
+    path::PathBuf,
     process::ExitCode,
     sync::{
         Arc,
@@ -15,10 +17,14 @@ use std::{
     },
 };
 
-use crossterm::event::Event;
+use crossterm::event::{Event, KeyCode, KeyModifiers};
+use toolfold_core::{Row, Style};
 
-use self::picker::Choice;
-pub use self::{picker::Picker, viewer::Viewer};
+use self::{latest::Latest, picker::Choice};
+pub use self::{
+    picker::{Picker, results::Typed},
+    viewer::Viewer,
+};
 pub use crate::origin::Origin;
 use crate::{
     error::{Result, ResultExt},
@@ -26,7 +32,8 @@ use crate::{
     look::Look,
     platform::{self, Signal},
     report::job::Wake,
-    saved::Saved,
+    saved::{self, Saved},
+    search::hit::Hit,
     terminal::{self, Guard, Mode, events},
     threads::Pause,
 };
@@ -35,6 +42,8 @@ use crate::{
 pub enum Start {
     Picker(Box<Picker>),
     Viewer(Source),
+    /// The latest conversation of this directory, and each that begins there later.
+    Latest(PathBuf),
 }
 
 enum Message {
@@ -68,7 +77,8 @@ pub fn run(start: Start, follow: bool, look: Look) -> Result<Exit> {
         EventLoop { look, sender, messages, key_reader: None, warnings: Vec::new() };
     let exit = match start {
         Start::Picker(picker) => event_loop.pick(*picker, follow)?,
-        Start::Viewer(source) => event_loop.view(source, follow)?,
+        Start::Viewer(source) => event_loop.view(source, follow, None)?,
+        Start::Latest(directory) => event_loop.follow_latest(directory)?,
     };
     if let Some(pause) = event_loop.key_reader {
         pause.end_thread();
@@ -106,9 +116,16 @@ impl EventLoop {
         move || drop(sender.send(Message::Wake))
     }
 
-    fn view(&mut self, source: Source, follow: bool) -> Result<Option<Exit>> {
-        let (wake, name) = (self.waker(), source.name.clone());
-        let mut viewer = Viewer::open(Origin::of(source)?, &name, follow, &self.look, wake)?;
+    fn open(&self, source: Source, follow: bool) -> Result<Viewer> {
+        let name = source.name.clone();
+        Viewer::open(Origin::of(source)?, &name, follow, &self.look, self.waker())
+    }
+
+    fn view(&mut self, source: Source, follow: bool, hit: Option<&Hit>) -> Result<Option<Exit>> {
+        let mut viewer = self.open(source, follow)?;
+        if let Some(hit) = hit {
+            viewer.seek(hit.block, hit.matched());
+        }
         loop {
             viewer.draw()?;
             match self.next(viewer.is_busy()) {
@@ -120,6 +137,59 @@ impl EventLoop {
                             return Ok(None);
                         }
                     }
+                }
+            }
+        }
+    }
+
+    fn follow_latest(&mut self, directory: PathBuf) -> Result<Option<Exit>> {
+        let mut latest = Latest::watch(directory, Arc::new(self.waker()));
+        let (mut screen, mut shown) = (viewer::screen()?, None::<(PathBuf, Viewer)>);
+        loop {
+            if let Some(saved) = latest.current() {
+                shown.take_if(|(path, _)| *path != saved.path);
+                let (_, viewer) = match &mut shown {
+                    Some(shown) => shown,
+                    none => {
+                        let source = Source::for_viewer(Some(&saved.path), true)?;
+                        none.insert((saved.path.clone(), self.open(source, true)?))
+                    }
+                };
+                let quiet = saved::age_to_the_second(saved);
+                viewer.set_name(
+                    self.look.dotted([saved.agent, saved::project(saved), &quiet]).text(),
+                );
+                viewer.draw()?;
+            } else {
+                let text = Row::styled(
+                    "Waiting for a conversation in this directory; q leaves",
+                    Style::DIM,
+                );
+                let rows = self.look.layout.clone().width(terminal::size().0).wrap(&text);
+                screen.draw(|frame| {
+                    for (y, row) in rows.iter().enumerate() {
+                        cells::put(&self.look, row, (0, y), frame.buffer_mut());
+                    }
+                })?;
+            }
+            let batch = match self.next(shown.as_ref().is_some_and(|(_, viewer)| viewer.is_busy()))
+            {
+                Ok(batch) => batch,
+                Err(exit) => return Ok(Some(exit)),
+            };
+            for event in batch {
+                let stays = match &mut shown {
+                    Some((_, viewer)) => viewer.input(&event)?,
+                    None => !event.as_key_event().is_some_and(|key| {
+                        matches!(
+                            (key.code, key.modifiers),
+                            (KeyCode::Char('q') | KeyCode::Esc, _)
+                                | (KeyCode::Char('c'), KeyModifiers::CONTROL)
+                        )
+                    }),
+                };
+                if !stays {
+                    return Ok(None);
                 }
             }
         }
@@ -140,8 +210,8 @@ impl EventLoop {
                     Choice::Quit => return Ok(None),
                     Choice::Resume(saved) => return Ok(Some(Exit::Resume(Box::new(saved)))),
                     Choice::Suspend => terminal::lend(platform::suspend)?,
-                    Choice::View(saved) => match Source::open(Some(&saved.path))
-                        .and_then(|source| self.view(source, follow))
+                    Choice::View(saved, hit) => match Source::for_viewer(Some(&saved.path), follow)
+                        .and_then(|source| self.view(source, follow, hit.as_deref()))
                     {
                         Ok(None) => self.warnings.clear(),
                         Ok(exit) => return Ok(exit),

@@ -273,7 +273,8 @@ impl Host {
 
 /// The conversations in the logs of the agent with this name, newest first.
 fn saved_sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
-    let own = saved::find(Some(directory)).into_iter().filter(|saved| saved.agent == agent);
+    let own =
+        saved::of_directory(directory.to_owned()).into_iter().filter(|saved| saved.agent == agent);
     own.map(|saved| PastSession {
         when: saved::age(&saved),
         id: SessionId::new(saved.id),

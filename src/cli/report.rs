@@ -34,7 +34,7 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Input {
-    /// The stream or log, or - for standard input [default: this directory's latest conversation]
+    /// The stream, log or id, or - for standard input [default: this directory's latest conversation]
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     /// Only this turn: 1 is the first, -1 the last

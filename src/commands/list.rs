@@ -9,21 +9,37 @@ use std::{
 use toolfold_core::Style;
 
 use crate::{
-    cli::Drawing,
+    cli::{Drawing, find::List},
     error::Result,
     look::Look,
+    report::json,
     saved::{self, Columns},
+    search::changed,
     settings::Settings,
     terminal::{self, rows::RowWriter},
 };
 
 const MOST_TITLE_CELLS: usize = 60;
 
-pub fn run(all: bool) -> Result<ExitCode> {
-    let directory = if all { None } else { Some(saved::here()?) };
-    let found = saved::find(directory.as_deref());
-    if found.is_empty() {
-        terminal::warn(&saved::nothing_found(all));
+pub fn run(arguments: &List) -> Result<ExitCode> {
+    let (among, filter) = (&arguments.among, saved::filter(&arguments.among)?);
+    let found = match &arguments.changed {
+        Some(file) => changed::find(&filter, &saved::here()?.join(file))?,
+        None => saved::find(&filter),
+    };
+    let is_narrowed = arguments.changed.is_some() || among.agent.is_some() || among.since.is_some();
+    match (found.is_empty(), is_narrowed, among.all) {
+        (false, ..) => {}
+        (true, false, all) => terminal::warn(&saved::nothing_found(all)),
+        (true, true, true) => terminal::warn("no such conversation"),
+        (true, true, false) => {
+            terminal::warn("no such conversation here; add --all to look in every directory");
+        }
+    }
+    if arguments.json {
+        let lines = found.iter().map(|saved| json::inert(&saved::object(saved)));
+        terminal::write(&lines.collect::<String>())?;
+        return Ok(ExitCode::SUCCESS);
     }
     let look = Look::new(&Drawing::default(), &Settings::default());
     let home = etcetera::home_dir().ok().filter(|_| io::stdout().is_terminal());

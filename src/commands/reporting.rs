@@ -34,7 +34,7 @@ fn open(input: &Input) -> Result<(Origin, String)> {
     if has_piped_input()? {
         return opened(Source::open(None)?);
     }
-    let found = saved::find(Some(&saved::here()?));
+    let found = saved::of_directory(saved::here()?);
     let latest = found.first().ok_or_else(|| Error::new(saved::nothing_found(false)))?;
     let (agent, age, path) = (latest.agent, saved::age(latest), latest.path.display());
     terminal::warn(&format!("the latest conversation here is {agent}'s, {age}: {path}"));
@@ -49,10 +49,14 @@ fn has_piped_input() -> Result<bool> {
     Ok(!io::stdin().lock().fill_buf()?.is_empty())
 }
 
+pub fn width(output: &Output) -> usize {
+    let own = io::stdout().is_terminal().then(|| terminal::size().0);
+    output.width.or(own).unwrap_or(DEFAULT_WIDTH)
+}
+
 /// The look, with its layout at the output's width.
 pub fn look(output: &Output) -> Result<Look> {
     let mut look = Look::new(&output.drawing(), &Settings::load()?);
-    let own_width = io::stdout().is_terminal().then(|| terminal::size().0);
-    look.layout = look.layout.width(output.width.or(own_width).unwrap_or(DEFAULT_WIDTH));
+    look.layout = look.layout.width(width(output));
     Ok(look)
 }

@@ -21,20 +21,27 @@ use crate::{
 pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<ExitCode> {
     let look = Look::new(&drawing, &Settings::load()?);
     let picks = file.is_none() && io::stdin().is_terminal();
-    let open = || Source::open(file.as_deref());
     if !io::stdout().is_terminal() || look::is_dumb_terminal() {
-        return if picks { list::run(false) } else { print::run(open()?, None, look) };
+        return if picks {
+            list::run(&cli::find::List::default())
+        } else {
+            print::run(Source::open(file.as_deref())?, None, look)
+        };
     }
-    let start = if picks {
-        let picker = view::Picker::new(saved::here()?, look.clone());
-        if picker.is_empty() {
-            terminal::write(&format!("There are {}\n", saved::nothing_found(false)))?;
-            return Ok(ExitCode::SUCCESS);
-        }
+    let start = if !picks {
+        view::Start::Viewer(Source::for_viewer(file.as_deref(), follow)?)
+    } else if follow {
+        view::Start::Latest(saved::here()?)
+    } else if let Some(picker) = view::Picker::browsing(saved::here()?, look.clone()) {
         view::Start::Picker(Box::new(picker))
     } else {
-        view::Start::Viewer(open()?)
+        terminal::write(&format!("There are {}\n", saved::nothing_found(true)))?;
+        return Ok(ExitCode::SUCCESS);
     };
+    show(start, follow, look, drawing)
+}
+
+pub fn show(start: view::Start, follow: bool, look: Look, drawing: Drawing) -> Result<ExitCode> {
     let saved = match view::run(start, follow, look)? {
         view::Exit::Program(code) => return Ok(code),
         view::Exit::Resume(saved) => saved,

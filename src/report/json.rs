@@ -38,7 +38,7 @@ pub fn line(report: &Report) -> String {
         "error": report.error.as_ref().map(|(text, _)| text),
         "answer": report.answer.as_ref().map(|(text, _)| text.trim()),
     }));
-    escape_controls(&summary.to_string()) + "\n"
+    inert(&summary)
 }
 
 fn file(file: &ChangedFile) -> Value {
@@ -72,6 +72,11 @@ fn present(mut object: Value) -> Value {
         fields.retain(|_, value| !value.is_null());
     }
     object
+}
+
+/// The value on a line of its own.
+pub fn inert(value: &Value) -> String {
+    escape_controls(&value.to_string()) + "\n"
 }
 
 /// JSON allows these characters as they are, but a terminal may act on them.

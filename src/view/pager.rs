@@ -41,6 +41,8 @@ enum Mode {
     /// Typing a pattern.
     Typing(String),
     Searching(Search),
+    /// Waiting for the block with this index to be read, to search from there.
+    Seeking(usize),
     /// Waiting for a report.
     Awaiting(Page),
 }
@@ -89,6 +91,17 @@ impl Pager {
     /// Words for the status row, which stay until they are replaced.
     pub fn set_alert(&mut self, alert: Option<&'static str>) {
         self.alert = alert;
+    }
+
+    pub fn set_name(&mut self, name: &str) {
+        name.clone_into(&mut self.name);
+    }
+
+    /// Goes to `text` in the block with this index, once that has been read.
+    pub fn seek(&mut self, block: usize, text: &str) {
+        self.pattern =
+            Some(text).filter(|text| !text.is_empty()).map(|text| Pattern::new(text.into()));
+        (self.mode, self.at_end) = (Mode::Seeking(block), false);
     }
 
     /// The warnings about the input. The status row only counts them.
@@ -158,6 +171,15 @@ impl Pager {
     /// Goes on with a search for a short while, and brings the view up to date with the document.
     pub fn work(&mut self) {
         let is_complete = self.is_complete();
+        if let Mode::Seeking(block) = self.mode
+            && (block < self.document.settled() || self.progress == Progress::Done)
+        {
+            self.go_to(self.document.clamp(Place { block, ..Place::default() }));
+            self.mode = match self.pattern {
+                Some(_) => Mode::Searching(Search::at_block(self.cursor.block)),
+                None => Mode::Reading,
+            };
+        }
         if let (Mode::Searching(search), Some(pattern)) = (&mut self.mode, &self.pattern) {
             match search.advance(pattern, &mut self.document, is_complete) {
                 Finding::Later => {}

@@ -1,22 +1,27 @@
-//! A fuzzy list of saved conversations, with the summary of the selected one under it.
+//! The saved conversations that fit what is typed, with the selected one's hits or summary.
 
 mod draw;
+mod finder;
 mod preview;
+pub mod results;
 
 use std::path::PathBuf;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseEventKind};
 
-use self::preview::Preview;
+use self::{
+    preview::Preview,
+    results::{Results, Typed},
+};
 use crate::{
-    fuzzy,
     look::Look,
     report::job::Wake,
-    saved::{self, Saved},
+    saved::{self, Filter, Saved},
+    search::hit::Hit,
 };
 
 pub enum Choice {
-    View(Saved),
+    View(Saved, Option<Box<Hit>>),
     Resume(Saved),
     Suspend,
     Quit,
@@ -25,49 +30,65 @@ pub enum Choice {
 pub struct Picker {
     look: Look,
     directory: PathBuf,
-    is_everywhere: bool,
-    saved: Vec<Saved>,
-    query: String,
-    /// Indices into `saved`, best match first.
-    matches: Vec<usize>,
+    filter: Filter,
+    typed: Typed,
+    results: Results,
     selected: usize,
+    /// The conversation that the user has moved to. It stays selected while results come in.
+    chosen: Option<PathBuf>,
+    /// Among the selected conversation's hits.
+    hit: usize,
     size: (usize, usize),
     preview: Preview,
     problem: Option<String>,
 }
 
 impl Picker {
-    pub fn new(directory: PathBuf, look: Look) -> Self {
-        let saved = saved::find(Some(&directory));
-        let matches = (0..saved.len()).collect();
-        let (query, preview) = Default::default();
+    /// On this directory's conversations or, if it has none, on all. `None` if there are none at all.
+    pub fn browsing(directory: PathBuf, look: Look) -> Option<Self> {
+        let (filter, listed) =
+            [Some(directory.clone()), None].into_iter().find_map(|directory| {
+                let filter = Filter { directory, ..Filter::default() };
+                Some(saved::find(&filter))
+                    .filter(|listed| !listed.is_empty())
+                    .map(|listed| (filter, listed))
+            })?;
+        let typed =
+            Typed { text: String::new(), is_regex: false, parts: Vec::new(), is_for_titles: true };
+        let results = Results::listed(filter.clone(), listed);
+        Some(Self { results, ..Self::searching(directory, filter, typed, look) })
+    }
+
+    pub fn searching(directory: PathBuf, filter: Filter, typed: Typed, look: Look) -> Self {
+        let (results, selected, chosen, hit, size, preview, problem) = Default::default();
         Self {
             look,
             directory,
-            is_everywhere: false,
-            saved,
-            query,
-            matches,
-            selected: 0,
-            size: (0, 0),
+            filter,
+            typed,
+            results,
+            selected,
+            chosen,
+            hit,
+            size,
             preview,
-            problem: None,
+            problem,
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.saved.is_empty()
+    fn current(&self) -> Option<(&Saved, &[Hit])> {
+        self.results.iter().nth(self.selected)
     }
 
-    fn current(&self) -> Option<&Saved> {
-        self.saved.get(*self.matches.get(self.selected)?)
+    fn is_everywhere(&self) -> bool {
+        self.filter.directory.is_none()
     }
 
     pub fn input(&mut self, event: &Event) -> Option<Choice> {
-        let before = (self.query.clone(), self.is_everywhere);
+        let before = (self.typed.text.clone(), self.is_everywhere());
         let mut selected = self.selected;
         match event {
-            Event::Paste(text) => self.query.push_str(text.lines().next().unwrap_or_default()),
+            Event::Paste(text) => self.typed.text.push_str(text.lines().next().unwrap_or_default()),
             Event::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => selected += 1,
             Event::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollUp => {
                 selected = selected.saturating_sub(1)
@@ -75,9 +96,19 @@ impl Picker {
             Event::Key(key) => {
                 self.problem = None;
                 match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-                    (KeyCode::Enter, _) => return self.current().cloned().map(Choice::View),
+                    (KeyCode::Enter, _) => {
+                        let (saved, hits) = self.current()?;
+                        let choice =
+                            Choice::View(saved.clone(), hits.get(self.hit).cloned().map(Box::new));
+                        self.chosen = Some(saved.path.clone());
+                        return Some(choice);
+                    }
+                    (KeyCode::Right, _) => {
+                        self.hit = (self.hit + 1).min(self.current()?.1.len().saturating_sub(1));
+                    }
+                    (KeyCode::Left, _) => self.hit = self.hit.saturating_sub(1),
                     (KeyCode::Char('r'), true) => {
-                        return self.current().cloned().map(Choice::Resume);
+                        return Some(Choice::Resume(self.current()?.0.clone()));
                     }
                     (KeyCode::Char('z'), true) => return Some(Choice::Suspend),
                     (KeyCode::Esc, _) | (KeyCode::Char('c' | 'd'), true) => {
@@ -90,41 +121,42 @@ impl Picker {
                     (KeyCode::PageDown, _) => selected += self.list_height(),
                     (KeyCode::PageUp, _) => selected = selected.saturating_sub(self.list_height()),
                     (KeyCode::Tab, _) => {
-                        self.is_everywhere = !self.is_everywhere;
-                        self.saved = saved::find((!self.is_everywhere).then_some(&self.directory));
+                        self.filter.directory =
+                            self.is_everywhere().then(|| self.directory.clone());
                     }
-                    (KeyCode::Backspace, _) => drop(self.query.pop()),
-                    (KeyCode::Char('u'), true) => self.query.clear(),
-                    (KeyCode::Char(c), false) => self.query.push(c),
+                    (KeyCode::Backspace, _) => drop(self.typed.text.pop()),
+                    (KeyCode::Char('u'), true) => self.typed.text.clear(),
+                    (KeyCode::Char(c), false) => self.typed.text.push(c),
                     _ => {}
                 }
             }
             _ => {}
         }
-        if before != (self.query.clone(), self.is_everywhere) {
-            let text =
-                |saved: &Saved| format!("{} {} {}", saved.title, saved.agent, self.project(saved));
-            self.matches = fuzzy::rank(&self.query, self.saved.iter().map(text));
-            selected = 0;
+        if before != (self.typed.text.clone(), self.is_everywhere()) {
+            (self.selected, self.chosen, self.hit) = (0, None, 0);
+        } else if selected != self.selected {
+            (self.selected, self.hit) =
+                (selected.min(self.results.iter().len().saturating_sub(1)), 0);
+            self.chosen = self.current().map(|(saved, _)| saved.path.clone());
         }
-        self.selected = selected.min(self.matches.len().saturating_sub(1));
         None
     }
 
-    /// The last part of a conversation's directory, where the list has more than one.
-    fn project<'a>(&self, saved: &'a Saved) -> &'a str {
-        let directory = saved.directory.as_deref().filter(|_| self.is_everywhere);
-        directory.and_then(|directory| directory.file_name()?.to_str()).unwrap_or_default()
-    }
-
     fn list_height(&self) -> usize {
-        (self.size.1.saturating_sub(3) * 2 / 5).clamp(1, self.saved.len().max(1))
+        let most = self.results.total().unwrap_or(usize::MAX).max(self.results.iter().len());
+        (self.size.1.saturating_sub(3) * 2 / 5).clamp(1, most.max(1))
     }
 
-    /// Starts to sum up the selected log, and calls `wake` when that is done.
+    /// Starts what the screen needs in the background, which calls `wake` when there is more to show.
     pub fn prepare(&mut self, size: (usize, usize), wake: &Wake) {
         self.size = size;
-        let path = self.current().map(|saved| saved.path.clone());
+        if let Err(error) = self.results.update(&self.filter, &self.typed, wake) {
+            self.problem = Some(error.to_string());
+        }
+        let is_chosen = |(saved, _): (&Saved, _)| self.chosen.as_ref() == Some(&saved.path);
+        self.selected = self.results.iter().position(is_chosen).unwrap_or(0);
+        let without_hits = self.current().filter(|(_, hits)| hits.is_empty());
+        let path = without_hits.map(|(saved, _)| saved.path.clone());
         self.preview.show(path.as_deref(), wake);
     }
 

@@ -67,6 +67,16 @@ impl Viewer {
         self.pager.set_alert(alert);
     }
 
+    /// What the status row calls the conversation.
+    pub fn set_name(&mut self, name: &str) {
+        self.pager.set_name(name);
+    }
+
+    /// Goes to `text` in the block with this index, once that has been read.
+    pub fn seek(&mut self, block: usize, text: &str) {
+        self.pager.seek(block, text);
+    }
+
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.pager.take_warnings()
     }

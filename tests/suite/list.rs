@@ -5,6 +5,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use serde_json::json;
+
 use crate::{
     agent::{self, Agent},
     program::{BINARY, Home, finish, recording},
@@ -12,7 +14,7 @@ use crate::{
 };
 
 /// Saves a recording as if it had been made in `home`, some hours ago.
-fn save(home: &Home, name: &str, place: &str, hours: u64) {
+pub fn save(home: &Home, name: &str, place: &str, hours: u64) {
     let here = home.path().display().to_string();
     let text = fs::read_to_string(recording(name))
         .unwrap()
@@ -28,7 +30,7 @@ fn save(home: &Home, name: &str, place: &str, hours: u64) {
         .unwrap();
 }
 
-fn saved() -> Home {
+pub fn saved() -> Home {
     let home = Home::new();
     save(&home, "claude/fix-bug.log.jsonl", ".claude/projects/HERE/one.jsonl", 3);
     save(&home, "claude/extras.log-subagent.jsonl", ".claude/projects/HERE/sidechain.jsonl", 3);
@@ -132,4 +134,102 @@ fn the_picker_filters_previews_views_and_resumes() {
     terminal.shows("for help");
     terminal.press("typed");
     terminal.shows("> typed");
+}
+
+const THREAD: &str = "0199aaaa-0000-7000-8000-000000000001";
+
+fn rollout(home: &Home, extra: serde_json::Value, prompts: &[&str]) -> String {
+    let mut header = json!({"id": THREAD, "cwd": home.path(), "originator": "codex_cli_rs"});
+    header.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    let record = |kind: &str, payload| {
+        format!(
+            "{}\n",
+            json!({"timestamp": "2026-01-02T03:04:05Z", "type": kind, "payload": payload})
+        )
+    };
+    let said = |text| record("event_msg", json!({"type": "user_message", "message": text}));
+    record("session_meta", header) + &prompts.iter().map(said).collect::<String>()
+}
+
+#[test]
+fn a_reverted_thread_is_one_conversation_also_from_a_compressed_archive() {
+    let home = Home::new();
+    let kept = rollout(&home, json!({}), &["ls", "keep this first turn"]);
+    let whole = rollout(&home, json!({}), &["ls", "keep this first turn", "taken back"]);
+    let name = format!(".codex/archived_sessions/rollout-2026-01-02T03-04-05-{THREAD}.jsonl");
+    let old = home.write(&name, whole);
+    assert!(home.command("gzip").args(["-S", ".zst"]).arg(old).status().unwrap().success());
+    assert!(home.run(&["list"], "").stdout.contains("codex  keep this first turn"));
+
+    let base = json!({"history_base": {"thread_id": THREAD, "end_byte_offset": kept.len()}});
+    let later = THREAD.replace("aaaa", "bbbb");
+    let name =
+        format!(".codex/sessions/2026/01/03/rollout-2026-01-03T03-04-05-{THREAD}_{later}.jsonl");
+    home.write(&name, rollout(&home, base, &["the new turn"]));
+    home.write(
+        ".codex/session_index.jsonl",
+        json!({"id": THREAD, "thread_name": "Named"}).to_string(),
+    );
+    let listed: serde_json::Value =
+        serde_json::from_str(&home.run(&["list", "--json"], "").stdout).unwrap();
+    assert_eq!([&listed["id"], &listed["title"]], [THREAD, "Named"]);
+    let drawing = home.run(&["print", &THREAD[..8]], "").stdout;
+    let prompts: Vec<&str> = drawing.lines().filter_map(|row| row.strip_prefix("> ")).collect();
+    assert_eq!(prompts, ["ls", "keep this first turn", "the new turn"]);
+    assert_eq!(home.run(&["search", "taken back"], "").code, 1);
+    assert_eq!(home.run(&["search", "first turn"], "").code, 0);
+}
+
+#[test]
+fn worktrees_and_archives_belong_to_their_project_and_a_foreign_summary_is_no_title() {
+    let home = Home::new();
+    let record = json!({"type": "user", "sessionId": "s", "uuid": "u", "cwd": home.path().join(".claude/worktrees/w"),
+        "message": {"role": "user", "content": "mend the rounding here"}});
+    let summary = |leaf| json!({"type": "summary", "summary": "Summed up", "leafUuid": leaf});
+    let folder = home.path().display().to_string().replace(['/', '.'], "-");
+    for (name, leaf) in [("own", "u"), ("foreign", "other")] {
+        let path = format!(".claude/projects/{folder}--claude-worktrees-w/{name}.jsonl");
+        home.write(&path, format!("{}\n{record}\n", summary(leaf)));
+    }
+    save(&home, "qwen/trouble.log.jsonl", ".qwen/projects/HERE/chats/archive/three.jsonl", 2);
+    let listing = home.run(&["list"], "").stdout;
+    let row = |file| listing.lines().find(|row| row.ends_with(file)).unwrap();
+    assert!(row("own.jsonl").contains("Summed up"), "{listing}");
+    assert!(row("foreign.jsonl").contains("mend the rounding here"), "{listing}");
+    assert!(row("three.jsonl").contains("qwen"), "{listing}");
+}
+
+#[test]
+fn filters_narrow_the_list() {
+    let home = saved();
+    let listed =
+        |flags: &[&str]| files(&home.run(&[&["list"], flags].concat(), "").stdout).join(" ");
+    assert_eq!(listed(&["--agent", "qwen"]), "three.jsonl");
+    assert_eq!(listed(&["--since", "150m"]), "rollout-two.jsonl three.jsonl");
+    assert_eq!(listed(&["--since", "2001-02-03"]), listed(&[]));
+    assert_eq!(listed(&["--changed", "./src/money.py"]), "one.jsonl");
+    assert_eq!(listed(&["--changed", "money.py"]), "");
+    assert_eq!(home.run(&["list", "--since", "soon"], "").code, 2);
+}
+
+#[test]
+fn a_directory_without_conversations_offers_all() {
+    let home = Home::new();
+    let log = fs::read(recording("claude/trouble.log.jsonl")).unwrap();
+    home.write(".claude/projects/-home-dev-ledger/elsewhere.jsonl", log);
+    Terminal::toolfold(&home, &[]).shows("1 of 1 everywhere");
+}
+
+#[test]
+fn following_waits_for_a_conversation_and_moves_on_to_the_next() {
+    let home = Home::new();
+    let mut terminal = Terminal::toolfold(&home, &["view", "--follow"]);
+    terminal.shows("Waiting for a conversation");
+    save(&home, "claude/fix-bug.log.jsonl", ".claude/projects/HERE/one.jsonl", 3);
+    terminal.shows(" claude · ");
+    terminal.shows("3h ago");
+    save(&home, "qwen/trouble.log.jsonl", ".qwen/projects/HERE/chats/three.jsonl", 0);
+    terminal.shows(" qwen · ");
+    terminal.press("q");
+    assert_eq!(terminal.exit_code(), 0);
 }

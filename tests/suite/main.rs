@@ -15,5 +15,6 @@ mod program;
 mod real_agents;
 mod reports;
 mod scripts;
+mod search;
 mod terminal;
 mod view;

@@ -76,7 +76,11 @@ pub mod internal {
     }
 
     pub mod saved {
-        pub use crate::saved::find::{Saved, find};
+        pub use crate::saved::{
+            find::{Saved, assemble, find, with_id},
+            locate::{Filter, Located, locate},
+            logs::{Pace, unpacked},
+        };
     }
 
     pub mod shell {

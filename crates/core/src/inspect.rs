@@ -9,6 +9,7 @@ use crate::{
     block::Content,
     call::Reply,
     fold::{self, Arrangement},
+    source,
     summary::{Counts, Tense},
 };
 
@@ -223,4 +224,16 @@ pub enum CallResult<'a> {
     Image(&'a str),
     /// A whole to-do list.
     Plan(&'a [Step]),
+}
+
+/// A call's output or plan as the viewer shows it, without colours and progress bars.
+pub fn shown_result(call: CallView) -> String {
+    let mut text = String::new();
+    source::of_reply(call.0, &mut text);
+    text
+}
+
+/// A call's arguments as the viewer lists them.
+pub fn listed_arguments(call: CallView<'_>) -> Option<Cow<'_, str>> {
+    call.0.arguments.as_ref().map(|arguments| arguments.text())
 }

@@ -112,6 +112,7 @@ pub mod internal {
             },
         },
         elapsed::elapsed,
+        inspect::{listed_arguments, shown_result},
         meter::Spent,
         recent::{Recent, hash},
         transcript::MOST_SUBAGENT_DEPTH,

@@ -103,12 +103,14 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
             of_content(&block.content, out);
         }
     }
+    // The result of a successful edit only confirms what its diff shows.
+    if everything || call.state() != Status::Succeeded || !fold::diffs_replace_result(call) {
+        of_reply(call, out);
+    }
+}
+
+pub(crate) fn of_reply(call: &Call, out: &mut String) {
     match &call.reply {
-        // The result of a successful edit only confirms what its diff shows.
-        Some(_)
-            if !everything
-                && call.state() == Status::Succeeded
-                && fold::diffs_replace_result(call) => {}
         Some(Reply::Output(body) | Reply::More(body)) => output(&body.load(), out),
         Some(Reply::Answer(body)) => line(&body.load(), out),
         Some(Reply::Plan(steps)) => of_plan(steps, out),

@@ -68,6 +68,10 @@ impl Document {
         &self.blocks
     }
 
+    pub fn settled(&self) -> usize {
+        self.settled
+    }
+
     pub fn layout(&self) -> &Layout {
         &self.layout
     }

@@ -89,6 +89,7 @@ fn status(pager: &Pager) -> Row {
         (Mode::Searching(search), _) => {
             return padded(&format!("Searching at {}%, Esc stops", search.block() * 100 / blocks));
         }
+        (Mode::Seeking(_), _) => return padded("Reading up to the hit, Esc stops"),
         (Mode::Awaiting(_), _) => return padded("Summing up, Esc stops"),
         (Mode::Reading, Some(message)) => return padded(message),
         (Mode::Reading, None) => {}

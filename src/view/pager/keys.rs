@@ -47,11 +47,14 @@ impl Pager {
         let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
         match std::mem::replace(&mut self.mode, Mode::Reading) {
             Mode::Help => {}
-            Mode::Searching(_) | Mode::Typing(_) | Mode::Awaiting(_) if cancels => {}
-            Mode::Reading | Mode::Searching(_) | Mode::Awaiting(_) if is_control => {
+            Mode::Searching(_) | Mode::Seeking(_) | Mode::Typing(_) | Mode::Awaiting(_)
+                if cancels => {}
+            Mode::Reading | Mode::Searching(_) | Mode::Seeking(_) | Mode::Awaiting(_)
+                if is_control =>
+            {
                 return self.control_key(key.code);
             }
-            Mode::Reading | Mode::Searching(_) | Mode::Awaiting(_) => {
+            Mode::Reading | Mode::Searching(_) | Mode::Seeking(_) | Mode::Awaiting(_) => {
                 return self.reading_key(key.code);
             }
             Mode::Typing(mut typed) => {

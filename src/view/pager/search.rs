@@ -89,11 +89,18 @@ pub struct Search {
     from: Option<Place>,
     /// The block that is being searched.
     block: usize,
+    /// Whether all of that block is still to be searched.
+    is_fresh: bool,
 }
 
 impl Search {
     pub fn new(from: Place, direction: Direction) -> Self {
-        Self { direction, from: Some(from), block: from.block }
+        Self { direction, from: Some(from), block: from.block, is_fresh: false }
+    }
+
+    /// Forward, from before the block's first row.
+    pub fn at_block(block: usize) -> Self {
+        Self { direction: Direction::Forward, from: None, block, is_fresh: true }
     }
 
     pub fn block(&self) -> usize {
@@ -107,8 +114,9 @@ impl Search {
         document: &mut Document,
         is_complete: bool,
     ) -> Finding {
-        if let Some(from) = self.from.take()
-            && let Some(place) = self.within(pattern, document, Some(from))
+        let from = self.from.take();
+        if (std::mem::take(&mut self.is_fresh) || from.is_some())
+            && let Some(place) = self.within(pattern, document, from)
         {
             return Finding::At(place);
         }

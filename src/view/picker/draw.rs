@@ -5,7 +5,8 @@ use toolfold_core::{Color, Row, Style};
 
 use super::Picker;
 use crate::{
-    saved::Columns,
+    saved::{self, Columns},
+    search,
     view::cells::{put, reverse},
 };
 
@@ -20,33 +21,57 @@ impl Picker {
         self.draw_list(buffer);
         let rule = if self.look.ascii { "-" } else { "─" }.repeat(width);
         put(&self.look, &Row::styled(&rule, Style::DIM), (0, list + 1), buffer);
-        let layout = self.look.layout.clone().width(width);
-        for (at, row) in
-            self.preview.rows(&layout, height.saturating_sub(list + 3)).iter().enumerate()
-        {
-            put(&self.look, row, (0, list + 2 + at), buffer);
-        }
+        self.draw_preview(list + 2, height.saturating_sub(list + 3), buffer);
         self.draw_hints(buffer);
+    }
+
+    fn draw_preview(&self, top: usize, height: usize, buffer: &mut Buffer) {
+        let (look, width) = (&self.look, self.size.0);
+        let layout = look.layout.clone().width(width);
+        let first = (self.hit + 1).saturating_sub(height);
+        let rows = match self.current() {
+            Some((_, [])) => self.preview.rows(&layout, height),
+            Some((_, hits)) => {
+                let shown = hits.iter().skip(first).take(height);
+                shown.map(|hit| search::draw::row(hit, look, width)).collect()
+            }
+            None if !self.results.is_complete() => Vec::new(),
+            None if self.is_everywhere() => vec![Row::styled("No hit", Style::DIM)],
+            None => {
+                layout.wrap(&Row::styled("No hit here; Tab looks in all directories", Style::DIM))
+            }
+        };
+        for (at, row) in rows.iter().enumerate() {
+            put(look, row, (0, top + at), buffer);
+        }
+        if self.current().is_some_and(|(_, hits)| !hits.is_empty()) && height > 0 {
+            let mark =
+                Row::styled(if look.ascii { "#" } else { "▌" }, Style::PLAIN.fg(Color::CYAN));
+            put(look, &mark, (0, top + self.hit - first), buffer);
+        }
     }
 
     fn draw_query(&self, buffer: &mut Buffer) {
         let mut row = Row::styled("> ", Style::BOLD.fg(Color::CYAN));
-        row.push(&self.query, Style::PLAIN);
+        row.push(&self.typed.text, Style::PLAIN);
         let caret = row.width();
-        let scope = if self.is_everywhere { "everywhere" } else { "in this directory" };
-        row.push(&format!("   {} of {} {scope}", self.matches.len(), self.saved.len()), Style::DIM);
+        let scope = if self.is_everywhere() { "everywhere" } else { "in this directory" };
+        let total = self.results.total().map(|total| format!(" of {total}")).unwrap_or_default();
+        let state = if self.results.is_complete() { "" } else { ", searching" };
+        row.push(&format!("   {}{total} {scope}{state}", self.results.iter().len()), Style::DIM);
         put(&self.look, &row, (0, 0), buffer);
         reverse(caret..caret + 1, 0, buffer);
     }
 
     fn draw_list(&self, buffer: &mut Buffer) {
         let (width, height) = (self.size.0, self.list_height());
-        let matches = self.matches.iter().map(|at| &self.saved[*at]);
+        let matches = self.results.iter().map(|(saved, _)| saved);
         // Measured over all matches, so that the titles keep their column while the list scrolls.
         let columns = Columns::fitting(matches.clone(), 0);
         let first = (self.selected + 1).saturating_sub(height);
         for (at, saved) in matches.enumerate().skip(first).take(height) {
-            let project = if width >= LEAST_WIDTH_FOR_PROJECT { self.project(saved) } else { "" };
+            let has_project = width >= LEAST_WIDTH_FOR_PROJECT && self.is_everywhere();
+            let project = if has_project { saved::project(saved) } else { "" };
             let room = width.saturating_sub(1 + project.chars().count().min(MOST_PROJECT_CELLS));
             let mut row = columns.filling(room).row(saved, &self.look.layout);
             row.push(&format!(" {project}"), Style::DIM);
@@ -60,8 +85,11 @@ impl Picker {
 
     fn draw_hints(&self, buffer: &mut Buffer) {
         let (width, y) = (self.size.0, self.size.1.saturating_sub(1));
-        let tab = if self.is_everywhere { "Tab this directory" } else { "Tab all directories" };
-        let hints = vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab];
+        let tab = if self.is_everywhere() { "Tab this directory" } else { "Tab all directories" };
+        let mut hints = vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab];
+        hints.extend(
+            self.current().filter(|(_, hits)| hits.len() > 1).map(|_| "Left, Right other hits"),
+        );
         let hints = self.look.phrases(hints, width.saturating_sub(1));
         let text = self.problem.as_deref().unwrap_or(hints.text());
         put(&self.look, &Row::styled(&format!(" {text}"), Style::PLAIN), (0, y), buffer);

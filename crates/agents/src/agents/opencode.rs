@@ -4,6 +4,7 @@ mod acp;
 mod client;
 mod metadata;
 mod parts;
+mod saved;
 mod snapshot;
 mod wording;
 
@@ -19,6 +20,7 @@ use crate::{
             shape::{Shape, Table},
         },
     },
+    saved::logs::SavedLogs,
 };
 
 const TOOLS: Table = &[
@@ -51,6 +53,10 @@ impl Agent for Opencode {
             headless: Some("opencode run --format json 'fix it'"),
             export: Some("opencode export ID"),
         }
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Database)
     }
 
     fn tools(&self) -> Table {

@@ -1,30 +1,31 @@
 //! The saved conversations of all agents, newest first.
 
-use std::path::Path;
+use std::{io, path::Path};
 
 pub use super::skim::Saved;
-use super::{logs::Log, skim::skim};
-use crate::{agent::Agent, agents};
+use super::{
+    locate::{Filter, in_parallel, locate},
+    logs::{Bytes, Pace},
+};
+use crate::agents;
 
-/// The conversations of `directory`, or of all directories.
-pub fn find(directory: Option<&Path>) -> Vec<Saved> {
-    let home = etcetera::home_dir().unwrap_or_default();
-    let mut logs: Vec<(&dyn Agent, Log)> = Vec::new();
-    for &agent in agents::ALL {
-        let own = agent.saved_logs().map(|saved| saved.find(&home, directory));
-        logs.extend(own.into_iter().flatten().map(|log| (agent, log)));
-    }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
-    let mut found: Vec<Saved> = std::thread::scope(|scope| {
-        let skim_all = |logs: &[(&dyn Agent, Log)]| {
-            logs.iter().filter_map(|(agent, log)| skim(*agent, log, directory)).collect::<Vec<_>>()
-        };
-        let workers: Vec<_> = logs
-            .chunks(logs.len().div_ceil(threads).max(1))
-            .map(|logs| scope.spawn(move || skim_all(logs)))
-            .collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
-    });
-    found.sort_by(|a, b| b.modified.cmp(&a.modified).then_with(|| a.path.cmp(&b.path)));
-    found
+/// An id may be cut to this many characters.
+const SHORTEST_ID: usize = 8;
+
+pub fn find(filter: &Filter) -> Vec<Saved> {
+    in_parallel(&locate(filter), |log| log.describe(filter))
+}
+
+/// The conversations that have this id or, failing that, whose id begins with it.
+pub fn with_id(id: &str) -> Vec<Saved> {
+    let everywhere = Filter::default();
+    let mut logs = locate(&everywhere);
+    let is_whole = logs.iter().any(|log| log.id == id) || id.len() < SHORTEST_ID;
+    logs.retain(|log| if is_whole { log.id == id } else { log.id.starts_with(id) });
+    logs.iter().filter_map(|log| log.describe(&everywhere)).collect()
+}
+
+/// The records of a conversation that is not simply the file at `path`.
+pub fn assemble(path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
+    agents::ALL.iter().find_map(|agent| agent.saved_logs()?.assemble(path, pace))
 }

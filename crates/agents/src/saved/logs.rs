@@ -1,16 +1,46 @@
 //! What an agent tells about its logs, and the pieces that it can tell it with.
 
 use std::{
-    fs,
+    fs::{self, File},
+    io::{self, Read},
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
-use crate::json::Json;
+use crate::{
+    input::{Unpacked, is_compressed},
+    json::Json,
+};
+
+/// How many bytes of a log's start tell whose it is.
+pub(super) const HEAD: u64 = 16 * 1024;
+/// How often a conversation that is followed is looked at.
+pub const POLL: Duration = Duration::from_millis(200);
+
+pub type Bytes = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// Ends with what there is now.
+    Once,
+    /// Never ends, and waits for more.
+    Following,
+}
 
 pub struct Log {
     pub path: PathBuf,
     /// The conversation's directory, where the log's place tells it for certain.
     pub directory: Option<PathBuf>,
+    /// The agent's own title, if it keeps that outside the log.
+    pub title: Option<String>,
+    /// Only for a conversation that has no file of its own.
+    pub modified: Option<SystemTime>,
+}
+
+impl Log {
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, directory: None, title: None, modified: None }
+    }
 }
 
 /// `head` is the start of a log, and need not be whole JSON.
@@ -18,7 +48,25 @@ pub trait SavedLogs: Sync {
     /// The logs that may be of `directory`, or all of them.
     fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log>;
 
-    fn is_subagent(&self, first_line: &str) -> bool;
+    /// For a subagent's log, its parent's id, which is empty if the log does not tell.
+    fn parent(&self, _stem: &str, _first_line: &str) -> Option<String> {
+        None
+    }
+
+    /// The folders with a log's subagents and its long results.
+    fn companion_folders(&self, _log: &Path, _id: &str) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The repository, if `directory` is a worktree that the agent made of it.
+    fn repository<'a>(&self, directory: &'a Path) -> &'a Path {
+        directory
+    }
+
+    /// The records of one of its conversations that is not simply the file at `path`.
+    fn assemble(&self, _path: &Path, _pace: Pace) -> Option<io::Result<Bytes>> {
+        None
+    }
 
     /// Whether a log that does not name its directory is known to be of this one.
     fn is_of(&self, _head: &str, _directory: &Path) -> bool {
@@ -30,8 +78,8 @@ pub trait SavedLogs: Sync {
         Some(stem.to_owned())
     }
 
-    /// The last title that the agent gave the conversation in this part of its log.
-    fn title(&self, _part: &str) -> Option<String> {
+    /// The last title that the agent gave the conversation in the two ends of its log.
+    fn title(&self, _ends: &str) -> Option<String> {
         None
     }
 }
@@ -51,14 +99,55 @@ pub fn file_name(path: &Path) -> &str {
 /// The `.jsonl` files in `folder`.
 pub fn logs_in(folder: &Path) -> impl Iterator<Item = Log> + use<> {
     let files = children(folder).filter(|path| file_name(path).ends_with(".jsonl"));
-    files.map(|path| Log { path, directory: None })
+    files.map(Log::at)
 }
 
-/// A project's folder is its path with a dash for all but letters and digits. A long one is cut.
+pub fn unpacked(path: &Path) -> io::Result<Bytes> {
+    Ok(Box::new(Unpacked::new(File::open(path)?)))
+}
+
+pub(super) fn head(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(HEAD as usize);
+    File::open(path)?.take(HEAD).read_to_end(&mut bytes)?;
+    if is_compressed(&bytes) {
+        bytes.clear();
+        // What precedes the damage in a log still counts.
+        let _ = unpacked(path)?.take(HEAD).read_to_end(&mut bytes);
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The same bytes, which wait for more at their end if they are followed.
+pub fn growing(bytes: Bytes, pace: Pace) -> Bytes {
+    struct Growing(Bytes);
+
+    impl Read for Growing {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            loop {
+                match self.0.read(buffer)? {
+                    0 if !buffer.is_empty() => std::thread::sleep(POLL),
+                    length => return Ok(length),
+                }
+            }
+        }
+    }
+
+    if pace == Pace::Following { Box::new(Growing(bytes)) } else { bytes }
+}
+
+/// The conversation of a record that is marked as a subagent's.
+pub fn sidechain_parent(first_line: &str) -> Option<String> {
+    let parent = || strings(first_line, "sessionId").next().unwrap_or_default();
+    first_line.contains(r#""isSidechain":true"#).then(parent)
+}
+
+/// What a project's folder has in common with its directory's path. The folder's name is that path
+/// with a dash for all but letters and digits, and a long one is cut.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(char::is_ascii_alphanumeric).take(80).collect::<String>().to_lowercase()
+}
+
 pub fn may_be_of(project: &Path, directory: Option<&Path>) -> bool {
-    let letters = |text: &str| {
-        text.chars().filter(char::is_ascii_alphanumeric).take(80).collect::<String>().to_lowercase()
-    };
     directory.is_none_or(|directory| {
         letters(file_name(project)) == letters(&directory.to_string_lossy())
     })

@@ -1,21 +1,18 @@
 //! Learns what a log is about from its two ends.
 
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::{fs::File, io::Read, path::PathBuf, time::SystemTime};
 
 use toolfold_core::Event;
 
-use super::logs::{Log, strings};
+use super::{
+    locate::{Filter, Located},
+    logs::{Bytes, HEAD, head},
+};
 use crate::{
-    agent::Agent,
     input::{Backing, Store},
     reader::Reader,
 };
 
-const STEP: usize = 16 * 1024;
 /// How far into a log its first prompt is looked for. Instructions and pasted images come before it.
 const MOST_HEAD: u64 = 1 << 20;
 const TAIL: u64 = 32 * 1024;
@@ -24,6 +21,7 @@ const TAIL: u64 = 32 * 1024;
 pub struct Saved {
     /// The name by which `chat` knows the agent.
     pub agent: &'static str,
+    /// For a conversation in a database, the database's path and then the id.
     pub path: PathBuf,
     pub modified: SystemTime,
     /// The id with which the agent resumes it.
@@ -32,72 +30,75 @@ pub struct Saved {
     pub directory: Option<PathBuf>,
 }
 
-/// `None` for a log that is empty, a subagent's, or of another directory than `wanted`.
-pub(super) fn skim(agent: &dyn Agent, log: &Log, wanted: Option<&Path>) -> Option<Saved> {
-    let logs = agent.saved_logs()?;
-    let metadata = log.path.metadata().ok().filter(std::fs::Metadata::is_file)?;
-    let store = Store::new(File::open(&log.path).ok()?);
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    let first = store.read(0, STEP).ok()?;
-    let head = text(&first);
-    let named = strings(&head, "cwd").next().map(PathBuf::from);
-    let hashed = wanted.filter(|wanted| logs.is_of(&head, wanted));
-    let mut directory = log.directory.clone().or(hashed.map(Path::to_owned)).or(named);
-    let is_elsewhere =
-        |directory: &Option<PathBuf>| wanted.zip(directory.as_deref()).is_some_and(|(a, b)| a != b);
-    if logs.is_subagent(head.lines().next().unwrap_or_default()) || is_elsewhere(&directory) {
-        return None;
+impl Located {
+    /// `None` for a log that is empty, or turns out to be of another directory.
+    pub fn describe(&self, filter: &Filter) -> Option<Saved> {
+        let mut directory = self.directory.clone();
+        let own = self.title.clone().or_else(|| self.logs.title(&self.ends()?));
+        let prompt = first_prompt(self.open().ok()?, &mut directory, own.is_some())?;
+        let is_wanted = directory.as_ref().is_some_and(|path| filter.admits(self.logs, path));
+        if filter.directory.is_some() && !is_wanted {
+            return None;
+        }
+        let title = own.unwrap_or(prompt);
+        let words = title.split_whitespace().take(40).collect::<Vec<_>>();
+        Some(Saved {
+            agent: self.agent,
+            path: self.path.clone(),
+            modified: self.modified,
+            id: self.id.clone(),
+            title: words.join(" ").chars().take(200).collect(),
+            directory,
+        })
     }
 
-    let prompt = first_prompt(&store, first, metadata.len(), &mut directory)?;
-    if wanted.is_some() && (directory.is_none() || is_elsewhere(&directory)) {
-        return None;
+    fn ends(&self) -> Option<String> {
+        let store = Store::new(File::open(&self.path).ok()?);
+        let length = store.metadata().ok()?.len();
+        let tail = store.read(length.saturating_sub(TAIL), TAIL as usize).ok()?;
+        Some(format!("{}\n{}", head(&self.path).ok()?, String::from_utf8_lossy(&tail)))
     }
-    let tail = text(&store.read(metadata.len().saturating_sub(TAIL), TAIL as usize).ok()?);
-    let title = logs.title(&tail).or_else(|| logs.title(&head)).unwrap_or(prompt);
-    let id = logs.id(log.path.file_stem()?.to_str()?, &head)?;
-    let title =
-        title.split_whitespace().take(40).collect::<Vec<_>>().join(" ").chars().take(200).collect();
-    Some(Saved {
-        agent: agent.profile().name,
-        path: log.path.clone(),
-        modified: metadata.modified().ok()?,
-        id,
-        title,
-        directory,
-    })
 }
 
-/// The first thing that the user asked of the model. A command such as `/model` is not that,
-/// unless the model went to work on it.
+/// The first prompt that says something or else, and if `any_will_do`, the first that the model
+/// went to work on. A command such as `/model` is not that.
 fn first_prompt(
-    store: &Store,
-    mut bytes: Vec<u8>,
-    length: u64,
+    mut log: Bytes,
     directory: &mut Option<PathBuf>,
+    any_will_do: bool,
 ) -> Option<String> {
     let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());
-    let (mut offset, mut command) = (0, None);
-    while offset < MOST_HEAD {
-        offset += bytes.len() as u64;
+    let (mut bytes, mut command, mut first) = (Vec::new(), None, None);
+    for _ in 0..MOST_HEAD / HEAD {
+        bytes.clear();
+        // What precedes the damage in a compressed log still counts.
+        let is_last = log.by_ref().take(HEAD).read_to_end(&mut bytes).is_err() || bytes.is_empty();
         reader.push(&bytes, &mut events);
-        let is_last = offset >= length || bytes.is_empty();
-        if is_last {
-            reader.finish(&mut events).ok()?;
+        if is_last && reader.finish(&mut events).is_err() {
+            return None;
         }
         for event in events.drain(..) {
             match event {
                 Event::Directory(path) => drop(directory.get_or_insert(path.into())),
-                Event::Prompt(text) if !text.starts_with('/') => return Some(text),
-                Event::Prompt(text) => command = Some(text),
-                Event::Text(_) | Event::Call(_) if command.is_some() => return command,
+                Event::Prompt(text) if text.starts_with('/') => command = Some(text),
+                Event::Prompt(text) if says_something(&text) => return Some(text),
+                Event::Prompt(text) => first = first.or(Some(text)),
+                Event::Text(_) | Event::Call(_) => match command.take() {
+                    Some(command) if says_something(&command) => return Some(command),
+                    command => first = first.or(command),
+                },
                 _ => {}
             }
         }
-        if is_last {
-            return None;
+        if is_last || (any_will_do && first.is_some()) {
+            return first;
         }
-        bytes = store.read(offset, STEP).ok()?;
     }
-    Some("(untitled)".to_owned())
+    first.or_else(|| Some("(untitled)".to_owned()))
+}
+
+/// More than `ls`, `go on` or `/init`. Some scripts have no spaces between their words.
+fn says_something(prompt: &str) -> bool {
+    prompt.split_whitespace().nth(2).is_some()
+        || prompt.chars().filter(|c| !c.is_ascii()).nth(5).is_some()
 }

@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::saved::logs::{
-    Log, SavedLogs, children, file_name, logs_in, may_be_of, strings, variable,
+    Log, SavedLogs, children, file_name, letters, logs_in, may_be_of, sidechain_parent, strings,
+    variable,
 };
 
 fn root(home: &Path) -> PathBuf {
@@ -26,25 +27,43 @@ pub static MOVED_MEMORY: LazyLock<Option<String>> = LazyLock::new(|| {
 
 pub struct Logs;
 
+const WORKTREES: &str = ".claude/worktrees";
+
 impl SavedLogs for Logs {
     fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log> {
-        let root = root(home);
-        let projects =
-            children(&root.join("projects")).filter(|folder| may_be_of(folder, directory));
-        let logs = projects.flat_map(|project| logs_in(&project));
-        logs.filter(|log| !file_name(&log.path).starts_with("agent-")).collect()
+        let worktrees = directory.map(|path| letters(&path.join(WORKTREES).to_string_lossy()));
+        let is_worktree = |project: &Path| {
+            worktrees.as_ref().is_some_and(|start| letters(file_name(project)).starts_with(start))
+        };
+        let projects = children(&root(home).join("projects"))
+            .filter(|project| may_be_of(project, directory) || is_worktree(project));
+        projects.flat_map(|project| logs_in(&project)).collect()
     }
 
-    fn is_subagent(&self, first_line: &str) -> bool {
-        first_line.contains(r#""isSidechain":true"#)
+    fn parent(&self, stem: &str, first_line: &str) -> Option<String> {
+        let by_name = || strings(first_line, "sessionId").next().unwrap_or_default();
+        sidechain_parent(first_line).or_else(|| stem.starts_with("agent-").then(by_name))
     }
 
-    fn title(&self, part: &str) -> Option<String> {
-        let summaries = part.lines().filter(|line| line.contains(r#""type":"summary""#));
-        let summary = || summaries.flat_map(|line| strings(line, "summary")).last();
-        strings(part, "customTitle")
+    fn companion_folders(&self, log: &Path, _: &str) -> Vec<PathBuf> {
+        ["subagents", "tool-results"].map(|folder| log.with_extension("").join(folder)).into()
+    }
+
+    fn repository<'a>(&self, directory: &'a Path) -> &'a Path {
+        let worktrees = directory.parent().filter(|parent| parent.ends_with(WORKTREES));
+        worktrees.and_then(|path| path.ancestors().nth(2)).unwrap_or(directory)
+    }
+
+    fn title(&self, ends: &str) -> Option<String> {
+        // A log may begin with the summaries of other conversations.
+        let is_own = |line: &&str| {
+            strings(line, "leafUuid").all(|leaf| strings(ends, "uuid").any(|uuid| uuid == leaf))
+        };
+        let summaries = ends.lines().filter(|line| line.contains(r#""type":"summary""#));
+        let summary = || summaries.filter(is_own).flat_map(|line| strings(line, "summary")).last();
+        strings(ends, "customTitle")
             .last()
-            .or_else(|| strings(part, "aiTitle").last())
+            .or_else(|| strings(ends, "aiTitle").last())
             .or_else(summary)
     }
 }

@@ -24,13 +24,18 @@ impl SavedLogs for Logs {
                 file_name(path).starts_with("session-") && file_name(path).contains(".json")
             };
             let paths = children(&project.join("chats")).filter(is_log);
-            logs.extend(paths.map(|path| Log { path, directory: directory.clone() }));
+            logs.extend(paths.map(|path| Log { directory: directory.clone(), ..Log::at(path) }));
         }
         logs
     }
 
-    fn is_subagent(&self, first_line: &str) -> bool {
-        strings(first_line, "kind").any(|kind| kind == "subagent")
+    fn parent(&self, _: &str, first_line: &str) -> Option<String> {
+        strings(first_line, "kind").any(|kind| kind == "subagent").then(String::new)
+    }
+
+    fn companion_folders(&self, log: &Path, id: &str) -> Vec<PathBuf> {
+        let is_a_name = id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        is_a_name.then(|| log.with_file_name(id)).into_iter().collect()
     }
 
     fn is_of(&self, head: &str, directory: &Path) -> bool {
@@ -41,9 +46,9 @@ impl SavedLogs for Logs {
         strings(head, "sessionId").next()
     }
 
-    fn title(&self, part: &str) -> Option<String> {
+    fn title(&self, ends: &str) -> Option<String> {
         let sets_header =
             |line: &&str| line.contains(r#"{"$set":"#) && !line.contains(r#""messages""#);
-        part.lines().filter(sets_header).flat_map(|line| strings(line, "summary")).last()
+        ends.lines().filter(sets_header).flat_map(|line| strings(line, "summary")).last()
     }
 }

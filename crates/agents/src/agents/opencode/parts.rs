@@ -1,6 +1,6 @@
 //! `opencode run --format json`, and `opencode export`.
 
-use toolfold_core::{Call, Event, Status, Usage};
+use toolfold_core::{Call, Event, Status, Usage, internal::MOST_SUBAGENT_DEPTH};
 
 use super::{Opencode, metadata, snapshot};
 use crate::{
@@ -94,6 +94,8 @@ wire! {
         mime: Json<'a>,
         tokens: Json<'a>,
         cost: Json<'a>,
+        /// Only from the database: the messages of a task's subagent.
+        subagent: Json<'a>,
     }
 
     struct State {
@@ -124,6 +126,8 @@ pub struct Parts {
     /// What the snapshots' paths are relative to.
     root: String,
     cost: f64,
+    /// How many subagents deep these parts lie.
+    depth: usize,
     user: User,
 }
 
@@ -218,6 +222,7 @@ impl Parts {
         match &*part.kind.text() {
             "text" => cx.say(&[], part.text.text()),
             "reasoning" => cx.think(&[], &part.text.text()),
+            "tool" if !part.subagent.items().is_empty() => self.task(part, cx),
             "tool" => {
                 let updates = self.call(part, cx);
                 self.calls.extend(updates.map(|update| (part.id.text().into_owned(), update)));
@@ -237,6 +242,21 @@ impl Parts {
             "patch" | "snapshot" | "file" | "agent" | "compaction" | "subtask" => {}
             other => cx.skip_unknown(other),
         }
+    }
+
+    fn task(&mut self, part: &Part, cx: &mut Context) {
+        self.end_step(cx);
+        let [call, result] = self.call(part, cx);
+        cx.emit(call);
+        let start = cx.events.len();
+        if self.depth < MOST_SUBAGENT_DEPTH {
+            let (root, depth) = (self.root.clone(), self.depth + 1);
+            let mut subagent = Self { knows_directory: true, root, depth, ..Self::default() };
+            part.subagent.items().iter().for_each(|message| subagent.message(&message.parse(), cx));
+        }
+        let path = [part.call_id.or(part.id).text().into_owned()];
+        cx.events.split_off(start).into_iter().for_each(|event| cx.emit_in(&path, event));
+        cx.emit(result);
     }
 
     /// The call and then its result, whose diff is to replace that of the arguments.

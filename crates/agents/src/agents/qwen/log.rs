@@ -1,7 +1,5 @@
 //! Qwen Code's saved log.
 
-use std::path::PathBuf;
-
 use toolfold_core::{Call, Event, Status, internal::Recent};
 
 use super::{Qwen, usage::Tokens};
@@ -280,7 +278,7 @@ impl Log {
 
     fn attach(&self, call: &str, cx: &mut Context) -> bool {
         let Some(stem) = cx.logs.and_then(|logs| logs.log().file_stem()) else { return false };
-        let directories = vec![PathBuf::from("../subagents").join(stem)];
+        let directories = super::saved::subagent_folders(stem.as_ref());
         let session = self.tree.session();
         cx.attach(&[], &Search { directories, id: call, call, session })
     }

@@ -1,8 +1,15 @@
 //! Where Qwen Code keeps its logs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::saved::logs::{Log, SavedLogs, children, logs_in, may_be_of, strings, variable};
+use crate::saved::logs::{
+    Log, SavedLogs, children, logs_in, may_be_of, sidechain_parent, strings, variable,
+};
+
+/// Where a conversation's subagents lie, seen from `chats` and from its archive.
+pub fn subagent_folders(id: &Path) -> Vec<PathBuf> {
+    ["../subagents", "../../subagents"].map(|folder| Path::new(folder).join(id)).into()
+}
 
 pub struct Logs;
 
@@ -12,14 +19,20 @@ impl SavedLogs for Logs {
         let root = moved.unwrap_or_else(|| home.join(".qwen"));
         let projects =
             children(&root.join("projects")).filter(|folder| may_be_of(folder, directory));
-        projects.flat_map(|project| logs_in(&project.join("chats"))).collect()
+        let folders =
+            projects.flat_map(|project| ["chats", "chats/archive"].map(|name| project.join(name)));
+        folders.flat_map(|folder| logs_in(&folder)).collect()
     }
 
-    fn is_subagent(&self, first_line: &str) -> bool {
-        first_line.contains(r#""isSidechain":true"#)
+    fn parent(&self, _: &str, first_line: &str) -> Option<String> {
+        sidechain_parent(first_line)
     }
 
-    fn title(&self, part: &str) -> Option<String> {
-        strings(part, "customTitle").last()
+    fn companion_folders(&self, log: &Path, id: &str) -> Vec<PathBuf> {
+        subagent_folders(id.as_ref()).into_iter().map(|folder| log.with_file_name(folder)).collect()
+    }
+
+    fn title(&self, ends: &str) -> Option<String> {
+        strings(ends, "customTitle").last()
     }
 }

@@ -1,0 +1,193 @@
+//! opencode's database, read as the records of an export.
+//!
+//! The file also holds credentials. Only the tables `session`, `message` and `part` are read.
+
+use std::{
+    io::{self, Cursor, Read},
+    path::{Path, PathBuf},
+    time::{Duration, UNIX_EPOCH},
+};
+
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use serde_json::{Value, json};
+use toolfold_core::internal::MOST_SUBAGENT_DEPTH;
+
+use crate::{
+    json::without_lone_surrogates,
+    saved::logs::{Bytes, Log, Pace, SavedLogs, children, file_name, growing, variable},
+};
+
+const UNTITLED: &str = "New session - ";
+
+pub struct Database;
+
+impl SavedLogs for Database {
+    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<Log> {
+        let data = variable("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
+        let folder = data.join("opencode");
+        // Builds outside the release channels have a database of their own.
+        let is_database = |path: &PathBuf| {
+            file_name(path).starts_with("opencode") && file_name(path).ends_with(".db")
+        };
+        let files = match variable("OPENCODE_DB") {
+            Some(path) => vec![folder.join(path)],
+            None => children(&folder).filter(is_database).collect(),
+        };
+        let files = files.iter().filter(|path| path.is_file());
+        files.flat_map(|path| sessions(path).unwrap_or_default()).collect()
+    }
+
+    fn assemble(&self, path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
+        let id = Some(file_name(path)).filter(|id| id.starts_with("ses_"))?;
+        let database = path.parent().filter(|database| database.is_file())?;
+        Some(match Export::open(database, id, pace) {
+            Ok(Some(export)) => Ok(growing(Box::new(export), pace)),
+            Ok(None) => Err(io::Error::other("the database has no such conversation")),
+            Err(error) => Err(io::Error::other(error)),
+        })
+    }
+}
+
+/// Not as `immutable`, which would miss what a running opencode has in its write-ahead log.
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    Ok(connection)
+}
+
+fn sessions(database: &Path) -> rusqlite::Result<Vec<Log>> {
+    let connection = connect(database)?;
+    let mut query = connection.prepare(
+        "SELECT id, directory, title, max(time_updated, coalesce((SELECT time_updated FROM message
+             WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1), 0))
+         FROM session WHERE parent_id IS NULL",
+    )?;
+    let logs = query.query_map([], |row| {
+        let since_epoch = Duration::from_millis(row.get::<_, i64>(3)?.max(0).unsigned_abs());
+        Ok(Log {
+            path: database.join(row.get::<_, String>(0)?),
+            directory: Some(row.get::<_, String>(1)?.into()),
+            title: Some(row.get::<_, String>(2)?).filter(|title| !title.starts_with(UNTITLED)),
+            modified: UNIX_EPOCH.checked_add(since_epoch),
+        })
+    })?;
+    Ok(logs.flatten().collect())
+}
+
+/// One session as lines of JSON: its header, and then a message at a time.
+struct Export {
+    connection: Connection,
+    session: String,
+    pace: Pace,
+    /// The time and id of the last message that has been given.
+    after: Position,
+    line: Cursor<Vec<u8>>,
+}
+
+type Position = (i64, String);
+const START: Position = (i64::MIN, String::new());
+
+impl Export {
+    fn open(database: &Path, session: &str, pace: Pace) -> rusqlite::Result<Option<Self>> {
+        let connection = connect(database)?;
+        let info = connection.query_row("SELECT * FROM session WHERE id = ?1", [session], |row| {
+            // Older databases have no `path`.
+            let [directory, path, title] =
+                ["directory", "path", "title"].map(|name| row.get::<_, String>(name).ok());
+            Ok(json!({"id": session, "directory": directory, "path": path, "title": title}))
+        });
+        Ok(info.optional()?.map(|info| Self {
+            connection,
+            session: session.to_owned(),
+            pace,
+            after: START,
+            line: Cursor::new(format!("{}\n", json!({"info": info, "messages": []})).into()),
+        }))
+    }
+
+    /// The session's first message after `after`, without its parts.
+    fn next(&self, session: &str, after: &Position) -> rusqlite::Result<Option<(Position, Value)>> {
+        let mut query = self.connection.prepare(
+            "SELECT time_created, id, data FROM message
+             WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) ORDER BY time_created, id LIMIT 1",
+        )?;
+        let message = query.query_row((session, after.0, &after.1), |row| {
+            let id: String = row.get(1)?;
+            let info = object(row.get_ref(2)?.as_bytes()?, &[("id", &id), ("sessionID", session)]);
+            Ok(((row.get(0)?, id), info))
+        });
+        message.optional()
+    }
+
+    /// A task's part gets the messages of its subagent, which an export lacks.
+    fn with_parts(&self, id: &str, info: Value, depth: usize) -> rusqlite::Result<Value> {
+        let mut query = self
+            .connection
+            .prepare("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
+        let parts = query.query_map([id], |row| {
+            let own: String = row.get(0)?;
+            Ok(object(row.get_ref(1)?.as_bytes()?, &[("id", &own), ("messageID", id)]))
+        })?;
+        let mut parts = parts.collect::<rusqlite::Result<Vec<Value>>>()?;
+        for part in parts.iter_mut().filter(|_| depth < MOST_SUBAGENT_DEPTH) {
+            if part["tool"] == "task" {
+                part["subagent"] = self.subagent(&part["state"], &info, depth + 1)?.into();
+            }
+        }
+        Ok(json!({"info": info, "parts": parts}))
+    }
+
+    /// What a subagent did while its task ran. A later task may take the same subagent up again.
+    fn subagent(&self, task: &Value, parent: &Value, depth: usize) -> rusqlite::Result<Vec<Value>> {
+        let mut messages = Vec::new();
+        let Some(session) = task["metadata"]["sessionId"].as_str() else { return Ok(messages) };
+        let is_child = "SELECT 1 FROM session WHERE id = ?1 AND parent_id = ?2 AND id != ?2";
+        if !self.connection.prepare(is_child)?.exists((session, parent["sessionID"].as_str()))? {
+            return Ok(messages);
+        }
+        let mut after = (parent["time"]["created"].as_i64().unwrap_or(i64::MIN), String::new());
+        let end = task["time"]["end"].as_i64().unwrap_or(i64::MAX);
+        while let Some((at, info)) = self.next(session, &after)?.filter(|(at, _)| at.0 <= end) {
+            messages.push(self.with_parts(&at.1, info, depth)?);
+            after = at;
+        }
+        Ok(messages)
+    }
+
+    fn next_line(&mut self) -> rusqlite::Result<Vec<u8>> {
+        let Some((at, info)) = self.next(&self.session, &self.after)? else {
+            return Ok(Vec::new());
+        };
+        // opencode rewrites a message until it is complete, and a line cannot be taken back.
+        let is_open = self.pace == Pace::Following && info["time"]["completed"].is_null();
+        if is_open && self.next(&self.session, &at)?.is_none() {
+            return Ok(Vec::new());
+        }
+        let line = format!("{}\n", self.with_parts(&at.1, info, 0)?);
+        self.after = at;
+        Ok(line.into())
+    }
+}
+
+impl Read for Export {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.line.position() >= self.line.get_ref().len() as u64 {
+            self.line = Cursor::new(self.next_line().map_err(io::Error::other)?);
+        }
+        self.line.read(buffer)
+    }
+}
+
+/// A row's JSON with the ids that the table keeps in its columns. A damaged row gets a type that
+/// the decoder warns about.
+fn object(data: &[u8], ids: &[(&str, &str)]) -> Value {
+    let text = String::from_utf8_lossy(data);
+    let text = without_lone_surrogates(&text).map_or(text, Into::into);
+    let parsed = serde_json::from_str(&text).ok().filter(Value::is_object);
+    let mut value = parsed.unwrap_or_else(|| json!({"type": "damaged row"}));
+    for (key, id) in ids {
+        value[key] = (*id).into();
+    }
+    value
+}

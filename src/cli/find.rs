@@ -1,0 +1,88 @@
+//! The arguments of `list` and `search`.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+use clap::{
+    Args, ValueHint,
+    builder::{NonEmptyStringValueParser, PossibleValuesParser},
+};
+use toolfold_agents::internal::agents;
+
+use super::report::Output;
+use crate::search::passage::Part;
+
+#[derive(Args, Default)]
+pub struct List {
+    #[command(flatten)]
+    pub among: Among,
+    /// Only conversations that edited this file, or a file in this directory
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub changed: Option<PathBuf>,
+    /// Print one JSON object a conversation
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// What to look for; case counts only if it has a capital
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    pub text: String,
+    /// Take TEXT as a regular expression
+    #[arg(short = 'e', long)]
+    pub regex: bool,
+    /// Look only in these parts of a conversation
+    #[arg(long = "in", value_name = "PART", value_delimiter = ',')]
+    pub parts: Vec<Part>,
+    #[command(flatten)]
+    pub among: Among,
+    /// Print one JSON object a hit
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args, Default)]
+pub struct Among {
+    /// The conversations of every directory, not only this one's
+    #[arg(short, long)]
+    pub all: bool,
+    /// Only this agent's conversations
+    #[arg(long, value_name = "NAME", value_parser = agent_names())]
+    pub agent: Option<String>,
+    /// Only those written to since then: 90m, 12h, 7d, 2w, or a date such as 2026-03-31
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    pub since: Option<SystemTime>,
+}
+
+fn agent_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(agents::ALL.iter().map(|agent| agent.profile().name))
+}
+
+fn since(text: &str) -> Result<SystemTime, String> {
+    const UNITS: [(&str, u64); 7] = [
+        ("s", 1),
+        ("m", 60),
+        ("h", 3600),
+        ("d", 86_400),
+        ("w", 604_800),
+        ("mo", 2_592_000),
+        ("y", 31_536_000),
+    ];
+    let ago = UNITS.iter().find_map(|(unit, seconds)| {
+        let count: u64 = text.strip_suffix(unit)?.parse().ok()?;
+        let span = Duration::from_secs(count.saturating_mul(*seconds));
+        Some(SystemTime::now().checked_sub(span).unwrap_or(UNIX_EPOCH))
+    });
+    let local = || {
+        let time: jiff::civil::DateTime = text.parse().ok()?;
+        Some(time.to_zoned_datetime(jiff::tz::TimeZone::system()).ok()?.timestamp())
+    };
+    let date = || text.parse::<jiff::Timestamp>().ok().or_else(local)?.try_into().ok();
+    ago.or_else(date)
+        .ok_or_else(|| "expected an age such as 7d, or a date such as 2026-03-31".into())
+}

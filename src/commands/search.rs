@@ -1,0 +1,82 @@
+//! `toolfold search`: the picker on a terminal, and otherwise hits as they are found.
+
+use std::{
+    io::{self, IsTerminal},
+    ops::ControlFlow,
+    process::ExitCode,
+};
+
+use serde_json::json;
+use toolfold_core::{Row, Style};
+
+use super::{reporting, view::show};
+use crate::{
+    cli::find::Search,
+    error::{Error, Result},
+    look::{self, Look},
+    report::json,
+    saved,
+    search::{self, Found, draw, query::Query},
+    terminal::{self, rows::RowWriter},
+    view::{Picker, Start, Typed},
+};
+
+/// How many hits of a conversation are printed.
+const MOST_HITS: usize = 3;
+
+pub fn run(arguments: &Search) -> Result<ExitCode> {
+    let query = Query::new(&arguments.text, arguments.regex, &arguments.parts)?;
+    let (filter, look) = (saved::filter(&arguments.among)?, reporting::look(&arguments.output)?);
+    let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    if is_terminal && !arguments.json && !look::is_dumb_terminal() {
+        let (text, parts) = (arguments.text.clone(), arguments.parts.clone());
+        let typed = Typed { text, is_regex: arguments.regex, parts, is_for_titles: false };
+        let picker = Picker::searching(saved::here()?, filter, typed, look.clone());
+        return show(Start::Picker(Box::new(picker)), false, look, arguments.output.drawing());
+    }
+
+    let width = reporting::width(&arguments.output);
+    let (mut out, mut written, mut count) = (RowWriter::new(look.color), Ok(()), 0);
+    let most = if arguments.json { usize::MAX } else { MOST_HITS + 1 };
+    search::run(&filter, &query, most, &|| true, |found| {
+        written = if arguments.json {
+            terminal::write(&lines(&found))
+        } else {
+            out.push(&rows(&found, &look, width)[usize::from(count == 0)..]);
+            out.flush()
+        };
+        count += 1;
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    written?;
+    match (count, arguments.among.all) {
+        (0, true) => Err(Error::new("no hit in any saved conversation")),
+        (0, false) => Err(Error::new("no hit in this directory's conversations")
+            .hint("add --all to look in every directory")),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// A blank row, the conversation, its path and its first hits.
+fn rows(found: &Found, look: &Look, width: usize) -> Vec<Row> {
+    let title = saved::heading(&found.saved, look);
+    // A path is never cut, since it is there to be copied.
+    let path = Row::styled(&found.saved.path.display().to_string(), Style::DIM);
+    let hits = found.hits.iter().take(MOST_HITS).map(|hit| draw::row(hit, look, width));
+    let more = (found.hits.len() > MOST_HITS).then(|| Row::styled("  and more", Style::DIM));
+    [Row::new(), look.layout.fit(title), path].into_iter().chain(hits).chain(more).collect()
+}
+
+fn lines(found: &Found) -> String {
+    let line = |hit: &search::hit::Hit| {
+        let mut object = saved::object(&found.saved);
+        object["kind"] = json!(hit.kind.word());
+        object["failure"] = json!(hit.is_failure);
+        object["subagent"] = json!(hit.is_in_subagent);
+        object["call"] = json!(hit.call);
+        object["text"] = json!(hit.line);
+        object["match"] = json!(hit.matched());
+        json::inert(&object)
+    };
+    found.hits.iter().map(line).collect()
+}

@@ -1,0 +1,55 @@
+//! What is looked for, and where.
+
+use regex::{Regex, RegexBuilder};
+
+use super::passage::Part;
+use crate::error::{Error, Result};
+
+#[derive(Clone)]
+pub struct Query {
+    pattern: Regex,
+    /// Empty for all.
+    pub parts: Vec<Part>,
+}
+
+impl Query {
+    /// Case counts only if `text` has a capital letter.
+    pub fn new(text: &str, is_regex: bool, parts: &[Part]) -> Result<Self> {
+        let pattern = if is_regex { text.to_owned() } else { regex::escape(text) };
+        let pattern = RegexBuilder::new(&pattern)
+            .case_insensitive(!has_capital(&pattern))
+            .multi_line(true)
+            .crlf(true)
+            .build()
+            .map_err(|error| {
+                // A syntax error repeats the pattern on several lines, and ends with its cause.
+                let error = error.to_string();
+                let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                Error::new(format!("cannot search for this pattern: {cause}"))
+            })?;
+        Ok(Self { pattern, parts: parts.to_vec() })
+    }
+
+    pub fn pattern(&self) -> &Regex {
+        &self.pattern
+    }
+}
+
+/// The capitals of `\W`, `\p{Greek}` or `\xFF` do not count.
+fn has_capital(pattern: &str) -> bool {
+    let mut chars = pattern.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => match (chars.next(), chars.peek()) {
+                (Some('p' | 'P' | 'x' | 'u'), Some('{')) => drop(chars.find(|c| *c == '}')),
+                (Some('p' | 'P'), _) => drop(chars.next()),
+                (Some('x'), _) => drop(chars.nth(1)),
+                (Some('u'), _) => drop(chars.nth(3)),
+                _ => {}
+            },
+            c if c.is_uppercase() => return true,
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,87 @@
+//! Lists and searches conversations in the background, so that no key waits for a disk.
+
+use std::{
+    ops::ControlFlow,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, TryRecvError},
+    },
+    time::Duration,
+};
+
+use crate::{
+    report::job::Wake,
+    saved::{self, Filter, Saved},
+    search::{self, Found, query::Query},
+};
+
+/// As many as the preview can show on a tall screen.
+const MOST_HITS: usize = 30;
+/// A search starts only if no further key comes in this time.
+const PATIENCE: Duration = Duration::from_millis(30);
+
+/// Dropping it stops the thread.
+pub struct Finder<T> {
+    results: Receiver<T>,
+    is_wanted: Arc<AtomicBool>,
+}
+
+type Work<'a, T> = (&'a (dyn Fn() -> bool + Sync), &'a dyn Fn(T));
+
+impl<T: Send + 'static> Finder<T> {
+    fn spawn(wake: &Wake, work: impl FnOnce(Work<T>) + Send + 'static) -> Self {
+        let (sender, results) = mpsc::channel();
+        let is_wanted = Arc::new(AtomicBool::new(true));
+        let (flag, wake) = (Arc::clone(&is_wanted), Wake::clone(wake));
+        std::thread::spawn(move || {
+            let send = |result| {
+                let _ = sender.send(result);
+                wake();
+            };
+            work((&|| flag.load(Ordering::Relaxed), &send));
+            drop(sender);
+            wake();
+        });
+        Self { results, is_wanted }
+    }
+
+    /// What has come since the last call. `finder` is `None` once all has.
+    pub fn take(finder: &mut Option<Self>) -> Vec<T> {
+        let mut results = Vec::new();
+        while let Some(next) = finder.as_ref().map(|finder| finder.results.try_recv()) {
+            match next {
+                Ok(result) => results.push(result),
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => *finder = None,
+            }
+        }
+        results
+    }
+}
+
+impl Finder<Vec<Saved>> {
+    pub fn list(filter: Filter, wake: &Wake) -> Self {
+        Self::spawn(wake, move |(_, send)| send(saved::find(&filter)))
+    }
+}
+
+impl Finder<Found> {
+    pub fn search(filter: Filter, query: Query, wake: &Wake) -> Self {
+        Self::spawn(wake, move |(is_wanted, send)| {
+            std::thread::sleep(PATIENCE);
+            if is_wanted() {
+                search::run(&filter, &query, MOST_HITS, is_wanted, |found| {
+                    send(found);
+                    ControlFlow::Continue(())
+                });
+            }
+        })
+    }
+}
+
+impl<T> Drop for Finder<T> {
+    fn drop(&mut self) {
+        self.is_wanted.store(false, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,111 @@
+//! The conversations that fit what was typed, in the order in which they are offered.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::finder::Finder;
+use crate::{
+    error::Result,
+    fuzzy,
+    report::job::Wake,
+    saved::{self, Filter, Saved},
+    search::{Found, hit::Hit, passage::Part, query::Query},
+};
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Typed {
+    pub text: String,
+    pub is_regex: bool,
+    pub parts: Vec<Part>,
+    /// Whether a title, agent or project that resembles the text counts too.
+    pub is_for_titles: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Listed(usize),
+    Found(usize),
+}
+
+#[derive(Default)]
+pub struct Results {
+    /// What the lists below are for.
+    filter: Option<Filter>,
+    typed: Option<Typed>,
+    listed: Vec<Saved>,
+    /// Indices into `listed`, best first.
+    resembling: Vec<usize>,
+    found: Vec<Found>,
+    entries: Vec<Entry>,
+    listing: Option<Finder<Vec<Saved>>>,
+    search: Option<Finder<Found>>,
+}
+
+impl Results {
+    pub fn listed(filter: Filter, listed: Vec<Saved>) -> Self {
+        Self { filter: Some(filter), listed, ..Self::default() }
+    }
+
+    /// Starts what a change calls for, and takes in what has come. It fails for a bad pattern.
+    pub fn update(&mut self, filter: &Filter, typed: &Typed, wake: &Wake) -> Result<()> {
+        let is_elsewhere = self.filter.as_ref() != Some(filter);
+        let is_new = is_elsewhere || self.typed.as_ref() != Some(typed);
+        let mut started = Ok(());
+        if is_elsewhere {
+            (self.filter, self.listed) = (Some(filter.clone()), Vec::new());
+            self.listing = Some(Finder::list(filter.clone(), wake));
+        }
+        if is_new {
+            (self.typed, self.found, self.search) = (Some(typed.clone()), Vec::new(), None);
+            if !typed.text.trim().is_empty() {
+                started = Query::new(&typed.text, typed.is_regex, &typed.parts)
+                    .map(|query| self.search = Some(Finder::search(filter.clone(), query, wake)));
+            }
+        }
+        let (listed, found) =
+            (Finder::take(&mut self.listing).pop(), Finder::take(&mut self.search));
+        let needs_ranking = is_new || listed.is_some();
+        self.listed = listed.unwrap_or_else(|| std::mem::take(&mut self.listed));
+        if needs_ranking {
+            let project =
+                |saved| if filter.directory.is_none() { saved::project(saved) } else { "" };
+            let text = |saved| (saved, project(saved));
+            let texts = self.listed.iter().map(text);
+            let texts =
+                texts.map(|(saved, project)| format!("{} {} {project}", saved.title, saved.agent));
+            let counts = typed.is_for_titles || typed.text.is_empty();
+            self.resembling = if counts { fuzzy::rank(&typed.text, texts) } else { Vec::new() };
+        }
+        if needs_ranking || !found.is_empty() {
+            self.found.extend(found);
+            self.arrange();
+        }
+        started
+    }
+
+    /// Hits come first, since a few letters resemble almost any title.
+    fn arrange(&mut self) {
+        let with_hits: HashSet<&Path> = self.found.iter().map(|found| &*found.saved.path).collect();
+        let others =
+            self.resembling.iter().filter(|at| !with_hits.contains(&*self.listed[**at].path));
+        let found = (0..self.found.len()).map(Entry::Found);
+        self.entries = found.chain(others.copied().map(Entry::Listed)).collect();
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Saved, &[Hit])> + Clone {
+        self.entries.iter().map(|entry| match *entry {
+            Entry::Listed(at) => (&self.listed[at], &[][..]),
+            Entry::Found(at) => (&self.found[at].saved, &*self.found[at].hits),
+        })
+    }
+
+    /// How many conversations there are to choose from, once that is known.
+    pub fn total(&self) -> Option<usize> {
+        self.listing.is_none().then_some(self.listed.len())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.listing.is_none() && self.search.is_none()
+    }
+}
