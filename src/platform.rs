@@ -4,6 +4,8 @@ pub use imp::*;
 
 /// The exit status after Ctrl+C, as a shell would report it.
 pub const INTERRUPTED: u8 = 130;
+/// The exit status when the terminal has gone away, as after SIGHUP.
+pub const HUNG_UP: u8 = 129;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
@@ -18,17 +20,19 @@ pub enum Signal {
 mod imp {
     use std::{
         fs::{File, Metadata, OpenOptions, Permissions},
-        io,
+        io::{self, IsTerminal},
+        os::fd::AsFd,
         os::unix::{
             fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
             process::CommandExt,
         },
         process::{Child, Command, Stdio},
-        time::Duration,
+        time::{Duration, Instant},
     };
 
     use rustix::{
         event::{PollFd, PollFlags, poll},
+        io::{Errno, retry_on_intr},
         process::{self, Pid},
         termios::{self, LocalModes, OptionalActions},
     };
@@ -75,7 +79,15 @@ mod imp {
         options.mode(0o600)
     }
 
-    /// The same for a file that existed already. A device or a pipe is left as it is.
+    /// A temporary folder that only its owner may enter.
+    pub fn private_folder() -> io::Result<tempfile::TempDir> {
+        tempfile::Builder::new()
+            .prefix("toolfold-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+    }
+
+    /// Like [`private`], for a file that existed already. A device or a pipe is left as it is.
     pub fn make_private(file: &File) {
         if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
             let _ = file.set_permissions(Permissions::from_mode(0o600));
@@ -84,8 +96,39 @@ mod imp {
 
     /// Whether there is input within this time.
     pub fn stdin_is_ready(within: Duration) -> bool {
-        let (stdin, within) = (io::stdin(), within.try_into().unwrap_or_default());
-        poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&within)).is_ok_and(|ready| ready > 0)
+        is_ready(io::stdin(), within)
+    }
+
+    /// Whether a read would return at once: with input, or because there will be no more.
+    fn is_ready(input: impl AsFd, within: Duration) -> bool {
+        let (mut polled, within) = ([PollFd::new(&input, PollFlags::IN)], within.try_into().ok());
+        retry_on_intr(|| poll(&mut polled, within.as_ref())).is_ok_and(|ready| ready > 0)
+            && !polled[0].revents().contains(PollFlags::NVAL)
+    }
+
+    /// The terminal's input, as bytes.
+    pub struct Keyboard(File);
+
+    impl Keyboard {
+        pub fn open() -> Option<Self> {
+            let stdin = stdin_file().filter(File::is_terminal);
+            stdin.or_else(|| File::open("/dev/tty").ok()).map(Self)
+        }
+
+        pub fn is_ready(&self, within: Duration) -> bool {
+            is_ready(&self.0, within)
+        }
+
+        /// Waits for input. No bytes, or an error, mean that the terminal is gone.
+        pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            loop {
+                match retry_on_intr(|| rustix::io::read(&self.0, &mut *buffer)) {
+                    // Another program may have left the terminal non-blocking.
+                    Err(Errno::AGAIN) => drop(self.is_ready(Duration::from_secs(60))),
+                    result => return Ok(result?),
+                }
+            }
+        }
     }
 
     pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
@@ -94,7 +137,7 @@ mod imp {
 
     /// Standard input as a file, to ask what kind it is.
     pub fn stdin_file() -> Option<std::fs::File> {
-        std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(Into::into)
+        io::stdin().as_fd().try_clone_to_owned().ok().map(Into::into)
     }
 
     /// Bypasses the line buffer of standard output, which would cut a frame in two at its last
@@ -128,6 +171,31 @@ mod imp {
     /// Agents often run behind a launcher, so each gets a process group, and the group is ended.
     pub fn in_own_group(command: &mut Command) -> &mut Command {
         command.process_group(0)
+    }
+
+    /// Ends a child that shares our process group, as one with the terminal must, and all that it
+    /// has started. They are asked first, and get `grace` to tidy up.
+    pub fn end_family(child: u32, grace: Duration) {
+        let listing = Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
+        let listing = listing.map(|output| output.stdout).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let numbers: Vec<u32> = listing.split_whitespace().flat_map(str::parse).collect();
+        let (mut family, mut at) = (vec![child], 0);
+        while let Some(&parent) = family.get(at).filter(|_| at <= numbers.len()) {
+            family.extend(numbers.chunks_exact(2).filter(|ids| ids[1] == parent).map(|ids| ids[0]));
+            at += 1;
+        }
+        let mut family: Vec<Pid> =
+            family.iter().filter_map(|id| Pid::from_raw(*id as i32)).collect();
+        family.retain(|id| process::kill_process(*id, process::Signal::TERM).is_ok());
+        let asked = Instant::now();
+        while !family.is_empty() && asked.elapsed() < grace {
+            std::thread::sleep(Duration::from_millis(10));
+            family.retain(|id| process::test_kill_process(*id).is_ok());
+        }
+        for id in family {
+            let _ = process::kill_process(id, process::Signal::KILL);
+        }
     }
 
     /// The process group that a child leads. It does not outlive this value, nor this program.
@@ -193,6 +261,10 @@ mod imp {
         options
     }
 
+    pub fn private_folder() -> io::Result<tempfile::TempDir> {
+        tempfile::tempdir()
+    }
+
     pub fn make_private(_: &std::fs::File) {}
 
     pub fn stdin_is_ready(_: std::time::Duration) -> bool {
@@ -217,6 +289,27 @@ mod imp {
 
     pub fn in_own_group(command: &mut Command) -> &mut Command {
         command
+    }
+
+    /// There is none: the console gives keys, and not bytes.
+    pub enum Keyboard {}
+
+    impl Keyboard {
+        pub fn open() -> Option<Self> {
+            None
+        }
+
+        pub fn is_ready(&self, _: std::time::Duration) -> bool {
+            match *self {}
+        }
+
+        pub fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            match *self {}
+        }
+    }
+
+    pub fn end_family(child: u32, _: std::time::Duration) {
+        drop(Group(child));
     }
 
     pub struct Group(u32);

@@ -2,6 +2,7 @@
 
 pub mod events;
 pub mod inline;
+mod keys;
 pub mod rows;
 
 use std::{
@@ -38,7 +39,11 @@ impl Mode {
         match self {
             Self::Normal => ("", ""),
             Self::Watching => ("", "\x1b[0m\x1b[?7h\x1b[?25h"),
-            Self::Inline => ("\x1b[?2004h", "\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?25h"),
+            // Both kitty's and xterm's way are asked for, to tell Shift+Enter from Enter.
+            Self::Inline => (
+                "\x1b[?2004h\x1b[>4;1m\x1b[>5u",
+                "\x1b[<u\x1b[>4m\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?25h",
+            ),
             Self::FullScreen => (
                 "\x1b[?1049h\x1b[?25l\x1b[?2004h\x1b[?1000h\x1b[?1006h",
                 "\x1b[0m\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?1049l\x1b[?25h",

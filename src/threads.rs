@@ -31,7 +31,7 @@ pub fn send_and_wait<M>(sender: &Sender<M>, message: impl FnOnce(Pause) -> M) ->
 /// Starts a thread that sends what each call of `read` returns, and waits for it to be dealt with.
 /// An empty batch marks the end of the input, and is the last.
 pub fn spawn_batch_reader<T: 'static, M: Send + 'static>(
-    read: fn() -> Vec<T>,
+    mut read: impl FnMut() -> Vec<T> + Send + 'static,
     sender: Sender<M>,
     wrap: fn(Vec<T>, Pause) -> M,
 ) {

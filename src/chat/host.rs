@@ -3,6 +3,7 @@
 
 mod editor;
 mod files;
+mod guest;
 pub mod history;
 mod message;
 mod process;
@@ -11,8 +12,9 @@ mod recorder;
 mod relay;
 
 use std::{
+    io,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, ExitStatus},
     sync::mpsc::{Receiver, Sender},
     thread,
     time::{Duration, Instant},
@@ -22,6 +24,7 @@ use toolfold_agents::internal::input::{Frame, Framer, Store};
 
 pub use self::message::Message;
 use self::{
+    guest::Guest,
     message::{AgentEvent, RunId, ShellEvent},
     process::Process,
     pty::Pty,
@@ -52,6 +55,7 @@ pub struct Host {
     framer: Framer,
     agent: Option<(RunId, Process)>,
     shell: Option<(RunId, Pty)>,
+    guest: Option<Guest>,
     last_run: RunId,
     start: Instant,
 }
@@ -76,6 +80,7 @@ impl Host {
             framer: Framer::default(),
             agent,
             shell: None,
+            guest: None,
             last_run: run,
             start: Instant::now(),
         };
@@ -245,8 +250,23 @@ impl Host {
     }
 
     /// Runs the user's editor, which needs the terminal until [`Message::Edited`] comes.
-    pub fn edit(&self, text: String) {
-        self.in_background(move || Message::Edited(editor::edit(&text)));
+    pub fn edit(&mut self, text: &str) {
+        match editor::start(text, self.sender()) {
+            Ok(guest) => self.guest = Some(guest),
+            Err(error) => drop(self.sender.send(Message::Edited(Err(error)))),
+        }
+    }
+
+    /// Ends the editor or sign-in if it still runs, and removes its files.
+    pub fn dismiss_guest(&mut self) {
+        self.guest = None;
+    }
+
+    /// Ends the chat. The agent is stopped when the host is dropped.
+    pub fn leave(&mut self) {
+        self.dismiss_guest();
+        self.chat.leave();
+        self.perform();
     }
 
     /// Gives the user's command the terminal's present size.
@@ -257,17 +277,20 @@ impl Host {
     }
 
     /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
-    pub fn sign_in(&self, invocation: Invocation) {
+    pub fn sign_in(&mut self, invocation: Invocation) {
         let mut command = Command::new(&self.launch.program);
         command.args(&self.launch.arguments).args(invocation.arguments).envs(invocation.variables);
-        let mut run = move || {
-            let status = command.status().context("Cannot start signing in")?;
-            if !status.success() {
-                return Err(Error::new(format!("Signing in failed ({status})")));
+        let outcome = |status: io::Result<ExitStatus>| match status {
+            Ok(status) if !status.success() => {
+                Err(Error::new(format!("Signing in failed ({status})")))
             }
-            Ok(())
+            status => status.map(drop).context("Cannot start signing in"),
         };
-        self.in_background(move || Message::SignedIn(run()));
+        let report = move |status| Message::SignedIn(outcome(status));
+        match Guest::start(&mut command, None, self.sender(), report) {
+            Ok(guest) => self.guest = Some(guest),
+            Err(error) => drop(self.sender.send(report(Err(error)))),
+        }
     }
 }
 

@@ -49,10 +49,15 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
         has_input: true,
         was_ready: false,
     };
+    let is_typed = io::stdin().is_terminal();
     let signalled = 'chat: loop {
         for message in plain.host.wait(&messages, None) {
             let chat = &mut plain.host.chat;
             match message {
+                // A terminal that has hung up is one no longer, unlike one that has sent Ctrl+D.
+                Message::Lines(..) if is_typed && !io::stdin().is_terminal() => {
+                    break 'chat Some(platform::HUNG_UP);
+                }
                 Message::Lines(lines, pause) => {
                     (plain.has_input, plain.line_reader) = (!lines.is_empty(), Some(pause));
                     chat.input_lines(&lines);
@@ -75,10 +80,12 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
             break None;
         }
     };
-    plain.host.chat.leave();
+    plain.host.leave();
     plain.has_input = false;
-    plain.write()?;
-    Ok(signalled)
+    match plain.write() {
+        Err(error) if signalled.is_none() => Err(error.into()),
+        _ => Ok(signalled),
+    }
 }
 
 impl Plain<'_> {

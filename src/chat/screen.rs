@@ -10,7 +10,11 @@ mod question;
 mod queue;
 mod status;
 
-use std::{sync::mpsc::Receiver, time::Duration};
+use std::{
+    io::{self, IsTerminal},
+    sync::mpsc::Receiver,
+    time::Duration,
+};
 
 use crossterm::event::Event;
 
@@ -23,7 +27,7 @@ use super::{
 use crate::{
     error::{Result, ResultExt},
     look::{BlockRenderer, Look},
-    platform::{self, Signal},
+    platform::{self, HUNG_UP, Signal},
     terminal::{
         self, Guard, Mode, events,
         inline::{Frame, Inline},
@@ -31,9 +35,6 @@ use crate::{
     threads::Pause,
     view::{Origin, Viewer},
 };
-
-/// The exit status when the terminal has gone away, as after SIGHUP.
-const HUNG_UP: u8 = 129;
 
 /// Who has the terminal. The agent's messages are dealt with whoever it is.
 enum Foreground {
@@ -84,19 +85,27 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
     };
     screen.draw()?;
     let end = loop {
-        if let Some(end) = screen.step(&messages)? {
+        if let Some(end) = screen.step(&messages).transpose() {
             break end;
         }
     };
-    screen.host.chat.leave();
-    screen.host.perform();
-    screen.reclaim_terminal()?;
-    screen.settle();
-    screen.inline.clear()?;
-    Ok(if let End::Signal(code) = end { Some(code) } else { None })
+    let closed = screen.close();
+    match end {
+        // After a hang-up nothing can be written, which is no further failure.
+        Ok(End::Signal(code)) => Ok(Some(code)),
+        Err(_) if !io::stdout().is_terminal() => Ok(Some(HUNG_UP)),
+        end => end.and(closed).map(|()| None),
+    }
 }
 
 impl Screen<'_> {
+    fn close(&mut self) -> Result<()> {
+        self.host.leave();
+        self.reclaim_terminal()?;
+        self.settle();
+        Ok(self.inline.clear()?)
+    }
+
     fn step(&mut self, messages: &Receiver<Message>) -> Result<Option<End>> {
         let next_frame = match &self.foreground {
             Foreground::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
@@ -121,6 +130,7 @@ impl Screen<'_> {
                 Message::Signal(Signal::Suspend) => self.keys(vec![events::control('z')])?,
                 Message::Signal(Signal::Resize) => self.resize(),
                 Message::Edited(text) => {
+                    self.host.dismiss_guest();
                     self.reclaim_terminal()?;
                     match text {
                         Ok(text) => self.host.chat.replace_draft(text.trim_end()),
@@ -180,7 +190,7 @@ impl Screen<'_> {
                 Request::View => self.view()?,
                 Request::Edit(text) => {
                     self.lend_terminal(Mode::Normal)?;
-                    self.host.edit(text);
+                    self.host.edit(&text);
                 }
                 Request::SignIn(invocation) => {
                     self.lend_terminal(Mode::Normal)?;

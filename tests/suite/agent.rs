@@ -31,7 +31,12 @@ pub fn install(home: &Home) {
 }
 
 pub fn child_is_alive(home: &Home) -> bool {
-    let id = fs::read_to_string(home.path().join("child")).unwrap();
+    is_alive(home, "child")
+}
+
+/// Whether the process whose id is in this file still runs.
+pub fn is_alive(home: &Home, file: &str) -> bool {
+    let id = fs::read_to_string(home.path().join(file)).unwrap();
     let state = home.command("ps").args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
     !matches!(state.trim_ascii().first(), None | Some(b'Z'))
 }

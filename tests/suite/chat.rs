@@ -13,7 +13,7 @@ use crate::{
 /// Longer than the time in which a new question takes no keys.
 pub const READING: Duration = Duration::from_millis(700);
 
-fn start(arguments: &[&str]) -> (Home, Terminal, Agent) {
+pub fn start(arguments: &[&str]) -> (Home, Terminal, Agent) {
     let home = Home::new();
     agent::install(&home);
     let terminal = Terminal::toolfold(&home, &[&["chat"], arguments].concat());
@@ -22,7 +22,7 @@ fn start(arguments: &[&str]) -> (Home, Terminal, Agent) {
     (home, terminal, agent)
 }
 
-fn prompt(terminal: &mut Terminal, agent: &Agent, text: &str) -> Value {
+pub fn prompt(terminal: &mut Terminal, agent: &Agent, text: &str) -> Value {
     terminal.press(&format!("{text}\r"));
     let prompt = agent.expect("session/prompt");
     assert_eq!(prompt["params"]["prompt"][0]["text"], text);

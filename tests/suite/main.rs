@@ -7,6 +7,7 @@ mod awkward;
 mod cases;
 mod chat;
 mod drawings;
+mod keyboard;
 mod limits;
 mod list;
 mod print;

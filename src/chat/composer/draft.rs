@@ -109,7 +109,7 @@ impl Draft {
                 press(key.code, KeyModifiers::CONTROL, 1)
             }
             (KeyCode::Char('u'), KeyModifiers::CONTROL) => drop(self.0.delete_line_by_head()),
-            (KeyCode::Char('7' | '_' | '/'), KeyModifiers::CONTROL) => drop(self.0.undo()),
+            (KeyCode::Char('7' | '_' | '-' | '/'), KeyModifiers::CONTROL) => drop(self.0.undo()),
             (KeyCode::Char('j'), KeyModifiers::CONTROL) => self.0.insert_newline(),
             (KeyCode::Char('v' | 'x' | 'r'), KeyModifiers::CONTROL | KeyModifiers::ALT) => {}
             (KeyCode::Tab | KeyCode::BackTab | KeyCode::PageUp | KeyCode::PageDown, _) => {}

@@ -1,23 +1,37 @@
 //! Runs the user's editor on the draft.
 
-use std::{fs, process::Command};
+use std::{
+    fs, io,
+    process::{Command, ExitStatus},
+    sync::mpsc::Sender,
+};
 
-use crate::error::{Error, Result, ResultExt};
+use super::{guest::Guest, message::Message};
+use crate::{
+    error::{Error, Result, ResultExt},
+    platform,
+};
 
-/// Lets the user's editor change `text`.
-pub fn edit(text: &str) -> Result<String> {
+/// Lets the user's editor change `text`, which then comes as [`Message::Edited`].
+pub fn start(text: &str, sender: Sender<Message>) -> Result<Guest> {
     let named =
         ["VISUAL", "EDITOR"].iter().flat_map(std::env::var).find(|name| !name.trim().is_empty());
     let named = named.unwrap_or_else(|| "vi".to_owned());
     let words = shlex::split(&named).unwrap_or_default();
     let (program, arguments) =
         words.split_first().ok_or_else(|| Error::new(format!("`{named}` is no command")))?;
-    let file = tempfile::Builder::new().prefix("prompt-").suffix(".md").tempfile()?;
-    fs::write(file.path(), text)?;
-    let status = Command::new(program).args(arguments).arg(file.path()).status();
-    let status = status.with_context(|| format!("Cannot start {program}; set $EDITOR"))?;
-    if !status.success() {
-        return Err(Error::new(format!("{program} failed, so the draft is as it was")));
-    }
-    Ok(String::from_utf8_lossy(&fs::read(file.path())?).into_owned())
+    // A folder, so that the editor's swap and backup files go with it.
+    let folder = platform::private_folder()?;
+    let (path, name) = (folder.path().join("prompt.md"), program.clone());
+    fs::write(&path, text)?;
+    let mut command = Command::new(program);
+    command.args(arguments).arg(&path);
+    let read = move |status: io::Result<ExitStatus>| {
+        if !status?.success() {
+            return Err(Error::new(format!("{name} failed, so the draft is as it was")));
+        }
+        Ok(String::from_utf8_lossy(&fs::read(&path)?).into_owned())
+    };
+    Guest::start(&mut command, Some(folder), sender, move |status| Message::Edited(read(status)))
+        .with_context(|| format!("Cannot start {program}; set $EDITOR"))
 }
