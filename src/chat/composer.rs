@@ -109,6 +109,10 @@ impl Composer {
         self.queue.push_back(line);
     }
 
+    pub fn enqueue_first(&mut self, line: String) {
+        self.queue.push_front(line);
+    }
+
     pub fn dequeue(&mut self) -> Option<String> {
         self.queue.pop_front()
     }

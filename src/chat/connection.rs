@@ -5,8 +5,10 @@
 //! which hands the answers to our own requests to [`replies`]. Whatever concerns the rest of the
 //! chat is reported as a [`Change`].
 
+mod approvals;
 mod capabilities;
 mod change;
+mod damaged;
 mod entry;
 mod ids;
 mod incoming;
@@ -19,15 +21,18 @@ mod sign_in;
 mod stderr;
 mod turn;
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use toolfold_agents::internal::acp::ENDED;
 
 use self::{capabilities::Capabilities, protocol::Method, stderr::StderrTail};
 pub use self::{
     capabilities::SignIn,
-    change::{Approval, Change, Decision, WantedBy},
+    change::{Approval, Change, Decision, PermissionOption, WantedBy},
     entry::Named,
     ids::{OptionId, RequestId, SessionId},
     offer::{Category, Offer, SessionOption},
@@ -110,6 +115,8 @@ pub struct Connection {
 
     pending: Vec<(i64, Pending)>,
     last_id: i64,
+    /// The arguments of the calls that the user is asked about, by their place in the transcript.
+    asked_arguments: HashMap<Vec<String>, Value>,
     stderr: StderrTail,
     stray_lines: usize,
     changes: VecDeque<Change>,
@@ -131,6 +138,7 @@ impl Connection {
             turns: 0,
             pending: Vec::new(),
             last_id: FIRST_ID,
+            asked_arguments: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
             changes: VecDeque::new(),

@@ -109,8 +109,12 @@ impl Context {
 
     /// A message of our own, which goes to the transcript and the viewer but never to the agent.
     pub fn note(&mut self, method: &str, update: Value) {
-        let line =
-            json!({"jsonrpc": "2.0", "method": method, "params": {"update": update}}).to_string();
+        self.note_with(method, json!({"update": update}));
+    }
+
+    /// A [`note`](Self::note) whose parameters are more than an update.
+    pub fn note_with(&mut self, method: &str, params: Value) {
+        let line = json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string();
         let _ = self.decode(Record::detached(&line, 0));
         self.effect(Effect::Note(line));
     }

@@ -9,14 +9,17 @@ mod form;
 pub mod menus;
 mod question;
 mod queue;
+mod subject;
 
 use std::time::Duration;
+
+use toolfold_core::Call;
 
 pub use self::{
     body::body,
     choice::{Action, Choice},
     form::Form,
-    question::{Paging, Question},
+    question::{Paging, Question, Sight},
     queue::QuestionId,
 };
 use self::{question::Purpose, queue::Queue};
@@ -37,6 +40,13 @@ struct HeldKey {
     due: Duration,
 }
 
+/// The question that is on the screen.
+struct Shown {
+    question: QuestionId,
+    since: Duration,
+    has_shown_end: bool,
+}
+
 /// What is left to do after an answer.
 pub enum Answered {
     /// The agent is to get this response.
@@ -50,8 +60,9 @@ pub enum Answered {
 #[derive(Default)]
 pub struct Questions {
     queue: Queue,
-    /// The question that is on the screen, and since when.
-    shown: Option<(QuestionId, Duration)>,
+    shown: Option<Shown>,
+    /// How often the agent has changed a call that was being asked about.
+    revision: u64,
     held: Option<HeldKey>,
 }
 
@@ -106,8 +117,11 @@ impl Questions {
         let question = self.queue.pop_front()?;
         let picked = question.picked();
         Some(match (question.into_purpose(), action) {
-            (Purpose::Approval { request, .. }, Action::Permission(option)) => {
+            (Purpose::Approval { request, .. }, Action::Allow(option) | Action::Reject(option)) => {
                 Answered::Respond(request, Response::Permission(option))
+            }
+            (Purpose::Approval { request, .. }, _) => {
+                Answered::Respond(request, Response::PermissionCancelled)
             }
             (Purpose::Form { request, form }, action) => {
                 self.fill_in(request, *form, action, picked)
@@ -147,10 +161,39 @@ impl Questions {
     }
 
     /// The first question is on the screen from now on, if it was not already.
-    pub fn show(&mut self, now: Duration) {
+    pub fn show(&mut self, now: Duration, sight: Sight) {
         if !self.is_shown() {
-            self.shown = self.first_id().map(|id| (id, now));
+            self.shown = self.first_id().map(|question| Shown {
+                question,
+                since: now,
+                has_shown_end: false,
+            });
         }
+        if let Some(shown) = &mut self.shown {
+            shown.has_shown_end |= sight == Sight::End;
+        }
+    }
+
+    /// Whether the first question has more that must be on the screen before it may be allowed.
+    /// A command can do its harm in its last line. An edit's heading already tells what is at stake.
+    pub fn has_unread_part(&self) -> bool {
+        let is_edit =
+            self.first().and_then(Question::subject).is_some_and(|subject| subject.is_edit());
+        !is_edit && self.shown.as_ref().is_none_or(|shown| !shown.has_shown_end)
+    }
+
+    /// The agent has updated the call at `path`. Returns whether the first question now differs.
+    pub fn update_call(&mut self, path: &[String], call: &Call, directory: &str) -> bool {
+        let changed = self.queue.change_all(|question| {
+            question.call_path() == Some(path) && question.update_call(call, directory)
+        });
+        self.revision += u64::from(!changed.is_empty());
+        self.first_id().is_some_and(|first| changed.contains(&first))
+    }
+
+    /// A number that changes whenever what a question asks does.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// The first question is out of sight. Its quiet time begins again when it is next shown.
@@ -168,8 +211,8 @@ impl Questions {
     }
 
     fn quiet_time_ends(&self) -> Option<Duration> {
-        let (id, since) = self.shown?;
-        (self.first_id() == Some(id)).then(|| since + QUIET_TIME)
+        let shown = self.shown.as_ref()?;
+        (self.first_id() == Some(shown.question)).then(|| shown.since + QUIET_TIME)
     }
 
     /// When a held key is due, or the first question begins to take keys.

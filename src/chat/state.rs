@@ -28,6 +28,8 @@ pub enum Focus {
     Draft,
     /// Tab has moved the keys to the question, although there is a draft.
     Question,
+    /// The draft is to say what the agent should do instead of the call that it asks about.
+    Instead,
     /// Ctrl+F has focused the running command whose call has this id.
     Command(String),
 }
@@ -119,6 +121,7 @@ impl Chat {
             return true;
         }
         !self.command_has_keys()
+            && self.focus != Focus::Instead
             && self.composer.draft().is_empty()
             && self.questions.has_been_seen(self.context.now())
     }

@@ -1,5 +1,6 @@
 //! A chat without a terminal, a process or a clock: keys and messages in, effects and rows out.
 
+mod approvals;
 mod frames;
 mod questions;
 mod sessions;
@@ -25,6 +26,7 @@ struct Test {
     chat: Chat,
     /// The last request, whose answer is due.
     asked: Value,
+    size: (usize, usize),
     effects: Vec<Effect>,
     requests: Vec<Request>,
 }
@@ -33,7 +35,7 @@ impl Test {
     fn starting(goal: Goal) -> Self {
         let connection = Connection::new("mock", true, "/shop".to_owned(), goal);
         let chat = Chat::start(connection, Composer::new(vec!["earlier".to_owned()]));
-        Self { chat, asked: Value::Null, effects: Vec::new(), requests: Vec::new() }
+        Self { chat, asked: Value::Null, size: (80, 24), effects: Vec::new(), requests: Vec::new() }
     }
 
     /// All effects so far, but for the messages that [`sent`](Self::sent) has returned.
@@ -66,6 +68,14 @@ impl Test {
 
     fn receive(&mut self, message: Value) {
         self.chat.receive(Record::detached(&message.to_string(), 1));
+        if !self.chat.questions().is_shown() {
+            self.draw();
+        }
+    }
+
+    /// What the loop tells the chat after a frame.
+    fn draw(&mut self) {
+        self.chat.set_geometry(self.frame(self.size).1);
         self.chat.show_question(self.chat.context().now());
     }
 
@@ -106,7 +116,7 @@ impl Test {
         params
     }
 
-    /// Arrows are `↑` and `↓`, Shift+Tab is `⇤`, and other keys are as a terminal sends them.
+    /// Arrows are `↑` and `↓`, PgDn is `⇟`, Shift+Tab is `⇤`, and other keys are as a terminal sends them.
     fn press(&mut self, keys: &str) {
         for key in keys.chars() {
             let (code, modifiers) = match key {
@@ -115,6 +125,8 @@ impl Test {
                 '\x1b' => (KeyCode::Esc, KeyModifiers::NONE),
                 '↑' => (KeyCode::Up, KeyModifiers::NONE),
                 '↓' => (KeyCode::Down, KeyModifiers::NONE),
+                '⇟' => (KeyCode::PageDown, KeyModifiers::NONE),
+                '\x7f' => (KeyCode::Backspace, KeyModifiers::NONE),
                 '⇤' => (KeyCode::BackTab, KeyModifiers::SHIFT),
                 '\x01'..='\x1a' => {
                     (KeyCode::Char((key as u8 + b'`') as char), KeyModifiers::CONTROL)
@@ -122,15 +134,14 @@ impl Test {
                 letter => (KeyCode::Char(letter), KeyModifiers::NONE),
             };
             self.chat.input(&Event::Key(KeyEvent::new(code, modifiers)));
-            self.chat.set_geometry(self.frame((80, 24)).1);
-            self.chat.show_question(self.chat.context().now());
+            self.draw();
         }
     }
 
     fn wait(&mut self, milliseconds: u64) {
         self.chat.set_time(self.chat.context().now() + Duration::from_millis(milliseconds));
         self.chat.tick();
-        self.chat.show_question(self.chat.context().now());
+        self.draw();
     }
 
     fn frame(&self, size: (usize, usize)) -> (Frame, Geometry) {
@@ -144,7 +155,7 @@ impl Test {
         let blocks = self.chat.transcript().clone().take_settled();
         let settled = blocks.iter().flat_map(|block| Layout::new(80).syntax(false).block(block));
         let screen: String =
-            settled.chain(self.frame((80, 24)).0.rows).map(|row| format!("{row}\n")).collect();
+            settled.chain(self.frame(self.size).0.rows).map(|row| format!("{row}\n")).collect();
         assert!(screen.contains(text), "no {text:?} in\n{screen}");
     }
 

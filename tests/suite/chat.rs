@@ -91,6 +91,8 @@ fn a_tall_command_scrolls_above_its_pinned_options_and_y_allows_it_once() {
     terminal.shows("below (PgDn)");
     assert!(terminal.screen().contains("step-01") && !terminal.screen().contains("step-30"));
     terminal.press("\x1b[6~");
+    terminal.shows("above (PgUp)");
+    terminal.press("\x1b[6~");
     terminal.shows("step-30");
     terminal.shows("y  Allow");
     sleep(READING);
@@ -287,7 +289,7 @@ fn plain_mode_only_appends_and_approvals_work() {
     let prompt = prompt(&mut terminal, &agent, "Go");
     agent.ask("rm -r docs");
     terminal.shows(
-        "? Shell rm -r docs  needs approval\n  1: Always\n  2 or y: Allow\n  3 or n: Reject",
+        "? Shell rm -r docs  needs approval\n  1 or y: Allow\n  2: Always\n  3 or n: Reject",
     );
     sleep(READING);
     terminal.press("n\r");

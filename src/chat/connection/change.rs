@@ -14,6 +14,11 @@ pub enum Change {
     },
     NeedsDecision(Decision),
     AsksApproval(Approval),
+    /// A call that has been asked about, at this place in the transcript, may be another now.
+    CallUpdated {
+        path: Vec<String>,
+        has_other_arguments: bool,
+    },
     /// With the request's parameters, as JSON.
     AsksForm(RequestId, String),
     /// The agent no longer wants an answer.
@@ -50,8 +55,9 @@ pub struct Approval {
     pub title: String,
     /// Where the call is in the transcript.
     pub path: Vec<String>,
-    /// The call as it was when the request came. A later update must not change what is answered.
+    /// The call as the request has left it.
     pub call: Option<Box<Call>>,
+    /// There is at least one.
     pub options: Vec<PermissionOption>,
 }
 

@@ -1,13 +1,15 @@
 //! Sorts what the agent writes: replies, updates, its own requests, and what is no message at all.
 
 use toolfold_agents::internal::{
-    acp::wire::{Choice, Message},
+    acp::wire::Message,
     input::Record,
     json::{Json, wire},
     repairing,
 };
 
-use super::{Approval, Change, Connection, Phase, RequestId, Response, change::PermissionOption};
+use super::{
+    Change, Connection, Phase, RequestId, Response, approvals::REQUEST_PERMISSION, damaged,
+};
 use crate::chat::context::Context;
 
 /// Further lines that are not the protocol's are passed over in silence.
@@ -39,6 +41,9 @@ impl Connection {
 
     /// A line on the agent's stdout that is no message. It may be a link to sign in at.
     pub fn receive_stray(&mut self, context: &mut Context, line: &str) {
+        if let Some(request) = damaged::request_id(line) {
+            return self.refuse_unreadable(context, &request);
+        }
         self.stray_lines += 1;
         if self.phase == Phase::SigningIn {
             context.notice(line);
@@ -62,8 +67,11 @@ impl Connection {
         match &*message.method.text() {
             "" => self.take_reply(context, message),
             "session/update" => {
+                let update = || params().parse::<Envelope>().update;
                 if self.tells_session_state(message) {
-                    self.offer.update(params().parse::<Envelope>().update);
+                    self.offer.update(update());
+                } else if message.params.update.tool_call_id.exists() {
+                    self.watch_call(context, &message.params, update);
                 }
             }
             "$/cancel_request" => {
@@ -72,9 +80,7 @@ impl Connection {
             }
             // Any other notification needs no response.
             _ if !message.id.exists() => {}
-            "session/request_permission" => {
-                self.report(Change::AsksApproval(approval(context, request(), message)));
-            }
+            REQUEST_PERMISSION => self.ask_permission(context, request(), &message.params),
             "elicitation/create" => {
                 self.report(Change::AsksForm(request(), params().raw().to_owned()))
             }
@@ -94,22 +100,5 @@ impl Connection {
         let is_open = |id: Json| self.session.as_ref().is_some_and(|open| id.is(open.id.as_str()));
         // A session's first updates can come before its id does.
         tells_state && (self.phase == Phase::Opening || is_open(message.params.session_id))
-    }
-}
-
-fn approval(context: &Context, request: RequestId, message: &Message) -> Approval {
-    let (params, asked) = (&*message.params, message.params.asked_call());
-    let path = context.path_to(&params.session_id.text(), &asked.tool_call_id.text());
-    let option = |option: &Choice| PermissionOption {
-        id: option.option_id.text().into(),
-        name: option.name.or(option.option_id).text().into(),
-        kind: option.kind.text().into(),
-    };
-    Approval {
-        request,
-        title: asked.title.text().into(),
-        call: context.transcript().waiting(&path).cloned().map(Box::new),
-        path,
-        options: params.options.list::<Choice>().iter().map(option).collect(),
     }
 }

@@ -14,6 +14,7 @@ use super::{
 pub use acp::ElicitationContentValue as FormValue;
 
 const METHOD_NOT_FOUND: i64 = -32601;
+const INVALID_PARAMS: i64 = -32602;
 
 impl From<&SessionId> for acp::SessionId {
     fn from(id: &SessionId) -> Self {
@@ -139,6 +140,7 @@ pub enum Response {
     FormDeclined,
     FormCancelled,
     UnknownMethod,
+    InvalidParams,
 }
 
 impl Response {
@@ -156,6 +158,9 @@ impl Response {
             }
             Self::FormDeclined => form(Form::Decline),
             Self::FormCancelled => form(Form::Cancel),
+            Self::InvalidParams => {
+                ("error", json!({"code": INVALID_PARAMS, "message": "Invalid params"}))
+            }
             Self::UnknownMethod => {
                 ("error", json!({"code": METHOD_NOT_FOUND, "message": "Method not found"}))
             }

@@ -2,22 +2,43 @@
 
 use toolfold_core::{Color, Layout, Row, Style};
 
-use super::question::Question;
+use super::{question::Question, subject::Subject};
 
-/// A title with fewer words of its own only repeats the call, as "Writing to a.txt" does.
-const LEAST_NEW_WORDS: usize = 3;
+/// The call, with the request's own title under its heading, where no long diff can push it away.
+fn approval(subject: &Subject, title: &str, layout: &Layout, width: usize) -> Vec<Row> {
+    let mut notes = Vec::new();
+    if subject.has_changed() {
+        notes.push(Row::styled(
+            "The agent changed this call after it asked",
+            Style::PLAIN.fg(Color::YELLOW),
+        ));
+    }
+    if !subject.shows(title) {
+        let label = if subject.has_changed() { "Its title was: " } else { "" };
+        notes.push(Row::styled(&format!("{label}{title}"), Style::ITALIC));
+    }
+    let narrower = layout.clone().width(width.saturating_sub(2));
+    let indented = notes.iter().flat_map(|note| narrower.wrap(note)).map(|part| {
+        let mut row = Row::styled("  ", Style::PLAIN);
+        row.append(&part);
+        layout.fit(row)
+    });
+    let mut rows = layout.approval(subject.call());
+    // A heading ends in its status, which alone is yellow after the sign.
+    let ends_heading = |row: &Row| {
+        row.spans().last().is_some_and(|(text, style)| {
+            style == Style::PLAIN.fg(Color::YELLOW) && text.ends_with("approval")
+        })
+    };
+    let at = rows.iter().position(ends_heading).map_or(rows.len(), |at| at + 1);
+    rows.splice(at..at, indented);
+    rows
+}
 
 /// All of what is asked: the whole command or diff, or else the question's own words.
 pub fn body(question: &Question, layout: &Layout, width: usize) -> Vec<Row> {
-    if let Some(call) = question.call() {
-        let mut rows = layout.approval(call);
-        let drawn = rows.iter().map(Row::text).collect::<String>().to_lowercase();
-        let title = question.text().to_lowercase();
-        let words = title.split(|c: char| !c.is_alphanumeric()).take(100);
-        if words.filter(|word| !drawn.contains(word)).count() >= LEAST_NEW_WORDS {
-            rows.extend(layout.wrap(&Row::styled(question.text(), Style::ITALIC)));
-        }
-        return rows;
+    if let Some(subject) = question.subject() {
+        return approval(subject, question.text(), layout, width);
     }
     let mut rows = Vec::new();
     for line in question.text().lines() {

@@ -5,8 +5,11 @@ use crate::chat::connection::{Goal, OptionId, SignIn};
 /// What picking a choice does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Answers a permission request with the option of this id.
-    Permission(String),
+    /// Answers a permission request with the option of this id, which lets the call run or may.
+    Allow(String),
+    Reject(String),
+    /// Lets the user say what to do instead of the call.
+    Redirect,
     /// Gives a form's field this value, or adds it to the field's values, or takes it out again.
     Value(String),
     /// Goes on to a form's next field, with what has been given.

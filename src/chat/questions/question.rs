@@ -5,11 +5,12 @@ use toolfold_core::Call;
 use super::{
     choice::{Action, Choice},
     form::Form,
+    subject::Subject,
 };
 use crate::{
     chat::{
         composer::draft::Draft,
-        connection::{Approval, RequestId, Response},
+        connection::{Approval, PermissionOption, RequestId, Response},
         selection,
     },
     fuzzy,
@@ -17,11 +18,9 @@ use crate::{
 
 #[derive(Debug)]
 pub(super) enum Purpose {
-    /// The fields are those of [`Approval`].
     Approval {
         request: RequestId,
-        path: Vec<String>,
-        call: Option<Box<Call>>,
+        subject: Option<Box<Subject>>,
     },
     Form {
         request: RequestId,
@@ -36,6 +35,7 @@ pub(super) enum Purpose {
 #[derive(Debug)]
 pub struct Question {
     purpose: Purpose,
+    path: Option<Vec<String>>,
     text: String,
     choices: Vec<Choice>,
     /// A menu's filter, or the answer to a field that takes text.
@@ -48,7 +48,15 @@ pub struct Question {
 
 impl Question {
     fn new(purpose: Purpose, text: &str, choices: Vec<Choice>) -> Self {
-        Self { purpose, text: text.to_owned(), choices, typed: None, picked: None, scroll: 0 }
+        Self {
+            purpose,
+            path: None,
+            text: text.to_owned(),
+            choices,
+            typed: None,
+            picked: None,
+            scroll: 0,
+        }
     }
 
     pub(super) fn decision(text: &str, choices: Vec<Choice>) -> Self {
@@ -63,18 +71,29 @@ impl Question {
         }
     }
 
-    /// `y` and `n` go by an option's kind and not by its place, and never to one that lasts.
-    pub fn approval(approval: Approval) -> Self {
+    /// `y` and `n` go by an option's kind and not by its place, and never to one that lasts. Nor
+    /// is such an option ever the first, where one key too many would pick it.
+    pub fn approval(approval: Approval, directory: &str) -> Self {
         let Approval { request, title, path, call, options } = approval;
-        let mut choices: Vec<Choice> = (options.iter())
-            .map(|option| Choice::new(&option.name, Action::Permission(option.id.clone())))
-            .collect();
-        for (kind, key) in [("allow_once", 'y'), ("reject_once", 'n')] {
-            if let Some(at) = options.iter().position(|option| option.kind == kind) {
-                choices[at].key = Some(key);
-            }
+        let choice = |option: &PermissionOption| {
+            let action =
+                if option.kind.starts_with("reject") { Action::Reject } else { Action::Allow };
+            Choice::new(&option.name, action(option.id.clone()))
+        };
+        let mut choices: Vec<Choice> = options.iter().map(choice).collect();
+        choices.push(Choice::new("No, do this instead", Action::Redirect).note("type what"));
+        let once = [("allow_once", 'y'), ("reject_once", 'n')].map(|(kind, key)| {
+            let at = options.iter().position(|option| option.kind == kind)?;
+            choices[at].key = Some(key);
+            Some(at)
+        });
+        let first = once.into_iter().flatten().next().unwrap_or(options.len());
+        choices[..=first].rotate_right(1);
+        let subject = call.map(|call| Box::new(Subject::new(*call, directory)));
+        Self {
+            path: Some(path),
+            ..Self::new(Purpose::Approval { request, subject }, &title, choices)
         }
-        Self::new(Purpose::Approval { request, path, call }, &title, choices)
     }
 
     /// Asks for the form's current field.
@@ -109,12 +128,25 @@ impl Question {
 
     /// Where the call that waits for it is in the transcript.
     pub fn call_path(&self) -> Option<&[String]> {
-        if let Purpose::Approval { path, .. } = &self.purpose { Some(path) } else { None }
+        self.path.as_deref()
     }
 
-    /// That call, as it was when the agent asked.
-    pub(super) fn call(&self) -> Option<&Call> {
-        if let Purpose::Approval { call, .. } = &self.purpose { call.as_deref() } else { None }
+    pub(super) fn subject(&self) -> Option<&Subject> {
+        if let Purpose::Approval { subject, .. } = &self.purpose {
+            subject.as_deref()
+        } else {
+            None
+        }
+    }
+
+    /// Takes the call as the agent has now described it. Returns whether that looks any different.
+    pub(super) fn update_call(&mut self, call: &Call, directory: &str) -> bool {
+        let Purpose::Approval { subject: Some(subject), .. } = &mut self.purpose else {
+            return false;
+        };
+        let Some(new) = subject.updated(call.clone(), directory) else { return false };
+        (**subject, self.picked, self.scroll) = (new, None, 0);
+        true
     }
 
     /// What has been typed, if the question takes text: its answer, or a menu's filter.
@@ -203,9 +235,22 @@ impl Question {
     }
 }
 
-/// How a question that is taller than the screen was last drawn.
+/// How much of a question a frame shows.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sight {
+    /// The screen is too small for it.
+    Nothing,
+    /// More of it follows below.
+    Part,
+    /// All of it, or its last page.
+    #[default]
+    End,
+}
+
+/// How a question was last drawn.
 #[derive(Clone, Copy, Default)]
 pub struct Paging {
+    pub sight: Sight,
     /// The rows that show at once.
     pub rows: usize,
     /// The furthest that it scrolls.

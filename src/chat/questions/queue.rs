@@ -39,6 +39,13 @@ impl Queue {
         self.questions.values_mut().next()
     }
 
+    /// Returns the ids of the questions that `change` says it has changed.
+    pub fn change_all(&mut self, mut change: impl FnMut(&mut Question) -> bool) -> Vec<QuestionId> {
+        let changed =
+            self.questions.iter_mut().filter_map(|(id, question)| change(question).then_some(*id));
+        changed.collect()
+    }
+
     pub fn push_front(&mut self, question: Question) {
         self.lowest.0 -= 1;
         self.insert(self.lowest, question);

@@ -22,8 +22,8 @@ struct WorkKey {
 pub struct Cache {
     work: Option<(WorkKey, Vec<Row>)>,
     is_work_to_be_checked: bool,
-    /// With the question and the width that it is for.
-    body: Option<((QuestionId, usize), Vec<Row>)>,
+    /// With the question, its revision and the width that it is for.
+    body: Option<((QuestionId, u64, usize), Vec<Row>)>,
 }
 
 impl Cache {
@@ -58,14 +58,14 @@ impl Cache {
         &self.work.get_or_insert_with(|| (key(), lay_out())).1
     }
 
-    /// All that a question asks, which never changes.
+    /// All that a question asks.
     pub(super) fn body(
         &mut self,
         painter: &Painter,
         id: QuestionId,
         question: &Question,
     ) -> &[Row] {
-        let key = (id, painter.width);
+        let key = (id, painter.chat.questions().revision(), painter.width);
         self.body.take_if(|(old, _)| *old != key);
         let lay_out = || questions::body(question, painter.layout, painter.width);
         &self.body.get_or_insert_with(|| (key, lay_out())).1

@@ -58,6 +58,7 @@ impl Painter<'_> {
         match (chat.phase(), chat.focus()) {
             _ if chat.command_has_keys() => vec!["Keys go to the command", "Ctrl+F leaves it"],
             (_, Focus::Command(_)) => vec!["Ctrl+F leaves the command"],
+            (_, Focus::Instead) => vec!["What should it do instead?"],
             _ if !chat.questions().is_empty() => vec![],
             _ if chat.shell().is_running() => {
                 vec!["Ctrl+F types into the command", "Ctrl+C stops it"]

@@ -7,6 +7,7 @@ use super::{cache::Cache, draft, painter::Painter};
 use crate::{
     chat::{
         connection::Phase,
+        questions::Sight,
         state::{Chat, Geometry},
     },
     look::Look,
@@ -43,6 +44,9 @@ pub fn frame(
     if let Some((id, question)) = chat.questions().first_id().zip(question) {
         let body = cache.body(&painter, id, question);
         above = painter.question(question, body, left, &mut geometry.question);
+    }
+    if left == 0 && geometry.question.sight == Sight::Nothing {
+        return (Frame { rows: vec![painter.too_small()], cursor: None }, geometry);
     }
     left -= above.len();
     let mut middle = match chat.phase() {

@@ -5,12 +5,15 @@ use toolfold_core::{Color, Row, Style};
 use super::painter::Painter;
 use crate::chat::{
     connection::Phase,
-    questions::{Choice, Paging, Question},
+    questions::{Choice, Paging, Question, Sight},
     selection,
     state::Focus,
 };
 
 const MOST_MENU_ROWS: usize = 12;
+/// In fewer columns, or with fewer of its rows at a time, a question cannot be read.
+const LEAST_WIDTH: usize = 20;
+const LEAST_BODY_ROWS: usize = 3;
 
 impl Painter<'_> {
     /// At most `height` rows. If the body does not fit, `paging` is told how it scrolls.
@@ -31,7 +34,7 @@ impl Painter<'_> {
         }
         let choices = question.choices();
         let most = height
-            .saturating_sub(pinned.len() + 1 + body.len().min(height / 2))
+            .saturating_sub(pinned.len() + 1 + body.len().min((height / 2).max(LEAST_BODY_ROWS)))
             .clamp(1, MOST_MENU_ROWS);
         let shown = selection::visible(choices.len(), question.picked().unwrap_or(0), most);
         let unseen = choices.len() - shown.len();
@@ -41,13 +44,25 @@ impl Painter<'_> {
             wrapped = shown.flat_map(|at| self.choice(question, choices[at], at, false)).collect();
         }
         pinned.extend(wrapped);
-        pinned.push(self.guide(question, unseen));
 
-        let mut rows =
-            self.page(body, question.scroll(), height.saturating_sub(pinned.len()), paging);
+        let room = height.saturating_sub(pinned.len() + 1);
+        let is_legible = room >= body.len().clamp(1, LEAST_BODY_ROWS) && self.width >= LEAST_WIDTH;
+        if !is_legible && !question.is_menu() {
+            paging.sight = Sight::Nothing;
+            return Vec::from_iter((height > 0).then(|| self.too_small()));
+        }
+        let mut rows = self.page(body, question.scroll(), room, paging);
         rows.extend(pinned);
+        rows.push(self.guide(question, unseen, paging.sight));
         rows.truncate(height);
         rows
+    }
+
+    /// What stands in the place of a question that has no room.
+    pub fn too_small(&self) -> Row {
+        let long = "? The window is too small to show the question. Enlarge it to answer.";
+        let text = if long.len() <= self.width { long } else { "? Window too small" };
+        self.layout.fit(Row::styled(text, Style::PLAIN.fg(Color::YELLOW)))
     }
 
     fn page(&self, body: &[Row], scroll: usize, height: usize, paging: &mut Paging) -> Vec<Row> {
@@ -57,6 +72,7 @@ impl Painter<'_> {
         paging.rows = height.saturating_sub(1);
         paging.last_scroll = body.len() - paging.rows;
         let first = scroll.min(paging.last_scroll);
+        paging.sight = if first < paging.last_scroll { Sight::Part } else { Sight::End };
         let mut rows = body[first..first + paging.rows].to_vec();
         let counts = [(first, "above (PgUp)"), (paging.last_scroll - first, "below (PgDn)")];
         let counts: Vec<String> = counts
@@ -103,7 +119,7 @@ impl Painter<'_> {
     }
 
     /// The row that says how to answer, which depends on where the keys go.
-    fn guide(&self, question: &Question, unseen: usize) -> Row {
+    fn guide(&self, question: &Question, unseen: usize, sight: Sight) -> Row {
         let chat = self.chat;
         let (more, waiting) =
             (format!("{unseen} more"), format!("{} more to answer", chat.questions().len() - 1));
@@ -115,10 +131,17 @@ impl Painter<'_> {
             vec!["Enter picks", "Esc closes", "type to filter"]
         } else if chat.command_has_keys() {
             vec!["Ctrl+F first, to answer"]
+        } else if *chat.focus() == Focus::Instead {
+            vec!["Enter rejects and sends", "Esc goes back"]
         } else if draft_has_text && chat.phase() == Phase::Down {
             vec!["Enter restarts it and sends", "Tab to choose"]
         } else if draft_has_text {
             vec!["Tab first, to answer"]
+        } else if sight == Sight::Part
+            && question.call_path().is_some()
+            && chat.questions().has_unread_part()
+        {
+            vec!["PgDn to the end, to allow"]
         } else if question.typed().is_some() {
             vec!["Type, then Enter"]
         } else {
@@ -126,7 +149,12 @@ impl Painter<'_> {
         };
         phrases.splice(0..0, (unseen > 0).then_some(more.as_str()));
         phrases.extend((chat.questions().len() > 1).then_some(waiting.as_str()));
-        phrases.extend(question.request().map(|_| "Esc cancels the turn"));
+        phrases.extend(
+            question
+                .request()
+                .filter(|_| *chat.focus() != Focus::Instead)
+                .map(|_| "Esc cancels the turn"),
+        );
         let mut row = Row::styled("  ", Style::PLAIN);
         row.append(&self.look.phrases(phrases, self.width.saturating_sub(2)));
         self.layout.fit(row)

@@ -6,13 +6,16 @@ use super::{Chat, Focus};
 use crate::chat::{
     connection::OptionId,
     effect::Request,
-    questions::{Action, Answered, Question, Questions, menus},
+    questions::{Action, Answered, Question, Questions, Sight, menus},
 };
 
 impl Chat {
-    /// The first question is before the user's eyes from now on.
+    /// The first question is before the user's eyes from now on, as far as the last frame had room.
     pub fn show_question(&mut self, now: Duration) {
-        self.questions.show(now);
+        match self.geometry.question.sight {
+            Sight::Nothing => self.hide_question(),
+            sight => self.questions.show(now, sight),
+        }
     }
 
     /// The first question is out of sight.
@@ -26,7 +29,7 @@ impl Chat {
         if let Some(key) = self.questions.release_key() {
             self.composer.type_late(key);
         }
-        if self.focus == Focus::Question {
+        if matches!(self.focus, Focus::Question | Focus::Instead) {
             self.focus = Focus::Draft;
         }
     }
@@ -39,6 +42,31 @@ impl Chat {
             self.return_keys_to_draft();
         }
         result
+    }
+
+    /// Keeps the questions about a call true to it. One that has changed must be seen anew.
+    pub(super) fn follow_call(&mut self, path: &[String], has_other_arguments: bool) {
+        if let Some(call) = self.context.transcript().waiting(path) {
+            if self.questions.update_call(path, call, self.connection.directory()) {
+                self.hide_question();
+                self.context.ring_if_away();
+            }
+        } else if has_other_arguments {
+            // What it has become cannot be shown, so it cannot be allowed either.
+            self.cancel_questions(|questions| {
+                questions.withdraw(|question| question.call_path() == Some(path))
+            });
+        }
+    }
+
+    /// Rejects the call, and ends the turn so that the model reads `words` before it does anything
+    /// else. Steering would not do: agents differ on whether a rejection ends the turn.
+    pub(super) fn redirect(&mut self, words: &str) {
+        let rejection = self.questions.first().and_then(|question| question.by_key('n'));
+        self.answer(rejection.unwrap_or(Action::Decline));
+        self.cancel();
+        self.composer.remember(&mut self.context, words);
+        self.composer.enqueue_first(words.to_owned());
     }
 
     pub(super) fn ask(&mut self, question: Question) {
@@ -76,6 +104,17 @@ impl Chat {
 
     /// Answers the first question.
     pub(super) fn answer(&mut self, action: Action) {
+        match action {
+            Action::Allow(_) if self.questions.has_unread_part() => {
+                return self.hint("Not answered: PgDn shows the rest first");
+            }
+            Action::Redirect => {
+                self.questions.unpick();
+                self.focus = Focus::Instead;
+                return;
+            }
+            _ => {}
+        }
         let Some(answered) = self.change_questions(|questions| questions.answer(action)) else {
             return;
         };
@@ -106,7 +145,12 @@ impl Chat {
             Action::Quit => context.request(Request::Quit),
             Action::Dismiss => connection.carry_on(context),
             // Only the agent's questions have these.
-            Action::Permission(_) | Action::Value(_) | Action::Next | Action::Decline => {}
+            Action::Allow(_)
+            | Action::Reject(_)
+            | Action::Redirect
+            | Action::Value(_)
+            | Action::Next
+            | Action::Decline => {}
         }
     }
 

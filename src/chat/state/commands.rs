@@ -1,6 +1,6 @@
 //! What a line that the user sends does: it is a prompt, a `!command`, or one of our `/commands`.
 
-use super::Chat;
+use super::{Chat, Focus};
 use crate::chat::{
     composer::{
         commands::{self, Command},
@@ -21,6 +21,12 @@ impl Chat {
         if line.starts_with('!') && self.shell.is_running() {
             self.hint("Your last command is still running: Ctrl+F types into it, Ctrl+C stops it");
             return false;
+        }
+        let is_own = line.starts_with('!')
+            || commands::parse(line, self.connection.offer().commands()).is_some();
+        if self.focus == Focus::Instead && !is_own {
+            self.redirect(line);
+            return true;
         }
         self.composer.remember(&mut self.context, line);
         let is_in_turn = matches!(self.phase(), Phase::Working | Phase::Cancelling);

@@ -128,8 +128,11 @@ impl Chat {
             {
                 self.carry_out(&line);
             } else {
-                return;
+                break;
             }
+        }
+        if self.questions.is_empty() {
+            self.connection.stop_watching_calls();
         }
     }
 
@@ -145,7 +148,12 @@ impl Chat {
             Change::NeedsDecision(decision) => {
                 self.ask(menus::decision(decision, self.connection.name()))
             }
-            Change::AsksApproval(approval) => self.ask(Question::approval(approval)),
+            Change::AsksApproval(approval) => {
+                self.ask(Question::approval(approval, self.connection.directory()))
+            }
+            Change::CallUpdated { path, has_other_arguments } => {
+                self.follow_call(&path, has_other_arguments)
+            }
             Change::AsksForm(request, params) => match Form::new(Json::new(&params)) {
                 Some(form) => self.ask(Question::form(request, form)),
                 None => {

@@ -126,7 +126,9 @@ impl Chat {
 
     fn escape(&mut self) {
         let Panel::None = self.composer.close_panel() else { return };
-        if self.phase() != Phase::Working && self.shell.is_running() {
+        if self.focus == Focus::Instead {
+            self.focus = Focus::Draft;
+        } else if self.phase() != Phase::Working && self.shell.is_running() {
             self.end_command(None);
         } else if self.phase() == Phase::SigningIn {
             self.connection.restart(&mut self.context);

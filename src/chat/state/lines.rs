@@ -1,6 +1,6 @@
 //! What a typed line means in plain mode, where there are no single keys.
 
-use super::Chat;
+use super::{Chat, Focus};
 use crate::chat::{composer::draft::Draft, connection::Phase, questions::Action};
 
 /// Ctrl+D, with which a terminal ends a command's input.
@@ -41,7 +41,14 @@ impl Chat {
 
     fn input_line(&mut self, line: &str) {
         let is_first_line = self.composer.draft().is_empty();
-        if is_first_line && self.answer_by_line(line.trim()) {
+        if is_first_line && self.focus == Focus::Instead && line.trim().is_empty() {
+            // The question is written again.
+            self.hide_question();
+        } else if is_first_line && self.focus != Focus::Instead && self.answer_by_line(line.trim())
+        {
+            if self.focus == Focus::Instead {
+                self.hint("Type what it should do instead, then Enter. Enter alone goes back.");
+            }
             self.catch_up();
         } else if is_first_line && line.trim() == "?" {
             self.composer.show_help();

@@ -5,7 +5,7 @@ use super::Test;
 use crate::chat::effect::Request;
 
 /// A turn with an approval that has been on the screen long enough.
-fn asked() -> Test {
+pub fn asked() -> Test {
     let mut test = Test::working();
     test.ask(1, "make");
     test.wait(400);
@@ -13,7 +13,7 @@ fn asked() -> Test {
 }
 
 /// The options that have been chosen, once all that is due has happened.
-fn chosen(test: &mut Test) -> Vec<Value> {
+pub fn chosen(test: &mut Test) -> Vec<Value> {
     test.wait(5000);
     test.sent().iter().map(|answer| answer["result"]["outcome"]["optionId"].clone()).collect()
 }
@@ -68,7 +68,7 @@ fn nothing_is_preselected_and_arrows_reach_any_option() {
     let mut test = asked();
     test.press("\r");
     assert!(chosen(&mut test).is_empty());
-    test.press("↓↓\r");
+    test.press("↓↓↓\r");
     assert_eq!(chosen(&mut test), ["never"]);
 }
 
@@ -198,26 +198,25 @@ fn the_live_area_fits_any_screen_and_keeps_the_options() {
     }
 }
 
-fn request(test: &mut Test, id: i64, call: Value) {
+pub fn request(test: &mut Test, id: i64, call: Value) {
     let options = json!([{"optionId": "once", "kind": "allow_once"}, {"optionId": "no", "kind": "reject_once"}]);
     let params = json!({"sessionId": "s", "toolCall": call, "options": options});
     test.receive(json!({"id": id, "method": "session/request_permission", "params": params}));
 }
 
-fn command(line: &str) -> Value {
+pub fn command(line: &str) -> Value {
     json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "kind": "execute", "rawInput": {"command": line}})
 }
 
-fn edit(path: &str, new: &str) -> Value {
+pub fn edit(path: &str, new: &str) -> Value {
     json!({"toolCallId": "1", "kind": "edit", "rawInput": {"file_path": path, "old_string": "old", "new_string": new, "replace_all": true}})
 }
 
 #[test]
-fn each_request_shows_what_it_asked_whatever_comes_later() {
+fn two_requests_for_one_call_each_show_what_they_asked() {
     let mut test = Test::working();
     request(&mut test, 1, command("echo first"));
     request(&mut test, 2, command("echo second"));
-    test.update(command("echo third"));
     test.shows("? Shell echo first  needs approval\n  y");
     test.wait(400);
     test.press("y");
@@ -254,7 +253,7 @@ fn a_title_that_says_more_than_the_call_is_shown_and_new_lines_are_marked() {
     call["title"] = json!("Allow network access to all hosts");
     request(&mut test, 1, call);
     test.shows(
-        "? Shell npm ci↵\n        npm test  needs approval\nAllow network access to all hosts",
+        "? Shell npm ci↵\n        npm test  needs approval\n  Allow network access to all hosts",
     );
 }
 
