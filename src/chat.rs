@@ -27,7 +27,7 @@ use std::{
 
 pub use self::connection::{Goal, SessionId};
 use self::{
-    composer::Composer,
+    composer::{Composer, Delivery},
     connection::Connection,
     host::{Host, Message, history},
     state::Chat,
@@ -66,7 +66,7 @@ pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
     let connection = Connection::new(&setup.launch.name, setup.is_named, directory, setup.goal);
     let mut composer = Composer::new(recalled);
     if let Some(prompt) = setup.prompt {
-        composer.enqueue(prompt);
+        composer.enqueue(prompt, Delivery::Queued);
     }
     let chat = Chat::start(connection, composer);
 

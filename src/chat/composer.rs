@@ -5,11 +5,18 @@ mod completion;
 pub mod draft;
 mod history;
 pub mod mentions;
+mod outbox;
+pub mod pastes;
 
-use std::{collections::VecDeque, mem};
+use std::mem;
 
-pub use self::completion::Completion;
-use self::{draft::Draft, history::History};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+pub use self::{
+    completion::Completion,
+    outbox::{Delivery, Outbox, Outgoing},
+};
+use self::{draft::Draft, history::History, pastes::Pastes};
 use super::{connection::Named, context::Context, effect::Effect};
 
 /// What stands under the draft.
@@ -36,8 +43,10 @@ pub struct Composer {
     panel: Panel,
     files: Files,
     history: History,
-    /// Lines that have been sent with Enter, and wait for the agent to be idle.
-    queue: VecDeque<String>,
+    pastes: Pastes,
+    /// The single lines that have been pasted since the last message, any of which may be a path.
+    pasted_lines: Vec<String>,
+    outbox: Outbox,
 }
 
 impl Composer {
@@ -48,7 +57,9 @@ impl Composer {
             panel: Panel::None,
             files: Files::default(),
             history: History::new(history),
-            queue: VecDeque::new(),
+            pastes: Pastes::default(),
+            pasted_lines: Vec::new(),
+            outbox: Outbox::default(),
         }
     }
 
@@ -60,8 +71,57 @@ impl Composer {
         &self.panel
     }
 
-    pub fn queue(&self) -> &VecDeque<String> {
-        &self.queue
+    pub fn outbox(&self) -> &Outbox {
+        &self.outbox
+    }
+
+    pub fn outbox_mut(&mut self) -> &mut Outbox {
+        &mut self.outbox
+    }
+
+    /// The draft, with what was pasted in the place of each placeholder.
+    pub fn text(&self) -> String {
+        self.pastes.expand(&self.draft.text())
+    }
+
+    /// Empties the draft, and returns its [`text`](Self::text).
+    pub fn take_text(&mut self) -> String {
+        let draft = self.edit(mem::take);
+        self.pastes.expand(&draft.text())
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        let text = draft::cleaned(text);
+        // A command must be seen before it runs.
+        let start = if self.draft.is_empty() { &text } else { self.draft.first_line() };
+        let shown = if start.starts_with('!') { text } else { self.pastes.shorten(text) };
+        self.edit(|draft| draft.insert(&shown));
+        if shown.trim().lines().count() == 1 {
+            self.pasted_lines.push(shown);
+        }
+    }
+
+    /// An editing key. To the arrows and the keys that delete, a placeholder is one character.
+    pub fn type_key(&mut self, key: KeyEvent) {
+        let (line, caret) = self.draft.caret_line();
+        let is_word_key = key.code == KeyCode::Char('w') && key.modifiers == KeyModifiers::CONTROL;
+        let touched = match key.code {
+            _ if is_word_key => caret.checked_sub(1),
+            KeyCode::Backspace | KeyCode::Left => caret.checked_sub(1),
+            KeyCode::Delete | KeyCode::Right => Some(caret),
+            _ => None,
+        };
+        let placeholder = touched.and_then(|at| self.pastes.around(line, caret, at));
+        self.edit(|draft| match (placeholder, key.code) {
+            (None, _) => draft.edit(key),
+            (Some((before, _)), KeyCode::Left) => {
+                (0..before).for_each(|_| draft.edit(KeyCode::Left.into()))
+            }
+            (Some((_, after)), KeyCode::Right) => {
+                (0..after).for_each(|_| draft.edit(KeyCode::Right.into()))
+            }
+            (Some((before, after)), _) => draft.delete_around_caret(before, after),
+        });
     }
 
     /// Changes the draft, and closes the panel, which was about the draft as it stood.
@@ -83,7 +143,7 @@ impl Composer {
         self.close_panel();
         if !down
             && self.draft.is_empty()
-            && let Some(line) = self.queue.pop_back()
+            && let Some(line) = self.outbox.take_back()
         {
             self.draft = Draft::of(&line);
         } else if !self.draft.step(down, width) {
@@ -100,26 +160,14 @@ impl Composer {
 
     /// Keeps what was never sent in the history, when the chat ends.
     pub fn remember_unsent(&mut self, context: &mut Context) {
-        for text in mem::take(&mut self.queue).into_iter().chain([self.draft.text()]) {
+        for text in self.outbox.clear().into_iter().chain([self.text()]) {
             self.remember(context, &text);
         }
     }
 
-    pub fn enqueue(&mut self, line: String) {
-        self.queue.push_back(line);
-    }
-
-    pub fn enqueue_first(&mut self, line: String) {
-        self.queue.push_front(line);
-    }
-
-    pub fn dequeue(&mut self) -> Option<String> {
-        self.queue.pop_front()
-    }
-
-    /// Returns whether anything was queued.
-    pub fn drop_queue(&mut self) -> bool {
-        !mem::take(&mut self.queue).is_empty()
+    pub fn enqueue(&mut self, line: String, delivery: Delivery) {
+        let mentions = mentions::find(&line, &mem::take(&mut self.pasted_lines));
+        self.outbox.push(line, mentions, delivery);
     }
 
     pub fn show_help(&mut self) {

@@ -1,8 +1,9 @@
 //! The client's side of ACP: what we have asked of the agent, and what state that leaves it in.
 //!
 //! This file has the state, and the start and the end of a process. The stages between them have a
-//! file each: [`sign_in`], [`opening`] and [`turn`]. What the agent writes is sorted by [`incoming`],
-//! which hands the answers to our own requests to [`replies`]. Whatever concerns the rest of the
+//! file each: [`sign_in`], [`opening`], [`turn`] and [`steering`]. What the agent writes is sorted
+//! by [`incoming`], which hands the answers to our own requests to [`replies`], and the agent's
+//! requests to [`approvals`] and [`forms`]. Whatever concerns the rest of the
 //! chat is reported as a [`Change`].
 
 mod approvals;
@@ -10,15 +11,18 @@ mod capabilities;
 mod change;
 mod damaged;
 mod entry;
+mod forms;
 mod ids;
 mod incoming;
 mod offer;
 mod opening;
 mod past;
+mod prompt;
 mod protocol;
 mod replies;
 mod sign_in;
 mod stderr;
+mod steering;
 mod turn;
 
 use std::{
@@ -29,7 +33,7 @@ use std::{
 use serde_json::{Value, json};
 use toolfold_agents::internal::acp::ENDED;
 
-use self::{capabilities::Capabilities, protocol::Method, stderr::StderrTail};
+use self::{capabilities::Capabilities, forms::Disguise, protocol::Method, stderr::StderrTail};
 pub use self::{
     capabilities::SignIn,
     change::{Approval, Change, Decision, PermissionOption, WantedBy},
@@ -37,7 +41,8 @@ pub use self::{
     ids::{OptionId, RequestId, SessionId},
     offer::{Category, Offer, SessionOption},
     past::PastSession,
-    protocol::{FormValue, Link, Prompt, Response},
+    prompt::{Attachment, Content, MOST_IMAGE_BYTES, Prompt},
+    protocol::{FormValue, Response},
 };
 use super::{context::Context, effect::Effect};
 
@@ -90,6 +95,11 @@ enum Pending {
         replays: bool,
     },
     Prompt,
+    /// With the words, and what the user is to be told of them if they are taken.
+    Steer {
+        text: String,
+        problems: Vec<String>,
+    },
     SetOption {
         option: OptionId,
         value: String,
@@ -117,6 +127,7 @@ pub struct Connection {
     last_id: i64,
     /// The arguments of the calls that the user is asked about, by their place in the transcript.
     asked_arguments: HashMap<Vec<String>, Value>,
+    disguises: HashMap<RequestId, Disguise>,
     stderr: StderrTail,
     stray_lines: usize,
     changes: VecDeque<Change>,
@@ -139,6 +150,7 @@ impl Connection {
             pending: Vec::new(),
             last_id: FIRST_ID,
             asked_arguments: HashMap::new(),
+            disguises: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
             changes: VecDeque::new(),
@@ -148,6 +160,11 @@ impl Connection {
     /// What the agent is called on the screen.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name under which toolfold knows the agent, however it was started.
+    pub fn known_name(&self) -> Option<&'static str> {
+        self.capabilities.agent.map(|agent| agent.profile().name)
     }
 
     pub fn directory(&self) -> &str {
@@ -268,6 +285,7 @@ impl Connection {
     fn disconnect(&mut self, context: &mut Context, why: &str) {
         self.report(Change::Disconnected);
         self.pending.clear();
+        self.disguises.clear();
         self.stderr = StderrTail::default();
         context.note(ENDED, json!({"title": why}));
         if let Some(session) = self.session.take() {

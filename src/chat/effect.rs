@@ -1,5 +1,18 @@
 //! What a chat asks of the world, since it touches no process, file or terminal itself.
 
+/// A file that a message may refer to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mention {
+    /// The paths that could be meant, of which the first that exists is.
+    pub readings: Vec<String>,
+    /// It was written without `@`, and so counts only if it is an image.
+    pub is_bare: bool,
+}
+
+/// Tells one message that waits to be sent from the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ticket(pub u64);
+
 /// What the host is to do.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -19,6 +32,10 @@ pub enum Effect {
     StopCommand,
     /// Lists the files that can be mentioned.
     ListFiles,
+    /// Reads the files that a message refers to.
+    ReadFiles(Ticket, Vec<Mention>),
+    /// Saves the clipboard's image to a file, so that it can be mentioned.
+    PasteImage,
     /// Lists the agent's saved conversations from its logs, for an agent that cannot list them.
     ListSaved,
 }
@@ -36,9 +53,11 @@ pub enum Request {
     Quit,
 }
 
-/// What to add to the agent's command line and environment, to make it sign the user in.
+/// How to change the agent's command line and environment, to make it sign the user in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Invocation {
+    /// Without these it opens its own interface.
+    pub dropped_flags: &'static [&'static str],
     pub arguments: Vec<String>,
     pub variables: Vec<(String, String)>,
 }

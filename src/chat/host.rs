@@ -1,6 +1,8 @@
 //! All of a chat's input and output but the terminal's: it carries out the effects, and tells the
 //! chat what its processes do.
 
+mod attachments;
+mod clipboard;
 mod editor;
 mod files;
 mod guest;
@@ -20,6 +22,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tempfile::TempDir;
 use toolfold_agents::internal::input::{Frame, Framer, Store};
 
 pub use self::message::Message;
@@ -37,7 +40,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result, ResultExt},
-    saved,
+    platform, saved,
     settings::Launch,
     terminal,
 };
@@ -56,6 +59,8 @@ pub struct Host {
     agent: Option<(RunId, Process)>,
     shell: Option<(RunId, Pty)>,
     guest: Option<Guest>,
+    /// Where the clipboard's images lie until the chat ends.
+    images: Option<TempDir>,
     last_run: RunId,
     start: Instant,
 }
@@ -81,6 +86,7 @@ impl Host {
             agent,
             shell: None,
             guest: None,
+            images: None,
             last_run: run,
             start: Instant::now(),
         };
@@ -131,6 +137,7 @@ impl Host {
                 ShellEvent::Exited(code) => self.chat.end_command(Some(code)),
             },
             Message::Files(paths) => self.chat.found_files(paths),
+            Message::Image(path) => self.chat.pasted_image(path),
             Message::Saved(found) => self.chat.found_sessions(found),
             Message::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
@@ -214,8 +221,23 @@ impl Host {
                 let directory = self.directory();
                 self.in_background(move || Message::Files(files::list(&directory)));
             }
+            Effect::ReadFiles(ticket, mentions) => {
+                self.chat.attach(ticket, attachments::read(&mentions, &self.directory()))
+            }
+            Effect::PasteImage => {
+                match self.images.take().map_or_else(platform::private_folder, Ok) {
+                    Ok(folder) => {
+                        let folder = self.images.insert(folder).path().to_owned();
+                        self.in_background(move || Message::Image(clipboard::save_image(&folder)));
+                    }
+                    Err(error) => {
+                        self.chat.pasted_image(Err(error).context("Cannot save the image"))
+                    }
+                }
+            }
             Effect::ListSaved => {
-                let (directory, agent) = (self.directory(), self.launch.name.clone());
+                let agent = self.chat.connection().known_name().unwrap_or(&self.launch.name);
+                let (directory, agent) = (self.directory(), agent.to_owned());
                 self.in_background(move || Message::Saved(saved_sessions(&agent, &directory)));
             }
         }
@@ -279,7 +301,15 @@ impl Host {
     /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
     pub fn sign_in(&mut self, invocation: Invocation) {
         let mut command = Command::new(&self.launch.program);
-        command.args(&self.launch.arguments).args(invocation.arguments).envs(invocation.variables);
+        let is_kept = |word: &&String| !invocation.dropped_flags.contains(&word.as_str());
+        let kept: Vec<&String> = self.launch.arguments.iter().filter(is_kept).collect();
+        // A wrapper that adds the flag itself would start a second server, which waits in silence.
+        if !invocation.dropped_flags.is_empty() && kept.len() == self.launch.arguments.len() {
+            let error = Error::new("This command cannot open the agent's own interface");
+            let error = error.hint("sign in there in another terminal, then restart it here");
+            return drop(self.sender.send(Message::SignedIn(Err(error))));
+        }
+        command.args(kept).args(invocation.arguments).envs(invocation.variables);
         let outcome = |status: io::Result<ExitStatus>| match status {
             Ok(status) if !status.success() => {
                 Err(Error::new(format!("Signing in failed ({status})")))

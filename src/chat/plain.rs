@@ -11,7 +11,7 @@ use std::{
 use toolfold_core::{Layout, Row};
 
 use super::{
-    composer::commands,
+    composer::{Delivery, commands},
     connection::Phase,
     effect::Request,
     host::{Host, Message},
@@ -60,7 +60,11 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
                 }
                 Message::Lines(lines, pause) => {
                     (plain.has_input, plain.line_reader) = (!lines.is_empty(), Some(pause));
-                    chat.input_lines(&lines);
+                    // What a pipe brings was written before any of the answers, and corrects none.
+                    chat.input_lines(
+                        &lines,
+                        if is_typed { Delivery::Steering } else { Delivery::Queued },
+                    );
                 }
                 Message::Signal(Signal::Terminate(code)) => break 'chat Some(code),
                 Message::Signal(Signal::Interrupt)

@@ -6,6 +6,7 @@
 mod body;
 mod choice;
 mod form;
+mod format;
 pub mod menus;
 mod question;
 mod queue;
@@ -115,7 +116,7 @@ impl Questions {
     /// Answers the first question.
     pub fn answer(&mut self, action: Action) -> Option<Answered> {
         let question = self.queue.pop_front()?;
-        let picked = question.picked();
+        let (picked, path) = (question.picked(), question.call_path().map(<[String]>::to_vec));
         Some(match (question.into_purpose(), action) {
             (Purpose::Approval { request, .. }, Action::Allow(option) | Action::Reject(option)) => {
                 Answered::Respond(request, Response::Permission(option))
@@ -124,7 +125,7 @@ impl Questions {
                 Answered::Respond(request, Response::PermissionCancelled)
             }
             (Purpose::Form { request, form }, action) => {
-                self.fill_in(request, *form, action, picked)
+                self.fill_in(request, *form, action, picked, path)
             }
             (_, action) => Answered::Act(action),
         })
@@ -136,6 +137,7 @@ impl Questions {
         mut form: Form,
         action: Action,
         picked: Option<usize>,
+        path: Option<Vec<String>>,
     ) -> Answered {
         let is_field_done = match action {
             Action::Value(value) => form.give(value),
@@ -146,7 +148,7 @@ impl Questions {
         if form.is_complete() {
             return Answered::Respond(request, Response::FormAccepted(form.into_values()));
         }
-        let mut question = Question::form(request, form);
+        let mut question = Question::form(request, form, path);
         // While several values are being ticked, the pick stays where it was.
         question.pick(picked.filter(|_| !is_field_done));
         self.push_front(question);
@@ -175,11 +177,9 @@ impl Questions {
     }
 
     /// Whether the first question has more that must be on the screen before it may be allowed.
-    /// A command can do its harm in its last line. An edit's heading already tells what is at stake.
     pub fn has_unread_part(&self) -> bool {
-        let is_edit =
-            self.first().and_then(Question::subject).is_some_and(|subject| subject.is_edit());
-        !is_edit && self.shown.as_ref().is_none_or(|shown| !shown.has_shown_end)
+        self.first().is_some_and(Question::must_be_read_whole)
+            && self.shown.as_ref().is_none_or(|shown| !shown.has_shown_end)
     }
 
     /// The agent has updated the call at `path`. Returns whether the first question now differs.

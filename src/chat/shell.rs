@@ -112,7 +112,12 @@ impl Shell {
         self.late_interrupt.take().is_some_and(|until| now < until)
     }
 
-    pub fn take_reports(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.reports)
+    pub fn reports(&self) -> &[String] {
+        &self.reports
+    }
+
+    /// The oldest reports have reached the agent.
+    pub fn forget_reports(&mut self, count: usize) {
+        self.reports.drain(..count.min(self.reports.len()));
     }
 }

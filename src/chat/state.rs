@@ -1,13 +1,15 @@
 //! A chat: its four parts, and which of them has the keys. It touches no process, terminal or clock.
 //!
 //! No part changes another. What passes between them is in the files beside this one, each of which
-//! builds on those before it: [`asking`], [`commands`], [`events`], and last [`keys`] and [`lines`].
+//! builds on those before it: [`asking`], [`sending`], [`commands`], [`events`], and last [`keys`]
+//! and [`lines`].
 
 mod asking;
 mod commands;
 mod events;
 mod keys;
 mod lines;
+mod sending;
 
 use std::time::Duration;
 

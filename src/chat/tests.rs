@@ -2,8 +2,10 @@
 
 mod approvals;
 mod frames;
+mod inquiries;
 mod questions;
 mod sessions;
+mod steering;
 mod typing;
 
 use std::time::Duration;
@@ -59,11 +61,18 @@ impl Test {
         test
     }
 
-    fn working() -> Self {
-        let mut test = Self::ready(json!({}));
+    /// In a turn with an agent that answers `initialize` in this way.
+    fn working_with(greeting: Value) -> Self {
+        let mut test = Self::starting(Goal::New);
+        test.reply("initialize", greeting);
+        test.reply("session/new", json!({"sessionId": "s"}));
         test.press("Go\r");
         test.expect("session/prompt");
         test
+    }
+
+    fn working() -> Self {
+        Self::working_with(json!({"protocolVersion": 1}))
     }
 
     fn receive(&mut self, message: Value) {

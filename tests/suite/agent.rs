@@ -53,8 +53,16 @@ impl Agent {
 
     /// Connects, and answers the handshake.
     pub fn ready(home: &Home) -> Self {
+        Self::ready_as(
+            home,
+            json!({"protocolVersion": 1, "agentCapabilities": {"loadSession": true}}),
+        )
+    }
+
+    /// Connects, and answers `initialize` with `greeting`.
+    pub fn ready_as(home: &Home, greeting: Value) -> Self {
         let mut agent = Self::connect(home);
-        agent.greet();
+        agent.answer("initialize", greeting);
         agent.answer("session/new", json!({"sessionId": "s"}));
         agent
     }

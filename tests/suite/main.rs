@@ -10,6 +10,7 @@ mod drawings;
 mod keyboard;
 mod limits;
 mod list;
+mod messages;
 mod print;
 mod program;
 mod real_agents;

@@ -11,6 +11,7 @@ pub enum Command {
     Mode,
     Model,
     Options,
+    Queue,
     New,
     Resume,
     View,
@@ -19,11 +20,23 @@ pub enum Command {
     Quit,
 }
 
-const OURS: [(&str, Command, &str); 10] = [
+impl Command {
+    /// Whether it runs at once. Otherwise it waits behind what is queued, until the agent is idle.
+    pub fn can_run(self, is_in_turn: bool) -> bool {
+        match self {
+            Self::Help | Self::Queue | Self::View | Self::Restart | Self::Quit => true,
+            Self::Mode | Self::Model | Self::Options => is_in_turn,
+            Self::New | Self::Resume | Self::Login => false,
+        }
+    }
+}
+
+const OURS: [(&str, Command, &str); 11] = [
     ("help", Command::Help, "Show the keys"),
     ("mode", Command::Mode, "Choose what the agent may do without asking"),
     ("model", Command::Model, "Choose the model"),
     ("options", Command::Options, "Change any of the agent's options"),
+    ("queue", Command::Queue, "Send what follows after this turn, and not into it"),
     ("new", Command::New, "Start a new conversation"),
     ("resume", Command::Resume, "Go back to an earlier conversation"),
     ("view", Command::View, "Open the conversation in the viewer"),
@@ -44,6 +57,12 @@ pub fn all(agents: &[Named]) -> Vec<Named> {
         description: (*description).to_owned(),
     });
     ours.chain(agents.iter().cloned()).collect()
+}
+
+/// Whether a line is a command, ours or the agent's, and does not just begin with a path.
+pub fn is_command(line: &str) -> bool {
+    let word = line.split(char::is_whitespace).next().unwrap_or_default();
+    word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
 }
 
 /// Our command and what follows it, or `None` for a line that is not one of our commands.

@@ -32,6 +32,13 @@ pub fn cells(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { Row::styled(text, Style::PLAIN).width() }
 }
 
+/// Text from anywhere, with plain line breaks and without other control characters than tabs.
+pub fn cleaned(text: &str) -> String {
+    let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
+    text.retain(|c| !c.is_control() || c == '\n' || c == '\t');
+    text
+}
+
 impl Draft {
     pub fn of(text: &str) -> Self {
         let mut draft = Self::default();
@@ -70,9 +77,19 @@ impl Draft {
 
     /// Inserts text from anywhere, without its control characters.
     pub fn insert(&mut self, text: &str) {
-        let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
-        text.retain(|c| !c.is_control() || c == '\n' || c == '\t');
-        self.0.insert_str(text);
+        self.0.insert_str(cleaned(text));
+    }
+
+    /// The caret's line, and the caret's offset in it.
+    pub fn caret_line(&self) -> (&str, usize) {
+        let (line, at) = self.caret();
+        (&self.0.lines()[line], at)
+    }
+
+    /// Deletes this many characters of the caret's line on either side of it, as one step to undo.
+    pub fn delete_around_caret(&mut self, before: usize, after: usize) {
+        (0..before).for_each(|_| self.0.move_cursor(CursorMove::Back));
+        self.0.delete_str(before + after);
     }
 
     /// Replaces the last `bytes` before the caret.

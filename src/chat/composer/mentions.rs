@@ -1,70 +1,91 @@
-//! `@path` in a prompt: how it is written, and the links that go to the agent.
+//! The files that a message refers to: with `@path`, or by the path of an image that was dropped.
 
-use std::path::Path;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use url::Url;
 
-use crate::chat::connection::Link;
+use super::pastes;
+use crate::chat::effect::Mention;
+
+const IMAGE_ENDINGS: [&str; 5] = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
+/// A message that names more is a listing, and not about each of them.
+const MOST_MENTIONS: usize = 100;
+const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '?', '!', ')'];
+
+/// A path as terminals drop it: in quotes, or with backslashes before its spaces.
+static DROPPED: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?:^|\s)((?:'[/~][^'\n]*'|"[/~][^"\n]*"|/|~/|file://)(?:\\.|'[^'\s][^'\n]*'|\S)*)"#,
+    )
+    .ok()
+});
 
 /// How a path is written in a prompt.
 pub fn spell(path: &str) -> String {
-    if path.contains(char::is_whitespace) { format!("@\"{path}\"") } else { format!("@{path}") }
+    if !path.contains(char::is_whitespace) && !path.starts_with(['"', '\'']) {
+        return format!("@{path}");
+    }
+    if path.contains('"') { format!("@'{path}'") } else { format!("@\"{path}\"") }
 }
 
-/// A link to each file that `prompt` mentions and that exists.
-pub fn links(prompt: &str, directory: &Path) -> Vec<Link> {
-    let mut links: Vec<Link> = Vec::new();
-    for (at, _) in prompt.match_indices('@') {
-        if prompt[..at].chars().next_back().is_some_and(|c| !c.is_whitespace() && c != '(') {
-            continue;
-        }
-        let rest = &prompt[at + 1..];
-        let word = match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next(),
-            None => rest.split(char::is_whitespace).next(),
+/// What `line` refers to, whether it exists or not. `pasted` has the short texts pasted into it.
+pub fn find(line: &str, pasted: &[String]) -> Vec<Mention> {
+    let starts = line
+        .match_indices('@')
+        .map(|(at, _)| at)
+        .filter(|at| line[..*at].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '('));
+    let marked = starts.map(|at| {
+        let rest = &line[at + 1..];
+        let word = match rest.chars().next() {
+            Some(quote @ ('"' | '\'')) => rest[1..].split(quote).next(),
+            _ => rest.split(char::is_whitespace).next(),
         };
         let word = word.unwrap_or_default();
-        let found = [word, word.trim_end_matches(['.', ',', ';', ':', '?', '!', ')'])]
-            .into_iter()
-            .find(|name| !name.is_empty() && directory.join(name).exists());
-        if let Some(name) = found.filter(|name| links.iter().all(|link| link.name != *name))
-            && let Some(uri) = uri(&directory.join(name))
-        {
-            links.push(Link { name: name.to_owned(), uri: uri.into() });
-        }
-    }
-    links
+        let readings = [word, word.trim_end_matches(PUNCTUATION)].map(str::to_owned).into();
+        Mention { readings, is_bare: false }
+    });
+    let pasted = pasted.iter().map(|text| text.trim()).filter(|text| line.contains(text));
+    // A path in a pasted log was not dropped there.
+    let dropped = (DROPPED.iter().filter(|_| !pastes::is_long(line)))
+        .flat_map(|pattern| pattern.captures_iter(line))
+        .filter_map(|found| Some(found.get(1)?.as_str().trim_end_matches(PUNCTUATION)));
+    marked.chain(pasted.chain(dropped).filter_map(image)).take(MOST_MENTIONS).collect()
 }
 
-/// `None` if the path is not absolute. A folder that is written with its slash keeps it.
-fn uri(path: &Path) -> Option<Url> {
-    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        Url::from_directory_path(path).ok()
-    } else {
-        Url::from_file_path(path).ok()
-    }
+fn image(word: &str) -> Option<Mention> {
+    let unquoted = shlex::split(word).filter(|words| words.len() == 1).map(|words| words.concat());
+    let of_uri = Url::parse(word)
+        .ok()
+        .filter(|uri| uri.scheme() == "file")
+        .and_then(|uri| uri.to_file_path().ok()?.into_os_string().into_string().ok());
+    let is_image =
+        |path: &String| IMAGE_ENDINGS.iter().any(|end| path.to_lowercase().ends_with(end));
+    let readings: Vec<String> =
+        [of_uri, unquoted, Some(word.to_owned())].into_iter().flatten().filter(is_image).collect();
+    (!readings.is_empty()).then_some(Mention { readings, is_bare: true })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn only_files_that_exist_are_linked_and_each_once() {
-        let folder = tempfile::tempdir().unwrap();
-        for name in ["a b.txt", "c.rs"] {
-            std::fs::write(folder.path().join(name), "").unwrap();
-        }
-        let prompt = format!("see {}, @c.rs? @c.rs me@c.rs @nobody", spell("a b.txt"));
-        let links = links(&prompt, folder.path());
-        assert_eq!(links.iter().map(|link| &link.name).collect::<Vec<_>>(), ["a b.txt", "c.rs"]);
-        assert!(links[0].uri.starts_with("file:///") && links[0].uri.ends_with("/a%20b.txt"));
+    fn first_readings(line: &str) -> Vec<String> {
+        find(line, &[]).into_iter().map(|mention| mention.readings[0].clone()).collect()
     }
 
     #[test]
-    fn a_uri_escapes_what_would_end_its_path_and_keeps_a_folders_slash() {
-        let uri = |path: &str| uri(Path::new(path)).unwrap().to_string();
-        assert_eq!(uri("/shop/ü #1?%.txt"), "file:///shop/%C3%BC%20%231%3F%25.txt");
-        assert_eq!(uri("/shop/src/"), "file:///shop/src/");
+    fn any_name_is_found_as_it_was_spelt_and_an_address_is_no_mention() {
+        for name in ["a b.txt", "ü/[id].tsx", "say \"hi\".md", "it's here", "'quoted'"] {
+            assert_eq!(first_readings(&format!("me@c.rs, see {} now", spell(name))), [name]);
+        }
+    }
+
+    #[test]
+    fn an_image_is_found_however_the_terminal_drops_it() {
+        for dropped in [r"/a/b\ c.PNG", "'/a/b c.PNG'", "\"/a/b c.PNG\"", "file:///a/b%20c.PNG"] {
+            assert_eq!(first_readings(&format!("what's {dropped}? Isn't it")), ["/a/b c.PNG"]);
+        }
+        assert!(first_readings("delete logo.png, /a/b.txt and https://a.org/b.png").is_empty());
     }
 }

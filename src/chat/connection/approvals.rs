@@ -6,7 +6,9 @@ use toolfold_agents::internal::{
     json::Json,
 };
 
-use super::{Approval, Change, Connection, RequestId, Response, change::PermissionOption};
+use super::{
+    Approval, Change, Connection, RequestId, Response, change::PermissionOption, forms::Disguise,
+};
 use crate::chat::context::Context;
 
 pub const REQUEST_PERMISSION: &str = "session/request_permission";
@@ -43,6 +45,11 @@ impl Connection {
         };
         let options: Vec<_> = params.options.list::<Choice>().iter().filter_map(option).collect();
         let path = context.path_to(&params.session_id.text(), &asked.tool_call_id.text());
+        let inquiries = self.capabilities.notes().inquiries(&asked);
+        if !inquiries.is_empty() && options.iter().any(|option| option.kind == "allow_once") {
+            self.disguises.insert(request.clone(), Disguise::Permission(options, inquiries.len()));
+            return self.report(Change::Inquires { request, path, inquiries });
+        }
         let call = context.transcript().waiting(&path).cloned().map(Box::new);
         let (title, arguments) = (asked.title.text(), value(asked.raw_input));
         let title = match &call {

@@ -1,6 +1,11 @@
 //! What the agent says of itself in its answer to `initialize`.
 
-use toolfold_agents::internal::json::{Json, Object, wire};
+use toolfold_agents::internal::{
+    Agent,
+    acp::client::{ClientNotes, ImageLimits, NoNotes, Steering},
+    agents,
+    json::{Json, Members, Object, wire},
+};
 
 use super::entry::{Entry, Named};
 use crate::chat::effect::Invocation;
@@ -12,12 +17,23 @@ wire! {
         agent_capabilities: Object<AgentCapabilities<'a>>,
         agent_info: Object<Entry<'a>>,
         auth_methods: Json<'a>,
+        #[serde(rename = "_meta")]
+        meta: Object<Members<'a>>,
     }
 
     #[serde(rename_all = "camelCase")]
     struct AgentCapabilities {
         load_session: Json<'a>,
         session_capabilities: Json<'a>,
+        prompt_capabilities: Object<PromptCapabilities<'a>>,
+        #[serde(rename = "_meta")]
+        meta: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct PromptCapabilities {
+        image: Json<'a>,
+        embedded_context: Json<'a>,
     }
 
     struct SessionCapabilities {
@@ -36,12 +52,16 @@ pub struct SignIn {
 }
 
 impl SignIn {
-    fn of(entry: &Entry) -> Self {
+    fn of(entry: &Entry, notes: &dyn ClientNotes) -> Self {
         // Some agents keep these fields under `_meta`.
         let meta: Entry = entry.meta.parse();
         let terminal = [entry, &meta].into_iter().find(|entry| entry.kind.is("terminal"));
+        let dropped_flags = notes.acp_flags_to_drop();
         let invocation = |entry: &Entry| Invocation {
-            arguments: entry.args.items().iter().map(|word| word.text().into_owned()).collect(),
+            dropped_flags,
+            arguments: (entry.args.items().iter().filter(|_| dropped_flags.is_empty()))
+                .map(|word| word.text().into_owned())
+                .collect(),
             variables: (entry.env.entries().into_iter())
                 .map(|(name, value)| (name.into_owned(), value.text().into_owned()))
                 .collect(),
@@ -50,10 +70,20 @@ impl SignIn {
     }
 }
 
+fn notes_on(agent: Option<&'static dyn Agent>) -> &'static dyn ClientNotes {
+    agent.map_or(&NoNotes, |agent| agent.client_notes())
+}
+
 #[derive(Default)]
 pub struct Capabilities {
     /// What the agent calls itself.
     pub name: Option<String>,
+    /// The agent, if toolfold knows it by that name.
+    pub agent: Option<&'static dyn Agent>,
+    pub steering: Steering,
+    /// `None` if it takes no images.
+    pub images: Option<ImageLimits>,
+    pub takes_embedded_files: bool,
     /// Whether it can open a conversation again and replay it.
     pub can_load: bool,
     /// Whether it can open a conversation again without replaying it.
@@ -73,14 +103,31 @@ impl Capabilities {
         let sessions: SessionCapabilities =
             greeting.agent_capabilities.session_capabilities.parse();
         let has = |capability: Json| capability.is_object() || capability.is_true();
+        let own_name = greeting.agent_info.name.text().to_lowercase();
+        let agent = agents::ALL.iter().copied().find(|agent| agent.has_acp_name(&own_name));
+        let (notes, prompts) = (notes_on(agent), &greeting.agent_capabilities.prompt_capabilities);
         Ok(Self {
+            agent,
+            steering: notes.steering(&greeting.meta),
+            images: has(prompts.image)
+                .then(|| notes.image_limits(greeting.agent_capabilities.meta)),
+            takes_embedded_files: has(prompts.embedded_context),
             name: greeting.agent_info.title.or(greeting.agent_info.name).string().map(String::from),
             can_load: greeting.agent_capabilities.load_session.is_true(),
             can_resume: has(sessions.resume),
             can_list: has(sessions.list),
             can_close: has(sessions.close),
-            sign_ins: greeting.auth_methods.list().iter().map(SignIn::of).collect(),
+            sign_ins: greeting
+                .auth_methods
+                .list()
+                .iter()
+                .map(|way| SignIn::of(way, notes))
+                .collect(),
         })
+    }
+
+    pub fn notes(&self) -> &'static dyn ClientNotes {
+        notes_on(self.agent)
     }
 
     pub fn can_reopen(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What the connection reports to the rest of the chat, of which it knows nothing.
 
+use toolfold_agents::internal::acp::client::Inquiry;
 use toolfold_core::Call;
 
 use super::{capabilities::SignIn, ids::RequestId, past::PastSession};
@@ -21,6 +22,23 @@ pub enum Change {
     },
     /// With the request's parameters, as JSON.
     AsksForm(RequestId, String),
+    /// With a link that the user is to follow.
+    AsksToVisit(RequestId, String),
+    /// Questions that came as a request for permission to make the call at `path`.
+    Inquires {
+        request: RequestId,
+        path: Vec<String>,
+        inquiries: Vec<Inquiry>,
+    },
+    /// The agent has answered the offer of a message during its turn.
+    Steered {
+        is_taken: bool,
+    },
+    /// The agent asks for the messages that are to steer it, and waits for the answer.
+    WantsMessages {
+        request: RequestId,
+        most: usize,
+    },
     /// The agent no longer wants an answer.
     Withdrew(RequestId),
 }

@@ -81,10 +81,12 @@ impl Connection {
             // Any other notification needs no response.
             _ if !message.id.exists() => {}
             REQUEST_PERMISSION => self.ask_permission(context, request(), &message.params),
-            "elicitation/create" => {
-                self.report(Change::AsksForm(request(), params().raw().to_owned()))
+            "elicitation/create" => self.elicit(context, request(), params()),
+            method => {
+                if !self.take_poll(method, request(), message.params.session_id) {
+                    self.respond(context, &request(), Response::UnknownMethod);
+                }
             }
-            _ => self.respond(context, &request(), Response::UnknownMethod),
         }
     }
 

@@ -13,7 +13,7 @@ use super::{
 
 pub use acp::ElicitationContentValue as FormValue;
 
-const METHOD_NOT_FOUND: i64 = -32601;
+pub const METHOD_NOT_FOUND: i64 = -32601;
 const INVALID_PARAMS: i64 = -32602;
 
 impl From<&SessionId> for acp::SessionId {
@@ -46,9 +46,16 @@ pub fn initialize() -> Method {
     let capabilities = acp::ClientCapabilities::new()
         .auth(acp::AuthCapabilities::new().terminal(true))
         .elicitation(
-            acp::ElicitationCapabilities::new().form(acp::ElicitationFormCapabilities::new()),
+            acp::ElicitationCapabilities::new()
+                .form(acp::ElicitationFormCapabilities::new())
+                .url(acp::ElicitationUrlCapabilities::new()),
         )
-        .session(acp::ClientSessionCapabilities::new().config_options(toggles))
+        .session(
+            acp::ClientSessionCapabilities::new()
+                .config_options(toggles)
+                .notices(acp::NoticeCapabilities::new())
+                .compaction(acp::CompactionCapabilities::new()),
+        )
         .subagents(acp::SubagentCapabilities::new())
         .meta(acp::Meta::from_iter([("terminal_output".to_owned(), Value::Bool(true))]));
     let request = acp::InitializeRequest::new(ProtocolVersion::V1)
@@ -82,27 +89,17 @@ pub fn list_sessions(directory: &str, cursor: Option<String>) -> Method {
     method("session/list", request.cursor(cursor))
 }
 
-/// A file that a prompt mentions.
-pub struct Link {
-    pub name: String,
-    pub uri: String,
-}
-
-/// What the user sends for a turn.
-pub struct Prompt {
-    pub text: String,
-    pub links: Vec<Link>,
-    /// What the user's own commands have written since the last prompt.
-    pub shell_reports: Vec<String>,
-}
-
-pub fn prompt(session: &SessionId, prompt: Prompt) -> Method {
-    let link =
-        |link: Link| acp::ContentBlock::ResourceLink(acp::ResourceLink::new(link.name, link.uri));
-    let mut blocks = vec![acp::ContentBlock::from(prompt.text)];
-    blocks.extend(prompt.links.into_iter().map(link));
-    blocks.extend(prompt.shell_reports.into_iter().map(acp::ContentBlock::from));
+pub fn prompt(session: &SessionId, blocks: Vec<acp::ContentBlock>) -> Method {
     method("session/prompt", acp::PromptRequest::new(session, blocks))
+}
+
+/// Without `idleBehavior`, a message that came too late would start a turn whose end is never told.
+pub fn steer(session: &SessionId, blocks: Vec<acp::ContentBlock>) -> Method {
+    let meta = json!({"steering": {"idleBehavior": "promptRequired"}});
+    method(
+        "_session/steering",
+        json!({"sessionId": session.as_str(), "prompt": blocks, "_meta": meta}),
+    )
 }
 
 pub fn cancel(session: &SessionId) -> Method {
@@ -137,8 +134,11 @@ pub enum Response {
     Permission(String),
     PermissionCancelled,
     FormAccepted(BTreeMap<String, FormValue>),
+    LinkAccepted,
     FormDeclined,
     FormCancelled,
+    /// A result in a shape of the agent's own.
+    Extension(Value),
     UnknownMethod,
     InvalidParams,
 }
@@ -153,6 +153,8 @@ impl Response {
                 permission(Permission::Selected(acp::SelectedPermissionOutcome::new(option)))
             }
             Self::PermissionCancelled => permission(Permission::Cancelled),
+            Self::Extension(result) => ("result", result),
+            Self::LinkAccepted => form(acp::ElicitationAcceptAction::new().into()),
             Self::FormAccepted(values) => {
                 form(acp::ElicitationAcceptAction::new().content(values).into())
             }

@@ -1,11 +1,14 @@
 //! What the agent's reply to each of our requests leads to.
 
 use toolfold_agents::internal::{
-    acp::{AUTH_REQUIRED, wire},
+    acp::{AUTH_REQUIRED, client::Steering, wire},
     json::Json,
 };
 
-use super::{Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy};
+use super::{
+    Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy,
+    protocol::METHOD_NOT_FOUND,
+};
 use crate::chat::{context::Context, effect::Effect};
 
 impl Connection {
@@ -35,6 +38,8 @@ impl Connection {
             Pending::Authenticate => self.open(context, self.goal.clone()),
             Pending::List(found) => self.listed_page(context, result, found),
             Pending::Open { replays } => self.opened(context, result, replays),
+            Pending::Steer { text, problems } => self.steered(context, result, text, &problems),
+            Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
                 self.report(Change::TurnEnded { has_failed: false });
                 self.enter(context, Phase::Idle);
@@ -48,6 +53,11 @@ impl Connection {
             }
             Pending::Close => {}
         }
+    }
+
+    /// A turn that further prompts have joined ends with the last answer.
+    fn has_open_prompt(&self) -> bool {
+        self.pending.iter().any(|(_, request)| matches!(request, Pending::Prompt))
     }
 
     fn initialized(&mut self, context: &mut Context, result: Json) {
@@ -76,6 +86,13 @@ impl Connection {
             Pending::Initialize => {
                 self.fail(context, &format!("{} refused to start: {why}", self.name))
             }
+            Pending::Steer { .. } => {
+                if error.code.int() == Some(METHOD_NOT_FOUND) {
+                    self.capabilities.steering = Steering::None;
+                }
+                self.report(Change::Steered { is_taken: false });
+            }
+            Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
                 self.report(Change::TurnEnded { has_failed: true });
                 if needs_sign_in && !self.capabilities.sign_ins.is_empty() {

@@ -16,7 +16,15 @@ impl Connection {
     pub fn sign_in(&mut self, context: &mut Context, way: SignIn) {
         self.enter(context, Phase::SigningIn);
         match way.terminal {
-            Some(invocation) => context.request(Request::SignIn(invocation)),
+            Some(invocation) => {
+                if !invocation.dropped_flags.is_empty() {
+                    context.notice(&format!(
+                        "Sign in with {}'s own interface, then quit it to return here.",
+                        self.name
+                    ));
+                }
+                context.request(Request::SignIn(invocation))
+            }
             None => {
                 self.request(context, protocol::authenticate(&way.method.id), Pending::Authenticate)
             }

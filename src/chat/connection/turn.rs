@@ -5,13 +5,15 @@ use crate::chat::context::Context;
 
 impl Connection {
     /// Begins a turn.
-    pub fn prompt(&mut self, context: &mut Context, prompt: Prompt) {
+    pub fn prompt(&mut self, context: &mut Context, prompt: &Prompt) {
         let Some(session) = &mut self.session else { return };
         session.is_saved = true;
-        let method = protocol::prompt(&session.id, prompt);
+        let content = prompt.blocks(&self.capabilities);
+        let method = protocol::prompt(&session.id, content.blocks);
         self.turns += 1;
         self.enter(context, Phase::Working);
         self.request(context, method, Pending::Prompt);
+        content.problems.iter().for_each(|problem| context.notice(problem));
     }
 
     /// Asks the agent to stop its turn, if it is in one.
@@ -31,7 +33,7 @@ impl Connection {
     }
 
     /// Answers one of the agent's requests.
-    pub fn respond(&self, context: &mut Context, request: &RequestId, response: Response) {
-        context.send(response.to(request));
+    pub fn respond(&mut self, context: &mut Context, request: &RequestId, response: Response) {
+        context.send(self.in_kind(request, response).to(request));
     }
 }

@@ -23,6 +23,8 @@ pub enum Message {
     Agent(RunId, AgentEvent, Pause),
     Shell(RunId, ShellEvent, Pause),
     Files(Vec<String>),
+    /// The clipboard's image has been saved to this file.
+    Image(Result<String>),
     Saved(Vec<PastSession>),
     /// The editor has ended, with this text.
     Edited(Result<String>),

@@ -5,7 +5,7 @@ use toolfold_core::{Layout, Row, Style};
 use crate::chat::{connection::Named, questions::Question};
 
 const HELP: &str = "Type a prompt and press Enter; end a line with \\ to go on. !command runs a shell \
-command. Ctrl+C cancels the turn, then quits. The commands are:";
+command, and @path sends a file or an image. Ctrl+C cancels the turn, then quits. The commands are:";
 
 pub fn sentence(layout: &Layout, text: &str) -> Vec<Row> {
     layout.wrap(&Row::styled(text, Style::PLAIN))
@@ -23,14 +23,16 @@ pub fn choices(layout: &Layout, question: &Question) -> Vec<Row> {
     let mut rows = Vec::new();
     let takes_text = question.typed_answer().is_some();
     // Where a number could be the answer itself, a slash marks it as a choice.
-    let sign = if takes_text { "/" } else { "" };
+    let sign = if takes_text && !question.offers_values() { "/" } else { "" };
     for (at, choice) in question.choices().into_iter().enumerate() {
         let key = choice.key.map(|key| format!(" or {key}")).unwrap_or_default();
         let note =
             if choice.note.is_empty() { String::new() } else { format!(" ({})", choice.note) };
         rows.extend(sentence(layout, &format!("  {sign}{}{key}: {}{note}", at + 1, choice.label)));
     }
-    let how = if takes_text {
+    let how = if takes_text && question.offers_values() {
+        "Type a number or your own answer, then Enter."
+    } else if takes_text {
         "Type your answer, then Enter."
     } else if question.is_menu() {
         "Type a number, then Enter. Enter alone changes nothing."

@@ -2,15 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use toolfold_agents::internal::json::{Json, wire};
+use toolfold_agents::internal::{
+    acp::client::Inquiry,
+    json::{Json, wire},
+};
 
-use super::choice::{Action, Choice};
+use super::{
+    choice::{Action, Choice},
+    format::Format,
+};
 use crate::chat::connection::FormValue;
 
 wire! {
     #[serde(rename_all = "camelCase")]
     struct Request {
-        mode: Json<'a>,
         message: Json<'a>,
         requested_schema: Json<'a>,
     }
@@ -22,6 +27,8 @@ wire! {
         title: Json<'a>,
         description: Json<'a>,
         default: Json<'a>,
+        pattern: Json<'a>,
+        format: Json<'a>,
         properties: Json<'a>,
         required: Json<'a>,
         items: Json<'a>,
@@ -58,6 +65,9 @@ struct Field {
     options: Vec<Choice>,
     /// Of a number, of a text's length, or of how many are chosen.
     bounds: [Option<f64>; 2],
+    format: Format,
+    /// Whether any text will do, beside the options.
+    takes_other: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +132,30 @@ impl Field {
                 .collect(),
             options,
             bounds: [schema.minimum, schema.maximum].map(|bound| bound.raw().parse().ok()),
+            format: Format {
+                pattern: schema.pattern.text().into(),
+                name: schema.format.text().into(),
+            },
+            takes_other: false,
+        }
+    }
+
+    /// Its key is its place among the questions.
+    fn of_inquiry((at, inquiry): (usize, Inquiry)) -> Self {
+        let options = inquiry.options.iter().map(|option| {
+            Choice::new(&option.label, Action::Value(option.label.clone()))
+                .note(&option.description)
+        });
+        Self {
+            key: at.to_string(),
+            options: options.collect(),
+            text: inquiry.text,
+            kind: if inquiry.takes_several { Kind::Many } else { Kind::One },
+            is_required: true,
+            default: Vec::new(),
+            bounds: [None; 2],
+            format: Format::default(),
+            takes_other: true,
         }
     }
 
@@ -133,6 +167,7 @@ impl Field {
             Kind::One => return Ok(FormValue::String(text)),
             Kind::Many => (FormValue::StringArray(given.to_vec()), given.len() as f64, " choices"),
             Kind::Text => {
+                self.format.check(&text)?;
                 (FormValue::String(text.clone()), text.chars().count() as f64, " characters")
             }
             Kind::Integer => {
@@ -154,23 +189,36 @@ impl Field {
 }
 
 impl Form {
-    /// `None` for a request that is not a form.
-    pub fn new(params: Json) -> Option<Self> {
+    /// `params` are those of `elicitation/create`.
+    pub fn new(params: Json) -> Self {
         let params: Request = params.parse();
         let schema: Schema = params.requested_schema.parse();
         let required = schema.required.items();
         let field = |(key, json): &(std::borrow::Cow<str>, Json)| {
             Field::new(key, *json, required.iter().any(|name| name.is(key)))
         };
+        Self::of(&params.message.text(), schema.properties.entries().iter().map(field).collect())
+    }
+
+    pub fn of_inquiries(inquiries: Vec<Inquiry>) -> Self {
+        Self::of("", inquiries.into_iter().enumerate().map(Field::of_inquiry).collect())
+    }
+
+    /// One that is only accepted or declined.
+    pub fn without_fields(message: &str) -> Self {
+        Self::of(message, Vec::new())
+    }
+
+    fn of(message: &str, fields: Vec<Field>) -> Self {
         let mut form = Self {
-            message: params.message.text().into_owned(),
-            fields: schema.properties.entries().iter().map(field).collect(),
+            message: message.to_owned(),
+            fields,
             at: 0,
             given: Vec::new(),
             values: BTreeMap::new(),
         };
         form.begin_field();
-        (params.mode.is("form") || !params.mode.exists()).then_some(form)
+        form
     }
 
     fn begin_field(&mut self) {
@@ -189,7 +237,7 @@ impl Form {
             self.given = vec![value];
         } else if let Some(at) = self.given.iter().position(|given| *given == value) {
             self.given.remove(at);
-        } else {
+        } else if !value.is_empty() {
             self.given.push(value);
         }
         !takes_many
@@ -226,6 +274,11 @@ impl Form {
             return Step { text: self.message.clone(), choices, typed: None };
         };
         let mut choices = field.options.clone();
+        let is_listed = |value: &&String| {
+            field.options.iter().any(|option| option.action == Action::Value((*value).clone()))
+        };
+        let others = self.given.iter().filter(|value| field.takes_other && !is_listed(value));
+        choices.extend(others.map(|value| Choice::new(value, Action::Value(value.clone()))));
         for choice in &mut choices {
             let is_in = |values: &[String]| matches!(&choice.action, Action::Value(value) if values.contains(value));
             if field.kind == Kind::Many {
@@ -234,7 +287,7 @@ impl Form {
                 choice.label.push_str(" (default)");
             }
         }
-        let takes_text = choices.is_empty() && field.kind != Kind::Many;
+        let takes_text = field.takes_other || (choices.is_empty() && field.kind != Kind::Many);
         if field.kind == Kind::Many {
             choices.push(Choice::new("Done", Action::Next));
         } else if !field.is_required {

@@ -96,11 +96,12 @@ impl Question {
         }
     }
 
-    /// Asks for the form's current field.
-    pub fn form(request: RequestId, form: Form) -> Self {
+    /// Asks for the form's current field. `path` is where a call waits for the form, if one does.
+    pub fn form(request: RequestId, form: Form, path: Option<Vec<String>>) -> Self {
         let step = form.step();
         let purpose = Purpose::Form { request, form: Box::new(form) };
         Self {
+            path,
             typed: step.typed.as_deref().map(Draft::of),
             ..Self::new(purpose, &step.text, step.choices)
         }
@@ -139,6 +140,12 @@ impl Question {
         }
     }
 
+    /// A command can do its harm in its last line. An edit's heading already tells what is at stake.
+    pub(super) fn must_be_read_whole(&self) -> bool {
+        matches!(self.purpose, Purpose::Approval { .. })
+            && !self.subject().is_some_and(Subject::is_edit)
+    }
+
     /// Takes the call as the agent has now described it. Returns whether that looks any different.
     pub(super) fn update_call(&mut self, call: &Call, directory: &str) -> bool {
         let Purpose::Approval { subject: Some(subject), .. } = &mut self.purpose else {
@@ -157,6 +164,11 @@ impl Question {
     /// What has been typed, if that is the answer and not a menu's filter.
     pub fn typed_answer(&self) -> Option<&Draft> {
         self.typed().filter(|_| !self.is_menu())
+    }
+
+    /// Whether it offers answers to pick, and not only ways to give none.
+    pub fn offers_values(&self) -> bool {
+        self.choices.iter().any(|choice| matches!(choice.action, Action::Value(_)))
     }
 
     pub fn picked(&self) -> Option<usize> {

@@ -63,7 +63,10 @@ impl Painter<'_> {
             _ if chat.shell().is_running() => {
                 vec!["Ctrl+F types into the command", "Ctrl+C stops it"]
             }
-            (Phase::Working, _) => vec!["Esc cancels", "Ctrl+O shows hidden lines"],
+            (Phase::Working, _) if connection.can_steer() => {
+                vec!["Esc cancels", "Enter steers", "Tab queues", "Ctrl+O shows hidden lines"]
+            }
+            (Phase::Working, _) => vec!["Esc cancels", "Enter queues", "Ctrl+O shows hidden lines"],
             (Phase::Cancelling, _) => vec!["Ctrl+C quits", "/restart restarts the agent"],
             (Phase::SigningIn, _) => vec!["Esc gives up"],
             _ if has_begun => {

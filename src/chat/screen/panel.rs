@@ -13,19 +13,21 @@ const MOST_COMPLETIONS: usize = 8;
 const HELP_KEY: usize = 11;
 const HELP_COLUMN: usize = 44;
 
-const HELP: [(&str, &str); 16] = [
-    ("Enter", "send, or queue"),
-    ("Ctrl+J", "new line"),
+const HELP: [(&str, &str); 18] = [
+    ("Enter", "send, or steer the turn"),
+    ("Ctrl+J", "new line; also Shift+Enter"),
     ("Up, Down", "history"),
+    ("Ctrl+R", "search the history"),
+    ("Ctrl+V", "paste an image"),
     ("Ctrl+G", "edit in $EDITOR"),
-    ("@", "mention a file"),
+    ("@", "mention a file or image"),
     ("/", "commands"),
     ("!", "run a shell command"),
     ("Ctrl+F", "focus a running command"),
     ("Ctrl+O", "view all that is hidden"),
     ("Shift+Tab", "change the mode"),
     ("y, n", "allow or reject, once"),
-    ("Tab", "from draft to question"),
+    ("Tab", "queue; or go to a question"),
     ("Esc", "cancel the turn"),
     ("Ctrl+C", "clear, cancel, then quit"),
     ("Ctrl+D", "quit"),

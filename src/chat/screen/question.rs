@@ -137,11 +137,10 @@ impl Painter<'_> {
             vec!["Enter restarts it and sends", "Tab to choose"]
         } else if draft_has_text {
             vec!["Tab first, to answer"]
-        } else if sight == Sight::Part
-            && question.call_path().is_some()
-            && chat.questions().has_unread_part()
-        {
+        } else if sight == Sight::Part && chat.questions().has_unread_part() {
             vec!["PgDn to the end, to allow"]
+        } else if question.typed().is_some() && question.offers_values() {
+            vec!["Arrows pick, or type your own", "then Enter"]
         } else if question.typed().is_some() {
             vec!["Type, then Enter"]
         } else {

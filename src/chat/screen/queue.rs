@@ -3,21 +3,22 @@
 use toolfold_core::{Row, Style};
 
 use super::painter::Painter;
+use crate::chat::composer::Outgoing;
 
 impl Painter<'_> {
     pub fn queue(&self, height: usize) -> Vec<Row> {
-        let queue = self.chat.composer().queue();
-        let shown = if queue.len() > height { height.saturating_sub(1) } else { queue.len() };
-        let lines = queue
-            .iter()
-            .take(shown)
-            .map(|line| format!("> {}", &line[..line.floor_char_boundary(4 * self.width)]));
-        let mut rows: Vec<Row> =
-            lines.map(|line| self.with_note(Row::styled(&line, Style::DIM), "queued")).collect();
-        if shown < queue.len().min(height) {
+        let queue = self.chat.composer().outbox().iter();
+        let count = queue.len();
+        let shown = if count > height { height.saturating_sub(1) } else { count };
+        let row = |message: &Outgoing| {
+            let start = &message.line()[..message.line().floor_char_boundary(4 * self.width)];
+            let note = if message.is_steering() { "steering" } else { "queued" };
+            self.with_note(Row::styled(&format!("> {start}"), Style::DIM), note)
+        };
+        let mut rows: Vec<Row> = queue.take(shown).map(row).collect();
+        if shown < count.min(height) {
             rows.push(
-                self.layout
-                    .fit(Row::styled(&format!("  +{} queued", queue.len() - shown), Style::DIM)),
+                self.layout.fit(Row::styled(&format!("  +{} to send", count - shown), Style::DIM)),
             );
         }
         rows

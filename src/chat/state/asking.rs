@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Chat, Focus};
 use crate::chat::{
+    composer::Delivery,
     connection::OptionId,
     effect::Request,
     questions::{Action, Answered, Question, Questions, Sight, menus},
@@ -65,8 +66,8 @@ impl Chat {
         let rejection = self.questions.first().and_then(|question| question.by_key('n'));
         self.answer(rejection.unwrap_or(Action::Decline));
         self.cancel();
-        self.composer.remember(&mut self.context, words);
-        self.composer.enqueue_first(words.to_owned());
+        self.composer.enqueue(words.to_owned(), Delivery::Queued);
+        self.composer.outbox_mut().hurry_last();
     }
 
     pub(super) fn ask(&mut self, question: Question) {

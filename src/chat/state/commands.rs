@@ -3,17 +3,18 @@
 use super::{Chat, Focus};
 use crate::chat::{
     composer::{
+        Delivery, Outgoing,
         commands::{self, Command},
-        mentions,
     },
-    connection::{Category, Goal, Phase, Prompt, SessionId, WantedBy},
+    connection::{Category, Goal, Phase, SessionId, WantedBy},
     effect::Request,
     questions::menus,
 };
 
 impl Chat {
-    /// Carries a line out, or queues it if it must wait for the agent. Returns whether it was taken.
-    pub(super) fn submit(&mut self, line: &str) -> bool {
+    /// Carries a line out, or puts it in the outbox if it is for the agent or must wait for it.
+    /// `wish` is how a message should go during a turn. Returns whether the line was taken.
+    pub(super) fn submit(&mut self, line: &str, wish: Delivery) -> bool {
         let line = line.trim_end();
         if line.is_empty() {
             return true;
@@ -22,48 +23,45 @@ impl Chat {
             self.hint("Your last command is still running: Ctrl+F types into it, Ctrl+C stops it");
             return false;
         }
-        let is_own = line.starts_with('!')
-            || commands::parse(line, self.connection.offer().commands()).is_some();
-        if self.focus == Focus::Instead && !is_own {
-            self.redirect(line);
-            return true;
-        }
         self.composer.remember(&mut self.context, line);
         let is_in_turn = matches!(self.phase(), Phase::Working | Phase::Cancelling);
-        let skips_queue = match commands::parse(line, self.connection.offer().commands()) {
-            Some((Command::Help | Command::View | Command::Restart | Command::Quit, _)) => true,
-            Some((Command::Mode | Command::Model | Command::Options, _)) => is_in_turn,
-            _ => line.starts_with('!'),
-        };
-        if skips_queue {
-            self.carry_out(line);
-        } else {
-            self.composer.enqueue(line.to_owned());
-            if self.phase() == Phase::Down {
-                self.connection.restart(&mut self.context);
+        match (line.strip_prefix('!').map(str::trim), self.own_command(line)) {
+            (Some(""), _) => self.hint("Type a command after the !"),
+            (Some(command), _) => self.shell.run(&mut self.context, command),
+            (_, Some((Command::Queue, words))) if !words.is_empty() => {
+                self.enqueue(words, Delivery::Queued)
             }
+            (_, Some((command, argument))) if command.can_run(is_in_turn) => {
+                self.run_own(command, argument)
+            }
+            (_, None) if self.focus == Focus::Instead => self.redirect(line),
+            _ if self.connection.can_steer() && !commands::is_command(line) => {
+                self.enqueue(line, wish)
+            }
+            _ => self.enqueue(line, Delivery::Queued),
         }
         true
     }
 
-    pub(super) fn carry_out(&mut self, line: &str) {
-        match line.strip_prefix('!').map(str::trim) {
-            Some("") => self.hint("Type a command after the !"),
-            Some(command) => self.shell.run(&mut self.context, command),
-            None => match commands::parse(line, self.connection.offer().commands()) {
-                Some((command, argument)) => self.run_own(command, argument),
-                None => self.prompt(line),
-            },
+    fn enqueue(&mut self, line: &str, delivery: Delivery) {
+        self.composer.enqueue(line.to_owned(), delivery);
+        self.prepare_steering();
+        if self.phase() == Phase::Down {
+            self.connection.restart(&mut self.context);
         }
     }
 
-    fn prompt(&mut self, text: &str) {
-        let links = mentions::links(text, self.connection.directory().as_ref());
-        // An agent would take what follows one of its commands for arguments.
-        let shell_reports =
-            if text.starts_with('/') { Vec::new() } else { self.shell.take_reports() };
-        self.connection
-            .prompt(&mut self.context, Prompt { text: text.to_owned(), links, shell_reports });
+    fn own_command<'a>(&self, line: &'a str) -> Option<(Command, &'a str)> {
+        commands::parse(line, self.connection.offer().commands())
+    }
+
+    /// A line whose turn has come.
+    pub(super) fn carry_out(&mut self, message: &Outgoing) {
+        match (message.line().strip_prefix('!'), self.own_command(message.line())) {
+            (Some(_), _) => drop(self.submit(message.line(), Delivery::Queued)),
+            (_, Some((command, argument))) => self.run_own(command, argument),
+            _ => self.prompt(message),
+        }
     }
 
     fn run_own(&mut self, command: Command, argument: &str) {
@@ -73,6 +71,7 @@ impl Chat {
             Command::Mode => self.choose(Category::Mode, argument),
             Command::Model => self.choose(Category::Model, argument),
             Command::Options => self.list_options(),
+            Command::Queue => context.hint("Type a message after /queue"),
             Command::New => connection.open(context, Goal::New),
             Command::Resume if argument.is_empty() => connection.open(context, Goal::Pick),
             Command::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),

@@ -8,8 +8,10 @@ use toolfold_core::Event;
 use super::{Chat, Focus};
 use crate::{
     chat::{
-        connection::{Change, Connection, PastSession, Phase, Response},
+        composer::mentions,
+        connection::{Attachment, Change, Connection, PastSession, Phase},
         context::Context,
+        effect::Ticket,
         questions::{Form, Question, menus},
     },
     error::Result,
@@ -56,6 +58,29 @@ impl Chat {
     /// The files that can be mentioned.
     pub fn found_files(&mut self, paths: Vec<String>) {
         self.composer.found_files(&mut self.context, self.connection.offer().commands(), paths);
+    }
+
+    /// The files that a message refers to.
+    pub fn attach(&mut self, ticket: Ticket, files: Vec<Attachment>) {
+        self.composer.outbox_mut().attach(ticket, files);
+        self.prepare_steering();
+        self.catch_up();
+    }
+
+    /// The file that holds the clipboard's image.
+    pub fn pasted_image(&mut self, path: Result<String>) {
+        match path {
+            Ok(path) => self.composer.edit(|draft| {
+                let is_apart =
+                    draft.before_caret().chars().next_back().is_none_or(char::is_whitespace);
+                draft.insert(&format!(
+                    "{}{} ",
+                    if is_apart { "" } else { " " },
+                    mentions::spell(&path)
+                ));
+            }),
+            Err(error) => self.hint(&error.to_string()),
+        }
     }
 
     pub fn command_output(&mut self, bytes: &[u8]) {
@@ -124,10 +149,10 @@ impl Chat {
                 self.follow(change);
             } else if self.phase() == Phase::Idle
                 && !self.questions.has_menu()
-                && let Some(line) = self.composer.dequeue()
+                && let Some(message) = self.composer.outbox_mut().take_first(&mut self.context)
             {
-                self.carry_out(&line);
-            } else {
+                self.carry_out(&message);
+            } else if !self.offer_steering() {
                 break;
             }
         }
@@ -140,6 +165,7 @@ impl Chat {
         match change {
             Change::Disconnected => {
                 self.change_questions(|questions| questions.withdraw(|_| true));
+                self.settle_offer(false);
             }
             Change::Progressed => {
                 self.change_questions(|questions| questions.withdraw(Question::is_decision));
@@ -154,12 +180,19 @@ impl Chat {
             Change::CallUpdated { path, has_other_arguments } => {
                 self.follow_call(&path, has_other_arguments)
             }
-            Change::AsksForm(request, params) => match Form::new(Json::new(&params)) {
-                Some(form) => self.ask(Question::form(request, form)),
-                None => {
-                    self.connection.respond(&mut self.context, &request, Response::FormDeclined)
-                }
-            },
+            Change::AsksForm(request, params) => {
+                self.ask(Question::form(request, Form::new(Json::new(&params)), None))
+            }
+            Change::AsksToVisit(request, url) => {
+                let text =
+                    format!("Will you open this link? toolfold does not open it for you.\n{url}");
+                self.ask(Question::form(request, Form::without_fields(&text), None))
+            }
+            Change::Inquires { request, path, inquiries } => {
+                self.ask(Question::form(request, Form::of_inquiries(inquiries), Some(path)))
+            }
+            Change::Steered { is_taken } => self.settle_offer(is_taken),
+            Change::WantsMessages { request, most } => self.hand_over(&request, most),
             Change::Withdrew(request) => {
                 self.cancel_questions(|questions| questions.withdraw_request(&request))
             }
@@ -167,7 +200,7 @@ impl Chat {
     }
 
     fn end_turn(&mut self, has_failed: bool) {
-        if has_failed || self.composer.queue().is_empty() {
+        if has_failed || self.composer.outbox().is_empty() {
             self.context.ring_if_away();
         }
         self.composer.files_may_have_changed();

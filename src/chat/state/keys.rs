@@ -7,9 +7,9 @@ use toolfold_core::Call;
 
 use super::{Chat, Focus};
 use crate::chat::{
-    composer::{Panel, draft::Draft},
+    composer::{Delivery, Panel, draft::Draft},
     connection::{Category, Phase},
-    effect::Request,
+    effect::{Effect, Request},
 };
 
 /// The character that a key types.
@@ -50,14 +50,15 @@ impl Chat {
     /// Ctrl+C: ends the smallest thing that there is to end, and in the end the chat.
     pub fn interrupt(&mut self) {
         if !self.composer.draft().is_empty() {
-            let text = self.edit_draft(mem::take).text();
+            let text = self.composer.take_text();
+            self.leave_question();
             self.composer.remember(&mut self.context, &text);
         } else if self.shell.is_running() {
             self.end_command(None);
         } else if self.shell.claims_late_interrupt(self.context.now()) {
             self.hint("The command has ended");
         } else if self.phase() == Phase::Working {
-            if self.composer.drop_queue() {
+            if !self.composer.outbox_mut().clear().is_empty() {
                 self.hint("What was queued has been dropped; Up brings it back");
             }
             self.cancel();
@@ -66,10 +67,15 @@ impl Chat {
         }
     }
 
-    fn edit_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> T {
+    /// A change to the draft takes the keys back to it.
+    fn leave_question(&mut self) {
         if self.focus == Focus::Question {
             self.focus = Focus::Draft;
         }
+    }
+
+    fn edit_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> T {
+        self.leave_question();
         self.composer.edit(change)
     }
 
@@ -83,7 +89,8 @@ impl Chat {
         } else if self.command_has_keys() {
             self.shell.type_text(&mut self.context, text);
         } else {
-            self.edit_draft(|draft| draft.insert(text));
+            self.leave_question();
+            self.composer.paste(text);
         }
     }
 
@@ -102,7 +109,8 @@ impl Chat {
             (Some('d'), _) if !has_draft && !has_menu => self.context.request(Request::Quit),
             (Some('z'), _) => self.context.request(Request::Suspend),
             (Some('o'), _) => self.context.request(Request::View),
-            (Some('g'), _) => self.context.request(Request::Edit(self.composer.draft().text())),
+            (Some('g'), _) => self.context.request(Request::Edit(self.composer.text())),
+            (Some('v'), _) if !has_menu => self.context.effect(Effect::PasteImage),
             (_, KeyCode::PageUp | KeyCode::PageDown) => {
                 self.questions.turn_page(key.code == KeyCode::PageDown, self.geometry.question);
             }
@@ -169,6 +177,9 @@ impl Chat {
             (KeyCode::Tab, _) if self.questions.has_been_seen(self.context.now()) => {
                 self.focus = Focus::Question
             }
+            (KeyCode::Tab, _) if self.questions.is_empty() && self.phase() == Phase::Working => {
+                self.send_draft(Delivery::Queued)
+            }
             (KeyCode::Up | KeyCode::Down, _) => {
                 self.composer.step(key.code == KeyCode::Down, self.geometry.draft_width);
             }
@@ -178,20 +189,23 @@ impl Chat {
             (KeyCode::Enter, _) if draft.before_caret().ends_with('\\') => {
                 self.edit_draft(|draft| draft.replace_before_caret(1, "\n"));
             }
-            (KeyCode::Enter, _) => {
-                let draft = self.composer.edit(mem::take);
-                if !self.submit(&draft.text()) {
-                    self.composer.edit(|empty| *empty = draft);
-                }
-            }
+            (KeyCode::Enter, _) => self.send_draft(Delivery::Steering),
             // A message can still begin with a question mark: type it twice.
             (KeyCode::Char('?'), Panel::None) if draft.is_empty() => self.composer.show_help(),
             _ => {
-                self.edit_draft(|draft| draft.edit(key));
+                self.leave_question();
+                self.composer.type_key(key);
                 if letter(key).is_some() || key.code == KeyCode::Backspace {
                     self.composer.complete(&mut self.context, self.connection.offer().commands());
                 }
             }
+        }
+    }
+
+    fn send_draft(&mut self, wish: Delivery) {
+        let (text, draft) = (self.composer.text(), self.composer.edit(mem::take));
+        if !self.submit(&text, wish) {
+            self.composer.edit(|empty| *empty = draft);
         }
     }
 

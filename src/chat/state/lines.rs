@@ -1,7 +1,11 @@
 //! What a typed line means in plain mode, where there are no single keys.
 
 use super::{Chat, Focus};
-use crate::chat::{composer::draft::Draft, connection::Phase, questions::Action};
+use crate::chat::{
+    composer::{Delivery, draft},
+    connection::Phase,
+    questions::Action,
+};
 
 /// Ctrl+D, with which a terminal ends a command's input.
 const END_OF_INPUT: &str = "\x04";
@@ -20,15 +24,16 @@ impl Chat {
         self.phase() != Phase::Idle || self.shell.is_running()
     }
 
-    /// Takes lines that came together. None at all means that the input has ended.
-    pub fn input_lines(&mut self, lines: &[String]) {
+    /// Takes lines that came together. None at all means that the input has ended. `wish` is how
+    /// a message should go during a turn.
+    pub fn input_lines(&mut self, lines: &[String], wish: Delivery) {
         self.context.user_is_present();
         let text = lines.join("\n") + "\n";
         match lines {
             [] if self.shell.is_running() => self.shell.type_text(&mut self.context, END_OF_INPUT),
             [] => {}
             _ if self.shell.is_running() => self.shell.type_text(&mut self.context, &text),
-            [line] => self.input_line(line),
+            [line] => self.input_line(line, wish),
             _ => {
                 self.composer.edit(|draft| draft.insert(&text));
                 self.hint(&format!(
@@ -39,7 +44,7 @@ impl Chat {
         }
     }
 
-    fn input_line(&mut self, line: &str) {
+    fn input_line(&mut self, line: &str, wish: Delivery) {
         let is_first_line = self.composer.draft().is_empty();
         if is_first_line && self.focus == Focus::Instead && line.trim().is_empty() {
             // The question is written again.
@@ -55,19 +60,26 @@ impl Chat {
         } else if let Some(start) = line.strip_suffix('\\') {
             self.composer.edit(|draft| draft.insert(&format!("{start}\n")));
         } else {
-            self.send_with_draft(line);
+            self.send_with_draft(line, wish);
         }
     }
 
-    fn send_with_draft(&mut self, line: &str) {
-        let text = self.composer.edit(std::mem::take).text() + &Draft::of(line).text();
-        self.submit(&text);
+    fn send_with_draft(&mut self, line: &str, wish: Delivery) {
+        let text = self.composer.take_text() + &draft::cleaned(line);
+        let (waiting, is_instead) =
+            (self.composer.outbox().iter().len(), self.focus == Focus::Instead);
+        self.submit(&text, wish);
         self.catch_up();
-        let is_queued = self.composer.queue().back().is_some_and(|last| last == text.trim_end());
+        let added = self.composer.outbox().iter().skip(waiting).next_back();
+        let is_held = self.phase() != Phase::Idle && self.connection.turns() > 0 && !is_instead;
         if self.shell.is_running() {
             self.hint("Until the command ends, what you type goes to it.");
-        } else if is_queued && self.connection.turns() > 0 {
-            self.hint("Queued.");
+        } else if let Some(message) = added.filter(|_| is_held) {
+            self.hint(if message.is_steering() {
+                "Steering: it joins this turn."
+            } else {
+                "Queued."
+            });
         }
     }
 
@@ -75,7 +87,8 @@ impl Chat {
     fn answer_by_line(&mut self, line: &str) -> bool {
         let Some(question) = self.questions.first() else { return false };
         let takes_text = question.typed_answer().is_some();
-        let number = if takes_text { line.strip_prefix('/') } else { Some(line) };
+        let is_bare = !takes_text || question.offers_values();
+        let number = line.strip_prefix('/').or(is_bare.then_some(line));
         let by_number = number
             .and_then(|number| question.by_place(number.parse::<usize>().ok()?.checked_sub(1)?));
         let by_key = match &*line.to_lowercase() {

@@ -80,7 +80,7 @@ fn a_paste_neither_answers_nor_sends() {
         assert_eq!(
             (
                 chosen(&mut test).len(),
-                test.chat.composer().queue().len(),
+                test.chat.composer().outbox().iter().len(),
                 &*test.chat.composer().draft().text()
             ),
             (0, 0, pasted)

@@ -76,7 +76,7 @@ fn signing_in_through_the_terminal_reconnects() {
         test.requests(),
         [Request::SignIn(Invocation {
             arguments: vec!["login".to_owned()],
-            variables: Vec::new()
+            ..Invocation::default()
         })]
     );
     test.chat.signed_in(Ok(()));

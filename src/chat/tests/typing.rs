@@ -1,3 +1,4 @@
+use crossterm::event::Event;
 use serde_json::json;
 
 use super::Test;
@@ -95,4 +96,17 @@ fn a_ctrl_c_that_comes_just_too_late_for_a_command_does_not_quit() {
     assert!(test.requests().is_empty());
     test.press("\x03");
     assert_eq!(test.requests(), [Request::Quit]);
+}
+
+#[test]
+fn a_long_paste_is_one_placeholder_and_is_sent_whole() {
+    let mut test = Test::ready(json!({}));
+    let log = "a\tline [Paste 2: 50 lines]\n".repeat(50);
+    test.press("Why ");
+    test.chat.input(&Event::Paste(log.clone()));
+    test.chat.input(&Event::Paste(log.clone()));
+    test.shows("> Why [Paste 1: 50 lines][Paste 2: 50 lines]\n");
+    test.press("\x7f?\r");
+    assert_eq!(test.expect("session/prompt")["prompt"][0]["text"], format!("Why {log}?"));
+    assert!(test.effects().contains(&Effect::Remember(format!("Why {log}?"))));
 }

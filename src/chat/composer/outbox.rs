@@ -1,0 +1,169 @@
+//! The lines that have been sent with Enter, and have not reached the agent yet.
+//!
+//! A line leaves only when the agent has it. While one is on offer no other leaves, so each arrives
+//! once, also if the turn ends in between.
+
+use std::{collections::VecDeque, mem};
+
+use crate::chat::{
+    connection::{Attachment, Prompt},
+    context::Context,
+    effect::{Effect, Mention, Ticket},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    /// It takes a turn of its own.
+    Queued,
+    /// It joins the running turn as soon as it can.
+    Steering,
+    /// It is on its way into the turn, with this many reports of the user's commands.
+    Offered { reports: usize },
+}
+
+/// Files are read when their message is due, since a turn before it may change them.
+enum Files {
+    Unread(Vec<Mention>),
+    Awaited,
+    Read(Vec<Attachment>),
+}
+
+pub struct Outgoing {
+    ticket: Ticket,
+    line: String,
+    delivery: Delivery,
+    files: Files,
+}
+
+impl Outgoing {
+    pub fn line(&self) -> &str {
+        &self.line
+    }
+
+    pub fn is_steering(&self) -> bool {
+        self.delivery != Delivery::Queued
+    }
+
+    fn is_offered(&self) -> bool {
+        matches!(self.delivery, Delivery::Offered { .. })
+    }
+
+    pub fn prompt<'a>(&'a self, shell_reports: &'a [String]) -> Prompt<'a> {
+        let attachments = if let Files::Read(files) = &self.files { &files[..] } else { &[] };
+        Prompt { text: &self.line, attachments, shell_reports }
+    }
+
+    /// Whether its files have been read. If not, they are asked for.
+    fn prepare(&mut self, context: &mut Context) -> bool {
+        if let Files::Unread(mentions) = &mut self.files {
+            context.effect(Effect::ReadFiles(self.ticket, mem::take(mentions)));
+            self.files = Files::Awaited;
+        }
+        matches!(self.files, Files::Read(_))
+    }
+}
+
+#[derive(Default)]
+pub struct Outbox {
+    messages: VecDeque<Outgoing>,
+    last_ticket: Ticket,
+}
+
+impl Outbox {
+    pub fn is_empty(&self) -> bool {
+        self.messages.is_empty()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Outgoing> + ExactSizeIterator {
+        self.messages.iter()
+    }
+
+    pub fn push(&mut self, line: String, mentions: Vec<Mention>, delivery: Delivery) {
+        self.last_ticket.0 += 1;
+        let files =
+            if mentions.is_empty() { Files::Read(Vec::new()) } else { Files::Unread(mentions) };
+        self.messages.push_back(Outgoing { ticket: self.last_ticket, line, delivery, files });
+    }
+
+    /// Moves the line that was added last before all others.
+    pub fn hurry_last(&mut self) {
+        self.messages.rotate_right(self.messages.len().min(1));
+    }
+
+    /// Takes the result of [`Effect::ReadFiles`].
+    pub fn attach(&mut self, ticket: Ticket, files: Vec<Attachment>) {
+        if let Some(message) = self.messages.iter_mut().find(|message| message.ticket == ticket) {
+            message.files = Files::Read(files);
+        }
+    }
+
+    /// The line for the next turn, once it is ready.
+    pub fn take_first(&mut self, context: &mut Context) -> Option<Outgoing> {
+        if self.messages.iter().any(Outgoing::is_offered) {
+            return None;
+        }
+        self.messages.pop_front_if(|first| first.prepare(context))
+    }
+
+    /// Readies the lines that steer. One that the agent cannot take in that way is queued instead.
+    pub fn prepare_steering(
+        &mut self,
+        context: &mut Context,
+        can_carry: impl Fn(&Outgoing) -> bool,
+    ) {
+        for message in
+            self.messages.iter_mut().filter(|message| message.delivery == Delivery::Steering)
+        {
+            message.prepare(context);
+            if !can_carry(message) {
+                message.delivery = Delivery::Queued;
+            }
+        }
+    }
+
+    /// The place of the next line that steers, if that is ready and no other is on offer.
+    fn next_steering(&self) -> Option<usize> {
+        let at = self.messages.iter().position(Outgoing::is_steering)?;
+        let message = &self.messages[at];
+        (!message.is_offered() && matches!(message.files, Files::Read(_))).then_some(at)
+    }
+
+    /// The next line that steers, for an agent that has come for it.
+    pub fn take_steering(&mut self) -> Option<Outgoing> {
+        self.messages.remove(self.next_steering()?)
+    }
+
+    /// The next line that steers. It stays until [`settle_offer`](Self::settle_offer).
+    pub fn offer(&mut self, reports: usize) -> Option<&Outgoing> {
+        let at = self.next_steering()?;
+        self.messages[at].delivery = Delivery::Offered { reports };
+        self.messages.get(at)
+    }
+
+    /// Returns how many reports have reached the agent. A line that has not is queued, and so are
+    /// those that would otherwise overtake it.
+    pub fn settle_offer(&mut self, is_taken: bool) -> usize {
+        let Some(at) = self.messages.iter().position(Outgoing::is_offered) else { return 0 };
+        if !is_taken {
+            self.messages.range_mut(at..).for_each(|message| message.delivery = Delivery::Queued);
+            return 0;
+        }
+        match self.messages.remove(at).map(|message| message.delivery) {
+            Some(Delivery::Offered { reports }) => reports,
+            _ => 0,
+        }
+    }
+
+    /// Takes back the last line, unless it is already on its way.
+    pub fn take_back(&mut self) -> Option<String> {
+        self.messages.pop_back_if(|last| !last.is_offered()).map(|message| message.line)
+    }
+
+    /// Returns the lines that are dropped.
+    pub fn clear(&mut self) -> Vec<String> {
+        let (offered, others): (VecDeque<_>, _) =
+            self.messages.drain(..).partition(Outgoing::is_offered);
+        self.messages = offered;
+        others.into_iter().map(|message| message.line).collect()
+    }
+}

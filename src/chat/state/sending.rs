@@ -1,0 +1,52 @@
+//! Moves the user's messages from the outbox to the agent: as a turn, or into the running one.
+
+use super::Chat;
+use crate::chat::{
+    composer::{Outgoing, commands},
+    connection::RequestId,
+};
+
+impl Chat {
+    /// Begins a turn.
+    pub(super) fn prompt(&mut self, message: &Outgoing) {
+        // An agent would take what follows one of its commands for arguments.
+        let reports = if commands::is_command(message.line()) { &[] } else { self.shell.reports() };
+        self.connection.prompt(&mut self.context, &message.prompt(reports));
+        self.shell.forget_reports(reports.len());
+    }
+
+    /// Readies the messages that steer. Only new ones, or newly read files, give it anything to do.
+    pub(super) fn prepare_steering(&mut self) {
+        let can_carry = |message: &Outgoing| self.connection.can_carry(&message.prompt(&[]));
+        self.composer.outbox_mut().prepare_steering(&mut self.context, can_carry);
+    }
+
+    /// Returns whether there was a message to offer.
+    pub(super) fn offer_steering(&mut self) -> bool {
+        let reports = self.shell.reports();
+        if self.connection.takes_steering()
+            && let Some(message) = self.composer.outbox_mut().offer(reports.len())
+        {
+            self.connection.steer(&mut self.context, &message.prompt(reports));
+            return true;
+        }
+        false
+    }
+
+    pub(super) fn settle_offer(&mut self, is_taken: bool) {
+        let reports = self.composer.outbox_mut().settle_offer(is_taken);
+        self.shell.forget_reports(reports);
+    }
+
+    /// Answers an agent that has come for the messages that steer it.
+    pub(super) fn hand_over(&mut self, request: &RequestId, most: usize) {
+        let outbox = self.composer.outbox_mut();
+        let messages: Vec<_> = std::iter::from_fn(|| outbox.take_steering()).take(most).collect();
+        let reports = if messages.is_empty() { &[] } else { self.shell.reports() };
+        let prompts: Vec<_> = (messages.iter().enumerate())
+            .map(|(at, message)| message.prompt(if at == 0 { reports } else { &[] }))
+            .collect();
+        self.connection.hand_over(&mut self.context, request, &prompts);
+        self.shell.forget_reports(reports.len());
+    }
+}
