@@ -13,6 +13,7 @@ mod host;
 mod plain;
 mod questions;
 mod screen;
+mod scrollback;
 mod selection;
 mod shell;
 mod state;
@@ -28,8 +29,9 @@ use std::{
 pub use self::connection::{Goal, SessionId};
 use self::{
     composer::{Composer, Delivery},
-    connection::Connection,
+    connection::{Connection, Preferences},
     host::{Host, Message, history},
+    scrollback::Scrollback,
     state::Chat,
 };
 use crate::{
@@ -50,6 +52,8 @@ pub struct Setup {
     pub record: Option<PathBuf>,
     /// Whether to append lines even on a terminal that could redraw.
     pub plain: bool,
+    /// Whether the limit on a block's rows has been lifted.
+    pub keeps_all_rows: bool,
 }
 
 /// How a chat has ended.
@@ -63,7 +67,8 @@ pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
     let history = settings::history_path();
     let recalled = history.as_deref().map(history::load).unwrap_or_default();
     let directory = saved::here()?.to_string_lossy().into_owned();
-    let connection = Connection::new(&setup.launch.name, setup.is_named, directory, setup.goal);
+    let connection = Connection::new(&setup.launch.name, setup.is_named, directory, setup.goal)
+        .preferring(Preferences::new(setup.launch.mode.clone(), setup.launch.model.clone()));
     let mut composer = Composer::new(recalled);
     if let Some(prompt) = setup.prompt {
         composer.enqueue(prompt, Delivery::Queued);
@@ -75,10 +80,11 @@ pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
     platform::on_signals(move |signal| drop(signals.send(Message::Signal(signal))))?;
     let mut host = Host::start(chat, setup.launch, setup.record.as_deref(), history, sender)?;
     let has_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let scrollback = Scrollback { keeps_all: setup.keeps_all_rows };
     let signalled = if has_screen && !setup.plain && !look::is_dumb_terminal() {
-        screen::run(&mut host, messages, look)?
+        screen::run(&mut host, messages, look, scrollback)?
     } else {
-        plain::run(&mut host, messages, look)?
+        plain::run(&mut host, messages, look, scrollback)?
     };
 
     let resumable =

@@ -22,13 +22,16 @@ pub struct Settings {
     default_agent: Option<Spanned<String>>,
     pub max_rows: Option<usize>,
     #[serde(default)]
-    agents: BTreeMap<String, Entry>,
+    agents: BTreeMap<Spanned<String>, Entry>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
-    command: Spanned<Vec<String>>,
+    /// A built-in agent needs none.
+    command: Option<Spanned<Vec<String>>>,
+    mode: Option<String>,
+    model: Option<String>,
 }
 
 /// How to start an agent.
@@ -39,6 +42,9 @@ pub struct Launch {
     pub arguments: Vec<String>,
     /// The shell command that installs the program, for a built-in agent.
     pub install: Option<&'static str>,
+    /// The id or name of the mode that each conversation begins in.
+    pub mode: Option<String>,
+    pub model: Option<String>,
 }
 
 impl Launch {
@@ -50,6 +56,8 @@ impl Launch {
             program: words.next()?,
             arguments: words.collect(),
             install: None,
+            mode: None,
+            model: None,
         })
     }
 }
@@ -99,10 +107,13 @@ impl Settings {
                 .replace("a sequence", "a list of strings");
             mistake(error.span().map_or(0, |span| span.start), &why)
         })?;
-        if let Some(entry) =
-            settings.agents.values().find(|entry| entry.command.get_ref().is_empty())
-        {
-            return Err(mistake(entry.command.span().start, "`command` must name a program"));
+        for (name, entry) in &settings.agents {
+            let at = match &entry.command {
+                Some(command) if command.get_ref().is_empty() => command.span().start,
+                None if agents::named(name.get_ref()).is_none() => name.span().start,
+                _ => continue,
+            };
+            return Err(mistake(at, "`command` must name a program"));
         }
         if let Some(name) = &settings.default_agent
             && let Err(error) = settings.agent(Some(name.get_ref()))
@@ -115,18 +126,21 @@ impl Settings {
     /// The agent of this name, or the default one.
     pub fn agent(&self, name: Option<&str>) -> Result<Launch> {
         let name = name.or(self.default_agent.as_ref().map(|name| name.get_ref().as_str()));
-        let own = |name| Launch::of(name, self.agents.get(name)?.command.get_ref());
+        let own = |name| Launch::of(name, self.agents.get(name)?.command.as_ref()?.get_ref());
         let built_in = |name| {
             let profile = agents::named(name)?.profile();
             Some(Launch { install: Some(profile.install), ..Launch::of(name, profile.launch)? })
         };
         if let Some(launch) = name.and_then(|name| own(name).or_else(|| built_in(name))) {
-            return Ok(launch);
+            let entry = self.agents.get(launch.name.as_str());
+            let (mode, model) =
+                entry.map(|entry| (entry.mode.clone(), entry.model.clone())).unwrap_or_default();
+            return Ok(Launch { mode, model, ..launch });
         }
         let mut names: Vec<&str> = agents::ALL
             .iter()
             .map(|agent| agent.profile().name)
-            .chain(self.agents.keys().map(String::as_str))
+            .chain(self.agents.keys().map(|name| name.get_ref().as_str()))
             .collect();
         names.sort_unstable();
         names.dedup();
@@ -155,6 +169,15 @@ mod tests {
     }
 
     #[test]
+    fn a_built_in_agent_takes_a_mode_and_a_model_without_a_command() {
+        let name = agents::ALL[0].profile().name;
+        let settings = Settings::parse(&format!("[agents.{name}]\nmode = 'plan'\nmodel = 'big'"));
+        let launch = settings.unwrap().agent(Some(name)).unwrap();
+        assert_eq!((launch.mode.as_deref(), launch.model.as_deref()), (Some("plan"), Some("big")));
+        assert!(launch.install.is_some());
+    }
+
+    #[test]
     fn a_byte_order_mark_is_honoured_and_invalid_text_is_named_as_the_cause() {
         let utf16: Vec<u8> = "\u{feff}# é".encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(decode(&utf16).unwrap(), "# é");
@@ -169,6 +192,7 @@ mod tests {
             ("\n\nmax_rows = -1", "line 3", "max_rows"),
             ("[agents.a]\ncommand = 'a --acp'", "line 2", "command"),
             ("[agents.a]\ncommand = []", "line 2", "command"),
+            ("\n[agents.a]\nmode = 'plan'", "line 2", "command"),
             ("default_agent = 'nobody'", "line 1", "default_agent"),
         ];
         for (text, line, key) in cases {

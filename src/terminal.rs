@@ -4,6 +4,7 @@ pub mod events;
 pub mod inline;
 mod keys;
 pub mod rows;
+mod window;
 
 use std::{
     io::{self, Write},
@@ -66,8 +67,19 @@ pub fn set_mode(new: Mode) -> io::Result<Mode> {
     if old == Mode::Watching || new == Mode::Watching {
         platform::set_echo(new != Mode::Watching);
     }
-    write(&[old.sequences().1, new.sequences().0].concat())?;
+    let title = if new == Mode::Normal { window::restored_title() } else { "" };
+    write(&[old.sequences().1, title, new.sequences().0].concat())?;
     Ok(old)
+}
+
+/// Sets the window's title, until the terminal is next in its normal mode.
+pub fn set_title(text: &str) -> io::Result<()> {
+    write(&window::title(text))
+}
+
+/// Rings the bell, and asks the terminal for a notification on the desktop.
+pub fn alert(text: &str) -> io::Result<()> {
+    write(&(window::notification(text, |name| std::env::var(name).ok()) + "\x07"))
 }
 
 /// Keeps the terminal in a mode, and restores it when dropped or on a panic.

@@ -71,6 +71,18 @@ impl Composer {
         &self.panel
     }
 
+    /// Oldest first.
+    pub fn history(&self) -> &[String] {
+        self.history.entries()
+    }
+
+    /// Replaces the draft, which is kept in the history.
+    pub fn recall(&mut self, context: &mut Context, text: &str) {
+        let replaced = self.take_text();
+        self.remember(context, &replaced);
+        self.draft = Draft::of(text);
+    }
+
     pub fn outbox(&self) -> &Outbox {
         &self.outbox
     }

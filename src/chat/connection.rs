@@ -17,6 +17,7 @@ mod incoming;
 mod offer;
 mod opening;
 mod past;
+mod preferences;
 mod prompt;
 mod protocol;
 mod replies;
@@ -33,7 +34,10 @@ use std::{
 use serde_json::{Value, json};
 use toolfold_agents::internal::acp::ENDED;
 
-use self::{capabilities::Capabilities, forms::Disguise, protocol::Method, stderr::StderrTail};
+use self::{
+    capabilities::Capabilities, forms::Disguise, past::Listing, protocol::Method,
+    stderr::StderrTail,
+};
 pub use self::{
     capabilities::SignIn,
     change::{Approval, Change, Decision, PermissionOption, WantedBy},
@@ -41,6 +45,7 @@ pub use self::{
     ids::{OptionId, RequestId, SessionId},
     offer::{Category, Offer, SessionOption},
     past::PastSession,
+    preferences::Preferences,
     prompt::{Attachment, Content, MOST_IMAGE_BYTES, Prompt},
     protocol::{FormValue, Response},
 };
@@ -89,8 +94,7 @@ struct Session {
 enum Pending {
     Initialize,
     Authenticate,
-    /// With the conversations of the pages before.
-    List(Vec<PastSession>),
+    List(Listing),
     Open {
         replays: bool,
     },
@@ -101,6 +105,12 @@ enum Pending {
         problems: Vec<String>,
     },
     SetOption {
+        option: OptionId,
+        value: String,
+    },
+    /// Sets the preference at this place.
+    Configure {
+        at: usize,
         option: OptionId,
         value: String,
     },
@@ -121,6 +131,7 @@ pub struct Connection {
     session: Option<Session>,
     capabilities: Capabilities,
     offer: Offer,
+    preferences: Preferences,
     turns: u64,
 
     pending: Vec<(i64, Pending)>,
@@ -146,6 +157,7 @@ impl Connection {
             session: None,
             capabilities: Capabilities::default(),
             offer: Offer::default(),
+            preferences: Preferences::default(),
             turns: 0,
             pending: Vec::new(),
             last_id: FIRST_ID,
@@ -155,6 +167,10 @@ impl Connection {
             stray_lines: 0,
             changes: VecDeque::new(),
         }
+    }
+
+    pub fn preferring(self, preferences: Preferences) -> Self {
+        Self { preferences, ..self }
     }
 
     /// What the agent is called on the screen.
@@ -173,6 +189,13 @@ impl Connection {
 
     pub fn phase(&self) -> Phase {
         self.phase
+    }
+
+    /// Whether a turn can begin. It must not overtake a change of mode.
+    pub fn is_ready(&self) -> bool {
+        let sets_option =
+            |(_, request): &(i64, Pending)| matches!(request, Pending::SetOption { .. });
+        self.phase == Phase::Idle && !self.pending.iter().any(sets_option)
     }
 
     pub fn phase_began(&self) -> Duration {
@@ -272,7 +295,7 @@ impl Connection {
     pub fn time_out(&mut self, context: &mut Context) {
         if self.phase == Phase::Replaying {
             context.note(ENDED, json!({}));
-            return self.enter(context, Phase::Idle);
+            return self.configure(context, 0);
         }
         let (name, seconds) = (&self.name, START_TIMEOUT.as_secs());
         let doubt =

@@ -13,6 +13,16 @@ pub struct Mention {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Ticket(pub u64);
 
+/// Where the chat takes place, for the status row and the title.
+#[derive(Default)]
+pub struct Place {
+    /// With `~` for the home directory.
+    pub path: String,
+    /// Its last component.
+    pub project: String,
+    pub branch: Option<String>,
+}
+
 /// What the host is to do.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -32,6 +42,8 @@ pub enum Effect {
     StopCommand,
     /// Lists the files that can be mentioned.
     ListFiles,
+    /// Looks up the directory's name and branch.
+    FindPlace,
     /// Reads the files that a message refers to.
     ReadFiles(Ticket, Vec<Mention>),
     /// Saves the clipboard's image to a file, so that it can be mentioned.
@@ -49,6 +61,7 @@ pub enum Request {
     SignIn(Invocation),
     View,
     Suspend,
+    /// The user is needed, and may be looking elsewhere.
     Bell,
     Quit,
 }

@@ -8,6 +8,7 @@ mod files;
 mod guest;
 pub mod history;
 mod message;
+mod place;
 mod process;
 mod pty;
 mod recorder;
@@ -221,6 +222,7 @@ impl Host {
                 let directory = self.directory();
                 self.in_background(move || Message::Files(files::list(&directory)));
             }
+            Effect::FindPlace => self.chat.found_place(place::find(&self.directory())),
             Effect::ReadFiles(ticket, mentions) => {
                 self.chat.attach(ticket, attachments::read(&mentions, &self.directory()))
             }

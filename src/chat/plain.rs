@@ -13,13 +13,14 @@ use toolfold_core::{Layout, Row};
 use super::{
     composer::{Delivery, commands},
     connection::Phase,
-    effect::Request,
+    effect::{Place, Request},
     host::{Host, Message},
     questions,
+    scrollback::Scrollback,
 };
 use crate::{
     error::Result,
-    look::{BlockRenderer, DEFAULT_WIDTH, Look},
+    look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
     platform::{self, Signal},
     terminal::{self, rows::RowWriter},
     threads::{self, Pause},
@@ -31,6 +32,7 @@ const NO_VIEWER: &str = "The viewer needs the full screen. To see all lines here
 struct Plain<'a> {
     host: &'a mut Host,
     look: &'a Look,
+    scrollback: Scrollback,
     renderer: BlockRenderer,
     /// Keeps the reader off the terminal while a sign-in has it.
     line_reader: Option<Pause>,
@@ -39,11 +41,17 @@ struct Plain<'a> {
 }
 
 /// Returns the exit status if a signal ended it.
-pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<Option<u8>> {
+pub fn run(
+    host: &mut Host,
+    messages: Receiver<Message>,
+    look: &Look,
+    scrollback: Scrollback,
+) -> Result<Option<u8>> {
     threads::spawn_batch_reader(input::read_lines, host.sender(), Message::Lines);
     let mut plain = Plain {
         host,
         look,
+        scrollback,
         renderer: BlockRenderer::default(),
         line_reader: None,
         has_input: true,
@@ -98,7 +106,9 @@ impl Plain<'_> {
         for request in self.host.chat.take_requests() {
             match request {
                 Request::Quit => return Ok(false),
-                Request::Bell if io::stdout().is_terminal() => terminal::write("\x07")?,
+                Request::Bell if !io::stdout().is_terminal() => {}
+                Request::Bell if look::is_dumb_terminal() => terminal::write("\x07")?,
+                Request::Bell => terminal::alert(&self.host.chat.headline())?,
                 Request::View => self.append(&text::sentence(&self.layout(), NO_VIEWER))?,
                 Request::SignIn(invocation) => {
                     self.host.sign_in(invocation);
@@ -135,8 +145,10 @@ impl Plain<'_> {
         self.host.perform();
         let layout = self.layout();
         let blocks = self.host.chat.take_settled();
-        let mut rows: Vec<Row> =
-            blocks.iter().flat_map(|block| self.renderer.rows(&layout, block)).collect();
+        let mut rows: Vec<Row> = blocks
+            .iter()
+            .flat_map(|block| self.renderer.rows(&self.scrollback.layout(&layout, block), block))
+            .collect();
         if let Some(hint) = self.host.chat.take_hint() {
             rows.extend(text::sentence(&layout, &hint));
         }
@@ -153,10 +165,15 @@ impl Plain<'_> {
             && chat.questions().is_empty()
             && !chat.shell().is_running();
         if is_ready && !self.was_ready && self.has_input && io::stdin().is_terminal() {
-            let help = if chat.connection().turns() == 0 { " Type ? for help." } else { "" };
+            let Place { path, branch, .. } = chat.place();
+            let branch = branch.as_ref().map(|branch| format!(", on {branch}")).unwrap_or_default();
+            let help = match chat.connection().turns() {
+                0 => format!(" in {path}{branch}. Type ? for help"),
+                _ => String::new(),
+            };
             rows.extend(text::sentence(
                 &layout,
-                &format!("{} is ready.{help}", chat.connection().name()),
+                &format!("{} is ready{help}.", chat.connection().name()),
             ));
         }
         self.was_ready = is_ready;

@@ -23,6 +23,7 @@ use super::{
     connection::Phase,
     effect::Request,
     host::{Host, Message},
+    scrollback::Scrollback,
 };
 use crate::{
     error::{Result, ResultExt},
@@ -52,6 +53,7 @@ enum End {
 struct Screen<'a> {
     host: &'a mut Host,
     look: &'a Look,
+    scrollback: Scrollback,
     inline: Inline,
     foreground: Foreground,
     /// Keeps the key reader off the terminal, for as long as another program has it.
@@ -67,12 +69,18 @@ struct Screen<'a> {
 }
 
 /// Returns the exit status if a signal ended it.
-pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<Option<u8>> {
+pub fn run(
+    host: &mut Host,
+    messages: Receiver<Message>,
+    look: &Look,
+    scrollback: Scrollback,
+) -> Result<Option<u8>> {
     let _guard = Guard::enter(Mode::Inline).context("cannot use the terminal")?;
     events::spawn(host.sender(), Message::Keys);
     let mut screen = Screen {
         host,
         look,
+        scrollback,
         inline: Inline::new(look.color, true),
         foreground: Foreground::Chat,
         key_reader: None,
@@ -180,7 +188,7 @@ impl Screen<'_> {
         for request in self.host.chat.take_requests() {
             match request {
                 Request::Quit => return Ok(Some(End::Quit)),
-                Request::Bell => terminal::write("\x07")?,
+                Request::Bell => terminal::alert(&self.host.chat.headline())?,
                 _ if !matches!(self.foreground, Foreground::Chat) => {}
                 Request::Suspend => {
                     self.lend_terminal(Mode::Normal)?;
@@ -254,7 +262,8 @@ impl Screen<'_> {
         }
         let layout = self.look.layout.clone().width(self.size.0);
         for block in chat.take_settled() {
-            self.inline.settle(&self.renderer.rows(&layout, &block));
+            self.inline
+                .settle(&self.renderer.rows(&self.scrollback.layout(&layout, &block), &block));
         }
     }
 
@@ -267,6 +276,9 @@ impl Screen<'_> {
     }
 
     fn draw(&mut self) -> Result<()> {
+        if !matches!(self.foreground, Foreground::Program) {
+            terminal::set_title(&self.host.chat.headline())?;
+        }
         match &mut self.foreground {
             Foreground::Program => {}
             Foreground::Viewer(viewer) => {

@@ -19,7 +19,7 @@ use super::{
     composer::{Composer, Panel},
     connection::{Connection, Phase},
     context::Context,
-    effect::{Effect, Request},
+    effect::{Effect, Place, Request},
     questions::{Paging, Questions},
     shell::Shell,
 };
@@ -51,6 +51,7 @@ pub struct Chat {
     context: Context,
     focus: Focus,
     geometry: Geometry,
+    place: Place,
 }
 
 impl Chat {
@@ -58,6 +59,7 @@ impl Chat {
     pub fn start(mut connection: Connection, composer: Composer) -> Self {
         let mut context = Context::new();
         connection.initialize(&mut context);
+        context.effect(Effect::FindPlace);
         Self {
             connection,
             composer,
@@ -66,6 +68,7 @@ impl Chat {
             context,
             focus: Focus::Draft,
             geometry: Geometry::default(),
+            place: Place::default(),
         }
     }
 
@@ -99,6 +102,25 @@ impl Chat {
 
     pub fn phase(&self) -> Phase {
         self.connection.phase()
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// Who does what and where, for someone who is looking at another window.
+    pub fn headline(&self) -> String {
+        let state = match self.phase() {
+            Phase::Down => "has stopped",
+            _ if self.questions.iter().any(|question| !question.is_menu()) => "needs you",
+            Phase::Choosing | Phase::SigningIn => "needs you",
+            Phase::Starting | Phase::Opening | Phase::Replaying => "is starting",
+            Phase::Working | Phase::Cancelling => "is working",
+            Phase::Idle => "is waiting",
+        };
+        // An agent may call itself anything, and must not push the rest out of a tab.
+        let name: String = self.connection.name().chars().take(40).collect();
+        format!("{name} {state} in {}", self.place.project)
     }
 
     /// Whether a spinner turns.

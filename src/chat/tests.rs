@@ -3,6 +3,7 @@
 mod approvals;
 mod frames;
 mod inquiries;
+mod preferences;
 mod questions;
 mod sessions;
 mod steering;
@@ -17,7 +18,7 @@ use toolfold_core::Layout;
 
 use super::{
     composer::Composer,
-    connection::{Connection, Goal},
+    connection::{Connection, Goal, Preferences},
     effect::{Effect, Request},
     screen::{cache::Cache, frame::frame},
     state::{Chat, Geometry},
@@ -35,7 +36,12 @@ struct Test {
 
 impl Test {
     fn starting(goal: Goal) -> Self {
-        let connection = Connection::new("mock", true, "/shop".to_owned(), goal);
+        Self::preferring(goal, Preferences::default())
+    }
+
+    fn preferring(goal: Goal, preferences: Preferences) -> Self {
+        let connection =
+            Connection::new("mock", true, "/shop".to_owned(), goal).preferring(preferences);
         let chat = Chat::start(connection, Composer::new(vec!["earlier".to_owned()]));
         Self { chat, asked: Value::Null, size: (80, 24), effects: Vec::new(), requests: Vec::new() }
     }

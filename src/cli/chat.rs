@@ -19,6 +19,12 @@ pub struct Chat {
     /// Resume the conversation with this id, or pick one
     #[arg(short, long, value_name = "ID", num_args = 0..=1)]
     pub resume: Option<Option<String>>,
+    /// Work in this one of the agent's modes, such as `plan`; a wrong name lists them
+    #[arg(long, value_name = "NAME")]
+    pub mode: Option<String>,
+    /// Use this one of the agent's models; a wrong name lists them
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
     /// Save the raw protocol to a new file, which `toolfold print` can draw
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub record: Option<PathBuf>,

@@ -18,7 +18,10 @@ use crate::{
 pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let settings = Settings::load()?;
     let look = Look::new(&arguments.drawing, &settings);
-    let (launch, prompt) = agent_and_prompt(&arguments, &settings)?;
+    let (mut launch, prompt) = agent_and_prompt(&arguments, &settings)?;
+    launch.mode = arguments.mode.or(launch.mode);
+    launch.model = arguments.model.or(launch.model);
+    let keeps_all_rows = arguments.drawing.max_rows.or(settings.max_rows) == Some(0);
     let goal = match arguments.resume {
         _ if arguments.latest => Goal::Latest,
         Some(Some(id)) => Goal::Load(SessionId::new(id)),
@@ -27,7 +30,8 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     };
     let (name, is_named) = (launch.name.clone(), arguments.command.is_empty());
     let (record, plain) = (arguments.record, arguments.plain);
-    let outcome = chat::run(Setup { launch, is_named, goal, prompt, record, plain }, &look)?;
+    let outcome =
+        chat::run(Setup { launch, is_named, goal, prompt, record, plain, keeps_all_rows }, &look)?;
 
     if let Some(id) = outcome.resumable {
         let mut out = RowWriter::new(look.color);

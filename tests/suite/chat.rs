@@ -345,3 +345,54 @@ fn an_earlier_recording_is_never_written_over() {
     assert!(output.code == 1 && output.stderr.contains("exists already"), "{output:?}");
     assert_eq!(fs::read_to_string(path).unwrap(), "precious");
 }
+
+#[test]
+fn the_flag_beats_the_setting_and_an_unknown_mode_fails_without_a_prompt() {
+    let home = Home::new();
+    agent::install(&home);
+    let settings = "[agents.mock]\ncommand = ['sh', 'agent.sh']\nmode = 'ask'\nmodel = 'large'";
+    home.write(".config/toolfold/config.toml", settings);
+    std::thread::scope(|scope| {
+        let chat = scope.spawn(|| home.run(&["chat", "mock", "Go", "--mode", "paln"], ""));
+        let mut agent = Agent::connect(&home);
+        agent.greet();
+        let modes = json!({"availableModes": [{"id": "ask"}, {"id": "plan"}]});
+        let models = json!({"availableModels": [{"modelId": "large"}]});
+        agent.answer("session/new", json!({"sessionId": "s", "modes": modes, "models": models}));
+        assert_eq!(agent.answer("session/set_model", json!({}))["modelId"], "large");
+        let output = chat.join().unwrap();
+        assert!(output.code == 1 && output.stdout.contains("1: ask\n  2: plan"), "{output:?}");
+        assert!(!output.stdout.contains("> Go"));
+    });
+}
+
+#[test]
+fn the_status_row_and_the_title_say_where_it_works_and_the_title_is_restored() {
+    let (home, mut terminal, mut agent) = start(&[]);
+    let has_written =
+        |terminal: &Terminal, text: &str| eventually(|| terminal.emulator().raw.contains(text));
+    let turn = prompt(&mut terminal, &agent, "Go");
+    assert!(has_written(&terminal, "\x1b]2;mock is working in ~\x1b\\"));
+    agent.ask("make");
+    assert!(has_written(&terminal, "\x1b]2;mock needs you in ~\x1b\\"));
+    home.write(".git/HEAD", "ref: refs/heads/fix-tax\n");
+    agent.end_turn(&turn, "end_turn");
+    terminal.shows("mock · ~ (fix-tax)");
+    terminal.press("\x04");
+    terminal.shows("To resume");
+    let raw = &terminal.emulator().raw;
+    assert_eq!(["\x1b[22;2t", "\x1b[23;2t"].map(|sequence| raw.matches(sequence).count()), [1, 1]);
+    assert!(raw.rfind("\x1b]2;") < raw.rfind("\x1b[23;2t"));
+}
+
+#[test]
+fn a_long_paste_takes_a_few_rows_of_the_scrollback() {
+    let (_home, mut terminal, mut agent) = start(&[]);
+    let log = (1..=60).map(|number| format!("entry {number}")).collect::<Vec<_>>().join("\n");
+    terminal.press(&format!("\x1b[200~{log}\x1b[201~"));
+    terminal.shows("> [Paste 1: 60 lines]");
+    terminal.press("\r");
+    let params = agent.answer("session/prompt", json!({"stopReason": "end_turn"}));
+    assert_eq!(params["prompt"][0]["text"], log);
+    terminal.shows("55 lines hidden");
+}

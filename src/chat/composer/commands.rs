@@ -1,6 +1,6 @@
 //! Our `/commands`, and how they share their names with the agent's.
 
-use crate::chat::connection::Named;
+use crate::chat::connection::{Category, Named, Offer};
 
 /// Reaches our command when the agent has one of the same name.
 const PREFIX: &str = "toolfold:";
@@ -55,6 +55,7 @@ pub fn all(agents: &[Named]) -> Vec<Named> {
         id: (*name).to_owned(),
         name: format!("{}{name}", if has(agents, name) { PREFIX } else { "" }),
         description: (*description).to_owned(),
+        group: String::new(),
     });
     ours.chain(agents.iter().cloned()).collect()
 }
@@ -66,10 +67,17 @@ pub fn is_command(line: &str) -> bool {
 }
 
 /// Our command and what follows it, or `None` for a line that is not one of our commands.
-pub fn parse<'a>(line: &'a str, agents: &[Named]) -> Option<(Command, &'a str)> {
+pub fn parse<'a>(line: &'a str, offer: &Offer) -> Option<(Command, &'a str)> {
     let line = line.strip_prefix('/')?;
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let name = word.strip_prefix(PREFIX).or((!has(agents, word)).then_some(word))?;
+    // An agent's own `/model` can draw no menu over ACP, and its choice would not outlast `/new`.
+    let category =
+        [Category::Mode, Category::Model].into_iter().find(|category| category.to_string() == word);
+    let option = category.and_then(|category| offer.option_for(category));
+    let is_choice = option
+        .is_some_and(|option| rest.trim().is_empty() || option.value_called(rest.trim()).is_some());
+    let is_ours = is_choice || !has(offer.commands(), word);
+    let name = word.strip_prefix(PREFIX).or(is_ours.then_some(word))?;
     let name = if name == "exit" { "quit" } else { name };
     let (_, command, _) = OURS.iter().find(|(ours, ..)| *ours == name)?;
     Some((*command, rest.trim()))

@@ -14,6 +14,10 @@ impl History {
         Self { entries, place: None }
     }
 
+    pub fn entries(&self) -> &[String] {
+        &self.entries
+    }
+
     /// Returns whether the text is new.
     pub fn add(&mut self, text: &str) -> bool {
         self.place = None;

@@ -3,7 +3,12 @@
 use toolfold_agents::internal::acp::client::Inquiry;
 use toolfold_core::Call;
 
-use super::{capabilities::SignIn, ids::RequestId, past::PastSession};
+use super::{
+    capabilities::SignIn,
+    ids::RequestId,
+    offer::{Category, SessionOption},
+    past::PastSession,
+};
 
 pub enum Change {
     /// The process is gone or replaced, so nothing that has been asked can be answered any more.
@@ -54,6 +59,12 @@ pub enum Decision {
     PickSession(Vec<PastSession>),
     /// The conversation that was wanted cannot be opened, for this reason.
     StartAnew(String),
+    /// The mode or model that was asked for cannot be had. `option` has those that can.
+    Unavailable {
+        problem: String,
+        category: Category,
+        option: Option<SessionOption>,
+    },
     SignIn {
         ways: Vec<SignIn>,
         has_session: bool,

@@ -18,6 +18,7 @@ wire! {
         pub kind: Json<'a>,
         pub current_value: Json<'a>,
         pub options: Json<'a>,
+        pub group: Json<'a>,
         pub args: Json<'a>,
         pub env: Json<'a>,
         pub cwd: Json<'a>,
@@ -33,6 +34,8 @@ pub struct Named {
     pub id: String,
     pub name: String,
     pub description: String,
+    /// The name of the group that it is listed in, if any.
+    pub group: String,
 }
 
 impl Named {
@@ -42,6 +45,7 @@ impl Named {
             id: id.scalar().into_owned(),
             name: entry.name.or(id).scalar().into_owned(),
             description: entry.description.text().into_owned(),
+            group: String::new(),
         }
     }
 
@@ -49,7 +53,9 @@ impl Named {
     pub(super) fn list(json: Json) -> Vec<Self> {
         let flatten = |entry: &Entry| {
             if entry.options.exists() {
-                entry.options.list().iter().map(Self::of).collect()
+                let group = entry.name.or(entry.group).text();
+                let member = |member: &Entry| Self { group: group.to_string(), ..Self::of(member) };
+                entry.options.list().iter().map(member).collect()
             } else {
                 vec![Self::of(entry)]
             }

@@ -102,9 +102,15 @@ impl SessionOption {
         value.map_or(&self.current, |value| &value.name)
     }
 
-    /// The value with this id, or with this name in any case.
+    /// The value with this id, or else with this id or name in any case.
     pub fn value_called(&self, name: &str) -> Option<&Named> {
-        self.values.iter().find(|value| value.id == name || value.name.eq_ignore_ascii_case(name))
+        let is_like = |value: &&Named| {
+            [&value.id, &value.name].iter().any(|word| word.eq_ignore_ascii_case(name))
+        };
+        self.values
+            .iter()
+            .find(|value| value.id == name)
+            .or_else(|| self.values.iter().find(is_like))
     }
 }
 

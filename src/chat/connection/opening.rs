@@ -4,12 +4,9 @@ use toolfold_agents::internal::json::Json;
 
 use super::{
     Connection, Decision, Goal, PastSession, Pending, Phase, Session, SessionId, entry::Entry,
-    past::Page, protocol,
+    past::Listing, protocol,
 };
 use crate::chat::{context::Context, effect::Effect};
-
-/// The list of conversations is not paged beyond this.
-const MOST_LISTED: usize = 500;
 
 impl Connection {
     pub fn open(&mut self, context: &mut Context, goal: Goal) {
@@ -29,7 +26,7 @@ impl Connection {
                     .cannot_open(context, &format!("{} cannot resume a conversation.", self.name));
             }
             Goal::Latest | Goal::Pick if agent.can_list => {
-                return self.list(context, None, Vec::new());
+                return self.list(context, None, Listing::default());
             }
             Goal::Latest | Goal::Pick => return context.effect(Effect::ListSaved),
             // After a restart the conversation is still on the screen, and needs no replay.
@@ -62,7 +59,7 @@ impl Connection {
             context.notice("Restarted, in the same conversation");
         }
         self.offer.update(result);
-        self.enter(context, if replays { Phase::Replaying } else { Phase::Idle });
+        if replays { self.enter(context, Phase::Replaying) } else { self.configure(context, 0) }
     }
 
     /// Stays in the open conversation if there is one, and otherwise offers a new one.
@@ -76,30 +73,24 @@ impl Connection {
         }
     }
 
-    fn list(&mut self, context: &mut Context, cursor: Option<String>, found: Vec<PastSession>) {
+    fn list(&mut self, context: &mut Context, cursor: Option<String>, listing: Listing) {
         self.request(
             context,
             protocol::list_sessions(&self.directory, cursor),
-            Pending::List(found),
+            Pending::List(listing),
         );
     }
 
-    /// `found` has the conversations of the pages before.
     pub(super) fn listed_page(
         &mut self,
         context: &mut Context,
         result: Json,
-        mut found: Vec<PastSession>,
+        mut listing: Listing,
     ) {
-        let page = Page::of(result, &self.directory);
-        let cursor =
-            page.next_cursor.filter(|_| !page.sessions.is_empty() && found.len() < MOST_LISTED);
-        found.extend(page.sessions);
-        if cursor.is_some() {
-            return self.list(context, cursor, found);
+        match listing.add_page(result, &self.directory) {
+            Some(cursor) => self.list(context, Some(cursor), listing),
+            None => self.listed(context, listing.newest_first()),
         }
-        found.sort_by(|a, b| b.when.cmp(&a.when));
-        self.listed(context, found);
     }
 
     /// Takes the conversations that could be resumed, newest first.

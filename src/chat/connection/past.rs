@@ -1,11 +1,15 @@
 //! The earlier conversations that an agent lists.
 
-use std::path::Path;
+use std::{cmp::Reverse, collections::HashSet, path::Path};
 
-use jiff::{fmt::temporal::Pieces, tz::Offset};
+use jiff::{Timestamp, fmt::temporal::Pieces, tz::Offset};
 use toolfold_agents::internal::json::{Json, wire};
 
 use super::{entry::Entry, ids::SessionId};
+
+/// The list is not paged beyond either of these.
+const MOST_SESSIONS: usize = 500;
+const MOST_PAGES: usize = 1000;
 
 wire! {
     #[serde(rename_all = "camelCase")]
@@ -25,6 +29,13 @@ pub struct PastSession {
 }
 
 impl PastSession {
+    /// A time without a zone counts as UTC.
+    fn instant(&self) -> Option<Timestamp> {
+        let pieces = Pieces::parse(&self.when).ok()?;
+        let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
+        offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default())).ok()
+    }
+
     /// An ISO 8601 time is shown to the minute, in the agent's own zone. Other text is kept.
     pub fn time(&self) -> String {
         let Ok(pieces) = Pieces::parse(&self.when) else { return self.when.clone() };
@@ -34,15 +45,17 @@ impl PastSession {
     }
 }
 
-/// One answer to `session/list`.
-pub struct Page {
-    pub sessions: Vec<PastSession>,
-    pub next_cursor: Option<String>,
+/// The answers to `session/list` so far.
+#[derive(Default)]
+pub struct Listing {
+    sessions: Vec<PastSession>,
+    cursors: HashSet<String>,
 }
 
-impl Page {
+impl Listing {
     /// Leaves out the conversations of other directories, which some agents list all the same.
-    pub fn of(result: Json, directory: &str) -> Self {
+    /// Returns the cursor to go on with: an empty page may only have been emptied by such a filter.
+    pub fn add_page(&mut self, result: Json, directory: &str) -> Option<String> {
         let result: ListResult = result.parse();
         let is_here =
             |entry: &&Entry| entry.cwd.string().is_none_or(|cwd| Path::new(&*cwd) == directory);
@@ -51,10 +64,18 @@ impl Page {
             title: entry.title.or(entry.session_id).text().into_owned(),
             when: entry.updated_at.text().into_owned(),
         };
-        Self {
-            sessions: result.sessions.list::<Entry>().iter().filter(is_here).map(session).collect(),
-            next_cursor: result.next_cursor.string().map(String::from),
-        }
+        self.sessions.extend(result.sessions.list::<Entry>().iter().filter(is_here).map(session));
+        let cursor = result.next_cursor.string()?.into_owned();
+        let has_room = self.sessions.len() < MOST_SESSIONS && self.cursors.len() < MOST_PAGES;
+        (has_room && self.cursors.insert(cursor.clone())).then_some(cursor)
+    }
+
+    /// Each once. Those without a time come last, in the agent's order.
+    pub fn newest_first(mut self) -> Vec<PastSession> {
+        self.sessions.sort_by_cached_key(|session| Reverse(session.instant()));
+        let mut seen = HashSet::new();
+        self.sessions.retain(|session| seen.insert(session.id.as_str().to_owned()));
+        self.sessions
     }
 }
 

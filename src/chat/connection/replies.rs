@@ -36,7 +36,7 @@ impl Connection {
                 self.enter(context, Phase::Idle);
             }
             Pending::Authenticate => self.open(context, self.goal.clone()),
-            Pending::List(found) => self.listed_page(context, result, found),
+            Pending::List(listing) => self.listed_page(context, result, listing),
             Pending::Open { replays } => self.opened(context, result, replays),
             Pending::Steer { text, problems } => self.steered(context, result, text, &problems),
             Pending::Prompt if self.has_open_prompt() => {}
@@ -47,9 +47,15 @@ impl Connection {
             Pending::SetOption { option, value } => {
                 self.offer.set(&option, &value);
                 self.offer.update(result);
+                self.remember(&option, value);
                 if let Some(option) = self.offer.option(&option) {
                     context.hint(&format!("{}: {}", option.name, option.current_name()));
                 }
+            }
+            Pending::Configure { at, option, value } => {
+                self.offer.set(&option, &value);
+                self.offer.update(result);
+                self.configured(context, at, &option, &value);
             }
             Pending::Close => {}
         }
@@ -118,6 +124,7 @@ impl Connection {
             Pending::Open { .. } => {
                 self.cannot_open(context, "That conversation could not be opened.")
             }
+            Pending::Configure { at, .. } => self.cannot_configure(context, *at, &why),
             Pending::Authenticate | Pending::SetOption { .. } => context.error(&why),
             Pending::Close => {}
         }

@@ -1,6 +1,6 @@
 //! One of the answers that a question offers.
 
-use crate::chat::connection::{Goal, OptionId, SignIn};
+use crate::chat::connection::{Category, Goal, OptionId, SignIn};
 
 /// What picking a choice does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,12 @@ pub enum Action {
         option: OptionId,
         value: String,
     },
+    /// Goes on with this mode or model in place of one that cannot be had, or with the agent's own.
+    Prefer(Category, Option<String>),
+    /// Puts an entry of the history into the draft.
+    Recall(String),
+    /// Closes a menu, and does nothing else.
+    Close,
     Open(Goal),
     SignIn(SignIn),
     Restart,

@@ -1,10 +1,17 @@
 //! The questions that are our own, in words: the connection's decisions, and the menus of options.
 
+use std::collections::HashSet;
+
 use super::{
     choice::{Action, Choice},
     question::Question,
 };
-use crate::chat::connection::{Decision, Goal, PastSession, SessionOption, SignIn, WantedBy};
+use crate::chat::connection::{
+    Decision, Goal, Named, PastSession, SessionOption, SignIn, WantedBy,
+};
+
+/// A long entry of the history is found by its beginning: in all of it, any letters would match.
+const SEARCHED_BYTES: usize = 1000;
 
 /// `agent` is the agent's name.
 pub fn decision(decision: Decision, agent: &str) -> Question {
@@ -26,6 +33,20 @@ pub fn decision(decision: Decision, agent: &str) -> Question {
         Decision::StartAnew(problem) => {
             let start = Choice::new("Start a new one", Action::Open(Goal::New)).key('y');
             Question::decision(&problem, vec![start, quit])
+        }
+        Decision::Unavailable { problem, category, option } => {
+            let choice = |value: &Named| {
+                let id = if value.id.eq_ignore_ascii_case(&value.name) { "" } else { &value.id };
+                Choice::new(&label(value), Action::Prefer(category, Some(value.id.clone())))
+                    .note(id)
+            };
+            let mut choices: Vec<Choice> =
+                option.iter().flat_map(|option| &option.values).map(choice).collect();
+            if choices.is_empty() {
+                choices.push(Choice::new("Go on without", Action::Prefer(category, None)));
+            }
+            choices.push(quit);
+            Question::decision(&format!("{problem} Nothing has been sent."), choices)
         }
         Decision::PickSession(sessions) => {
             let choice = |past: &PastSession| {
@@ -71,12 +92,35 @@ pub fn options(options: &[SessionOption]) -> Question {
     Question::menu("Options", options.iter().map(choice).collect(), 0)
 }
 
+/// With its group, by which a menu can then be filtered too.
+fn label(value: &Named) -> String {
+    if value.group.is_empty() {
+        value.name.clone()
+    } else {
+        format!("{}: {}", value.group, value.name)
+    }
+}
+
+/// What was typed before, newest first and each once.
+pub fn history(entries: &[String]) -> Question {
+    let mut seen = HashSet::new();
+    let choice = |text: &String| {
+        let start = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
+        Choice::new(
+            &start.split_whitespace().collect::<Vec<_>>().join(" "),
+            Action::Recall(text.clone()),
+        )
+    };
+    let choices = entries.iter().rev().filter(|text| seen.insert(*text)).map(choice);
+    Question::menu("Search the history", choices.collect(), 0)
+}
+
 /// The values of one option, with the current one picked.
 pub fn values(option: &SessionOption) -> Question {
     let current = option.values.iter().position(|value| value.id == option.current);
     let choices = option.values.iter().enumerate().map(|(at, value)| {
         let label =
-            format!("{}{}", value.name, if Some(at) == current { " (current)" } else { "" });
+            format!("{}{}", label(value), if Some(at) == current { " (current)" } else { "" });
         let action = Action::SetOption { option: option.id.clone(), value: value.id.clone() };
         Choice::new(&label, action).note(&value.description)
     });

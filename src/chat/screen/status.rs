@@ -46,15 +46,21 @@ impl Painter<'_> {
             (connection.name(), value(Category::Model), value(Category::Mode));
         let context =
             offer.context_used().map(|used| format!("{used}% context")).unwrap_or_default();
+        let place = self.chat.place();
+        let branch = place.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
+        let [path, project] = [&place.path, &place.project].map(|name| format!("{name}{branch}"));
         let row = |parts: &[&str]| {
             let mut row = Row::styled(if activity.is_empty() { "  " } else { "" }, Style::PLAIN);
             row.append(&self.look.dotted(parts));
             row
         };
         // In a narrow terminal the mode stays longest, since it says what may happen unasked.
-        let longest_first: [&[&str]; 3] = [
-            &[&activity, name, model, mode, &context],
-            &[&activity, model, mode, &context],
+        let longest_first: [&[&str]; 6] = [
+            &[&activity, name, model, mode, &context, &path],
+            &[&activity, name, model, mode, &context, &project],
+            &[&activity, model, mode, &context, &project],
+            &[&activity, mode, &context, &project],
+            &[&activity, mode, &project],
             &[&activity, mode, &context],
         ];
         let fitting = longest_first.into_iter().map(row).find(|row| row.width() <= self.width);

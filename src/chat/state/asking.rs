@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Chat, Focus};
 use crate::chat::{
     composer::Delivery,
-    connection::OptionId,
+    connection::{OptionId, Phase},
     effect::Request,
     questions::{Action, Answered, Question, Questions, Sight, menus},
 };
@@ -98,9 +98,16 @@ impl Chat {
         });
     }
 
-    /// Without a conversation to return to, closing a menu ends the chat.
+    /// A menu that the connection waits for cannot just be closed: without a conversation to
+    /// return to, that ends the chat.
     pub(super) fn close_menu(&mut self) {
-        self.answer(if self.connection.has_session() { Action::Dismiss } else { Action::Quit });
+        let is_awaited =
+            self.phase() == Phase::Choosing && !self.questions.iter().any(Question::is_decision);
+        self.answer(match (is_awaited, self.connection.has_session()) {
+            (false, _) => Action::Close,
+            (_, true) => Action::Dismiss,
+            (_, false) => Action::Quit,
+        });
     }
 
     /// Answers the first question.
@@ -140,6 +147,9 @@ impl Chat {
         match action {
             Action::ShowOption(option) => self.choose_value(&option, ""),
             Action::SetOption { option, value } => connection.set_option(context, option, value),
+            Action::Prefer(category, value) => connection.prefer(context, category, value),
+            Action::Recall(text) => self.composer.recall(context, &text),
+            Action::Close => {}
             Action::Open(goal) => connection.open(context, goal),
             Action::SignIn(way) => connection.sign_in(context, way),
             Action::Restart => connection.restart(context),
@@ -164,7 +174,12 @@ impl Chat {
         } else if name.is_empty() {
             self.ask(menus::values(option));
         } else {
-            self.context.hint(&format!("{} has no choice called {name}", option.name));
+            let ids: Vec<&str> = option.values.iter().map(|value| value.id.as_str()).collect();
+            self.context.error(&format!(
+                "{} has no choice called `{name}`. Choose from {}",
+                option.name,
+                ids.join(", ")
+            ));
         }
     }
 }

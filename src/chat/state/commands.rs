@@ -52,7 +52,7 @@ impl Chat {
     }
 
     fn own_command<'a>(&self, line: &'a str) -> Option<(Command, &'a str)> {
-        commands::parse(line, self.connection.offer().commands())
+        commands::parse(line, self.connection.offer())
     }
 
     /// A line whose turn has come.

@@ -11,7 +11,7 @@ use crate::{
         composer::mentions,
         connection::{Attachment, Change, Connection, PastSession, Phase},
         context::Context,
-        effect::Ticket,
+        effect::{Effect, Place, Ticket},
         questions::{Form, Question, menus},
     },
     error::Result,
@@ -60,6 +60,10 @@ impl Chat {
         self.composer.found_files(&mut self.context, self.connection.offer().commands(), paths);
     }
 
+    pub fn found_place(&mut self, place: Place) {
+        self.place = place;
+    }
+
     /// The files that a message refers to.
     pub fn attach(&mut self, ticket: Ticket, files: Vec<Attachment>) {
         self.composer.outbox_mut().attach(ticket, files);
@@ -91,6 +95,7 @@ impl Chat {
     pub fn end_command(&mut self, exit_code: Option<i64>) {
         if self.shell.is_running() {
             self.shell.end(&mut self.context, exit_code);
+            self.context.effect(Effect::FindPlace);
             // A `y` that was meant for the command may be on its way.
             self.hide_question();
             self.catch_up();
@@ -147,7 +152,7 @@ impl Chat {
             }
             if let Some(change) = self.connection.next_change() {
                 self.follow(change);
-            } else if self.phase() == Phase::Idle
+            } else if self.connection.is_ready()
                 && !self.questions.has_menu()
                 && let Some(message) = self.composer.outbox_mut().take_first(&mut self.context)
             {
@@ -204,6 +209,7 @@ impl Chat {
             self.context.ring_if_away();
         }
         self.composer.files_may_have_changed();
+        self.context.effect(Effect::FindPlace);
         // A subagent in the background may still be waiting for its answer, so its question stays.
         let is_over = |question: &&Question| {
             question.call_path().is_some_and(|path| self.transcript().waiting(path).is_none())

@@ -10,6 +10,7 @@ use crate::chat::{
     composer::{Delivery, Panel, draft::Draft},
     connection::{Category, Phase},
     effect::{Effect, Request},
+    questions::menus,
 };
 
 /// The character that a key types.
@@ -107,6 +108,8 @@ impl Chat {
             (Some('c'), _) => self.interrupt(),
             (_, KeyCode::Esc) => self.escape(),
             (Some('d'), _) if !has_draft && !has_menu => self.context.request(Request::Quit),
+            (Some('r'), _) if has_menu => self.questions.step(true),
+            (Some('r'), _) => self.ask(menus::history(self.composer.history())),
             (Some('z'), _) => self.context.request(Request::Suspend),
             (Some('o'), _) => self.context.request(Request::View),
             (Some('g'), _) => self.context.request(Request::Edit(self.composer.text())),

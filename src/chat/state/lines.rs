@@ -21,7 +21,7 @@ impl Chat {
         if !self.questions.is_empty() {
             self.cancel();
         }
-        self.phase() != Phase::Idle || self.shell.is_running()
+        !self.connection.is_ready() || self.shell.is_running()
     }
 
     /// Takes lines that came together. None at all means that the input has ended. `wish` is how

@@ -6,7 +6,7 @@ use crate::chat::{
     effect::{Effect, Invocation, Request},
 };
 
-fn options(mode: &str) -> Value {
+pub fn options(mode: &str) -> Value {
     let select = |id: &str, current: &str, values: [&str; 2]| {
         let values = values.map(|value| json!({"value": value, "name": value}));
         json!({"id": id, "name": id, "category": id, "type": "select", "currentValue": current, "options": values})
@@ -112,6 +112,25 @@ fn continue_takes_this_directorys_latest_and_a_prompt_waits_for_a_late_replay() 
     test.wait(250);
     test.expect("session/prompt");
     test.shows("> Before\n\n> Next");
+}
+
+#[test]
+fn the_list_goes_past_empty_pages_stops_at_a_cursor_that_repeats_and_is_ordered_by_time() {
+    let mut test = Test::starting(Goal::Latest);
+    test.reply(
+        "initialize",
+        json!({"agentCapabilities": {"loadSession": true, "sessionCapabilities": {"list": {}}}}),
+    );
+    test.reply("session/list", json!({"sessions": [], "nextCursor": "a"}));
+    test.reply("session/list", json!({"sessions": [], "nextCursor": "b"}));
+    let sessions = json!([
+        {"sessionId": "undated", "updatedAt": "yesterday"},
+        {"sessionId": "older", "updatedAt": "2026-01-02T11:00:00+02:00"},
+        {"sessionId": "whole", "updatedAt": "2026-01-02T10:00:00Z"},
+        {"sessionId": "latest", "updatedAt": "2026-01-02T10:00:00.5Z"},
+    ]);
+    test.reply("session/list", json!({"sessions": sessions, "nextCursor": "a"}));
+    assert_eq!(test.expect("session/load")["sessionId"], "latest");
 }
 
 #[test]

@@ -2,7 +2,10 @@ use crossterm::event::Event;
 use serde_json::json;
 
 use super::Test;
-use crate::chat::effect::{Effect, Request};
+use crate::chat::{
+    connection::Goal,
+    effect::{Effect, Request},
+};
 
 #[test]
 fn ctrl_j_and_a_backslash_make_lines_and_the_usual_keys_edit() {
@@ -109,4 +112,17 @@ fn a_long_paste_is_one_placeholder_and_is_sent_whole() {
     test.press("\x7f?\r");
     assert_eq!(test.expect("session/prompt")["prompt"][0]["text"], format!("Why {log}?"));
     assert!(test.effects().contains(&Effect::Remember(format!("Why {log}?"))));
+}
+
+#[test]
+fn ctrl_r_searches_the_history_and_keeps_the_draft_in_it() {
+    let mut test = Test::starting(Goal::New);
+    test.press("fix the tax\x03run the tests\x03mine\x12");
+    test.shows("> run the tests\n  fix the tax\n  earlier");
+    test.press("\x1b\x12tax\r");
+    assert_eq!(test.chat.composer().text(), "fix the tax");
+    test.press("\x12\x12\r");
+    assert_eq!(test.chat.composer().history().last().unwrap(), "fix the tax");
+    assert_eq!(test.chat.composer().text(), "run the tests");
+    assert!(test.requests().is_empty());
 }
