@@ -105,8 +105,8 @@ impl Composer {
     pub fn paste(&mut self, text: &str) {
         let text = draft::cleaned(text);
         // A command must be seen before it runs.
-        let start = if self.draft.is_empty() { &text } else { self.draft.first_line() };
-        let shown = if start.starts_with('!') { text } else { self.pastes.shorten(text) };
+        let is_command = text.starts_with('!') || self.draft.first_line().starts_with('!');
+        let shown = if is_command { text } else { self.pastes.shorten(text) };
         self.edit(|draft| draft.insert(&shown));
         if shown.trim().lines().count() == 1 {
             self.pasted_lines.push(shown);
@@ -178,7 +178,9 @@ impl Composer {
     }
 
     pub fn enqueue(&mut self, line: String, delivery: Delivery) {
-        let mentions = mentions::find(&line, &mem::take(&mut self.pasted_lines));
+        // What stood behind a placeholder was not seen, and must not send files along.
+        let mentions =
+            mentions::find(&self.pastes.remove_from(&line), &mem::take(&mut self.pasted_lines));
         self.outbox.push(line, mentions, delivery);
     }
 

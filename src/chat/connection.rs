@@ -20,6 +20,7 @@ mod past;
 mod preferences;
 mod prompt;
 mod protocol;
+mod receipt;
 mod replies;
 mod sign_in;
 mod stderr;
@@ -32,10 +33,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use toolfold_agents::internal::acp::ENDED;
+use toolfold_agents::internal::{acp::ENDED, json::Json};
 
 use self::{
-    capabilities::Capabilities, forms::Disguise, past::Listing, protocol::Method,
+    capabilities::Capabilities, forms::Disguise, past::Listing, protocol::Method, receipt::Receipt,
     stderr::StderrTail,
 };
 pub use self::{
@@ -99,9 +100,8 @@ enum Pending {
         replays: bool,
     },
     Prompt,
-    /// With the words, and what the user is to be told of them if they are taken.
+    /// With what the user is to be told of the message if it is taken.
     Steer {
-        text: String,
         problems: Vec<String>,
     },
     SetOption {
@@ -133,6 +133,9 @@ pub struct Connection {
     offer: Offer,
     preferences: Preferences,
     turns: u64,
+    receipt: Receipt,
+    /// Whether the user has rejected a call in this turn.
+    has_rejected: bool,
 
     pending: Vec<(i64, Pending)>,
     last_id: i64,
@@ -159,6 +162,8 @@ impl Connection {
             offer: Offer::default(),
             preferences: Preferences::default(),
             turns: 0,
+            has_rejected: false,
+            receipt: Receipt::default(),
             pending: Vec::new(),
             last_id: FIRST_ID,
             asked_arguments: HashMap::new(),
@@ -307,6 +312,7 @@ impl Connection {
 
     fn disconnect(&mut self, context: &mut Context, why: &str) {
         self.report(Change::Disconnected);
+        self.settle_steering(true);
         self.pending.clear();
         self.disguises.clear();
         self.stderr = StderrTail::default();
@@ -314,6 +320,11 @@ impl Connection {
         if let Some(session) = self.session.take() {
             self.goal = if session.is_saved { Goal::Rejoin(session.id) } else { Goal::New };
         }
+    }
+
+    /// Whether this is the id of the open conversation, and not that of a subagent's.
+    fn is_open(&self, session: Json) -> bool {
+        self.session.as_ref().is_some_and(|open| session.is(open.id.as_str()))
     }
 
     fn enter(&mut self, context: &Context, phase: Phase) {

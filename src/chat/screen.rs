@@ -252,6 +252,7 @@ impl Screen<'_> {
         self.inline.invalidate();
         self.cache.refresh_work();
         self.host.resize();
+        self.host.chat.resized();
     }
 
     fn settle(&mut self) {

@@ -42,6 +42,8 @@ pub struct Shell {
     late_interrupt: Option<Duration>,
     /// What the commands wrote, for the next prompt.
     reports: Vec<String>,
+    /// Those that went into the running turn, with a message that may yet be lost.
+    unread_reports: Vec<String>,
 }
 
 impl Shell {
@@ -114,6 +116,15 @@ impl Shell {
 
     pub fn reports(&self) -> &[String] {
         &self.reports
+    }
+
+    /// The oldest reports have gone into the running turn.
+    pub fn lend_reports(&mut self, count: usize) {
+        self.unread_reports.extend(self.reports.drain(..count.min(self.reports.len())));
+    }
+
+    pub fn settle_reports(&mut self, is_lost: bool) {
+        self.reports.splice(..0, self.unread_reports.drain(..).filter(|_| is_lost));
     }
 
     /// The oldest reports have reached the agent.

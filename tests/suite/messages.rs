@@ -104,9 +104,18 @@ fn an_image_beyond_the_agents_limits_goes_as_a_link_and_the_user_is_told() {
     let (mut terminal, mut agent) = start(&home, greeting("qwen-code"), &[]);
     let blocks = attached(&mut terminal, &mut agent, "@big.png @a.png @b.png @c.png ok\r");
     let kinds: Vec<&Value> = blocks.iter().map(|block| &block["type"]).collect();
-    assert_eq!(kinds, ["resource_link", "image", "image", "resource_link"]);
+    assert_eq!(kinds, ["resource_link", "resource_link", "image", "image"]);
     terminal.shows("big.png goes only as a link: an image may have at most");
     terminal.shows("c.png goes only as a link: the agent takes at most 2");
+}
+
+#[test]
+fn an_agent_that_drops_an_image_beside_a_file_gets_it_embedded() {
+    let home = Home::new();
+    home.write("a.png", PNG);
+    let (mut terminal, mut agent) = start(&home, greeting("gemini-cli"), &[]);
+    let blocks = attached(&mut terminal, &mut agent, "@a.png @agent.sh ok\r");
+    assert_eq!(blocks[1]["resource"]["blob"], image()["data"]);
 }
 
 #[test]
@@ -119,12 +128,12 @@ fn a_mention_takes_the_form_that_the_agent_can_read() {
         let blocks = attached(&mut terminal, &mut agent, keys);
         let uri = |rest: &str| format!("file://{}/{rest}", home.path().display());
         assert_eq!(blocks.len(), 3);
-        if name == "other" {
-            assert_eq!(blocks[0]["uri"], uri("%C3%BC%20[id]/a.txt"));
-        } else {
-            assert_eq!(blocks[0]["resource"]["text"], "hello");
-            assert_eq!(blocks[1]["uri"], uri("ü [id]/"));
+        match name {
+            "qwen-code" => assert_eq!(blocks[0]["resource"]["text"], "hello"),
+            "gemini-cli" => assert_eq!(blocks[0]["uri"], uri("ü [id]/a.txt")),
+            _ => assert_eq!(blocks[0]["uri"], uri("%C3%BC%20[id]/a.txt")),
         }
+        assert_eq!(blocks[1]["uri"] == uri("ü [id]/"), name != "other");
     }
 }
 

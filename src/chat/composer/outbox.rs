@@ -66,6 +66,8 @@ impl Outgoing {
 #[derive(Default)]
 pub struct Outbox {
     messages: VecDeque<Outgoing>,
+    /// The agent has taken these into its turn, and the model has yet to read them.
+    unread: Vec<Outgoing>,
     last_ticket: Ticket,
 }
 
@@ -148,10 +150,22 @@ impl Outbox {
             self.messages.range_mut(at..).for_each(|message| message.delivery = Delivery::Queued);
             return 0;
         }
-        match self.messages.remove(at).map(|message| message.delivery) {
+        self.unread.extend(self.messages.remove(at));
+        match self.unread.last().map(|message| message.delivery) {
             Some(Delivery::Offered { reports }) => reports,
             _ => 0,
         }
+    }
+
+    /// Lets go of the lines that the agent has taken. If it has lost them, they are the next to go,
+    /// and it returns whether there were any.
+    pub fn settle_unread(&mut self, is_lost: bool) -> bool {
+        let lost = mem::take(&mut self.unread).into_iter().rev().filter(|_| is_lost);
+        let waiting = self.messages.len();
+        lost.for_each(|message| {
+            self.messages.push_front(Outgoing { delivery: Delivery::Steering, ..message })
+        });
+        self.messages.len() > waiting
     }
 
     /// Takes back the last line, unless it is already on its way.
@@ -164,6 +178,7 @@ impl Outbox {
         let (offered, others): (VecDeque<_>, _) =
             self.messages.drain(..).partition(Outgoing::is_offered);
         self.messages = offered;
+        self.unread.clear();
         others.into_iter().map(|message| message.line).collect()
     }
 }

@@ -44,6 +44,12 @@ impl Pastes {
         whole + draft
     }
 
+    /// `line` without the long pastes in it.
+    pub fn remove_from(&self, line: &str) -> String {
+        let texts = self.0.iter().map(|paste| paste.text.trim()).filter(|text| !text.is_empty());
+        texts.fold(line.to_owned(), |line, text| line.replace(text, " "))
+    }
+
     /// The lengths of the two parts of the placeholder that holds the byte at `inside`, if one does:
     /// before the caret, and after it.
     pub fn around(&self, line: &str, caret: usize, inside: usize) -> Option<(usize, usize)> {

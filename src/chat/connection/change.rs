@@ -39,6 +39,10 @@ pub enum Change {
     Steered {
         is_taken: bool,
     },
+    /// The model has read the messages that the agent has taken, or now never will.
+    SteeringSettled {
+        is_lost: bool,
+    },
     /// The agent asks for the messages that are to steer it, and waits for the answer.
     WantsMessages {
         request: RequestId,

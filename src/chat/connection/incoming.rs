@@ -67,6 +67,11 @@ impl Connection {
         match &*message.method.text() {
             "" => self.take_reply(context, message),
             "session/update" => {
+                if self.is_open(message.params.session_id)
+                    && self.receipt.is_given_by(&message.params.update)
+                {
+                    self.report(Change::SteeringSettled { is_lost: false });
+                }
                 let update = || params().parse::<Envelope>().update;
                 if self.tells_session_state(message) {
                     self.offer.update(update());
@@ -99,8 +104,7 @@ impl Connection {
                 | "config_option_update"
                 | "usage_update"
         );
-        let is_open = |id: Json| self.session.as_ref().is_some_and(|open| id.is(open.id.as_str()));
         // A session's first updates can come before its id does.
-        tells_state && (self.phase == Phase::Opening || is_open(message.params.session_id))
+        tells_state && (self.phase == Phase::Opening || self.is_open(message.params.session_id))
     }
 }

@@ -61,27 +61,25 @@ impl Prompt<'_> {
         };
         let sign = if self.attachments.iter().any(is_first) { "Image: " } else { "" };
         let mut blocks = vec![acp::ContentBlock::from(format!("{sign}{}", self.text))];
-        let (mut problems, mut images) = (Vec::new(), 0);
+        let (mut problems, mut images) = (Vec::new(), Vec::new());
         let misreads_links = agent.notes().misreads_links();
+        let embeds_text = agent.takes_embedded_files && agent.notes().wants_text_embedded();
         for Attachment { name, path, content } in self.attachments {
             let Some(uri) = uri(path) else { continue };
             match content {
                 Content::Image { media_type, bytes } => {
-                    match refusal(agent, bytes.len() as u64, images) {
+                    match refusal(agent, bytes.len() as u64, images.len() as u64) {
                         Some(why) => problems.push(format!("{name} goes only as a link: {why}")),
                         None => {
-                            let image =
-                                acp::ImageContent::new(BASE64_STANDARD.encode(bytes), *media_type);
-                            blocks.push(acp::ContentBlock::Image(image));
-                            images += 1;
+                            images.push((BASE64_STANDARD.encode(bytes), *media_type, uri));
                             continue;
                         }
                     }
                 }
-                Content::Text(text) if misreads_links && agent.takes_embedded_files => {
+                Content::Text(text) if embeds_text => {
                     let file = acp::TextResourceContents::new(text.clone(), uri.as_str());
-                    let file = acp::EmbeddedResourceResource::TextResourceContents(file);
-                    blocks.push(acp::ContentBlock::Resource(acp::EmbeddedResource::new(file)));
+                    blocks
+                        .push(embedded(acp::EmbeddedResourceResource::TextResourceContents(file)));
                     continue;
                 }
                 Content::Text(_) | Content::Other => {}
@@ -90,9 +88,22 @@ impl Prompt<'_> {
                 if misreads_links { format!("file://{}", path.display()) } else { uri.into() };
             blocks.push(acp::ContentBlock::ResourceLink(acp::ResourceLink::new(name.clone(), uri)));
         }
+        let embeds_images = blocks.len() > 1 && agent.notes().drops_images_beside_files();
+        blocks.extend(images.into_iter().map(|(data, media_type, uri)| {
+            if embeds_images {
+                let file = acp::BlobResourceContents::new(data, uri.as_str()).mime_type(media_type);
+                embedded(acp::EmbeddedResourceResource::BlobResourceContents(file))
+            } else {
+                acp::ContentBlock::Image(acp::ImageContent::new(data, media_type))
+            }
+        }));
         blocks.extend(self.shell_reports.iter().cloned().map(acp::ContentBlock::from));
         Blocks { blocks, problems }
     }
+}
+
+fn embedded(file: acp::EmbeddedResourceResource) -> acp::ContentBlock {
+    acp::ContentBlock::Resource(acp::EmbeddedResource::new(file))
 }
 
 /// Why an image of this size cannot follow `earlier` others.

@@ -38,9 +38,10 @@ impl Connection {
             Pending::Authenticate => self.open(context, self.goal.clone()),
             Pending::List(listing) => self.listed_page(context, result, listing),
             Pending::Open { replays } => self.opened(context, result, replays),
-            Pending::Steer { text, problems } => self.steered(context, result, text, &problems),
+            Pending::Steer { problems } => self.steered(context, result, &problems),
             Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
+                self.settle_steering(result.parse::<wire::Answer>().stop_reason.is("cancelled"));
                 self.report(Change::TurnEnded { has_failed: false });
                 self.enter(context, Phase::Idle);
             }
@@ -100,6 +101,7 @@ impl Connection {
             }
             Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
+                self.settle_steering(self.phase == Phase::Cancelling);
                 self.report(Change::TurnEnded { has_failed: true });
                 if needs_sign_in && !self.capabilities.sign_ins.is_empty() {
                     self.offer_sign_in(context, WantedBy::Agent);

@@ -5,7 +5,6 @@ use toolfold_agents::internal::{
     acp::client::{Steering, UserMessage},
     json::{Json, Members},
 };
-use toolfold_core::Event;
 
 use super::{Change, Connection, Pending, Phase, Prompt, RequestId, Response, protocol};
 use crate::chat::context::Context;
@@ -13,7 +12,13 @@ use crate::chat::context::Context;
 impl Connection {
     /// Whether a message sent now would join the running turn.
     pub fn can_steer(&self) -> bool {
-        self.phase == Phase::Working && !matches!(self.capabilities.steering, Steering::None)
+        self.phase == Phase::Working
+            && match self.capabilities.steering {
+                Steering::None => false,
+                Steering::Request => true,
+                // After a rejection these take the message, and then end the turn without a reply.
+                Steering::SecondPrompt | Steering::Poll(_) => !self.has_rejected,
+            }
     }
 
     /// Whether [`steer`](Self::steer) is the way to that. Otherwise the agent comes for the message.
@@ -29,37 +34,40 @@ impl Connection {
             self.request(context, protocol::prompt(&session.id, content.blocks), Pending::Prompt);
             content.problems.iter().for_each(|problem| context.notice(problem));
             self.report(Change::Steered { is_taken: true });
+            self.report(Change::SteeringSettled { is_lost: false });
         } else {
-            let pending =
-                Pending::Steer { text: prompt.text.to_owned(), problems: content.problems };
+            let pending = Pending::Steer { problems: content.problems };
             self.request(context, protocol::steer(&session.id, content.blocks), pending);
         }
     }
 
-    pub(super) fn steered(
-        &mut self,
-        context: &mut Context,
-        result: Json,
-        text: String,
-        problems: &[String],
-    ) {
+    pub(super) fn steered(&mut self, context: &mut Context, result: Json, problems: &[String]) {
         let outcome = result.parse::<Members>().get("outcome");
-        // The agent was told not to do this. As it has, sending the message again would repeat it.
-        let has_own_turn = outcome.is("startedNewTurn");
-        if has_own_turn {
-            context.apply(Event::Interjection(text));
-        }
-        let is_taken = has_own_turn || outcome.is("injected");
+        // The agent was told to start no turn. If it has, sending the message again would repeat it.
+        let is_taken = outcome.is("injected") || outcome.is("startedNewTurn");
+        let may_drop = outcome.is("injected") && self.capabilities.notes().drops_unread_steering();
         problems.iter().filter(|_| is_taken).for_each(|problem| context.notice(problem));
         self.report(Change::Steered { is_taken });
+        if may_drop && self.phase != Phase::Idle {
+            self.receipt.expect();
+        } else if is_taken {
+            let is_lost = may_drop && self.receipt.last_turn_was_cancelled();
+            self.report(Change::SteeringSettled { is_lost });
+        }
+    }
+
+    /// Says what has become of the messages that went into the turn which has just ended.
+    pub(super) fn settle_steering(&mut self, was_cancelled: bool) {
+        let is_lost = self.receipt.end_turn(was_cancelled);
+        self.report(Change::SteeringSettled { is_lost });
     }
 
     /// Returns whether this request is the agent's poll for messages.
     pub(super) fn take_poll(&mut self, method: &str, request: RequestId, session: Json) -> bool {
         let Steering::Poll(poll) = self.capabilities.steering else { return false };
         if method == poll.method {
-            let is_ours = self.session.as_ref().is_some_and(|open| session.is(open.id.as_str()));
-            let most = if is_ours && self.can_steer() { poll.most_messages } else { 0 };
+            let most =
+                if self.is_open(session) && self.can_steer() { poll.most_messages } else { 0 };
             self.report(Change::WantsMessages { request, most });
         }
         method == poll.method

@@ -11,9 +11,14 @@ impl Connection {
         let content = prompt.blocks(&self.capabilities);
         let method = protocol::prompt(&session.id, content.blocks);
         self.turns += 1;
+        self.has_rejected = false;
         self.enter(context, Phase::Working);
         self.request(context, method, Pending::Prompt);
         content.problems.iter().for_each(|problem| context.notice(problem));
+    }
+
+    pub fn note_rejection(&mut self) {
+        self.has_rejected = true;
     }
 
     /// Asks the agent to stop its turn, if it is in one.

@@ -25,6 +25,15 @@ impl Chat {
         self.return_keys_to_draft();
     }
 
+    /// The question may no longer fit, and the frame that finds out may be a while in coming.
+    pub fn resized(&mut self) {
+        let is_redirecting = self.focus == Focus::Instead;
+        self.hide_question();
+        if is_redirecting {
+            self.focus = Focus::Instead;
+        }
+    }
+
     /// A held key turns out to be no answer, and is typed after all.
     fn return_keys_to_draft(&mut self) {
         if let Some(key) = self.questions.release_key() {
@@ -116,6 +125,7 @@ impl Chat {
             Action::Allow(_) if self.questions.has_unread_part() => {
                 return self.hint("Not answered: PgDn shows the rest first");
             }
+            Action::Reject(_) => self.connection.note_rejection(),
             Action::Redirect => {
                 self.questions.unpick();
                 self.focus = Focus::Instead;

@@ -197,6 +197,7 @@ impl Chat {
                 self.ask(Question::form(request, Form::of_inquiries(inquiries), Some(path)))
             }
             Change::Steered { is_taken } => self.settle_offer(is_taken),
+            Change::SteeringSettled { is_lost } => self.settle_steering(is_lost),
             Change::WantsMessages { request, most } => self.hand_over(&request, most),
             Change::Withdrew(request) => {
                 self.cancel_questions(|questions| questions.withdraw_request(&request))

@@ -24,7 +24,9 @@ impl Chat {
     /// Returns whether there was a message to offer.
     pub(super) fn offer_steering(&mut self) -> bool {
         let reports = self.shell.reports();
+        // The model reads nothing while the agent waits for an answer, and that may end the turn.
         if self.connection.takes_steering()
+            && self.questions.iter().all(|question| question.request().is_none())
             && let Some(message) = self.composer.outbox_mut().offer(reports.len())
         {
             self.connection.steer(&mut self.context, &message.prompt(reports));
@@ -35,7 +37,14 @@ impl Chat {
 
     pub(super) fn settle_offer(&mut self, is_taken: bool) {
         let reports = self.composer.outbox_mut().settle_offer(is_taken);
-        self.shell.forget_reports(reports);
+        self.shell.lend_reports(reports);
+    }
+
+    pub(super) fn settle_steering(&mut self, is_lost: bool) {
+        self.shell.settle_reports(is_lost);
+        if self.composer.outbox_mut().settle_unread(is_lost) {
+            self.notice("The turn ended before the model read your message, so it goes again");
+        }
     }
 
     /// Answers an agent that has come for the messages that steer it.

@@ -1,3 +1,4 @@
+use crossterm::event::{Event, KeyCode};
 use serde_json::{Value, json};
 
 use super::{
@@ -164,4 +165,12 @@ fn esc_goes_back_from_do_this_instead() {
     let mut test = asked();
     test.press("↑\r\x1by");
     assert_eq!(chosen(&mut test), ["once"]);
+}
+
+#[test]
+fn after_a_resize_no_key_answers_before_the_next_frame() {
+    let mut test = asked();
+    test.chat.resized();
+    test.chat.input(&Event::Key(KeyCode::Char('y').into()));
+    assert!(chosen(&mut test).is_empty());
 }

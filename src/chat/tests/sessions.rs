@@ -207,3 +207,25 @@ fn in_claudes_replay_the_terminals_wording_tells_a_refusal_from_a_failure() {
     );
     test.shows("⊘ Shell rm a  rejected\n\n");
 }
+
+#[test]
+fn a_cancelled_request_is_an_interruption_and_a_turn_that_only_says_it_ended_well_is_a_failure() {
+    let mut test = Test::working_with(json!({"agentInfo": {"name": "codex-acp"}}));
+    test.update(json!({"sessionUpdate": "notice", "severity": "warning", "title": "Slow", "description": "Try later"}));
+    test.receive(
+        json!({"id": test.asked, "error": {"code": -32800, "message": "Request cancelled"}}),
+    );
+    test.shows("Try later");
+    test.shows("Interrupted");
+
+    test.press("Again\r");
+    test.expect("session/prompt");
+    let info =
+        |codex: Value| json!({"sessionUpdate": "session_info_update", "_meta": {"codex": codex}});
+    test.update(info(json!({"error": {"message": "Reconnecting... 1/5", "willRetry": true}})));
+    test.update(info(json!({"threadStatus": {"type": "systemError"}})));
+    test.update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "HTTP 429"}}));
+    test.answer(json!({"stopReason": "end_turn"}));
+    test.shows("Reconnecting... 1/5");
+    test.shows("✗ HTTP 429");
+}

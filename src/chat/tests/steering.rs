@@ -120,3 +120,76 @@ fn a_commands_output_goes_once_with_the_message_that_arrives() {
     };
     assert_eq!([blocks(&mut test), blocks(&mut test)], [2, 1]);
 }
+
+fn forgetful() -> Test {
+    Test::working_with(
+        json!({"agentInfo": {"name": "codex-acp"}, "_meta": {"steering": {"supported": true}}}),
+    )
+}
+
+#[test]
+fn a_message_that_the_agent_took_and_the_model_never_read_goes_again() {
+    let say = |id: &str| json!({"sessionUpdate": "agent_message_chunk", "messageId": id, "content": {"type": "text", "text": "Hm. "}});
+    let call = |kind: &str, status: &str| json!({"sessionUpdate": kind, "toolCallId": kind, "status": status});
+    let (begun, ended) = (call("tool_call", "pending"), call("tool_call_update", "completed"));
+    for (updates, reason, is_sent_again) in [
+        (vec![], "cancelled", true),
+        (vec![], "end_turn", true),
+        (vec![say("old"), begun.clone()], "cancelled", true),
+        (vec![say("old")], "end_turn", false),
+        (vec![say("new")], "cancelled", false),
+        (vec![ended, begun], "cancelled", false),
+    ] {
+        let mut test = forgetful();
+        let turn = test.asked.clone();
+        test.update(say("old"));
+        test.press("left\r");
+        test.reply("_session/steering", json!({"outcome": "injected"}));
+        updates.iter().for_each(|update| test.update(update.clone()));
+        test.receive(json!({"id": turn, "result": {"stopReason": reason}}));
+        assert_eq!(test.sent().len(), usize::from(is_sent_again), "{updates:?} {reason}");
+    }
+}
+
+#[test]
+fn ctrl_c_drops_an_unread_message_too() {
+    let mut test = forgetful();
+    let turn = test.asked.clone();
+    test.press("left\r");
+    test.reply("_session/steering", json!({"outcome": "injected"}));
+    test.press("\x03");
+    test.expect("session/cancel");
+    test.receive(json!({"id": turn, "result": {"stopReason": "cancelled"}}));
+    assert!(test.sent().is_empty());
+}
+
+#[test]
+fn a_message_waits_while_the_agent_does() {
+    let mut test = steerable();
+    test.ask(1, "make");
+    test.press("left\r");
+    test.wait(400);
+    assert!(test.sent().is_empty());
+    test.press("↓\r");
+    assert_eq!(test.sent()[1]["method"], "_session/steering");
+}
+
+#[test]
+fn no_message_joins_a_turn_that_a_rejection_may_be_ending() {
+    let mut test = named("qwen-code");
+    test.ask(1, "make");
+    test.wait(400);
+    test.press("left\r↓↓↓↓\r");
+    assert_eq!(test.sent()[0]["result"]["outcome"]["optionId"], "no");
+    assert_eq!(drain(&mut test), json!([]));
+
+    let mut test = named("OpenCode");
+    test.ask(1, "make");
+    test.press("left\r");
+    test.wait(400);
+    test.press("n");
+    test.wait(350);
+    assert_eq!(test.sent().len(), 1);
+    test.answer(json!({"stopReason": "end_turn"}));
+    test.expect("session/prompt");
+}

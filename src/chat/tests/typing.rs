@@ -104,7 +104,7 @@ fn a_ctrl_c_that_comes_just_too_late_for_a_command_does_not_quit() {
 #[test]
 fn a_long_paste_is_one_placeholder_and_is_sent_whole() {
     let mut test = Test::ready(json!({}));
-    let log = "a\tline [Paste 2: 50 lines]\n".repeat(50);
+    let log = "a\t@line [Paste 2: 50 lines]\n".repeat(50);
     test.press("Why ");
     test.chat.input(&Event::Paste(log.clone()));
     test.chat.input(&Event::Paste(log.clone()));

@@ -13,6 +13,12 @@ pub trait ClientNotes: Sync {
         if is_advertised { Steering::Request } else { Steering::None }
     }
 
+    /// Whether a message that it has accepted during a turn is lost if the turn ends before the
+    /// model has read it.
+    fn drops_unread_steering(&self) -> bool {
+        false
+    }
+
     /// The questions for the user, if that is what a request for permission really holds.
     fn inquiries(&self, _call: &Update) -> Vec<Inquiry> {
         Vec::new()
@@ -29,9 +35,18 @@ pub trait ClientNotes: Sync {
         &[]
     }
 
-    /// Whether it takes what follows `file://` in a link for a path, without decoding it. Text is
-    /// then better embedded.
+    /// Whether a mentioned text should be sent itself, in place of a link.
+    fn wants_text_embedded(&self) -> bool {
+        false
+    }
+
+    /// Whether it takes what follows `file://` in a link for a path, without decoding it.
     fn misreads_links(&self) -> bool {
+        false
+    }
+
+    /// Whether it drops the images of a prompt that also has a file, unless they are embedded too.
+    fn drops_images_beside_files(&self) -> bool {
         false
     }
 

@@ -4,4 +4,8 @@ use crate::acp::client::ClientNotes;
 
 pub struct Notes;
 
-impl ClientNotes for Notes {}
+impl ClientNotes for Notes {
+    fn drops_unread_steering(&self) -> bool {
+        true
+    }
+}

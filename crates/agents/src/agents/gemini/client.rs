@@ -8,4 +8,8 @@ impl ClientNotes for Notes {
     fn misreads_links(&self) -> bool {
         true
     }
+
+    fn drops_images_beside_files(&self) -> bool {
+        true
+    }
 }

@@ -84,6 +84,11 @@ impl ClientNotes for Notes {
         &["--acp", "--experimental-acp"]
     }
 
+    /// It skips a link that leaves the workspace, and takes none during a turn.
+    fn wants_text_embedded(&self) -> bool {
+        true
+    }
+
     fn misreads_links(&self) -> bool {
         true
     }
