@@ -1,7 +1,10 @@
 //! `toolfold chat` with the five real agents and a scripted model. `docs/architecture.md` says how
 //! to run these.
 
-use std::thread::sleep;
+use std::{fs, thread::sleep};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
 
 use crate::{
     chat::READING,
@@ -18,24 +21,33 @@ struct Run {
 
 impl Run {
     fn start(home: &Home, agent: &str, scenario: &str, flags: &[&str]) -> Self {
-        let script = recording(&format!("{agent}/{scenario}.script.json"));
-        let parsed: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(&script).unwrap()).unwrap();
-        let words = |entry: &serde_json::Value| {
-            entry["prompt"].as_str().or(entry["user"].as_str()).unwrap().to_owned()
-        };
+        Self::playing(home, agent, &recording(&format!("{agent}/{scenario}.script.json")), flags)
+    }
+
+    /// `threads` are prompts, each with the model's turns.
+    fn scripted(home: &Home, agent: &str, threads: &[(&str, Value)], flags: &[&str]) -> Self {
+        let thread = |(words, turns): &(&str, Value)| json!({"prompt": words, "user": words, "turns": turns});
+        let script = json!({"prompts": Vec::from_iter(threads.iter().map(thread))});
+        let path = home.write("script.json", script.to_string());
+        Self::playing(home, agent, path.to_str().unwrap(), flags)
+    }
+
+    fn playing(home: &Home, agent: &str, script: &str, flags: &[&str]) -> Self {
+        let parsed: Value = serde_json::from_slice(&fs::read(script).unwrap()).unwrap();
+        let words =
+            |entry: &Value| entry["prompt"].as_str().or(entry["user"].as_str()).unwrap().to_owned();
         let agents = format!("AGENTS_DIR={}", std::env::var("AGENTS_DIR").unwrap_or_default());
         let (kept, rig) = (format!("RUN_DIR={}", home.path().display()), fixture("rig/with-agent"));
         // The rig mounts over /home, where the checkout may be.
         let binary = home.path().join("toolfold");
-        std::fs::copy(BINARY, &binary).unwrap();
+        fs::copy(BINARY, &binary).unwrap();
         let command = [
             "env",
             &agents,
             &kept,
             rig.to_str().unwrap(),
             agent,
-            &script,
+            script,
             "/home/toolfold",
             "chat",
             agent,
@@ -97,11 +109,8 @@ fn work_with(agent: &str) {
     run.quit_having_drawn(&["Find the bug and fix it.", "✓ Read 2 files", "Fixed"]);
 
     let home = Home::new();
-    let mut run = Run::start(&home, agent, "trouble", &[]);
-    if agent == "codex" {
-        run.terminal.press("/mode workspace-write\r");
-        run.terminal.shows("Mode: ");
-    }
+    let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
+    let mut run = Run::start(&home, agent, "trouble", flags);
     run.turn(0, is_idle);
     run.turn(1, |screen| screen.contains(".sh  3s") || screen.contains(".sh  4s"));
     run.terminal.press("\x1b");
@@ -122,14 +131,188 @@ fn work_with(agent: &str) {
     assert!(!history.contains("✗ Shell rm") && history.contains("⊘ Shell"), "{history}");
 }
 
-macro_rules! agents {
-    ($($agent:ident)*) => {$(
+/// A turn of the model with one call, in the spelling of both scripted models.
+fn calling(id: &str, name: &str, input: Value) -> Value {
+    json!({"calls": [{"id": id, "name": name, "input": input, "args": input}]})
+}
+
+fn running(agent: &str, id: &str, command: &str) -> Value {
+    let input = json!({"command": command, "description": "Run it"});
+    match agent {
+        "claude" => calling(id, "Bash", input),
+        "codex" => calling(
+            id,
+            "exec",
+            json!(format!("text(await tools.exec_command({}));", json!({"cmd": command}))),
+        ),
+        "opencode" => calling(id, "bash", input),
+        _ => calling(id, "run_shell_command", input),
+    }
+}
+
+/// How often the text stands in the one of the model's requests that has it most.
+fn times_heard(home: &Home, text: &str) -> usize {
+    let files = fs::read_dir(home.path().join("dev/requests")).unwrap();
+    let requests: Vec<String> =
+        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let counts = requests.iter().flat_map(|file| file.lines()).map(|request| {
+        // One of the models logs each request after a label that quotes its prompt.
+        request.split_once(r#""body": "#).map_or(request, |(_, body)| body).matches(text).count()
+    });
+    counts.max().unwrap_or(0)
+}
+
+fn project(agent: &str) -> &'static str {
+    if matches!(agent, "claude" | "codex") { "dev/ledger" } else { "dev/shop" }
+}
+
+fn is_steered(agent: &str) {
+    let home = Home::new();
+    home.write(&format!("{}/wait.sh", project(agent)), "until [ -e go ]; do sleep 0.1; done");
+    let threads = [
+        (
+            "Wait for it",
+            json!([running(agent, "call_1", "sh wait.sh"), {"text": "Went straight."}]),
+        ),
+        ("Turn left", json!([{"text": "Turned."}])),
+    ];
+    let mut run = Run::scripted(&home, agent, &threads, &[]);
+    run.turn(0, |screen| screen.contains("wait.sh  3s") || screen.contains("wait.sh  4s"));
+    run.terminal.press("Turn left\r");
+    run.terminal.shows(if agent == "gemini" { "> Turn left  queued" } else { "> Turn left" });
+    sleep(READING);
+    home.write(&format!("{}/go", project(agent)), "");
+    run.terminal.shows("Turned.");
+    run.terminal.shows(IDLE);
+    let history = run.terminal.history();
+    assert_eq!(
+        (history.matches("Turn left").count(), times_heard(&home, "Turn left")),
+        (1, 1),
+        "{history}"
+    );
+    assert_eq!(history.contains("Went straight."), agent == "gemini", "{history}");
+}
+
+fn is_redirected(agent: &str) {
+    let home = Home::new();
+    let threads = [
+        ("Clean up", json!([running(agent, "call_1", "rm -f README.md"), {"text": "Went on."}])),
+        ("Keep it", json!([{"text": "Kept."}])),
+    ];
+    let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
+    let mut run = Run::scripted(&home, agent, &threads, flags);
+    run.terminal.press("Clean up\r");
+    run.terminal.shows("No, do this instead");
+    sleep(READING);
+    run.terminal.press("\x1b[A\r");
+    run.terminal.shows("What should it do instead?");
+    run.terminal.press("Keep it\r");
+    run.terminal.shows("Kept.");
+    assert!(home.path().join(project(agent)).join("README.md").exists());
+    run.quit_having_drawn(&["⊘ Shell rm -f README.md  rejected", "> Keep it"]);
+}
+
+/// A rejection can end the turn with the message still unread.
+fn hears_a_message_that_crosses_an_approval(agent: &str) {
+    let home = Home::new();
+    let threads = [
+        ("Clean up", json!([running(agent, "call_1", "rm -f README.md"), {"text": "Went on."}])),
+        ("Keep it", json!([{"text": "Kept."}])),
+    ];
+    let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
+    let mut run = Run::scripted(&home, agent, &threads, flags);
+    run.terminal.press("Clean up\r");
+    run.terminal.shows("needs approval");
+    run.terminal.press("Keep it\r");
+    run.terminal.shows("Keep it  steering");
+    sleep(READING);
+    run.terminal.press("n");
+    run.terminal.shows("Kept.");
+    run.terminal.shows(IDLE);
+    assert_eq!(times_heard(&home, "Keep it"), 1, "{}", run.terminal.history());
+}
+
+fn gets_files_in_its_mode(agent: &str) {
+    let (home, folder) = (Home::new(), project(agent));
+    let image = fs::read(fixture("rig/projects/ledger/docs/chart.png")).unwrap();
+    home.write(&format!("{folder}/my chart.png"), &image);
+    home.write(&format!("{folder}/[id]/grüße 1.txt"), "marmalade");
+    let words = "Look at @\"my chart.png\" and @\"[id]/grüße 1.txt\" now";
+    let threads = [("Look at", json!([{"text": "Seen."}]))];
+    let mode = if agent == "codex" { "read-only" } else { "plan" };
+    let mut run = Run::scripted(&home, agent, &threads, &["--mode", mode]);
+    let is_in_mode = |run: &Run| {
+        let screen = run.terminal.screen().to_lowercase();
+        screen.trim_end().lines().last().is_some_and(|status| status.contains(&mode[..4]))
+    };
+    assert!(eventually(|| is_in_mode(&run)), "{}", run.terminal.screen());
+    run.terminal.press(&format!("{words}\r"));
+    run.terminal.shows("Seen.");
+    run.terminal.shows(IDLE);
+    let is_named = matches!(agent, "claude" | "codex");
+    assert!(times_heard(&home, if is_named { "e%201.txt" } else { "marmalade" }) > 0);
+    // An agent may encode the image anew, but its header stays.
+    let signatures = [&BASE64_STANDARD.encode(&image)[..12], "base64,/9j/"];
+    assert!(signatures.iter().any(|start| times_heard(&home, start) > 0));
+    run.terminal.press("/toolfold:new\r");
+    run.terminal.shows("New conversation");
+    run.terminal.stops_showing("Starting");
+    assert!(eventually(|| is_in_mode(&run)), "{}", run.terminal.screen());
+    run.quit_having_drawn(&["> Look at"]);
+}
+
+fn is_answered(agent: &str, tool: &str) {
+    let home = Home::new();
+    let options =
+        ["Half up", "Half even"].map(|label| json!({"label": label, "description": "A way"}));
+    let question = json!({"question": "Which rounding?", "header": "Rounding", "multiSelect": false, "options": options});
+    let turns =
+        json!([calling("call_1", tool, json!({"questions": [question]})), {"text": "Noted."}]);
+    let mut run = Run::scripted(&home, agent, &[("Ask me", turns)], &[]);
+    run.terminal.press("Ask me\r");
+    run.terminal.shows("Half even  A way");
+    sleep(READING);
+    if agent == "claude" {
+        // Its form has the free text as a field of its own.
+        run.terminal.press("\x1b[A\x1b[A\r");
+        run.terminal.shows("(2 of 2)");
+    }
+    run.terminal.press("toward zero\r");
+    run.terminal.shows("Noted.");
+    assert!(times_heard(&home, "toward zero") > 0);
+    run.quit_having_drawn(&["toward zero"]);
+}
+
+macro_rules! real {
+    ($($name:ident: $test:expr;)*) => {$(
         #[test]
         #[ignore = "needs root and the agents that tests/rig/install-agents installs"]
-        fn $agent() {
-            work_with(stringify!($agent));
+        fn $name() {
+            $test
+        }
+    )*};
+}
+
+macro_rules! agents {
+    ($($agent:ident)*) => {$(
+        mod $agent {
+            real! {
+                works: super::work_with(stringify!($agent));
+                is_steered: super::is_steered(stringify!($agent));
+                is_redirected: super::is_redirected(stringify!($agent));
+                gets_files_in_its_mode: super::gets_files_in_its_mode(stringify!($agent));
+            }
         }
     )*};
 }
 
 agents!(claude codex gemini opencode qwen);
+
+real! {
+    claudes_question_is_answered: is_answered("claude", "AskUserQuestion");
+    claude_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("claude");
+    codex_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("codex");
+    qwen_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("qwen");
+    opencode_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("opencode");
+    qwens_question_is_answered: is_answered("qwen", "ask_user_question");
+}
