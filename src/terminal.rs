@@ -2,7 +2,9 @@
 
 pub mod events;
 pub mod inline;
+mod keys;
 pub mod rows;
+mod window;
 
 use std::{
     io::{self, Write},
@@ -38,7 +40,11 @@ impl Mode {
         match self {
             Self::Normal => ("", ""),
             Self::Watching => ("", "\x1b[0m\x1b[?7h\x1b[?25h"),
-            Self::Inline => ("\x1b[?2004h", "\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?25h"),
+            // Both kitty's and xterm's way are asked for, to tell Shift+Enter from Enter.
+            Self::Inline => (
+                "\x1b[?2004h\x1b[>4;1m\x1b[>5u",
+                "\x1b[<u\x1b[>4m\x1b[0m\x1b[?7h\x1b[?2004l\x1b[?25h",
+            ),
             Self::FullScreen => (
                 "\x1b[?1049h\x1b[?25l\x1b[?2004h\x1b[?1000h\x1b[?1006h",
                 "\x1b[0m\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?1049l\x1b[?25h",
@@ -61,8 +67,19 @@ pub fn set_mode(new: Mode) -> io::Result<Mode> {
     if old == Mode::Watching || new == Mode::Watching {
         platform::set_echo(new != Mode::Watching);
     }
-    write(&[old.sequences().1, new.sequences().0].concat())?;
+    let title = if new == Mode::Normal { window::restored_title() } else { "" };
+    write(&[old.sequences().1, title, new.sequences().0].concat())?;
     Ok(old)
+}
+
+/// Sets the window's title, until the terminal is next in its normal mode.
+pub fn set_title(text: &str) -> io::Result<()> {
+    write(&window::title(text))
+}
+
+/// Rings the bell, and asks the terminal for a notification on the desktop.
+pub fn alert(text: &str) -> io::Result<()> {
+    write(&(window::notification(text, |name| std::env::var(name).ok()) + "\x07"))
 }
 
 /// Keeps the terminal in a mode, and restores it when dropped or on a panic.

@@ -1,38 +1,54 @@
 //! The client's side of ACP: what we have asked of the agent, and what state that leaves it in.
 //!
 //! This file has the state, and the start and the end of a process. The stages between them have a
-//! file each: [`sign_in`], [`opening`] and [`turn`]. What the agent writes is sorted by [`incoming`],
-//! which hands the answers to our own requests to [`replies`]. Whatever concerns the rest of the
+//! file each: [`sign_in`], [`opening`], [`turn`] and [`steering`]. What the agent writes is sorted
+//! by [`incoming`], which hands the answers to our own requests to [`replies`], and the agent's
+//! requests to [`approvals`] and [`forms`]. Whatever concerns the rest of the
 //! chat is reported as a [`Change`].
 
+mod approvals;
 mod capabilities;
 mod change;
+mod damaged;
 mod entry;
+mod forms;
 mod ids;
 mod incoming;
 mod offer;
 mod opening;
 mod past;
+mod preferences;
+mod prompt;
 mod protocol;
+mod receipt;
 mod replies;
 mod sign_in;
 mod stderr;
+mod steering;
 mod turn;
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
 
-use serde_json::json;
-use toolfold_agents::internal::acp::ENDED;
+use serde_json::{Value, json};
+use toolfold_agents::internal::{acp::ENDED, json::Json};
 
-use self::{capabilities::Capabilities, protocol::Method, stderr::StderrTail};
+use self::{
+    capabilities::Capabilities, forms::Disguise, past::Listing, protocol::Method, receipt::Receipt,
+    stderr::StderrTail,
+};
 pub use self::{
     capabilities::SignIn,
-    change::{Approval, Change, Decision, WantedBy},
+    change::{Approval, Change, Decision, PermissionOption, WantedBy},
     entry::Named,
     ids::{OptionId, RequestId, SessionId},
     offer::{Category, Offer, SessionOption},
     past::PastSession,
-    protocol::{FormValue, Link, Prompt, Response},
+    preferences::Preferences,
+    prompt::{Attachment, Content, MOST_IMAGE_BYTES, Prompt},
+    protocol::{FormValue, Response},
 };
 use super::{context::Context, effect::Effect};
 
@@ -79,13 +95,22 @@ struct Session {
 enum Pending {
     Initialize,
     Authenticate,
-    /// With the conversations of the pages before.
-    List(Vec<PastSession>),
+    List(Listing),
     Open {
         replays: bool,
     },
     Prompt,
+    /// With what the user is to be told of the message if it is taken.
+    Steer {
+        problems: Vec<String>,
+    },
     SetOption {
+        option: OptionId,
+        value: String,
+    },
+    /// Sets the preference at this place.
+    Configure {
+        at: usize,
         option: OptionId,
         value: String,
     },
@@ -106,10 +131,17 @@ pub struct Connection {
     session: Option<Session>,
     capabilities: Capabilities,
     offer: Offer,
+    preferences: Preferences,
     turns: u64,
+    receipt: Receipt,
+    /// Whether the user has rejected a call in this turn.
+    has_rejected: bool,
 
     pending: Vec<(i64, Pending)>,
     last_id: i64,
+    /// The arguments of the calls that the user is asked about, by their place in the transcript.
+    asked_arguments: HashMap<Vec<String>, Value>,
+    disguises: HashMap<RequestId, Disguise>,
     stderr: StderrTail,
     stray_lines: usize,
     changes: VecDeque<Change>,
@@ -128,18 +160,32 @@ impl Connection {
             session: None,
             capabilities: Capabilities::default(),
             offer: Offer::default(),
+            preferences: Preferences::default(),
             turns: 0,
+            has_rejected: false,
+            receipt: Receipt::default(),
             pending: Vec::new(),
             last_id: FIRST_ID,
+            asked_arguments: HashMap::new(),
+            disguises: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
             changes: VecDeque::new(),
         }
     }
 
+    pub fn preferring(self, preferences: Preferences) -> Self {
+        Self { preferences, ..self }
+    }
+
     /// What the agent is called on the screen.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name under which toolfold knows the agent, however it was started.
+    pub fn known_name(&self) -> Option<&'static str> {
+        self.capabilities.agent.map(|agent| agent.profile().name)
     }
 
     pub fn directory(&self) -> &str {
@@ -148,6 +194,13 @@ impl Connection {
 
     pub fn phase(&self) -> Phase {
         self.phase
+    }
+
+    /// Whether a turn can begin. It must not overtake a change of mode.
+    pub fn is_ready(&self) -> bool {
+        let sets_option =
+            |(_, request): &(i64, Pending)| matches!(request, Pending::SetOption { .. });
+        self.phase == Phase::Idle && !self.pending.iter().any(sets_option)
     }
 
     pub fn phase_began(&self) -> Duration {
@@ -247,7 +300,7 @@ impl Connection {
     pub fn time_out(&mut self, context: &mut Context) {
         if self.phase == Phase::Replaying {
             context.note(ENDED, json!({}));
-            return self.enter(context, Phase::Idle);
+            return self.configure(context, 0);
         }
         let (name, seconds) = (&self.name, START_TIMEOUT.as_secs());
         let doubt =
@@ -259,12 +312,19 @@ impl Connection {
 
     fn disconnect(&mut self, context: &mut Context, why: &str) {
         self.report(Change::Disconnected);
+        self.settle_steering(true);
         self.pending.clear();
+        self.disguises.clear();
         self.stderr = StderrTail::default();
         context.note(ENDED, json!({"title": why}));
         if let Some(session) = self.session.take() {
             self.goal = if session.is_saved { Goal::Rejoin(session.id) } else { Goal::New };
         }
+    }
+
+    /// Whether this is the id of the open conversation, and not that of a subagent's.
+    fn is_open(&self, session: Json) -> bool {
+        self.session.as_ref().is_some_and(|open| session.is(open.id.as_str()))
     }
 
     fn enter(&mut self, context: &Context, phase: Phase) {

@@ -1,27 +1,34 @@
 //! All of a chat's input and output but the terminal's: it carries out the effects, and tells the
 //! chat what its processes do.
 
+mod attachments;
+mod clipboard;
 mod editor;
 mod files;
+mod guest;
 pub mod history;
 mod message;
+mod place;
 mod process;
 mod pty;
 mod recorder;
 mod relay;
 
 use std::{
+    io,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, ExitStatus},
     sync::mpsc::{Receiver, Sender},
     thread,
     time::{Duration, Instant},
 };
 
+use tempfile::TempDir;
 use toolfold_agents::internal::input::{Frame, Framer, Store};
 
 pub use self::message::Message;
 use self::{
+    guest::Guest,
     message::{AgentEvent, RunId, ShellEvent},
     process::Process,
     pty::Pty,
@@ -34,7 +41,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result, ResultExt},
-    saved,
+    platform, saved,
     settings::Launch,
     terminal,
 };
@@ -52,6 +59,9 @@ pub struct Host {
     framer: Framer,
     agent: Option<(RunId, Process)>,
     shell: Option<(RunId, Pty)>,
+    guest: Option<Guest>,
+    /// Where the clipboard's images lie until the chat ends.
+    images: Option<TempDir>,
     last_run: RunId,
     start: Instant,
 }
@@ -76,6 +86,8 @@ impl Host {
             framer: Framer::default(),
             agent,
             shell: None,
+            guest: None,
+            images: None,
             last_run: run,
             start: Instant::now(),
         };
@@ -126,6 +138,7 @@ impl Host {
                 ShellEvent::Exited(code) => self.chat.end_command(Some(code)),
             },
             Message::Files(paths) => self.chat.found_files(paths),
+            Message::Image(path) => self.chat.pasted_image(path),
             Message::Saved(found) => self.chat.found_sessions(found),
             Message::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
@@ -209,8 +222,24 @@ impl Host {
                 let directory = self.directory();
                 self.in_background(move || Message::Files(files::list(&directory)));
             }
+            Effect::FindPlace => self.chat.found_place(place::find(&self.directory())),
+            Effect::ReadFiles(ticket, mentions) => {
+                self.chat.attach(ticket, attachments::read(&mentions, &self.directory()))
+            }
+            Effect::PasteImage => {
+                match self.images.take().map_or_else(platform::private_folder, Ok) {
+                    Ok(folder) => {
+                        let folder = self.images.insert(folder).path().to_owned();
+                        self.in_background(move || Message::Image(clipboard::save_image(&folder)));
+                    }
+                    Err(error) => {
+                        self.chat.pasted_image(Err(error).context("Cannot save the image"))
+                    }
+                }
+            }
             Effect::ListSaved => {
-                let (directory, agent) = (self.directory(), self.launch.name.clone());
+                let agent = self.chat.connection().known_name().unwrap_or(&self.launch.name);
+                let (directory, agent) = (self.directory(), agent.to_owned());
                 self.in_background(move || Message::Saved(saved_sessions(&agent, &directory)));
             }
         }
@@ -245,8 +274,23 @@ impl Host {
     }
 
     /// Runs the user's editor, which needs the terminal until [`Message::Edited`] comes.
-    pub fn edit(&self, text: String) {
-        self.in_background(move || Message::Edited(editor::edit(&text)));
+    pub fn edit(&mut self, text: &str) {
+        match editor::start(text, self.sender()) {
+            Ok(guest) => self.guest = Some(guest),
+            Err(error) => drop(self.sender.send(Message::Edited(Err(error)))),
+        }
+    }
+
+    /// Ends the editor or sign-in if it still runs, and removes its files.
+    pub fn dismiss_guest(&mut self) {
+        self.guest = None;
+    }
+
+    /// Ends the chat. The agent is stopped when the host is dropped.
+    pub fn leave(&mut self) {
+        self.dismiss_guest();
+        self.chat.leave();
+        self.perform();
     }
 
     /// Gives the user's command the terminal's present size.
@@ -257,17 +301,28 @@ impl Host {
     }
 
     /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
-    pub fn sign_in(&self, invocation: Invocation) {
+    pub fn sign_in(&mut self, invocation: Invocation) {
         let mut command = Command::new(&self.launch.program);
-        command.args(&self.launch.arguments).args(invocation.arguments).envs(invocation.variables);
-        let mut run = move || {
-            let status = command.status().context("Cannot start signing in")?;
-            if !status.success() {
-                return Err(Error::new(format!("Signing in failed ({status})")));
+        let is_kept = |word: &&String| !invocation.dropped_flags.contains(&word.as_str());
+        let kept: Vec<&String> = self.launch.arguments.iter().filter(is_kept).collect();
+        // A wrapper that adds the flag itself would start a second server, which waits in silence.
+        if !invocation.dropped_flags.is_empty() && kept.len() == self.launch.arguments.len() {
+            let error = Error::new("This command cannot open the agent's own interface");
+            let error = error.hint("sign in there in another terminal, then restart it here");
+            return drop(self.sender.send(Message::SignedIn(Err(error))));
+        }
+        command.args(kept).args(invocation.arguments).envs(invocation.variables);
+        let outcome = |status: io::Result<ExitStatus>| match status {
+            Ok(status) if !status.success() => {
+                Err(Error::new(format!("Signing in failed ({status})")))
             }
-            Ok(())
+            status => status.map(drop).context("Cannot start signing in"),
         };
-        self.in_background(move || Message::SignedIn(run()));
+        let report = move |status| Message::SignedIn(outcome(status));
+        match Guest::start(&mut command, None, self.sender(), report) {
+            Ok(guest) => self.guest = Some(guest),
+            Err(error) => drop(self.sender.send(report(Err(error)))),
+        }
     }
 }
 

@@ -6,17 +6,21 @@
 mod body;
 mod choice;
 mod form;
+mod format;
 pub mod menus;
 mod question;
 mod queue;
+mod subject;
 
 use std::time::Duration;
+
+use toolfold_core::Call;
 
 pub use self::{
     body::body,
     choice::{Action, Choice},
     form::Form,
-    question::{Paging, Question},
+    question::{Paging, Question, Sight},
     queue::QuestionId,
 };
 use self::{question::Purpose, queue::Queue};
@@ -37,6 +41,13 @@ struct HeldKey {
     due: Duration,
 }
 
+/// The question that is on the screen.
+struct Shown {
+    question: QuestionId,
+    since: Duration,
+    has_shown_end: bool,
+}
+
 /// What is left to do after an answer.
 pub enum Answered {
     /// The agent is to get this response.
@@ -50,8 +61,9 @@ pub enum Answered {
 #[derive(Default)]
 pub struct Questions {
     queue: Queue,
-    /// The question that is on the screen, and since when.
-    shown: Option<(QuestionId, Duration)>,
+    shown: Option<Shown>,
+    /// How often the agent has changed a call that was being asked about.
+    revision: u64,
     held: Option<HeldKey>,
 }
 
@@ -104,13 +116,16 @@ impl Questions {
     /// Answers the first question.
     pub fn answer(&mut self, action: Action) -> Option<Answered> {
         let question = self.queue.pop_front()?;
-        let picked = question.picked();
+        let (picked, path) = (question.picked(), question.call_path().map(<[String]>::to_vec));
         Some(match (question.into_purpose(), action) {
-            (Purpose::Approval { request, .. }, Action::Permission(option)) => {
+            (Purpose::Approval { request, .. }, Action::Allow(option) | Action::Reject(option)) => {
                 Answered::Respond(request, Response::Permission(option))
             }
+            (Purpose::Approval { request, .. }, _) => {
+                Answered::Respond(request, Response::PermissionCancelled)
+            }
             (Purpose::Form { request, form }, action) => {
-                self.fill_in(request, *form, action, picked)
+                self.fill_in(request, *form, action, picked, path)
             }
             (_, action) => Answered::Act(action),
         })
@@ -122,6 +137,7 @@ impl Questions {
         mut form: Form,
         action: Action,
         picked: Option<usize>,
+        path: Option<Vec<String>>,
     ) -> Answered {
         let is_field_done = match action {
             Action::Value(value) => form.give(value),
@@ -132,7 +148,7 @@ impl Questions {
         if form.is_complete() {
             return Answered::Respond(request, Response::FormAccepted(form.into_values()));
         }
-        let mut question = Question::form(request, form);
+        let mut question = Question::form(request, form, path);
         // While several values are being ticked, the pick stays where it was.
         question.pick(picked.filter(|_| !is_field_done));
         self.push_front(question);
@@ -147,10 +163,37 @@ impl Questions {
     }
 
     /// The first question is on the screen from now on, if it was not already.
-    pub fn show(&mut self, now: Duration) {
+    pub fn show(&mut self, now: Duration, sight: Sight) {
         if !self.is_shown() {
-            self.shown = self.first_id().map(|id| (id, now));
+            self.shown = self.first_id().map(|question| Shown {
+                question,
+                since: now,
+                has_shown_end: false,
+            });
         }
+        if let Some(shown) = &mut self.shown {
+            shown.has_shown_end |= sight == Sight::End;
+        }
+    }
+
+    /// Whether the first question has more that must be on the screen before it may be allowed.
+    pub fn has_unread_part(&self) -> bool {
+        self.first().is_some_and(Question::must_be_read_whole)
+            && self.shown.as_ref().is_none_or(|shown| !shown.has_shown_end)
+    }
+
+    /// The agent has updated the call at `path`. Returns whether the first question now differs.
+    pub fn update_call(&mut self, path: &[String], call: &Call, directory: &str) -> bool {
+        let changed = self.queue.change_all(|question| {
+            question.call_path() == Some(path) && question.update_call(call, directory)
+        });
+        self.revision += u64::from(!changed.is_empty());
+        self.first_id().is_some_and(|first| changed.contains(&first))
+    }
+
+    /// A number that changes whenever what a question asks does.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// The first question is out of sight. Its quiet time begins again when it is next shown.
@@ -168,8 +211,8 @@ impl Questions {
     }
 
     fn quiet_time_ends(&self) -> Option<Duration> {
-        let (id, since) = self.shown?;
-        (self.first_id() == Some(id)).then(|| since + QUIET_TIME)
+        let shown = self.shown.as_ref()?;
+        (self.first_id() == Some(shown.question)).then(|| shown.since + QUIET_TIME)
     }
 
     /// When a held key is due, or the first question begins to take keys.

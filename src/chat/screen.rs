@@ -10,7 +10,11 @@ mod question;
 mod queue;
 mod status;
 
-use std::{sync::mpsc::Receiver, time::Duration};
+use std::{
+    io::{self, IsTerminal},
+    sync::mpsc::Receiver,
+    time::Duration,
+};
 
 use crossterm::event::Event;
 
@@ -19,11 +23,12 @@ use super::{
     connection::Phase,
     effect::Request,
     host::{Host, Message},
+    scrollback::Scrollback,
 };
 use crate::{
     error::{Result, ResultExt},
     look::{BlockRenderer, Look},
-    platform::{self, Signal},
+    platform::{self, HUNG_UP, Signal},
     terminal::{
         self, Guard, Mode, events,
         inline::{Frame, Inline},
@@ -31,9 +36,6 @@ use crate::{
     threads::Pause,
     view::{Origin, Viewer},
 };
-
-/// The exit status when the terminal has gone away, as after SIGHUP.
-const HUNG_UP: u8 = 129;
 
 /// Who has the terminal. The agent's messages are dealt with whoever it is.
 enum Foreground {
@@ -51,6 +53,7 @@ enum End {
 struct Screen<'a> {
     host: &'a mut Host,
     look: &'a Look,
+    scrollback: Scrollback,
     inline: Inline,
     foreground: Foreground,
     /// Keeps the key reader off the terminal, for as long as another program has it.
@@ -66,12 +69,18 @@ struct Screen<'a> {
 }
 
 /// Returns the exit status if a signal ended it.
-pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<Option<u8>> {
+pub fn run(
+    host: &mut Host,
+    messages: Receiver<Message>,
+    look: &Look,
+    scrollback: Scrollback,
+) -> Result<Option<u8>> {
     let _guard = Guard::enter(Mode::Inline).context("cannot use the terminal")?;
     events::spawn(host.sender(), Message::Keys);
     let mut screen = Screen {
         host,
         look,
+        scrollback,
         inline: Inline::new(look.color, true),
         foreground: Foreground::Chat,
         key_reader: None,
@@ -84,19 +93,27 @@ pub fn run(host: &mut Host, messages: Receiver<Message>, look: &Look) -> Result<
     };
     screen.draw()?;
     let end = loop {
-        if let Some(end) = screen.step(&messages)? {
+        if let Some(end) = screen.step(&messages).transpose() {
             break end;
         }
     };
-    screen.host.chat.leave();
-    screen.host.perform();
-    screen.reclaim_terminal()?;
-    screen.settle();
-    screen.inline.clear()?;
-    Ok(if let End::Signal(code) = end { Some(code) } else { None })
+    let closed = screen.close();
+    match end {
+        // After a hang-up nothing can be written, which is no further failure.
+        Ok(End::Signal(code)) => Ok(Some(code)),
+        Err(_) if !io::stdout().is_terminal() => Ok(Some(HUNG_UP)),
+        end => end.and(closed).map(|()| None),
+    }
 }
 
 impl Screen<'_> {
+    fn close(&mut self) -> Result<()> {
+        self.host.leave();
+        self.reclaim_terminal()?;
+        self.settle();
+        Ok(self.inline.clear()?)
+    }
+
     fn step(&mut self, messages: &Receiver<Message>) -> Result<Option<End>> {
         let next_frame = match &self.foreground {
             Foreground::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
@@ -121,6 +138,7 @@ impl Screen<'_> {
                 Message::Signal(Signal::Suspend) => self.keys(vec![events::control('z')])?,
                 Message::Signal(Signal::Resize) => self.resize(),
                 Message::Edited(text) => {
+                    self.host.dismiss_guest();
                     self.reclaim_terminal()?;
                     match text {
                         Ok(text) => self.host.chat.replace_draft(text.trim_end()),
@@ -170,7 +188,7 @@ impl Screen<'_> {
         for request in self.host.chat.take_requests() {
             match request {
                 Request::Quit => return Ok(Some(End::Quit)),
-                Request::Bell => terminal::write("\x07")?,
+                Request::Bell => terminal::alert(&self.host.chat.headline())?,
                 _ if !matches!(self.foreground, Foreground::Chat) => {}
                 Request::Suspend => {
                     self.lend_terminal(Mode::Normal)?;
@@ -180,7 +198,7 @@ impl Screen<'_> {
                 Request::View => self.view()?,
                 Request::Edit(text) => {
                     self.lend_terminal(Mode::Normal)?;
-                    self.host.edit(text);
+                    self.host.edit(&text);
                 }
                 Request::SignIn(invocation) => {
                     self.lend_terminal(Mode::Normal)?;
@@ -234,6 +252,7 @@ impl Screen<'_> {
         self.inline.invalidate();
         self.cache.refresh_work();
         self.host.resize();
+        self.host.chat.resized();
     }
 
     fn settle(&mut self) {
@@ -244,7 +263,8 @@ impl Screen<'_> {
         }
         let layout = self.look.layout.clone().width(self.size.0);
         for block in chat.take_settled() {
-            self.inline.settle(&self.renderer.rows(&layout, &block));
+            self.inline
+                .settle(&self.renderer.rows(&self.scrollback.layout(&layout, &block), &block));
         }
     }
 
@@ -257,6 +277,9 @@ impl Screen<'_> {
     }
 
     fn draw(&mut self) -> Result<()> {
+        if !matches!(self.foreground, Foreground::Program) {
+            terminal::set_title(&self.host.chat.headline())?;
+        }
         match &mut self.foreground {
             Foreground::Program => {}
             Foreground::Viewer(viewer) => {

@@ -1,13 +1,15 @@
 //! A chat: its four parts, and which of them has the keys. It touches no process, terminal or clock.
 //!
 //! No part changes another. What passes between them is in the files beside this one, each of which
-//! builds on those before it: [`asking`], [`commands`], [`events`], and last [`keys`] and [`lines`].
+//! builds on those before it: [`asking`], [`sending`], [`commands`], [`events`], and last [`keys`]
+//! and [`lines`].
 
 mod asking;
 mod commands;
 mod events;
 mod keys;
 mod lines;
+mod sending;
 
 use std::time::Duration;
 
@@ -17,7 +19,7 @@ use super::{
     composer::{Composer, Panel},
     connection::{Connection, Phase},
     context::Context,
-    effect::{Effect, Request},
+    effect::{Effect, Place, Request},
     questions::{Paging, Questions},
     shell::Shell,
 };
@@ -28,6 +30,8 @@ pub enum Focus {
     Draft,
     /// Tab has moved the keys to the question, although there is a draft.
     Question,
+    /// The draft is to say what the agent should do instead of the call that it asks about.
+    Instead,
     /// Ctrl+F has focused the running command whose call has this id.
     Command(String),
 }
@@ -47,6 +51,7 @@ pub struct Chat {
     context: Context,
     focus: Focus,
     geometry: Geometry,
+    place: Place,
 }
 
 impl Chat {
@@ -54,6 +59,7 @@ impl Chat {
     pub fn start(mut connection: Connection, composer: Composer) -> Self {
         let mut context = Context::new();
         connection.initialize(&mut context);
+        context.effect(Effect::FindPlace);
         Self {
             connection,
             composer,
@@ -62,6 +68,7 @@ impl Chat {
             context,
             focus: Focus::Draft,
             geometry: Geometry::default(),
+            place: Place::default(),
         }
     }
 
@@ -97,6 +104,25 @@ impl Chat {
         self.connection.phase()
     }
 
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// Who does what and where, for someone who is looking at another window.
+    pub fn headline(&self) -> String {
+        let state = match self.phase() {
+            Phase::Down => "has stopped",
+            _ if self.questions.iter().any(|question| !question.is_menu()) => "needs you",
+            Phase::Choosing | Phase::SigningIn => "needs you",
+            Phase::Starting | Phase::Opening | Phase::Replaying => "is starting",
+            Phase::Working | Phase::Cancelling => "is working",
+            Phase::Idle => "is waiting",
+        };
+        // An agent may call itself anything, and must not push the rest out of a tab.
+        let name: String = self.connection.name().chars().take(40).collect();
+        format!("{name} {state} in {}", self.place.project)
+    }
+
     /// Whether a spinner turns.
     pub fn is_busy(&self) -> bool {
         let waits = matches!(self.phase(), Phase::Idle | Phase::Choosing | Phase::Down);
@@ -119,6 +145,7 @@ impl Chat {
             return true;
         }
         !self.command_has_keys()
+            && self.focus != Focus::Instead
             && self.composer.draft().is_empty()
             && self.questions.has_been_seen(self.context.now())
     }

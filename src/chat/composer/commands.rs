@@ -1,6 +1,6 @@
 //! Our `/commands`, and how they share their names with the agent's.
 
-use crate::chat::connection::Named;
+use crate::chat::connection::{Category, Named, Offer};
 
 /// Reaches our command when the agent has one of the same name.
 const PREFIX: &str = "toolfold:";
@@ -11,6 +11,7 @@ pub enum Command {
     Mode,
     Model,
     Options,
+    Queue,
     New,
     Resume,
     View,
@@ -19,11 +20,23 @@ pub enum Command {
     Quit,
 }
 
-const OURS: [(&str, Command, &str); 10] = [
+impl Command {
+    /// Whether it runs at once. Otherwise it waits behind what is queued, until the agent is idle.
+    pub fn can_run(self, is_in_turn: bool) -> bool {
+        match self {
+            Self::Help | Self::Queue | Self::View | Self::Restart | Self::Quit => true,
+            Self::Mode | Self::Model | Self::Options => is_in_turn,
+            Self::New | Self::Resume | Self::Login => false,
+        }
+    }
+}
+
+const OURS: [(&str, Command, &str); 11] = [
     ("help", Command::Help, "Show the keys"),
     ("mode", Command::Mode, "Choose what the agent may do without asking"),
     ("model", Command::Model, "Choose the model"),
     ("options", Command::Options, "Change any of the agent's options"),
+    ("queue", Command::Queue, "Send what follows after this turn, and not into it"),
     ("new", Command::New, "Start a new conversation"),
     ("resume", Command::Resume, "Go back to an earlier conversation"),
     ("view", Command::View, "Open the conversation in the viewer"),
@@ -42,15 +55,29 @@ pub fn all(agents: &[Named]) -> Vec<Named> {
         id: (*name).to_owned(),
         name: format!("{}{name}", if has(agents, name) { PREFIX } else { "" }),
         description: (*description).to_owned(),
+        group: String::new(),
     });
     ours.chain(agents.iter().cloned()).collect()
 }
 
+/// Whether a line is a command, ours or the agent's, and does not just begin with a path.
+pub fn is_command(line: &str) -> bool {
+    let word = line.split(char::is_whitespace).next().unwrap_or_default();
+    word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+}
+
 /// Our command and what follows it, or `None` for a line that is not one of our commands.
-pub fn parse<'a>(line: &'a str, agents: &[Named]) -> Option<(Command, &'a str)> {
+pub fn parse<'a>(line: &'a str, offer: &Offer) -> Option<(Command, &'a str)> {
     let line = line.strip_prefix('/')?;
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let name = word.strip_prefix(PREFIX).or((!has(agents, word)).then_some(word))?;
+    // An agent's own `/model` can draw no menu over ACP, and its choice would not outlast `/new`.
+    let category =
+        [Category::Mode, Category::Model].into_iter().find(|category| category.to_string() == word);
+    let option = category.and_then(|category| offer.option_for(category));
+    let is_choice = option
+        .is_some_and(|option| rest.trim().is_empty() || option.value_called(rest.trim()).is_some());
+    let is_ours = is_choice || !has(offer.commands(), word);
+    let name = word.strip_prefix(PREFIX).or(is_ours.then_some(word))?;
     let name = if name == "exit" { "quit" } else { name };
     let (_, command, _) = OURS.iter().find(|(ours, ..)| *ours == name)?;
     Some((*command, rest.trim()))

@@ -1,8 +1,14 @@
 //! What the connection reports to the rest of the chat, of which it knows nothing.
 
+use toolfold_agents::internal::acp::client::Inquiry;
 use toolfold_core::Call;
 
-use super::{capabilities::SignIn, ids::RequestId, past::PastSession};
+use super::{
+    capabilities::SignIn,
+    ids::RequestId,
+    offer::{Category, SessionOption},
+    past::PastSession,
+};
 
 pub enum Change {
     /// The process is gone or replaced, so nothing that has been asked can be answered any more.
@@ -14,8 +20,34 @@ pub enum Change {
     },
     NeedsDecision(Decision),
     AsksApproval(Approval),
+    /// A call that has been asked about, at this place in the transcript, may be another now.
+    CallUpdated {
+        path: Vec<String>,
+        has_other_arguments: bool,
+    },
     /// With the request's parameters, as JSON.
     AsksForm(RequestId, String),
+    /// With a link that the user is to follow.
+    AsksToVisit(RequestId, String),
+    /// Questions that came as a request for permission to make the call at `path`.
+    Inquires {
+        request: RequestId,
+        path: Vec<String>,
+        inquiries: Vec<Inquiry>,
+    },
+    /// The agent has answered the offer of a message during its turn.
+    Steered {
+        is_taken: bool,
+    },
+    /// The model has read the messages that the agent has taken, or now never will.
+    SteeringSettled {
+        is_lost: bool,
+    },
+    /// The agent asks for the messages that are to steer it, and waits for the answer.
+    WantsMessages {
+        request: RequestId,
+        most: usize,
+    },
     /// The agent no longer wants an answer.
     Withdrew(RequestId),
 }
@@ -31,6 +63,12 @@ pub enum Decision {
     PickSession(Vec<PastSession>),
     /// The conversation that was wanted cannot be opened, for this reason.
     StartAnew(String),
+    /// The mode or model that was asked for cannot be had. `option` has those that can.
+    Unavailable {
+        problem: String,
+        category: Category,
+        option: Option<SessionOption>,
+    },
     SignIn {
         ways: Vec<SignIn>,
         has_session: bool,
@@ -50,8 +88,9 @@ pub struct Approval {
     pub title: String,
     /// Where the call is in the transcript.
     pub path: Vec<String>,
-    /// The call as it was when the request came. A later update must not change what is answered.
+    /// The call as the request has left it.
     pub call: Option<Box<Call>>,
+    /// There is at least one.
     pub options: Vec<PermissionOption>,
 }
 

@@ -1,11 +1,14 @@
 //! What the agent's reply to each of our requests leads to.
 
 use toolfold_agents::internal::{
-    acp::{AUTH_REQUIRED, wire},
+    acp::{AUTH_REQUIRED, client::Steering, wire},
     json::Json,
 };
 
-use super::{Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy};
+use super::{
+    Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy,
+    protocol::METHOD_NOT_FOUND,
+};
 use crate::chat::{context::Context, effect::Effect};
 
 impl Connection {
@@ -33,21 +36,35 @@ impl Connection {
                 self.enter(context, Phase::Idle);
             }
             Pending::Authenticate => self.open(context, self.goal.clone()),
-            Pending::List(found) => self.listed_page(context, result, found),
+            Pending::List(listing) => self.listed_page(context, result, listing),
             Pending::Open { replays } => self.opened(context, result, replays),
+            Pending::Steer { problems } => self.steered(context, result, &problems),
+            Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
+                self.settle_steering(result.parse::<wire::Answer>().stop_reason.is("cancelled"));
                 self.report(Change::TurnEnded { has_failed: false });
                 self.enter(context, Phase::Idle);
             }
             Pending::SetOption { option, value } => {
                 self.offer.set(&option, &value);
                 self.offer.update(result);
+                self.remember(&option, value);
                 if let Some(option) = self.offer.option(&option) {
                     context.hint(&format!("{}: {}", option.name, option.current_name()));
                 }
             }
+            Pending::Configure { at, option, value } => {
+                self.offer.set(&option, &value);
+                self.offer.update(result);
+                self.configured(context, at, &option, &value);
+            }
             Pending::Close => {}
         }
+    }
+
+    /// A turn that further prompts have joined ends with the last answer.
+    fn has_open_prompt(&self) -> bool {
+        self.pending.iter().any(|(_, request)| matches!(request, Pending::Prompt))
     }
 
     fn initialized(&mut self, context: &mut Context, result: Json) {
@@ -76,7 +93,15 @@ impl Connection {
             Pending::Initialize => {
                 self.fail(context, &format!("{} refused to start: {why}", self.name))
             }
+            Pending::Steer { .. } => {
+                if error.code.int() == Some(METHOD_NOT_FOUND) {
+                    self.capabilities.steering = Steering::None;
+                }
+                self.report(Change::Steered { is_taken: false });
+            }
+            Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
+                self.settle_steering(self.phase == Phase::Cancelling);
                 self.report(Change::TurnEnded { has_failed: true });
                 if needs_sign_in && !self.capabilities.sign_ins.is_empty() {
                     self.offer_sign_in(context, WantedBy::Agent);
@@ -101,6 +126,7 @@ impl Connection {
             Pending::Open { .. } => {
                 self.cannot_open(context, "That conversation could not be opened.")
             }
+            Pending::Configure { at, .. } => self.cannot_configure(context, *at, &why),
             Pending::Authenticate | Pending::SetOption { .. } => context.error(&why),
             Pending::Close => {}
         }

@@ -1,12 +1,15 @@
 //! One of the answers that a question offers.
 
-use crate::chat::connection::{Goal, OptionId, SignIn};
+use crate::chat::connection::{Category, Goal, OptionId, SignIn};
 
 /// What picking a choice does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Answers a permission request with the option of this id.
-    Permission(String),
+    /// Answers a permission request with the option of this id, which lets the call run or may.
+    Allow(String),
+    Reject(String),
+    /// Lets the user say what to do instead of the call.
+    Redirect,
     /// Gives a form's field this value, or adds it to the field's values, or takes it out again.
     Value(String),
     /// Goes on to a form's next field, with what has been given.
@@ -18,6 +21,12 @@ pub enum Action {
         option: OptionId,
         value: String,
     },
+    /// Goes on with this mode or model in place of one that cannot be had, or with the agent's own.
+    Prefer(Category, Option<String>),
+    /// Puts an entry of the history into the draft.
+    Recall(String),
+    /// Closes a menu, and does nothing else.
+    Close,
     Open(Goal),
     SignIn(SignIn),
     Restart,

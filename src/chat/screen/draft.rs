@@ -58,11 +58,15 @@ impl Painter<'_> {
         match (chat.phase(), chat.focus()) {
             _ if chat.command_has_keys() => vec!["Keys go to the command", "Ctrl+F leaves it"],
             (_, Focus::Command(_)) => vec!["Ctrl+F leaves the command"],
+            (_, Focus::Instead) => vec!["What should it do instead?"],
             _ if !chat.questions().is_empty() => vec![],
             _ if chat.shell().is_running() => {
                 vec!["Ctrl+F types into the command", "Ctrl+C stops it"]
             }
-            (Phase::Working, _) => vec!["Esc cancels", "Ctrl+O shows hidden lines"],
+            (Phase::Working, _) if connection.can_steer() => {
+                vec!["Esc cancels", "Enter steers", "Tab queues", "Ctrl+O shows hidden lines"]
+            }
+            (Phase::Working, _) => vec!["Esc cancels", "Enter queues", "Ctrl+O shows hidden lines"],
             (Phase::Cancelling, _) => vec!["Ctrl+C quits", "/restart restarts the agent"],
             (Phase::SigningIn, _) => vec!["Esc gives up"],
             _ if has_begun => {

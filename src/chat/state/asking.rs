@@ -4,15 +4,19 @@ use std::time::Duration;
 
 use super::{Chat, Focus};
 use crate::chat::{
-    connection::OptionId,
+    composer::Delivery,
+    connection::{OptionId, Phase},
     effect::Request,
-    questions::{Action, Answered, Question, Questions, menus},
+    questions::{Action, Answered, Question, Questions, Sight, menus},
 };
 
 impl Chat {
-    /// The first question is before the user's eyes from now on.
+    /// The first question is before the user's eyes from now on, as far as the last frame had room.
     pub fn show_question(&mut self, now: Duration) {
-        self.questions.show(now);
+        match self.geometry.question.sight {
+            Sight::Nothing => self.hide_question(),
+            sight => self.questions.show(now, sight),
+        }
     }
 
     /// The first question is out of sight.
@@ -21,12 +25,21 @@ impl Chat {
         self.return_keys_to_draft();
     }
 
+    /// The question may no longer fit, and the frame that finds out may be a while in coming.
+    pub fn resized(&mut self) {
+        let is_redirecting = self.focus == Focus::Instead;
+        self.hide_question();
+        if is_redirecting {
+            self.focus = Focus::Instead;
+        }
+    }
+
     /// A held key turns out to be no answer, and is typed after all.
     fn return_keys_to_draft(&mut self) {
         if let Some(key) = self.questions.release_key() {
             self.composer.type_late(key);
         }
-        if self.focus == Focus::Question {
+        if matches!(self.focus, Focus::Question | Focus::Instead) {
             self.focus = Focus::Draft;
         }
     }
@@ -39,6 +52,31 @@ impl Chat {
             self.return_keys_to_draft();
         }
         result
+    }
+
+    /// Keeps the questions about a call true to it. One that has changed must be seen anew.
+    pub(super) fn follow_call(&mut self, path: &[String], has_other_arguments: bool) {
+        if let Some(call) = self.context.transcript().waiting(path) {
+            if self.questions.update_call(path, call, self.connection.directory()) {
+                self.hide_question();
+                self.context.ring_if_away();
+            }
+        } else if has_other_arguments {
+            // What it has become cannot be shown, so it cannot be allowed either.
+            self.cancel_questions(|questions| {
+                questions.withdraw(|question| question.call_path() == Some(path))
+            });
+        }
+    }
+
+    /// Rejects the call, and ends the turn so that the model reads `words` before it does anything
+    /// else. Steering would not do: agents differ on whether a rejection ends the turn.
+    pub(super) fn redirect(&mut self, words: &str) {
+        let rejection = self.questions.first().and_then(|question| question.by_key('n'));
+        self.answer(rejection.unwrap_or(Action::Decline));
+        self.cancel();
+        self.composer.enqueue(words.to_owned(), Delivery::Queued);
+        self.composer.outbox_mut().hurry_last();
     }
 
     pub(super) fn ask(&mut self, question: Question) {
@@ -69,13 +107,32 @@ impl Chat {
         });
     }
 
-    /// Without a conversation to return to, closing a menu ends the chat.
+    /// A menu that the connection waits for cannot just be closed: without a conversation to
+    /// return to, that ends the chat.
     pub(super) fn close_menu(&mut self) {
-        self.answer(if self.connection.has_session() { Action::Dismiss } else { Action::Quit });
+        let is_awaited =
+            self.phase() == Phase::Choosing && !self.questions.iter().any(Question::is_decision);
+        self.answer(match (is_awaited, self.connection.has_session()) {
+            (false, _) => Action::Close,
+            (_, true) => Action::Dismiss,
+            (_, false) => Action::Quit,
+        });
     }
 
     /// Answers the first question.
     pub(super) fn answer(&mut self, action: Action) {
+        match action {
+            Action::Allow(_) if self.questions.has_unread_part() => {
+                return self.hint("Not answered: PgDn shows the rest first");
+            }
+            Action::Reject(_) => self.connection.note_rejection(),
+            Action::Redirect => {
+                self.questions.unpick();
+                self.focus = Focus::Instead;
+                return;
+            }
+            _ => {}
+        }
         let Some(answered) = self.change_questions(|questions| questions.answer(action)) else {
             return;
         };
@@ -100,13 +157,21 @@ impl Chat {
         match action {
             Action::ShowOption(option) => self.choose_value(&option, ""),
             Action::SetOption { option, value } => connection.set_option(context, option, value),
+            Action::Prefer(category, value) => connection.prefer(context, category, value),
+            Action::Recall(text) => self.composer.recall(context, &text),
+            Action::Close => {}
             Action::Open(goal) => connection.open(context, goal),
             Action::SignIn(way) => connection.sign_in(context, way),
             Action::Restart => connection.restart(context),
             Action::Quit => context.request(Request::Quit),
             Action::Dismiss => connection.carry_on(context),
             // Only the agent's questions have these.
-            Action::Permission(_) | Action::Value(_) | Action::Next | Action::Decline => {}
+            Action::Allow(_)
+            | Action::Reject(_)
+            | Action::Redirect
+            | Action::Value(_)
+            | Action::Next
+            | Action::Decline => {}
         }
     }
 
@@ -119,7 +184,12 @@ impl Chat {
         } else if name.is_empty() {
             self.ask(menus::values(option));
         } else {
-            self.context.hint(&format!("{} has no choice called {name}", option.name));
+            let ids: Vec<&str> = option.values.iter().map(|value| value.id.as_str()).collect();
+            self.context.error(&format!(
+                "{} has no choice called `{name}`. Choose from {}",
+                option.name,
+                ids.join(", ")
+            ));
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::chat::{
     effect::{Effect, Invocation, Request},
 };
 
-fn options(mode: &str) -> Value {
+pub fn options(mode: &str) -> Value {
     let select = |id: &str, current: &str, values: [&str; 2]| {
         let values = values.map(|value| json!({"value": value, "name": value}));
         json!({"id": id, "name": id, "category": id, "type": "select", "currentValue": current, "options": values})
@@ -76,7 +76,7 @@ fn signing_in_through_the_terminal_reconnects() {
         test.requests(),
         [Request::SignIn(Invocation {
             arguments: vec!["login".to_owned()],
-            variables: Vec::new()
+            ..Invocation::default()
         })]
     );
     test.chat.signed_in(Ok(()));
@@ -112,6 +112,25 @@ fn continue_takes_this_directorys_latest_and_a_prompt_waits_for_a_late_replay() 
     test.wait(250);
     test.expect("session/prompt");
     test.shows("> Before\n\n> Next");
+}
+
+#[test]
+fn the_list_goes_past_empty_pages_stops_at_a_cursor_that_repeats_and_is_ordered_by_time() {
+    let mut test = Test::starting(Goal::Latest);
+    test.reply(
+        "initialize",
+        json!({"agentCapabilities": {"loadSession": true, "sessionCapabilities": {"list": {}}}}),
+    );
+    test.reply("session/list", json!({"sessions": [], "nextCursor": "a"}));
+    test.reply("session/list", json!({"sessions": [], "nextCursor": "b"}));
+    let sessions = json!([
+        {"sessionId": "undated", "updatedAt": "yesterday"},
+        {"sessionId": "older", "updatedAt": "2026-01-02T11:00:00+02:00"},
+        {"sessionId": "whole", "updatedAt": "2026-01-02T10:00:00Z"},
+        {"sessionId": "latest", "updatedAt": "2026-01-02T10:00:00.5Z"},
+    ]);
+    test.reply("session/list", json!({"sessions": sessions, "nextCursor": "a"}));
+    assert_eq!(test.expect("session/load")["sessionId"], "latest");
 }
 
 #[test]
@@ -187,4 +206,26 @@ fn in_claudes_replay_the_terminals_wording_tells_a_refusal_from_a_failure() {
         json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "failed"}),
     );
     test.shows("⊘ Shell rm a  rejected\n\n");
+}
+
+#[test]
+fn a_cancelled_request_is_an_interruption_and_a_turn_that_only_says_it_ended_well_is_a_failure() {
+    let mut test = Test::working_with(json!({"agentInfo": {"name": "codex-acp"}}));
+    test.update(json!({"sessionUpdate": "notice", "severity": "warning", "title": "Slow", "description": "Try later"}));
+    test.receive(
+        json!({"id": test.asked, "error": {"code": -32800, "message": "Request cancelled"}}),
+    );
+    test.shows("Try later");
+    test.shows("Interrupted");
+
+    test.press("Again\r");
+    test.expect("session/prompt");
+    let info =
+        |codex: Value| json!({"sessionUpdate": "session_info_update", "_meta": {"codex": codex}});
+    test.update(info(json!({"error": {"message": "Reconnecting... 1/5", "willRetry": true}})));
+    test.update(info(json!({"threadStatus": {"type": "systemError"}})));
+    test.update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "HTTP 429"}}));
+    test.answer(json!({"stopReason": "end_turn"}));
+    test.shows("Reconnecting... 1/5");
+    test.shows("✗ HTTP 429");
 }
