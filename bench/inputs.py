@@ -60,3 +60,16 @@ def saved_logs(home: Path, count: int) -> list[Path]:
         if not path.exists():
             os.link(log(home, 1), path)
     return paths
+
+
+def searched_logs(home: Path, count: int) -> Path:
+    """A home with that many separate logs of a megabyte. One has a rare word at its end."""
+    own = home / f"search-{count}"
+    project = own / ".claude/projects/-project"
+    if not project.exists():
+        project.mkdir(parents=True)
+        text = log(home, 1).read_bytes()
+        for number in range(count):
+            rare = text.replace(b"END-OF-LOG", b"zanzibar") if number == count // 2 else text
+            (project / f"{number}.jsonl").write_bytes(rare)
+    return own

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds toolfold and its inputs, runs it beside its peers, and prints the ratios.
 
-Needs Linux, jq and GNU time. wisp and claude-history are used if they are on the PATH.
+Needs Linux, jq and GNU time. ripgrep, wisp and claude-history are used if they are on the PATH.
 """
 
 from __future__ import annotations
@@ -124,6 +124,21 @@ def bench_list() -> None:
     ratio("list, 2,000 logs of 1 MB", own, base, None, "wc")
 
 
+def bench_search() -> None:
+    home = inputs.searched_logs(FOLDER, 500)
+    rare: Command = [TOOLFOLD, "search", "--all", "zanzibar"]
+    report("search, 500 logs of 1 MB, a rare word", peak_mib(rare, home), " MiB", 40)
+    if is_installed("rg"):
+        ripgrep: Command = ["rg", "-ilF", "zanzibar", home / ".claude/projects"]
+        base, own = wall_times([ripgrep, rare], home, 11)
+        ratio("search, a rare word", own, base, 1.5, "rg")
+        firsts = []
+        for _ in range(ROUNDS):
+            with Terminal([TOOLFOLD, "search", "--all", "return"], home) as picker:
+                firsts.append(picker.wait_for("▌"))
+        ratio("search, a word in all, first hits", statistics.median(firsts), base, 1.5, "rg")
+
+
 def client(name: str, *flags: str) -> Terminal:
     agent = [sys.executable, str(inputs.HERE / "flood_agent.py"), *flags]
     command: Command = [TOOLFOLD, "chat", "--", *agent]
@@ -174,6 +189,7 @@ def main() -> None:
         "formats": bench_formats,
         "view": bench_view,
         "list": bench_list,
+        "search": bench_search,
         "chat": bench_chat,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -24,6 +24,11 @@ use crate::{
     threads,
 };
 
+/// A summary's rows in output that has no terminal to ask.
+pub const DEFAULT_HEIGHT: usize = 40;
+/// A lower terminal would not get a row for each section, and so has to scroll.
+pub const LEAST_HEIGHT: usize = 18;
+
 /// The ways to draw a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Page {
@@ -109,7 +114,6 @@ pub fn summary_rows(report: &Report, layout: &Layout, height: Option<usize>) -> 
 }
 
 /// The summary or the net diff of the conversation in `spool`, for a screen of this size.
-#[cfg_attr(not(test), expect(dead_code, reason = "for chat's /summary and /diff"))]
 pub fn of_spool(
     spool: &Store,
     page: Page,
@@ -121,7 +125,7 @@ pub fn of_spool(
         read(Origin::File(spool.clone(), None), "the conversation", digest, || true)?.report;
     let layout = look.layout.clone().width(width);
     Ok(match page {
-        Page::Summary => summary_rows(&report, &layout, Some(height)),
+        Page::Summary => summary_rows(&report, &layout, Some(height.max(LEAST_HEIGHT))),
         Page::Changes => rows(&report.changes(), &layout).flatten().collect(),
     })
 }

@@ -1,5 +1,7 @@
 //! What a chat asks of the world, since it touches no process, file or terminal itself.
 
+use crate::report::Page;
+
 /// A file that a message may refer to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -60,6 +62,8 @@ pub enum Request {
     /// Lends the terminal to the agent's own sign-in.
     SignIn(Invocation),
     View,
+    /// Appends the summary or the net change.
+    Report(Page),
     Suspend,
     /// The user is needed, and may be looking elsewhere.
     Bell,

@@ -41,10 +41,14 @@ use super::{
 };
 use crate::{
     error::{Error, Result, ResultExt},
-    platform, saved,
+    look::Look,
+    platform,
+    report::{self, Page},
+    saved,
     settings::Launch,
     terminal,
 };
+use toolfold_core::Row;
 
 /// The exit code that a shell gives a command which it cannot start.
 const CANNOT_START: i64 = 127;
@@ -103,6 +107,21 @@ impl Host {
     /// The conversation for the viewer, or `None` if there is no temporary file to keep it in.
     pub fn spool(&mut self) -> Option<Store> {
         self.recorder.spool()
+    }
+
+    /// The summary or the net change so far. If there is none, a hint says why.
+    pub fn report(&mut self, page: Page, look: &Look, size: (usize, usize)) -> Vec<Row> {
+        let rows = match self.spool() {
+            Some(spool) => report::of_spool(&spool, page, look, size),
+            None => Err(Error::new("That needs a temporary file, and none can be written")),
+        };
+        match rows {
+            Ok(rows) => [vec![Row::new()], rows].concat(),
+            Err(error) => {
+                self.chat.hint(error.to_string().lines().next().unwrap_or_default());
+                Vec::new()
+            }
+        }
     }
 
     pub fn now(&self) -> Duration {

@@ -22,6 +22,7 @@ use crate::{
     error::Result,
     look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
     platform::{self, Signal},
+    report,
     terminal::{self, rows::RowWriter},
     threads::{self, Pause},
 };
@@ -110,6 +111,12 @@ impl Plain<'_> {
                 Request::Bell if look::is_dumb_terminal() => terminal::write("\x07")?,
                 Request::Bell => terminal::alert(&self.host.chat.headline())?,
                 Request::View => self.append(&text::sentence(&self.layout(), NO_VIEWER))?,
+                Request::Report(page) => {
+                    self.write()?;
+                    let rows =
+                        self.host.report(page, self.look, (self.width(), report::DEFAULT_HEIGHT));
+                    self.append(&rows)?;
+                }
                 Request::SignIn(invocation) => {
                     self.host.sign_in(invocation);
                     return Ok(true);

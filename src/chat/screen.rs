@@ -37,6 +37,9 @@ use crate::{
     view::{Origin, Viewer},
 };
 
+/// What a summary leaves of the screen.
+const COMPOSER_ROWS: usize = 6;
+
 /// Who has the terminal. The agent's messages are dealt with whoever it is.
 enum Foreground {
     Chat,
@@ -196,6 +199,11 @@ impl Screen<'_> {
                     self.reclaim_terminal()?;
                 }
                 Request::View => self.view()?,
+                Request::Report(page) => {
+                    self.settle();
+                    let size = (self.size.0, self.size.1.saturating_sub(COMPOSER_ROWS));
+                    self.inline.settle(&self.host.report(page, self.look, size));
+                }
                 Request::Edit(text) => {
                     self.lend_terminal(Mode::Normal)?;
                     self.host.edit(&text);

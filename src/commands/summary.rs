@@ -11,16 +11,12 @@ use super::reporting;
 use crate::{
     cli::report::Summary,
     error::Result,
-    report::{self, json},
+    report::{self, DEFAULT_HEIGHT, LEAST_HEIGHT, json},
     terminal::{self, rows::RowWriter},
 };
 
-/// For output that has no terminal to ask.
-const DEFAULT_HEIGHT: usize = 40;
 /// The command, the note on which conversation it is, and the next prompt share the screen.
 const SHELL_ROWS: usize = 4;
-/// A lower terminal would not get a row for each section, and so has to scroll.
-const LEAST_HEIGHT: usize = 18;
 
 pub fn run(arguments: &Summary) -> Result<ExitCode> {
     let look = reporting::look(&arguments.output)?;

@@ -228,6 +228,23 @@ fn the_viewer_opens_hidden_lines_while_the_agent_goes_on_and_leaves_the_scrollba
 }
 
 #[test]
+fn the_summary_and_the_net_change_are_added_to_the_scrollback() {
+    let (_home, mut terminal, mut agent) = start(&[]);
+    let prompt = prompt(&mut terminal, &agent, "Go");
+    agent.command("make test", "failed", "error: no rule");
+    agent.end_turn(&prompt, "end_turn");
+    terminal.shows("1 failed");
+    terminal.press("/summary");
+    terminal.shows("> /summary");
+    terminal.press("\r");
+    terminal.shows("Still failing");
+    terminal.press("/diff");
+    terminal.shows("> /diff");
+    terminal.press("\r");
+    terminal.shows("No file");
+}
+
+#[test]
 fn the_editor_changes_the_draft_and_the_history_outlasts_the_run() {
     let home = Home::new();
     agent::install(&home);

@@ -1,6 +1,9 @@
 //! Our `/commands`, and how they share their names with the agent's.
 
-use crate::chat::connection::{Category, Named, Offer};
+use crate::{
+    chat::connection::{Category, Named, Offer},
+    report::Page,
+};
 
 /// Reaches our command when the agent has one of the same name.
 const PREFIX: &str = "toolfold:";
@@ -15,6 +18,7 @@ pub enum Command {
     New,
     Resume,
     View,
+    Report(Page),
     Login,
     Restart,
     Quit,
@@ -24,14 +28,19 @@ impl Command {
     /// Whether it runs at once. Otherwise it waits behind what is queued, until the agent is idle.
     pub fn can_run(self, is_in_turn: bool) -> bool {
         match self {
-            Self::Help | Self::Queue | Self::View | Self::Restart | Self::Quit => true,
+            Self::Help
+            | Self::Queue
+            | Self::View
+            | Self::Report(_)
+            | Self::Restart
+            | Self::Quit => true,
             Self::Mode | Self::Model | Self::Options => is_in_turn,
             Self::New | Self::Resume | Self::Login => false,
         }
     }
 }
 
-const OURS: [(&str, Command, &str); 11] = [
+const OURS: [(&str, Command, &str); 13] = [
     ("help", Command::Help, "Show the keys"),
     ("mode", Command::Mode, "Choose what the agent may do without asking"),
     ("model", Command::Model, "Choose the model"),
@@ -40,6 +49,8 @@ const OURS: [(&str, Command, &str); 11] = [
     ("new", Command::New, "Start a new conversation"),
     ("resume", Command::Resume, "Go back to an earlier conversation"),
     ("view", Command::View, "Open the conversation in the viewer"),
+    ("summary", Command::Report(Page::Summary), "Say what has changed and what still fails"),
+    ("diff", Command::Report(Page::Changes), "Show the net change to each file"),
     ("login", Command::Login, "Sign in"),
     ("restart", Command::Restart, "Restart the agent, in the same conversation"),
     ("quit", Command::Quit, "Leave"),

@@ -1,7 +1,7 @@
 //! The `pattern` and `format` that a form's text must have.
 
 use jiff::{Timestamp, civil::Date};
-use regex_lite::Regex;
+use regex::Regex;
 use url::Url;
 
 #[derive(Clone, Debug, Default)]

@@ -76,6 +76,7 @@ impl Chat {
             Command::Resume if argument.is_empty() => connection.open(context, Goal::Pick),
             Command::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),
             Command::View => context.request(Request::View),
+            Command::Report(page) => context.request(Request::Report(page)),
             Command::Login => connection.offer_sign_in(context, WantedBy::User),
             Command::Restart => connection.restart(context),
             Command::Quit => context.request(Request::Quit),

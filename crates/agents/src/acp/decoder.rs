@@ -244,9 +244,9 @@ impl Acp {
                 if !message.error.exists()
                     && self.requests.iter().any(|open| matches!(open.1, Request::Prompt)) =>
             {
-                if answer.stop_reason.is("cancelled") {
-                    cx.events.extend(user_message::interruption());
-                }
+                let is_cancelled = answer.stop_reason.is("cancelled");
+                cx.events
+                    .extend(is_cancelled.then(user_message::interruption).into_iter().flatten());
             }
             _ if error.code.int() == Some(REQUEST_CANCELLED) => {
                 self.session.end_turn("cancelled", cx)

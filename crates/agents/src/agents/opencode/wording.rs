@@ -36,18 +36,16 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             Some(note) if note.contains("timeout") => outcome.fail("timed out"),
             _ => {}
         }
-    } else if shape == Shape::Agent
-        && text
-            .head()
-            .lines()
-            .next()
-            .is_some_and(|tag| tag.starts_with("<task ") && tag.contains("state=\"error\""))
+    } else if (shape == Shape::Agent && text.head().lines().next().is_some_and(is_failed_task))
+        || (shape == Shape::Other && text.head().starts_with(INVALID))
     {
-        outcome.status = Some(Status::Failed);
-    } else if shape == Shape::Other && text.head().starts_with(INVALID) {
         outcome.status = Some(Status::Failed);
     }
     Rest::Output
+}
+
+fn is_failed_task(tag: &str) -> bool {
+    tag.starts_with("<task ") && tag.contains("state=\"error\"")
 }
 
 pub fn clean_result(shape: Shape, text: &str) -> &str {
