@@ -108,6 +108,17 @@ pub struct Call {
     pub(crate) stamp: Option<SystemTime>,
     pub(crate) duration: Option<Duration>,
     pub(crate) timing: Timing,
+    /// For a command in the background: the output that was drawn with its start.
+    pub(crate) first_output: Option<FirstOutput>,
+}
+
+/// What a command had printed when it went to the background.
+#[derive(Clone, Debug)]
+pub(crate) enum FirstOutput {
+    /// Its later block need not repeat this.
+    Harmless(Body),
+    /// It must not pass for a success, even if its end is never told.
+    NamesError,
 }
 
 /// What only a digest needs to know of a call.

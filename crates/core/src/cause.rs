@@ -1,12 +1,16 @@
 //! R10: which lines of a failure's output name its cause, and so survive a cut.
 //!
-//! This only chooses among lines that would be hidden. It never decides a call's status.
+//! This chooses among lines that would be hidden, and never makes a call a failure.
 
 use std::{ops::Range, sync::LazyLock};
 
 use memchr::memmem::Finder;
 
-use crate::{Call, Category, Status, text::escape};
+use crate::{
+    Call, Category, Status,
+    call::{FirstOutput, Reply},
+    text::escape,
+};
 
 /// Later errors mostly follow from the first ones.
 const MOST_CAUSES: usize = 3;
@@ -51,9 +55,24 @@ impl Failure {
         match call.state() {
             Status::Failed => Some(Self::Certain),
             _ if call.kind() != Category::Command => None,
+            Status::Background => Some(Self::Possible),
             status => (status.is_stopped() || is_compound()).then_some(Self::Possible),
         }
     }
+}
+
+/// The output so far, if `call` is a command in the background that has some.
+pub(crate) fn first_output(call: &Call) -> Option<FirstOutput> {
+    let (Status::Background, Category::Command, Some(Reply::Output(body))) =
+        (call.state(), call.kind(), &call.reply)
+    else {
+        return None;
+    };
+    Some(if find(&body.text(), Failure::Possible).is_empty() {
+        FirstOutput::Harmless(body.clone())
+    } else {
+        FirstOutput::NamesError
+    })
 }
 
 /// The indexes of the first different lines of `output` that name an error.

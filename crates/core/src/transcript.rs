@@ -13,7 +13,7 @@ use self::{group::OpenGroup, paragraphs::Paragraphs, past::Past};
 use crate::{
     Block, Call, Category, Event, Status, Step,
     block::{Content, Spacing},
-    call::Timing,
+    call::{FirstOutput, Timing},
     meter::Meter,
     plan::Plan,
     recap::{Recap, Tally},
@@ -324,7 +324,10 @@ impl Transcript {
         while !self.queue.is_empty() {
             self.settle_first(stop);
         }
-        self.end_background(open_calls_become, |call| call.state().is_open() && !call.by_user);
+        self.end_background(open_calls_become, |call| {
+            let has_complained = matches!(call.first_output, Some(FirstOutput::NamesError));
+            (call.state().is_open() || has_complained) && !call.by_user
+        });
     }
 
     fn settle_recap(&mut self) {

@@ -5,7 +5,8 @@ use std::{sync::Arc, time::Duration};
 use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Color, Layout, Row, Status, Style,
-    call::{Reply, Timing},
+    call::{FirstOutput, Reply, Timing},
+    cause,
     summary::{self, Counts, Tense},
     text::{
         escape,
@@ -123,10 +124,10 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
 
 /// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
 pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
-    let sign = match call.timing {
-        Timing::Overdue => (layout.glyphs.overdue, Color::CYAN),
-        _ => sign(layout, call.state()),
-    };
+    let is_in_doubt = call.timing == Timing::Overdue
+        || matches!(cause::first_output(call), Some(FirstOutput::NamesError));
+    let sign =
+        if is_in_doubt { (layout.glyphs.overdue, Color::CYAN) } else { sign(layout, call.state()) };
     let mut line = signed(sign, call.name.as_deref().unwrap_or("Tool"));
     let margin = layout.indent(indent);
     // Further rows line up under the subject, which keeps them apart from the output.
@@ -151,10 +152,15 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
         line.push(lines.peek().map_or("", |_| newline), Style::DIM);
         rows.extend(line.wrap_indented(&hanging, layout.width));
     }
-    let in_part = usize::from(rows.len() > most);
-    rows.truncate(most);
-    if let left @ 1.. = lines.count() + in_part {
-        rows.push(hidden(layout, hanging.width(), left, in_part));
+    let (in_part, unseen) = (usize::from(rows.len() > most), lines.clone().count());
+    // A marker for one short line would take the same room as the line.
+    if let Some(last) = lines.next().filter(|_| unseen == 1) {
+        let line = Row::styled(&escape::spell_out(last), Style::PLAIN);
+        rows.extend(line.wrap_indented(&hanging, layout.width).take(2));
+    }
+    if unseen > 1 || rows.len() > most.saturating_add(1) {
+        rows.truncate(most);
+        rows.push(hidden(layout, hanging.width(), unseen + in_part, in_part));
     }
 
     let notes = notes(layout, call, first_note);

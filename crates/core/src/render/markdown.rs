@@ -198,9 +198,9 @@ impl<'a> Writer<'a> {
                 self.styles.pop();
                 if let Some((url, start)) = self.links.pop()
                     && !url.is_empty()
-                    && !self.line.text().get(start..).is_some_and(|words| names(words, &url))
                 {
-                    self.line.push(&format!(" ({url})"), Style::DIM);
+                    let rest = unsaid(self.line.text().get(start..).unwrap_or_default(), &url);
+                    self.line.push(&rest, Style::DIM);
                 }
             }
             TagEnd::Paragraph | TagEnd::HtmlBlock => self.end_block(),
@@ -302,11 +302,30 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Whether a link's words already say where it leads, as `src/a.rs:7` does for `/home/me/src/a.rs#L7`.
-fn names(words: &str, url: &str) -> bool {
+/// What must follow a link's words to say where it leads. `src/a.rs:7` says all of
+/// `/home/me/src/a.rs#L7`, and `src/a.rs` lacks only the line.
+fn unsaid(words: &str, url: &str) -> String {
     // Images can nest, so the words may be most of a huge line. No more than the address can match.
     let words = &words[..words.ceil_char_boundary(url.len() + 1)];
-    let file = |text| str::split(text, [':', '#']).next().unwrap_or_default();
-    let folder = file(url).strip_suffix(file(words)).filter(|_| !file(words).is_empty());
-    words == url || (url.starts_with('/') && folder.is_some_and(|folder| folder.ends_with('/')))
+    let (name, said) = file_and_line(words);
+    let (path, line) = file_and_line(url.strip_prefix("file://").unwrap_or(url));
+    let folder = path.strip_suffix(name).filter(|_| !name.is_empty() && !path.contains("://"));
+    let is_named = folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
+    match line {
+        _ if words == url => String::new(),
+        _ if !is_named => format!(" ({url})"),
+        Some(line) if said.is_none() => format!(":{}", line.replace('L', "").replace('C', ":")),
+        _ => String::new(),
+    }
+}
+
+/// Splits `a.rs:7`, `a.rs:7:2` or `a.rs#L7-L9`.
+fn file_and_line(text: &str) -> (&str, Option<&str>) {
+    let file = text.trim_end_matches(|c: char| c.is_ascii_digit() || ":#LC-–".contains(c));
+    let mark = text[file.len()..].find([':', '#']).map(|at| file.len() + at);
+    let place = mark.and_then(|at| {
+        let line = text[at..].strip_prefix("#L").or_else(|| text[at..].strip_prefix(':'))?;
+        line.starts_with(|c: char| c.is_ascii_digit()).then_some((&text[..at], Some(line)))
+    });
+    place.unwrap_or((text, None))
 }

@@ -6,7 +6,8 @@ use super::{OpenGroup, Queued, Transcript};
 use crate::{
     Call, Diff, Event, Status,
     block::Content,
-    call::{Reply, Timing},
+    call::{FirstOutput, Reply, Timing},
+    cause,
     diff::FileStatus,
     fold,
 };
@@ -143,8 +144,9 @@ impl Transcript {
         } else if let Some(at) = self.background.iter().position(|call| call.id == id) {
             change(Arc::make_mut(&mut self.background[at]));
             if self.background[at].state().is_final()
-                && let Some(call) = self.background.remove(at)
+                && let Some(mut call) = self.background.remove(at)
             {
+                drop_repeated_output(Arc::make_mut(&mut call));
                 self.settle_before_late_block();
                 self.settle_group(vec![call]);
             }
@@ -156,6 +158,7 @@ impl Transcript {
         let mut rest = call.continuation();
         rest.conversation = call.conversation.take();
         rest.focused = call.focused.take();
+        rest.first_output = cause::first_output(call);
         if call.timing == Timing::Overdue {
             (rest.reply, rest.diffs) = (call.reply.take(), mem::take(&mut call.diffs));
         }
@@ -240,6 +243,24 @@ fn merge(call: &mut Call, mut update: Call) {
         new.before = mem::take(&mut old.before);
     }
     call.merge(update);
+}
+
+/// Agents end a background command with all of its output. A failure keeps that, for its cause.
+fn drop_repeated_output(call: &mut Call) {
+    let (Some(FirstOutput::Harmless(drawn)), Status::Succeeded, Some(Reply::Output(body))) =
+        (call.first_output.take(), call.state(), &mut call.reply)
+    else {
+        return;
+    };
+    let (drawn, whole) = (drawn.text(), body.load());
+    if let Some(rest) = whole.strip_prefix(drawn.trim_end()) {
+        // A line that has grown since is drawn again.
+        let start = match rest.split_once('\n').unwrap_or((rest, "")) {
+            (end, after) if end.trim().is_empty() => whole.len() - after.len(),
+            _ => drawn.trim_end().rfind('\n').map_or(0, |newline| newline + 1),
+        };
+        *body = whole[start..].into();
+    }
 }
 
 fn shorten(path: &mut String, directory: &str) {

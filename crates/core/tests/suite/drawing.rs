@@ -221,6 +221,28 @@ fn a_link_to_the_file_that_its_words_name_is_not_spelled_twice() {
 }
 
 #[test]
+fn a_link_to_a_file_says_its_line_once() {
+    for (link, drawn) in [
+        ("[src/a.rs](/shop/src/a.rs:55)", "src/a.rs:55"),
+        ("[`a.rs`](src/a.rs#L5-L9)", "a.rs:5-9"),
+        ("[a.rs:7](./src/a.rs#L7)", "a.rs:7"),
+        ("[a.rs:7](file:///shop/a.rs#L7)", "a.rs:7"),
+        ("[a.h2](/shop/a.h2:3:4)", "a.h2:3:4"),
+        ("[a.md](a.md#usage)", "a.md (a.md#usage)"),
+        ("[a.rs](https://x.org/a.rs#L7)", "a.rs (https://x.org/a.rs#L7)"),
+    ] {
+        assert_eq!(texts(&prose(link, WIDTH)), [drawn]);
+    }
+}
+
+#[test]
+fn the_last_line_of_a_long_command_is_not_traded_for_a_marker() {
+    let last_row = |count| texts(&Layout::new(WIDTH).group([shell(&lines(count), "")])).pop();
+    assert_eq!(last_row(13).unwrap().trim(), "line 13");
+    assert_eq!(last_row(14).unwrap().trim(), "… 2 lines hidden");
+}
+
+#[test]
 fn a_code_block_copies_cleanly() {
     let rows = prose(&format!("```\nif x:\n    {}\n```", "y".repeat(30)), 20);
     assert_eq!(texts(&rows), ["if x:", &format!("    {}", "y".repeat(16)), &"y".repeat(14)]);
