@@ -14,7 +14,12 @@ use self::{
     history::History,
     wire::{Envelope, Line, Payload},
 };
-use super::{Codex, item::Item, prose, user::is_injected};
+use super::{
+    Codex,
+    item::Item,
+    prose,
+    user::{is_injected, with_images},
+};
 use crate::{
     decode::{
         context::Context,
@@ -236,7 +241,9 @@ impl Log {
     fn event(&mut self, payload: &Payload, cx: &mut Context) {
         match &*payload.kind.text() {
             "item_completed" => self.item(&payload.item, cx),
-            "user_message" => self.prompt(&payload.message.text(), cx),
+            "user_message" => {
+                self.prompt(&with_images(&payload.message.text(), payload.local_images), cx)
+            }
             "agent_message" => self.say(Copy::Display, &payload.message.text(), cx),
             "agent_reasoning" => self.think(Copy::Display, &payload.text.text(), cx),
             "exec_command_end"

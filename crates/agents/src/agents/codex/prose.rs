@@ -71,13 +71,17 @@ pub fn readable(message: &str, setting: &Setting) -> String {
     text
 }
 
-/// A line such as `::git-push{cwd="/shop" branch="main"}`, as an entry of a list.
+/// A line such as `::git-push{cwd="/shop" branch="main"}`, as an entry of a list. Those about Git
+/// only set the app's buttons, unless they give an address.
 fn directive(line: &str) -> Option<String> {
     let (name, attributes) = line.strip_prefix("::")?.strip_suffix('}')?.split_once('{')?;
     let is_name = name.contains('-') && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
     let attributes = shlex::split(attributes).filter(|_| is_name)?;
     let pairs: Vec<_> =
         attributes.iter().map(|pair| pair.split_once('=')).collect::<Option<_>>()?;
+    if name.starts_with("git-") && pairs.iter().all(|(key, _)| *key != "url") {
+        return Some(String::new());
+    }
     let shown = pairs.iter().filter(|(key, value)| *key != "cwd" && *value != "false");
     let details: String = shown.map(|(key, value)| format!(", {key} {value}")).collect();
     Some(format!("- {}{details}\n", name.replace('-', " ")))

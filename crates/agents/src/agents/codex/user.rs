@@ -1,6 +1,9 @@
 //! Sorts what Codex stores as messages of the user.
 
-use crate::decode::{markup, user_message::UserMessage};
+use crate::{
+    decode::{markup, user_message::UserMessage},
+    json::Json,
+};
 
 /// Elements that it puts before or after the user's words.
 const BOOKKEEPING: &[&str] = &[
@@ -14,15 +17,34 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 /// How its apps begin the lists of files that they put before the request.
-const PREAMBLES: [&str; 2] = ["# Context from my IDE setup:", "# Files mentioned by the user:"];
+const PREAMBLES: [&str; 2] = ["# Context from my IDE setup:", FILES];
+const FILES: &str = "# Files mentioned by the user:";
 
 pub fn read_user_message(text: &str) -> UserMessage {
     let has_preamble = PREAMBLES.iter().any(|start| text.trim_start().starts_with(start));
     let request = text.split_once("## My request for Codex:\n").filter(|_| has_preamble);
     match markup::without(request.map_or(text, |pair| pair.1), BOOKKEEPING).trim() {
         text if is_instructions(text) => UserMessage::Nothing,
-        text => UserMessage::words(text),
+        text => {
+            let files = request.and_then(|pair| pair.0.split_once(FILES)).map_or("", |pair| pair.1);
+            let entries = files.lines().take_while(|line| !line.starts_with("# "));
+            let names = entries.filter_map(|line| line.strip_prefix("## ")?.split_once(": "));
+            let names: String = names.map(|(name, _)| format!("\n[{name}]")).collect();
+            UserMessage::words(&format!("{text}{names}"))
+        }
     }
+}
+
+/// `message` with a line for each attached image that it does not name itself.
+pub fn with_images(message: &str, paths: Json) -> String {
+    let mut text = message.to_owned();
+    for path in paths.items().iter().map(|path| path.text()) {
+        if !message.contains(&*path) {
+            text.push_str(if text.ends_with('\n') { "[" } else { "\n[" });
+            text.extend([path.rsplit(['/', '\\']).next().unwrap_or_default(), "]"]);
+        }
+    }
+    text
 }
 
 fn is_instructions(text: &str) -> bool {

@@ -102,7 +102,10 @@ impl Calls {
                 call = call.subject(self.tasks.get(&target).unwrap_or(&target));
                 Open::Close(target)
             }
-            "write_stdin" => Open::Call(Box::new(Tool::new(&Codex, tool.name, Shape::Shell))),
+            "write_stdin" => {
+                call = call.subject(keys(&fields.chars.text()));
+                Open::Call(Box::new(Tool::new(&Codex, tool.name, Shape::Shell)))
+            }
             _ => Open::Call(Box::new(tool)),
         };
         if name == "spawn_agent" {
@@ -227,7 +230,7 @@ impl Calls {
                 call.status(Status::Background)
             }
             Open::Wait if fields.timed_out.is_true() => {
-                call.status(Status::Unfinished).reason("timed out")
+                call.status(Status::Succeeded).reason("no answer yet")
             }
             Open::Close(thread) => {
                 self.agents.closed(&thread, fields.previous_status.or(fields.status));
@@ -279,4 +282,18 @@ impl Calls {
         self.end_turn(cx);
         self.agents.finish(cx);
     }
+}
+
+/// What was typed into a running command, with `^C` for Ctrl-C.
+fn keys(typed: &str) -> String {
+    if typed.trim_matches(['\r', '\n']).is_empty() {
+        return "Enter".to_owned();
+    }
+    let spelled = |key: char| match u8::try_from(key) {
+        Ok(byte) if key.is_ascii_control() && !"\t\r\n".contains(key) => {
+            format!("^{}", char::from(byte ^ 0x40))
+        }
+        _ => key.to_string(),
+    };
+    typed.trim_end_matches(['\r', '\n']).chars().map(spelled).collect()
 }

@@ -22,6 +22,7 @@ wire! {
         pub content: Json<'a>,
         pub summary: Json<'a>,
         pub message: Json<'a>,
+        pub local_images: Json<'a>,
         pub text: Json<'a>,
         pub name: Json<'a>,
         pub namespace: Json<'a>,
