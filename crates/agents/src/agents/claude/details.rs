@@ -141,6 +141,10 @@ pub fn read(outcome: &mut Outcome, details: &Details, shape: Shape, file: &str, 
             outcome.show(Reply::Output(saved.unwrap_or_else(|| streams(details, cx))));
         }
         Shape::Shell if details.interrupted.is_true() => outcome.status = Some(Status::Cancelled),
+        // The command itself has printed what Claude Code otherwise adds to stderr.
+        Shape::Shell if ends_like_directory_reset(&details.stdout.tail()) => {
+            outcome.show(Reply::Output(streams(details, cx)))
+        }
         Shape::Poll if details.stdout.exists() => {
             outcome.exit_code = details.exit_code.int().filter(|_| !details.status.is("killed"));
             outcome.show(Reply::Output(streams(details, cx)));
@@ -238,10 +242,15 @@ fn unified(hunks: Json) -> String {
     patch
 }
 
+fn ends_like_directory_reset(output: &str) -> bool {
+    wording::without_directory_reset(output).len() < output.len()
+}
+
 fn streams(details: &Details, cx: &Context) -> Body {
     let saved = details.persisted_output_path.string();
     let cut = saved.map(|path| format!("[cut here; the whole output was saved to {path}]"));
-    let after = [details.stderr.string().map(String::from), cut];
+    let stderr = details.stderr.string();
+    let after = [stderr.map(|text| wording::without_directory_reset(&text).to_owned()), cut];
     cx.body(details.stdout, move |stdout| {
         let parts = [stdout.string().map(String::from)].into_iter().chain(after.clone());
         parts.flatten().collect::<Vec<_>>().join("\n")

@@ -233,6 +233,7 @@ impl Messages {
                 self.calls.response_logged(&response, cx);
             }
             (self.compacted, self.has_messages) = (false, true);
+            self.queue.model_answered();
         }
         self.problems.model_answered();
         let is_error = line.is_api_error_message.is_true() || line.error.is_string();
@@ -304,6 +305,9 @@ impl Messages {
         let text = parts.join("\n");
         if path.is_empty() {
             self.queue.turn_began(&text);
+            if self.queue.is_repeat(&text) {
+                return;
+            }
         }
         let is_meta = line.is_meta.is_true() || line.is_synthetic.is_true();
         let is_from_another = !matches!(&*line.origin.kind.text(), "" | "human" | "unclassified");

@@ -1,5 +1,5 @@
 //! Messages that wait while a turn runs. One that the model gets during the turn can be in the log
-//! as a removal from the queue, as an attachment, or as both.
+//! as a removal from the queue, as an attachment, as a record of the user's, or as several of these.
 
 use std::collections::VecDeque;
 
@@ -21,6 +21,8 @@ pub(super) struct Queue {
     dequeued: usize,
     /// For each text that was delivered, the sign that showed it and how often it is unmatched.
     delivered: Recent<(Sign, usize), 64>,
+    /// The messages that were removed since the model last answered.
+    just_removed: Recent<(), 64>,
 }
 
 impl Queue {
@@ -42,6 +44,7 @@ impl Queue {
                 } else {
                     self.waiting.remove(at.unwrap_or(0))?
                 };
+                self.just_removed.insert(text.trim(), ());
                 return self.is_news(Sign::Removal, &text).then_some(text);
             }
             _ => {}
@@ -55,6 +58,16 @@ impl Queue {
             let is_it = |text: &String| !text.is_empty() && prompt.contains(text.trim());
             self.waiting.remove(self.waiting.iter().position(is_it).unwrap_or(0));
         }
+    }
+
+    /// Whether a record of the user's only repeats a removal right before it.
+    pub fn is_repeat(&mut self, prompt: &str) -> bool {
+        self.just_removed.remove(prompt.trim()).is_some()
+    }
+
+    /// From here on, the same words are a new message.
+    pub fn model_answered(&mut self) {
+        self.just_removed = Recent::default();
     }
 
     /// Whether this is not just the other sign of a message that has been drawn.

@@ -54,6 +54,12 @@ pub fn is_bare_exit_code(text: &str) -> bool {
     text.strip_prefix("Exit code ").is_some_and(|code| code.trim().parse::<i64>().is_ok())
 }
 
+/// `output` without the last line that is added when a command has left the project's directory.
+pub fn without_directory_reset(output: &str) -> &str {
+    let (before, last) = output.trim_end().rsplit_once('\n').unwrap_or(("", output));
+    if last.starts_with("Shell cwd was reset to ") { before } else { output }
+}
+
 /// The id of the task that a result says has been launched.
 pub fn launched_task(head: &str) -> Option<String> {
     let (_, rest) =
@@ -72,8 +78,10 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             }
             Shape::Switch if begins_with(&SWITCHED) => return Rest::Nothing,
             Shape::Write => {
-                outcome.overwrote =
-                    head.starts_with("The file ") && head.contains(" has been updated")
+                outcome.created = head.starts_with("File created successfully at: ");
+                outcome.overwrote = head.starts_with("The file ")
+                    && (head.contains(" has been updated")
+                        || head.contains(" has been overwritten"));
             }
             Shape::Poll => read_poll(outcome, &head),
             _ => {}
@@ -88,6 +96,8 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
     } else if head.starts_with("PreToolUse:")
         && head.lines().take(1).any(|line| line.contains(" hook "))
     {
+        outcome.status = Some(Status::Rejected);
+    } else if shape == Shape::Shell && head.starts_with("<tool_use_error>Blocked: ") {
         outcome.status = Some(Status::Rejected);
     } else if shape == Shape::Shell {
         outcome.exit_code = head.strip_prefix("Exit code ").and_then(number);
@@ -182,6 +192,7 @@ fn without_additions(shape: Shape, text: &str) -> &str {
         text.trim_end().rsplit_once('\n').filter(|pair| pair.1.starts_with("[result-id: "));
     match marked.map_or(text, |pair| pair.0) {
         "(Bash completed with no output)" => "",
+        text if is_command => without_directory_reset(text),
         text => text,
     }
 }

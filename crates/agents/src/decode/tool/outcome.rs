@@ -28,6 +28,8 @@ pub struct Outcome {
     pub is_listing: bool,
     /// A write replaced a file that existed.
     pub overwrote: bool,
+    /// A write made a file that did not exist.
+    pub created: bool,
     /// A program in a command that only reads has complained.
     pub has_complaint: bool,
     pub answers: Vec<Answer>,

@@ -1,6 +1,6 @@
 //! Reads a call's result, and turns it into the update that ends the call.
 
-use toolfold_core::{Call, Category, Diff, Status};
+use toolfold_core::{Call, Category, Diff, Status, internal::CallDetails};
 
 use super::{
     Tool,
@@ -79,6 +79,9 @@ impl Tool {
         {
             outcome.diffs.push(Diff::patch(&self.file, patch.clone()));
             outcome.reason = Some("overwritten, old text not recorded".to_owned());
+        }
+        if outcome.created {
+            call = call.creates();
         }
         // These have shown what they did in their arguments; the result is a mere receipt.
         let is_receipt = matches!(self.shape, Shape::Todo | Shape::Task | Shape::Proposal)
