@@ -93,11 +93,7 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             outcome.reply = Reply::Output(own.into());
         }
         return Rest::Nothing;
-    } else if head.starts_with("PreToolUse:")
-        && head.lines().take(1).any(|line| line.contains(" hook "))
-    {
-        outcome.status = Some(Status::Rejected);
-    } else if shape == Shape::Shell && head.starts_with("<tool_use_error>Blocked: ") {
+    } else if is_blocked(shape, &head) {
         outcome.status = Some(Status::Rejected);
     } else if shape == Shape::Shell {
         outcome.exit_code = head.strip_prefix("Exit code ").and_then(number);
@@ -109,6 +105,13 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
         }
     }
     Rest::Output
+}
+
+/// Whether a hook, or Claude Code's own check of a command, has kept the call from running.
+fn is_blocked(shape: Shape, head: &str) -> bool {
+    let first = head.lines().next().unwrap_or_default();
+    (first.starts_with("PreToolUse:") && first.contains(" hook "))
+        || (shape == Shape::Shell && first.starts_with("<tool_use_error>Blocked: "))
 }
 
 /// The fields that stand before a task's output.
