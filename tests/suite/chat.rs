@@ -237,11 +237,11 @@ fn the_summary_and_the_net_change_are_added_to_the_scrollback() {
     terminal.press("/summary");
     terminal.shows("> /summary");
     terminal.press("\r");
-    terminal.shows("Still failing");
+    terminal.shows("1 command failed when last run");
     terminal.press("/diff");
     terminal.shows("> /diff");
     terminal.press("\r");
-    terminal.shows("No file");
+    terminal.shows("no net change");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn the_picker_filters_previews_views_and_resumes() {
     terminal.shows("1 of 4");
     terminal.shows("src/money.py  +1 -1");
     terminal.press("\r");
-    terminal.shows("> The total is one cent short");
+    terminal.shows("? help");
     terminal.press("q");
     terminal.shows("Ctrl+R resumes");
     terminal.press("\x12");

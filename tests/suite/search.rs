@@ -120,7 +120,7 @@ fn insert(database: &rusqlite::Connection, id: &str, parent: Option<&str>, expor
     };
     for message in export["messages"].as_array().unwrap() {
         let (info, own) = (&message["info"], message["info"]["id"].as_str());
-        let row = (own, id, info["time"]["created"].as_i64(), without_ids(info));
+        let row = (own, id, info["time"]["created"].as_i64().unwrap_or(0), without_ids(info));
         database.execute("INSERT INTO message VALUES (?1, ?2, ?3, ?3, ?4)", row).unwrap();
         for part in message["parts"].as_array().unwrap() {
             let row = (part["id"].as_str(), own, without_ids(part));

@@ -80,6 +80,9 @@ impl Tool {
             outcome.diffs.push(diff.clone());
             outcome.reason = Some("overwritten, old text not recorded".to_owned());
         }
+        if outcome.created {
+            call = call.creates();
+        }
         // These have shown what they did in their arguments; the result is a mere receipt.
         let is_receipt = matches!(self.shape, Shape::Todo | Shape::Task | Shape::Proposal)
             && outcome.is(Status::Succeeded);
