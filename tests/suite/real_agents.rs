@@ -197,7 +197,7 @@ fn is_redirected(agent: &str) {
     let home = Home::new();
     let threads = [
         ("Clean up", json!([running(agent, "call_1", "rm -f README.md"), {"text": "Went on."}])),
-        ("Keep it", json!([{"text": "Kept."}])),
+        ("Spare the readme", json!([{"text": "Kept."}])),
     ];
     let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
     let mut run = Run::scripted(&home, agent, &threads, flags);
@@ -206,10 +206,10 @@ fn is_redirected(agent: &str) {
     sleep(READING);
     run.terminal.press("\x1b[A\r");
     run.terminal.shows("What should it do instead?");
-    run.terminal.press("Keep it\r");
+    run.terminal.press("Spare the readme\r");
     run.terminal.shows("Kept.");
     assert!(home.path().join(project(agent)).join("README.md").exists());
-    run.quit_having_drawn(&["⊘ Shell rm -f README.md  rejected", "> Keep it"]);
+    run.quit_having_drawn(&["⊘ Shell rm -f README.md  rejected", "> Spare the readme"]);
 }
 
 /// A rejection can end the turn with the message still unread.
@@ -217,19 +217,19 @@ fn hears_a_message_that_crosses_an_approval(agent: &str) {
     let home = Home::new();
     let threads = [
         ("Clean up", json!([running(agent, "call_1", "rm -f README.md"), {"text": "Went on."}])),
-        ("Keep it", json!([{"text": "Kept."}])),
+        ("Spare the readme", json!([{"text": "Kept."}])),
     ];
     let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
     let mut run = Run::scripted(&home, agent, &threads, flags);
     run.terminal.press("Clean up\r");
     run.terminal.shows("needs approval");
-    run.terminal.press("Keep it\r");
-    run.terminal.shows("Keep it  steering");
+    run.terminal.press("Spare the readme\r");
+    run.terminal.shows("Spare the readme  steering");
     sleep(READING);
     run.terminal.press("n");
     run.terminal.shows("Kept.");
     run.terminal.shows(IDLE);
-    assert_eq!(times_heard(&home, "Keep it"), 1, "{}", run.terminal.history());
+    assert_eq!(times_heard(&home, "Spare the readme"), 1, "{}", run.terminal.history());
 }
 
 fn gets_files_in_its_mode(agent: &str) {
