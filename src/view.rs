@@ -41,7 +41,10 @@ use crate::{
 /// What the full screen opens with.
 pub enum Start {
     Picker(Box<Picker>),
-    Viewer(Source),
+    Viewer {
+        source: Source,
+        follow: bool,
+    },
     /// The latest conversation of this directory, and each that begins there later.
     Latest(PathBuf),
 }
@@ -67,7 +70,7 @@ struct EventLoop {
     warnings: Vec<String>,
 }
 
-pub fn run(start: Start, follow: bool, look: Look) -> Result<Exit> {
+pub fn run(start: Start, look: Look) -> Result<Exit> {
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();
     platform::on_signals(move |signal| drop(signals.send(Message::Signal(signal))))?;
@@ -76,8 +79,8 @@ pub fn run(start: Start, follow: bool, look: Look) -> Result<Exit> {
     let mut event_loop =
         EventLoop { look, sender, messages, key_reader: None, warnings: Vec::new() };
     let exit = match start {
-        Start::Picker(picker) => event_loop.pick(*picker, follow)?,
-        Start::Viewer(source) => event_loop.view(source, follow, None)?,
+        Start::Picker(picker) => event_loop.pick(*picker)?,
+        Start::Viewer { source, follow } => event_loop.view(source, follow, None)?,
         Start::Latest(directory) => event_loop.follow_latest(directory)?,
     };
     if let Some(pause) = event_loop.key_reader {
@@ -195,7 +198,7 @@ impl EventLoop {
         }
     }
 
-    fn pick(&mut self, mut picker: Picker, follow: bool) -> Result<Option<Exit>> {
+    fn pick(&mut self, mut picker: Picker) -> Result<Option<Exit>> {
         let mut screen = viewer::screen()?;
         let wake: Wake = Arc::new(self.waker());
         loop {
@@ -210,8 +213,8 @@ impl EventLoop {
                     Choice::Quit => return Ok(None),
                     Choice::Resume(saved) => return Ok(Some(Exit::Resume(Box::new(saved)))),
                     Choice::Suspend => terminal::lend(platform::suspend)?,
-                    Choice::View(saved, hit) => match Source::for_viewer(Some(&saved.path), follow)
-                        .and_then(|source| self.view(source, follow, hit.as_deref()))
+                    Choice::View(saved, hit) => match Source::open(Some(&saved.path))
+                        .and_then(|source| self.view(source, false, hit.as_deref()))
                     {
                         Ok(None) => self.warnings.clear(),
                         Ok(exit) => return Ok(exit),

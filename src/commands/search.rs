@@ -32,7 +32,7 @@ pub fn run(arguments: &Search) -> Result<ExitCode> {
         let (text, parts) = (arguments.text.clone(), arguments.parts.clone());
         let typed = Typed { text, is_regex: arguments.regex, parts, is_for_titles: false };
         let picker = Picker::searching(saved::here()?, filter, typed, look.clone());
-        return show(Start::Picker(Box::new(picker)), false, look, arguments.output.drawing());
+        return show(Start::Picker(Box::new(picker)), look, arguments.output.drawing());
     }
 
     let width = reporting::width(&arguments.output);

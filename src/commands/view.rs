@@ -29,7 +29,7 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<Exit
         };
     }
     let start = if !picks {
-        view::Start::Viewer(Source::for_viewer(file.as_deref(), follow)?)
+        view::Start::Viewer { source: Source::for_viewer(file.as_deref(), follow)?, follow }
     } else if follow {
         view::Start::Latest(saved::here()?)
     } else if let Some(picker) = view::Picker::browsing(saved::here()?, look.clone()) {
@@ -38,11 +38,11 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<Exit
         terminal::write(&format!("There are {}\n", saved::nothing_found(true)))?;
         return Ok(ExitCode::SUCCESS);
     };
-    show(start, follow, look, drawing)
+    show(start, look, drawing)
 }
 
-pub fn show(start: view::Start, follow: bool, look: Look, drawing: Drawing) -> Result<ExitCode> {
-    let saved = match view::run(start, follow, look)? {
+pub fn show(start: view::Start, look: Look, drawing: Drawing) -> Result<ExitCode> {
+    let saved = match view::run(start, look)? {
         view::Exit::Program(code) => return Ok(code),
         view::Exit::Resume(saved) => saved,
     };

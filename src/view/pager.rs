@@ -171,8 +171,9 @@ impl Pager {
     /// Goes on with a search for a short while, and brings the view up to date with the document.
     pub fn work(&mut self) {
         let is_complete = self.is_complete();
+        // The blocks after it are waited for too, or the hit would land on the last row.
         if let Mode::Seeking(block) = self.mode
-            && (block < self.document.settled() || self.progress == Progress::Done)
+            && (block + self.height() < self.document.settled() || self.progress == Progress::Done)
         {
             self.go_to(self.document.clamp(Place { block, ..Place::default() }));
             self.mode = match self.pattern {
