@@ -19,8 +19,9 @@ const MOST_WORD_CHARS: usize = 24;
 const OVERLAP: usize = 2048;
 const UTF_16_MARKS: [&[u8]; 2] = [&[0xff, 0xfe], &[0xfe, 0xff]];
 
-/// What can hide a word: a terminal's escape, a backspace, or a letter as `\u0041`.
-const DISGUISE: &str = r"\\u00(?:1[bB]|08|3[0-9]|[4-7])|\\b";
+/// What can hide a word: a terminal's escape, a backspace, or a letter as `\u0041`. Without the `+`,
+/// `regex` would list every spelling of a short word, and be ten times slower.
+const DISGUISE: &str = r"\\u00(?:1[bB]|08|3[0-9]|[4-7])|\\b+";
 
 static DISGUISES: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let escape = r"\\+u001[bB]";
