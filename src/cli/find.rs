@@ -60,7 +60,8 @@ pub struct Among {
 }
 
 fn agent_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(agents::ALL.iter().map(|agent| agent.profile().name))
+    let with_logs = agents::ALL.iter().filter(|agent| agent.saved_logs().is_some());
+    PossibleValuesParser::new(with_logs.map(|agent| agent.profile().name))
 }
 
 fn since(text: &str) -> Result<SystemTime, String> {

@@ -1,9 +1,12 @@
 //! The one list of agents.
 
+mod acp_only;
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod opencode;
+mod pi;
 mod qwen;
 
 use crate::{
@@ -11,18 +14,33 @@ use crate::{
     decode::tool::shape::Shape,
 };
 
-/// Every agent that toolfold knows, in the order of their names.
-pub static ALL: &[&dyn Agent] =
-    &[&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::Opencode, &qwen::Qwen];
+/// Every agent that toolfold knows: those with formats of their own, and then the others.
+pub static ALL: &[&dyn Agent] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &copilot::Copilot,
+    &gemini::Gemini,
+    &opencode::Opencode,
+    &pi::Pi,
+    &qwen::Qwen,
+    &acp_only::CLINE,
+    &acp_only::CURSOR,
+    &acp_only::DROID,
+    &acp_only::GOOSE,
+    &acp_only::KIMI,
+    &acp_only::KIRO,
+    &acp_only::VIBE,
+];
 
 /// The agent with this name on the command line.
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.profile().name == name)
 }
 
-/// The agents' titles, as a list in a sentence.
+/// The titles of the agents whose formats can be read, as a list in a sentence.
 pub fn titles() -> String {
-    let titles: Vec<&str> = ALL.iter().map(|agent| agent.profile().title).collect();
+    let readable = ALL.iter().filter(|agent| !agent.formats().is_empty());
+    let titles: Vec<&str> = readable.map(|agent| agent.profile().title).collect();
     match titles.split_last() {
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => titles.concat(),

@@ -10,6 +10,7 @@ pub mod format;
 pub mod markup;
 pub mod rewinds;
 pub mod setting;
+pub mod streamed;
 pub mod subagents;
 pub mod tool;
 pub mod usage;

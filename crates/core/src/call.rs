@@ -101,8 +101,10 @@ pub struct Call {
     pub(crate) conversation: Option<Box<Transcript>>,
     /// See [`CallDetails`].
     pub(crate) excerpt: Option<Body>,
+    pub(crate) is_excerpt_whole: bool,
     pub(crate) directory: Option<String>,
     creates: bool,
+    pub(crate) may_create: bool,
     pub(crate) lacks_exit_code: bool,
     /// When it began: by the caller's clock, and by the input's time stamps.
     pub(crate) started: Duration,
@@ -126,10 +128,14 @@ pub(crate) enum FirstOutput {
 pub trait CallDetails {
     /// Exact lines of the file that it read, without line numbers or anything else added.
     fn excerpt(self, excerpt: Body) -> Self;
+    /// The same, if that is all of the file.
+    fn whole_file(self, text: Body) -> Self;
     /// Where its command runs.
     fn directory(self, directory: impl Into<String>) -> Self;
     /// Says that the file which it writes turned out to be new.
     fn creates(self) -> Self;
+    /// Says that its agent never tells whether the file which it writes is new.
+    fn may_create(self) -> Self;
     /// Says that its success only means that its command ran.
     fn lacks_exit_code(self) -> Self;
 }
@@ -137,6 +143,14 @@ pub trait CallDetails {
 impl CallDetails for Call {
     fn excerpt(self, excerpt: Body) -> Self {
         Self { excerpt: Some(excerpt), ..self }
+    }
+
+    fn whole_file(self, text: Body) -> Self {
+        Self { is_excerpt_whole: true, ..self.excerpt(text) }
+    }
+
+    fn may_create(self) -> Self {
+        Self { may_create: true, ..self }
     }
 
     fn directory(self, directory: impl Into<String>) -> Self {
@@ -392,6 +406,8 @@ impl Call {
             self.set_reply(reply);
         }
         self.lacks_exit_code |= update.lacks_exit_code;
+        self.is_excerpt_whole |= update.is_excerpt_whole;
+        self.may_create |= update.may_create;
         self.memory |= update.memory;
         self.by_user |= update.by_user;
         self.labels.extend(update.labels);

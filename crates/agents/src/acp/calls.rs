@@ -283,7 +283,7 @@ fn describe(
     if !tracked.has_arguments {
         call = naming::describe(
             dialect,
-            &tracked.tool,
+            &mut tracked.tool,
             call,
             progress.update,
             progress.extras,

@@ -214,6 +214,9 @@ impl Acp {
             cx.emit(Event::Agent(self.session.dialect.title().unwrap_or(&name).to_owned()));
         }
         cx.events.extend(usage::model_in_answer(message.result));
+        if !answer.stop_reason.exists() && answer.meta.keys().next().is_some() {
+            self.session.dialect.quirks.opened(&answer.meta);
+        }
         self.session.count(answer.usage, &answer.meta, cx);
         let error: Error = message.error.parse();
         match request {

@@ -17,6 +17,7 @@ use crate::{
         tool::{Tool, arguments::Arguments, shape::Shape},
     },
     json::{Json, wire},
+    shell::Script,
 };
 
 wire! {
@@ -134,7 +135,7 @@ fn locations(update: &Update) -> Vec<String> {
 /// `call` with what the title and the locations tell, for want of arguments.
 pub(super) fn describe(
     dialect: &Dialect,
-    tool: &Tool,
+    tool: &mut Tool,
     call: Call,
     update: &Update,
     extras: &Extras,
@@ -159,6 +160,9 @@ pub(super) fn describe(
     let without =
         |verbs: &[&str]| verbs.iter().find_map(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
     match shape {
+        Shape::Shell if dialect.quirks.habits().titles_are_commands => {
+            tool.running(call, Script { text: title.into_owned(), syntax: None }, setting)
+        }
         Shape::Shell => {
             let command =
                 rest.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(rest);

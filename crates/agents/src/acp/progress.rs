@@ -4,7 +4,7 @@ use toolfold_core::{Call, Status};
 
 use super::{
     content::{self, Quality, RawOutput},
-    quirks::{Extras, Quirks},
+    quirks::{Extras, Piece, Quirks},
     tracked::{Occasion, Phase, Source, Tracked, Turn},
     wire::{Terminal, Update},
 };
@@ -36,7 +36,8 @@ impl Progress<'_> {
             signal: raw.signal,
             ..Terminal::default()
         });
-        let has_exited = tracked.note_exit(&self.update.meta.get("terminal_exit").parse());
+        let has_exited = !self.quirks.habits().guesses_exit_codes
+            && tracked.note_exit(&self.update.meta.get("terminal_exit").parse());
 
         let call = self.terminal_output(tracked);
         let mut outcome = self.content(tracked, ending, cx);
@@ -81,10 +82,10 @@ impl Progress<'_> {
         let (call, meta) = (tracked.update(), &self.update.meta);
         let output = meta.get("terminal_output").or(meta.get("terminal_output_delta"));
         let Some(data) = output.parse::<Terminal>().data.string() else { return call };
-        if self.quirks.habits().sends_terminal_whole {
-            tracked.with_terminal(call, &data, self.quirks)
-        } else {
-            tracked.with_more(call, data.into_owned())
+        match self.quirks.terminal_piece(self.update, &data) {
+            Piece::Whole(text) => tracked.with_terminal(call, text, self.quirks),
+            Piece::More("") => call,
+            Piece::More(text) => tracked.with_more(call, text.to_owned()),
         }
     }
 

@@ -20,14 +20,16 @@ pub struct Habits {
     pub placeholder_titles: &'static [&'static str],
     /// Until a call ends, its content describes it and is not its output.
     pub describes_in_content: bool,
-    /// A terminal's text comes whole, perhaps twice, and not piece by piece.
-    pub sends_terminal_whole: bool,
     /// A diff has no old text even if the file existed.
     pub omits_old_text: bool,
     /// One tool makes every change, so only the diffs tell a write from an edit.
     pub edits_by_patch: bool,
     /// Its reads and searches are shell commands, whose text it does not send.
     pub gathers_by_command: bool,
+    /// A command's title is the whole of its text, so it can prove that the command only reads.
+    pub titles_are_commands: bool,
+    /// The exit code of a terminal is made up.
+    pub guesses_exit_codes: bool,
 }
 
 /// What an agent says of a call in places of its own.
@@ -93,6 +95,12 @@ pub enum TerminalText {
     Ending(Option<Status>),
 }
 
+/// What a piece of a terminal's text does to the output so far.
+pub enum Piece<'a> {
+    More(&'a str),
+    Whole(&'a str),
+}
+
 pub trait Quirks: Send {
     fn habits(&self) -> Habits {
         Habits::default()
@@ -111,6 +119,10 @@ pub trait Quirks: Send {
     /// Whether the diffs in this update hold only the part that changed, and not whole files.
     fn sends_excerpts(&self, _update: &Update) -> bool {
         false
+    }
+
+    fn terminal_piece<'a>(&self, _update: &Update, piece: &'a str) -> Piece<'a> {
+        Piece::More(piece)
     }
 
     fn terminal_text(&self, _text: &str) -> TerminalText {
@@ -133,6 +145,9 @@ pub trait Quirks: Send {
     /// Corrects the status of a call that has ended. Outside a turn, it is being replayed.
     fn correct(&self, _outcome: &mut Outcome, _update: &Update, _is_in_turn: bool) {}
 
+    /// Sees the `_meta` of the answer that opens a conversation.
+    fn opened(&mut self, _meta: &Members) {}
+
     /// Sees each update that is not a call. `Some` is what to draw in its place.
     fn intercept(&mut self, _update: &Update) -> Option<Vec<Event>> {
         None
@@ -140,7 +155,7 @@ pub trait Quirks: Send {
 
     /// The tokens of a turn, from the `usage` and `_meta` that end it. The protocol's `usage` is
     /// unstable and each agent means something else by it, so by default it does not count.
-    fn turn_usage(&self, _usage: Json, _meta: &Members) -> Usage {
+    fn turn_usage(&mut self, _usage: Json, _meta: &Members) -> Usage {
         Usage::default()
     }
 

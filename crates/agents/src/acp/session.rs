@@ -86,7 +86,7 @@ impl Session {
     }
 
     /// Takes in the tokens of the turn that is about to end.
-    pub fn count(&self, usage: Json, meta: &Members, cx: &mut Context) {
+    pub fn count(&mut self, usage: Json, meta: &Members, cx: &mut Context) {
         if usage.exists() {
             cx.events.extend(decode::usage::event(self.dialect.quirks.turn_usage(usage, meta)));
         }

@@ -50,8 +50,12 @@ impl<'a> Context<'a> {
     /// Emits into the conversation of a subagent. `path` holds the calls that lead to it, outermost
     /// first, and is empty for the main conversation.
     pub fn emit_in(&mut self, path: &[String], event: impl Into<Event>) {
-        let nest = |event, id: &String| Event::Within(id.clone(), Box::new(event));
-        self.events.push(path.iter().rev().fold(event.into(), nest));
+        self.events.push(Self::within(path, event.into()));
+    }
+
+    /// `event` as part of the conversation at `path`.
+    pub fn within(path: &[String], event: Event) -> Event {
+        path.iter().rev().fold(event, |event, id| Event::Within(id.clone(), Box::new(event)))
     }
 
     /// A whole message of the agent.

@@ -31,6 +31,8 @@ pub(super) struct Files {
     /// The hashes of the paths that were read.
     read: HashSet<u64>,
     excerpts: Recent<Vec<Body>, READ_FILES>,
+    /// The files that were read whole, and not changed since.
+    wholes: Recent<Body, READ_FILES>,
     /// The files whose change in this turn is known from a snapshot.
     in_snapshot: HashSet<usize>,
     keeps_edits: bool,
@@ -76,6 +78,11 @@ impl Files {
                 named = call.targets.iter().map(|path| Diff::patch(path, "")).collect();
                 &named
             }
+            // The history takes no file for new that the log has shown before.
+            (_, Status::Succeeded) if call.may_create => {
+                named = call.diffs.iter().cloned().map(Diff::created).collect();
+                &named
+            }
             (_, Status::Succeeded) => &call.diffs,
             _ => return,
         };
@@ -91,6 +98,9 @@ impl Files {
             let path = paths.resolve(target);
             self.read.insert(hash(&path));
             if let (Some(excerpt), [_]) = (&call.excerpt, &call.targets[..]) {
+                if call.is_excerpt_whole {
+                    self.wholes.insert(&path, excerpt.clone());
+                }
                 let mut excerpts = self.excerpts.remove(&path).unwrap_or_default();
                 excerpts.drain(..(excerpts.len() + 1).saturating_sub(READS_OF_A_FILE));
                 excerpts.push(excerpt.clone());
@@ -118,7 +128,8 @@ impl Files {
         }
         let excerpts = self.excerpts.get(&path).map_or(&[][..], Vec::as_slice);
         let file = &mut self.files[at];
-        file.history.apply(diff, &Seen { was_read: self.read.contains(&hash(&path)), excerpts });
+        let (was_read, whole) = (self.read.contains(&hash(&path)), self.wholes.remove(&path));
+        file.history.apply(diff, &Seen { was_read, whole, excerpts });
         if self.keeps_edits {
             file.edits.push(diff.clone());
         }

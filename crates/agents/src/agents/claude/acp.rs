@@ -5,7 +5,7 @@ use toolfold_core::{Event, Usage, internal::hash};
 use super::{details, wording};
 use crate::{
     acp::{
-        quirks::{Extras, Habits, Naming, Quirks, TerminalText},
+        quirks::{Extras, Habits, Naming, Piece, Quirks, TerminalText},
         usage::Tokens,
         wire::Update,
     },
@@ -52,7 +52,7 @@ pub struct ClaudeQuirks {
 
 impl Quirks for ClaudeQuirks {
     /// Only the counts by model include subagents.
-    fn turn_usage(&self, own: Json, meta: &Members) -> Usage {
+    fn turn_usage(&mut self, own: Json, meta: &Members) -> Usage {
         let models = meta.get("quota").parse::<Members>().get("model_usage").list::<Members>();
         let counts = models.iter().map(|model| model.get("token_count"));
         let tokens = |json: Json| json.parse::<Tokens>().with_cached_input();
@@ -69,7 +69,6 @@ impl Quirks for ClaudeQuirks {
         Habits {
             placeholder_titles: &["Terminal", "Read File", "grep", "Find", "Preparing file…"],
             describes_in_content: true,
-            sends_terminal_whole: true,
             omits_old_text: true,
             ..Habits::default()
         }
@@ -91,6 +90,11 @@ impl Quirks for ClaudeQuirks {
 
     fn sends_excerpts(&self, _: &Update) -> bool {
         true
+    }
+
+    /// It comes whole, and perhaps twice.
+    fn terminal_piece<'a>(&self, _: &Update, piece: &'a str) -> Piece<'a> {
+        Piece::Whole(piece)
     }
 
     /// In a replay, this is the only sign of a refusal.

@@ -41,7 +41,7 @@ pub struct CodexQuirks {
 }
 
 impl Quirks for CodexQuirks {
-    fn turn_usage(&self, usage: Json, _: &Members) -> Usage {
+    fn turn_usage(&mut self, usage: Json, _: &Members) -> Usage {
         usage.parse::<Tokens>().with_cached_input()
     }
 

@@ -21,7 +21,7 @@ use crate::{
 pub struct GeminiQuirks;
 
 impl Quirks for GeminiQuirks {
-    fn turn_usage(&self, usage: Json, _: &Members) -> Usage {
+    fn turn_usage(&mut self, usage: Json, _: &Members) -> Usage {
         usage.parse::<Tokens>().with_reasoning()
     }
 

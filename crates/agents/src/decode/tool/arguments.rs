@@ -26,9 +26,9 @@ wire! {
         pub cmd: Json<'a>,
         old_string: Json<'a>,
         new_string: Json<'a>,
-        #[serde(rename = "oldString")]
+        #[serde(rename = "oldString", alias = "oldText", alias = "old_str")]
         old_string_camel: Json<'a>,
-        #[serde(rename = "newString")]
+        #[serde(rename = "newString", alias = "newText", alias = "new_str")]
         new_string_camel: Json<'a>,
         new_source: Json<'a>,
         #[serde(alias = "replaceAll", alias = "allow_multiple")]
@@ -36,6 +36,7 @@ wire! {
         workdir: Json<'a>,
         directory: Json<'a>,
         pub edits: Json<'a>,
+        #[serde(alias = "file_text")]
         pub content: Json<'a>,
         pub input: Json<'a>,
         #[serde(rename = "patchText")]
@@ -98,13 +99,19 @@ pub fn brief(json: Json) -> String {
     one_line(&if json.is_string() { json.head().into_owned() } else { parts.join(", ") })
 }
 
+#[rustfmt::skip]
+const REPLACEMENTS: [&str; 10] = [
+    "old_string", "new_string", "oldString", "newString", "oldText", "newText", "old_str", "new_str",
+    "edits", "diff",
+];
+
 /// One argument a line, but for those that the heading or the diff already shows whole.
 pub fn listed(json: Json, shape: Shape) -> String {
     let shown: &[&str] = match shape {
         Shape::Question => &["answers"],
         Shape::Shell => &["command", "cmd"],
-        Shape::Edit => &["old_string", "new_string", "oldString", "newString", "edits", "diff"],
-        Shape::Write => &["content", "diff"],
+        Shape::Edit => &REPLACEMENTS,
+        Shape::Write => &["content", "file_text", "diff"],
         _ => &[],
     };
     if !json.is_object() {

@@ -76,7 +76,7 @@ impl Tool {
             Shape::Proposal => call.answer(cx.text_body(arguments.plan)),
             Shape::Memory => subject(call.memory(), arguments.fact),
             Shape::Todo | Shape::Task => call,
-            Shape::Question => self.asking(call, arguments.questions),
+            Shape::Question => self.asking(call, arguments.questions.or(json)),
             Shape::Switch => subject(call, arguments.skill),
             Shape::Poll | Shape::Stop | Shape::WebSearch | Shape::Wrapper | Shape::Other => {
                 subject(call, arguments.url.or(arguments.query))
@@ -124,6 +124,7 @@ impl Tool {
         self.questions = questions::asked(list);
         match &self.questions[..] {
             [] => call,
+            [only] if only.text.is_empty() => call.subject(arguments::brief(list)),
             [only] => call.subject(&only.text),
             several => {
                 let texts: Vec<&str> =

@@ -107,6 +107,8 @@ pub(super) fn whole_text(result: Json, is_fenced: bool) -> String {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rest {
     Output,
+    /// Output in which the agent has no words of its own, whatever it looks like.
+    Verbatim,
     Nothing,
 }
 

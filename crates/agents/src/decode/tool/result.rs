@@ -28,15 +28,18 @@ impl Tool {
             && first.raw().starts_with("\"```")
             && last.tail().trim_end().ends_with("\n```");
         let text = ResultText { whole: result, first, last, is_fenced };
-        if agent.read_result(&mut outcome, shape, &text) == Rest::Nothing {
+        let rest = agent.read_result(&mut outcome, shape, &text);
+        if rest == Rest::Nothing {
             return outcome;
         }
         outcome.has_complaint = self.has_complaint(result.raw());
         if shape == Shape::Question && outcome.answers.is_empty() {
             outcome.answers = questions::answers_to(&self.questions, &text.whole());
         }
-        let clean =
-            move |result: Json| agent.clean_result(shape, &whole_text(result, is_fenced)).into();
+        let clean = move |result: Json| match whole_text(result, is_fenced) {
+            text if rest == Rest::Verbatim => text,
+            text => agent.clean_result(shape, &text).into(),
+        };
         outcome.reply = match (blocks.iter().find_map(Block::image), shape) {
             (Some(image), _) if blocks.len() == 1 || shape == Shape::Read => Reply::Image(image),
             _ if result.is_empty() || (blocks.is_empty() && !result.is_string()) => Reply::Nothing,
@@ -79,9 +82,6 @@ impl Tool {
         {
             outcome.diffs.push(diff.clone());
             outcome.reason = Some("overwritten, old text not recorded".to_owned());
-        }
-        if outcome.created {
-            call = call.creates();
         }
         // These have shown what they did in their arguments; the result is a mere receipt.
         let is_receipt = matches!(self.shape, Shape::Todo | Shape::Task | Shape::Proposal)

@@ -39,6 +39,8 @@ pub(super) struct History {
 /// What the log showed of a file before it was edited.
 pub(super) struct Seen<'a> {
     pub was_read: bool,
+    /// All of it, since its last edit.
+    pub whole: Option<Body>,
     /// Exact parts of it.
     pub excerpts: &'a [Body],
 }
@@ -114,11 +116,15 @@ impl History {
         let hunks = hunks.unwrap_or_default();
         let [before, after] = whole_texts(diff, &basis, &hunks);
 
+        // Hunks need no more than themselves, and may have their line endings changed.
+        let read = seen.whole.as_ref().filter(|_| after.is_some() && self.original.is_none());
+        let before = before.filter(|_| !diff.is_created()).or_else(|| read.map(Body::load));
+
         let is_first = matches!(self.present, Present::Untouched);
         match before {
             // Some agents call every whole file that they write new.
-            _ if diff.is_created() && (seen.was_read || !is_first) => {}
-            _ if diff.is_created() => self.observe(None),
+            _ if diff.is_created() && read.is_none() && (seen.was_read || !is_first) => {}
+            _ if diff.is_created() && read.is_none() => self.observe(None),
             Some(text) => self.observe(Some(text)),
             None => {}
         }

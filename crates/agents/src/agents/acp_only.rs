@@ -1,0 +1,39 @@
+//! Agents that toolfold can start by name, and knows nothing else of.
+
+use crate::agent::{Agent, Profile};
+
+pub struct AcpOnly(&'static Profile);
+
+macro_rules! agents {
+    ($($constant:ident: $name:literal, $title:literal, $launch:expr, $install:literal;)*) => {$(
+        pub const $constant: AcpOnly = AcpOnly(&Profile {
+            name: $name,
+            title: $title,
+            launch: &$launch,
+            install: $install,
+            headless: None,
+            export: None,
+        });
+    )*};
+}
+
+agents! {
+    CLINE: "cline", "Cline", ["cline", "--acp"], "npm install -g cline";
+    CURSOR: "cursor", "Cursor", ["cursor-agent", "acp"], "curl -fsS https://cursor.com/install | bash";
+    DROID: "droid", "Droid", ["droid", "exec", "--output-format", "acp"], "npm install -g droid";
+    GOOSE: "goose", "Goose", ["goose", "acp"], "brew install block-goose-cli";
+    KIMI: "kimi", "Kimi Code", ["kimi", "acp"], "npm install -g @moonshot-ai/kimi-code";
+    KIRO: "kiro", "Kiro", ["kiro-cli", "acp"], "curl -fsSL https://cli.kiro.dev/install | bash";
+    VIBE: "vibe", "Mistral Vibe", ["vibe-acp"], "uv tool install mistral-vibe";
+}
+
+impl Agent for AcpOnly {
+    fn profile(&self) -> &'static Profile {
+        self.0
+    }
+
+    /// Its work is drawn like that of any unknown agent.
+    fn has_acp_name(&self, _: &str) -> bool {
+        false
+    }
+}

@@ -1,0 +1,108 @@
+//! GitHub Copilot CLI.
+
+mod acp;
+mod calls;
+mod diff;
+mod records;
+mod result;
+mod saved;
+mod usage;
+mod wire;
+mod wording;
+
+use std::borrow::Cow;
+
+use crate::{
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+    },
+    saved::logs::SavedLogs,
+};
+
+const TOOLS: Table = &[
+    ("bash", "Shell", Shape::Shell),
+    ("powershell", "Shell", Shape::Shell),
+    ("local_shell", "Shell", Shape::Shell),
+    ("read_bash", "ShellOutput", Shape::Poll),
+    ("read_powershell", "ShellOutput", Shape::Poll),
+    ("write_bash", "ShellInput", Shape::Poll),
+    ("write_powershell", "ShellInput", Shape::Poll),
+    ("stop_bash", "StopShell", Shape::Stop),
+    ("stop_powershell", "StopShell", Shape::Stop),
+    ("view", "ReadFile", Shape::Read),
+    ("grep", "Grep", Shape::Search),
+    ("rg", "Grep", Shape::Search),
+    ("glob", "Glob", Shape::Search),
+    ("edit", "Edit", Shape::Edit),
+    ("str_replace", "Edit", Shape::Edit),
+    ("apply_patch", "Edit", Shape::Patch),
+    ("create", "WriteFile", Shape::Write),
+    ("task", "Agent", Shape::Agent),
+    ("ask_user", "Question", Shape::Question),
+    ("skill", "Skill", Shape::Switch),
+    ("store_memory", "SaveMemory", Shape::Memory),
+    ("web_fetch", "WebFetch", Shape::Other),
+    ("web_search", "WebSearch", Shape::WebSearch),
+    // VS Code writes the same records, with tools of its own.
+    ("run_in_terminal", "Shell", Shape::Shell),
+    ("read_file", "ReadFile", Shape::Read),
+    ("grep_search", "Grep", Shape::Search),
+    ("file_search", "Glob", Shape::Search),
+    ("list_dir", "ListFiles", Shape::List),
+    ("replace_string_in_file", "Edit", Shape::Edit),
+    ("create_file", "WriteFile", Shape::Write),
+    ("runSubagent", "Agent", Shape::Agent),
+];
+
+pub struct Copilot;
+
+impl Agent for Copilot {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "copilot",
+            title: "Copilot CLI",
+            launch: &["copilot", "--acp"],
+            install: "npm install -g @github/copilot",
+            headless: Some("copilot --output-format json -p 'fix it'"),
+            export: None,
+        }
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[records::FORMAT]
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Logs)
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        wording::read_result(outcome, shape, text)
+    }
+
+    fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
+        wording::clean_result(shape, text)
+    }
+
+    fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
+        acp::recognise(call)
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &acp::Notes
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::CopilotQuirks::default())
+    }
+}

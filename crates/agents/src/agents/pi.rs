@@ -1,0 +1,105 @@
+//! pi.
+
+mod acp;
+mod calls;
+mod diff;
+mod records;
+mod saved;
+mod tree;
+mod wording;
+
+use std::borrow::Cow;
+
+use crate::{
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    agent::{Agent, Profile},
+    decode::{
+        format::{Evidence, Format},
+        tool::{
+            outcome::{Outcome, Rest, ResultText},
+            shape::{Shape, Table},
+        },
+        user_message::UserMessage,
+    },
+    saved::logs::SavedLogs,
+    shell::Syntax,
+};
+
+const TOOLS: Table = &[
+    ("bash", "Shell", Shape::Shell),
+    ("powershell", "Shell", Shape::Shell),
+    ("read", "ReadFile", Shape::Read),
+    ("grep", "Grep", Shape::Search),
+    ("find", "Glob", Shape::Search),
+    ("ls", "ListFiles", Shape::List),
+    ("edit", "Edit", Shape::Edit),
+    ("write", "WriteFile", Shape::Write),
+];
+
+pub struct Pi;
+
+impl Agent for Pi {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "pi",
+            title: "pi",
+            launch: &["pi-acp"],
+            install: "npm install -g @earendil-works/pi-coding-agent pi-acp",
+            headless: Some("pi --mode json 'fix it'"),
+            export: None,
+        }
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[records::FORMAT]
+    }
+
+    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+        Some(&saved::Logs)
+    }
+
+    fn tools(&self) -> Table {
+        TOOLS
+    }
+
+    fn reads_through_shell(&self) -> bool {
+        true
+    }
+
+    fn shell_syntax(&self, native: &str) -> Option<Syntax> {
+        Some(if native == "powershell" { Syntax::PowerShell } else { Syntax::Posix })
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        wording::read_result(outcome, shape, text)
+    }
+
+    fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
+        if shape == Shape::Shell { wording::output(text) } else { text }.into()
+    }
+
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        wording::read_user_message(text)
+    }
+
+    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        wording::without_mention_link(prompt)
+    }
+
+    /// The two letters stand in many other names.
+    fn has_acp_name(&self, name: &str) -> bool {
+        name == "pi" || name.starts_with("pi-")
+    }
+
+    fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
+        acp::recognise(call)
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &acp::Notes
+    }
+
+    fn acp_quirks(&self) -> Box<dyn Quirks> {
+        Box::new(acp::PiQuirks::default())
+    }
+}

@@ -1,0 +1,114 @@
+//! Pairs pi's calls with their results.
+
+use toolfold_core::{
+    Call, Status,
+    internal::{CallDetails, Recent},
+};
+
+use super::{Pi, diff};
+use crate::{
+    decode::{
+        context::Context,
+        markup,
+        tool::{Tool, arguments::Arguments, shape::Shape},
+        usage,
+    },
+    json::{Json, Members},
+};
+
+/// A result, which the log and the stream spell differently.
+pub struct Ended<'a> {
+    pub id: Json<'a>,
+    pub name: Json<'a>,
+    pub content: Json<'a>,
+    pub details: Json<'a>,
+    pub is_error: Json<'a>,
+    pub milliseconds: Json<'a>,
+}
+
+struct Open {
+    tool: Tool,
+    /// For a read of a file from its first line, with no limit.
+    asks_for_whole_file: bool,
+    path: String,
+}
+
+#[derive(Default)]
+pub struct Calls {
+    open: Recent<Box<Open>>,
+    /// The stream sends a result up to five times.
+    ended: Recent<()>,
+    /// A write does not say whether its file existed. These did.
+    files: Recent<()>,
+}
+
+impl Calls {
+    pub fn is_open(&self, id: Json) -> bool {
+        self.open.contains(id.raw())
+    }
+
+    /// `call` with all that its name and arguments tell.
+    pub fn begin(
+        &mut self,
+        call: Call,
+        id: Json,
+        name: Json,
+        arguments: Json,
+        cx: &Context,
+    ) -> Call {
+        let mut tool = Tool::of(&Pi, &name.text());
+        let mut call = tool.describe(call, arguments, cx);
+        let (mut path, mut asks_for_whole_file) = (tool.file.clone(), false);
+        match tool.shape {
+            Shape::Read => {
+                let members: Members = arguments.parse();
+                path = members.get("path").text().into_owned();
+                asks_for_whole_file = !members.has("offset") && !members.has("limit");
+            }
+            Shape::List if arguments.parse::<Arguments>().path().is_none() => {
+                call = call.target(".")
+            }
+            _ => {}
+        }
+        let inside = path.strip_prefix(&cx.setting.directory).unwrap_or(&path);
+        let path = inside.trim_start_matches("./").trim_start_matches('/').to_owned();
+        self.ended.remove(id.raw());
+        self.open.insert(id.raw(), Box::new(Open { tool, asks_for_whole_file, path }));
+        call
+    }
+
+    pub fn end(&mut self, result: &Ended, cx: &mut Context) {
+        if !self.ended.insert(result.id.raw(), ()) {
+            return;
+        }
+        let mut call = Call::new(result.id.text());
+        let open = self.open.remove(result.id.raw()).unwrap_or_else(|| {
+            let tool = Tool::of(&Pi, &result.name.text());
+            call = tool.named(call.clone()).subject("(its start is not in the input)");
+            Box::new(Open { tool, asks_for_whole_file: false, path: String::new() })
+        });
+        let status = if result.is_error.is_true() { Status::Failed } else { Status::Succeeded };
+        let mut outcome = open.tool.read_result(result.content, status, cx);
+        if outcome.is(Status::Succeeded) && !open.path.is_empty() {
+            let is_known = !self.files.insert(&open.path, ());
+            match open.tool.shape {
+                Shape::Edit => {
+                    outcome.diffs.extend(diff::of_edit(result.details, &open.tool.file, cx))
+                }
+                Shape::Write if is_known => outcome.overwrote = true,
+                Shape::Write => call = call.may_create(),
+                Shape::Read if open.asks_for_whole_file && result.details.is_empty() => {
+                    let is_text = !result.content.raw().contains("\"Read image file [");
+                    if is_text {
+                        call = call.whole_file(cx.body(result.content, markup::plain));
+                    }
+                }
+                _ => {}
+            }
+        }
+        if let Some(duration) = usage::milliseconds(result.milliseconds) {
+            call = call.duration(duration);
+        }
+        cx.emit(open.tool.end(call, outcome));
+    }
+}

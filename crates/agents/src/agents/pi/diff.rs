@@ -1,0 +1,81 @@
+//! The diff in the details of an edit's result.
+
+use std::fmt::Write;
+
+use toolfold_core::Diff;
+
+use crate::{
+    decode::context::Context,
+    json::{Json, wire},
+};
+
+wire! {
+    struct Details {
+        patch: Json<'a>,
+        /// Numbered rows for display, which is all that older versions have.
+        diff: Json<'a>,
+    }
+}
+
+/// `file` is the path in the call's arguments. A replay has none.
+pub fn of_edit(details: Json, file: &str, cx: &Context) -> Option<Diff> {
+    let Details { patch, diff } = details.parse();
+    if patch.is_string() {
+        let head = patch.head();
+        let named = head.lines().next().and_then(|line| line.strip_prefix("--- "));
+        let path = Some(file).filter(|file| !file.is_empty()).or(named)?;
+        return Some(Diff::patch(path, cx.text_body(patch)));
+    }
+    let has_rows = !file.is_empty() && diff.head().lines().any(|line| row(line).is_some());
+    has_rows.then(|| Diff::patch(file, cx.body(diff, |rows| unified(&rows.text()))))
+}
+
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    sign: char,
+    number: i64,
+    text: &'a str,
+}
+
+/// `- 87 text`. `None` for the dots that stand for a gap.
+fn row(line: &str) -> Option<Row<'_>> {
+    let sign = line.chars().next().filter(|sign| "+- ".contains(*sign))?;
+    let rest = line[1..].trim_start_matches(' ');
+    let (number, text) = rest.split_once(' ').unwrap_or((rest, ""));
+    Some(Row { sign, number: number.parse::<u32>().ok()?.into(), text })
+}
+
+/// Early versions number the rows before a change from 1, so only changed rows tell the place.
+fn unified(rows: &str) -> String {
+    let rows: Vec<Option<Row>> = rows.split('\n').map(row).collect();
+    let (mut patch, mut growth) = (String::new(), 0);
+    for hunk in rows.split(Option::is_none) {
+        let hunk: Vec<Row> = hunk.iter().flatten().copied().collect();
+        let Some(leading) = hunk.iter().position(|row| row.sign != ' ') else { continue };
+        let first = hunk[leading];
+        let start = first.number - leading as i64 - if first.sign == '+' { growth } else { 0 };
+        let [old, new] =
+            ['+', '-'].map(|other| hunk.iter().filter(|row| row.sign != other).count() as i64);
+        let _ = writeln!(patch, "@@ -{start},{old} +{},{new} @@", start + growth);
+        for row in hunk {
+            let _ = writeln!(patch, "{}{}", row.sign, row.text);
+        }
+        growth += new - old;
+    }
+    patch
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbered_rows_become_hunks_placed_by_their_changes() {
+        let rows =
+            "    ...\n  1 a\n  2 \n-20 b\n+20 c\n+21 7 d\n 21 e\n    ...\n 40 f\n+42 g\n 41 ...";
+        assert_eq!(
+            unified(rows),
+            "@@ -18,4 +18,5 @@\n a\n \n-b\n+c\n+7 d\n e\n@@ -40,2 +41,3 @@\n f\n+g\n ...\n"
+        );
+    }
+}
