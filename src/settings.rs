@@ -4,7 +4,7 @@
 
 use std::{
     borrow::Cow,
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     io::ErrorKind::{NotADirectory, NotFound},
     path::PathBuf,
 };
@@ -116,40 +116,44 @@ impl Settings {
             return Err(mistake(at, "`command` must name a program"));
         }
         if let Some(name) = &settings.default_agent
-            && let Err(error) = settings.agent(Some(name.get_ref()))
+            && let Err(error) = settings.agent(name.get_ref())
         {
             return Err(mistake(name.span().start, &format!("`default_agent`: {error}")));
         }
         Ok(settings)
     }
 
-    /// The agent of this name, or the default one.
-    pub fn agent(&self, name: Option<&str>) -> Result<Launch> {
-        let name = name.or(self.default_agent.as_ref().map(|name| name.get_ref().as_str()));
-        let own = |name| Launch::of(name, self.agents.get(name)?.command.as_ref()?.get_ref());
-        let built_in = |name| {
-            let profile = agents::named(name)?.profile();
-            Some(Launch { install: Some(profile.install), ..Launch::of(name, profile.launch)? })
-        };
-        if let Some(launch) = name.and_then(|name| own(name).or_else(|| built_in(name))) {
-            let entry = self.agents.get(launch.name.as_str());
-            let (mode, model) =
-                entry.map(|entry| (entry.mode.clone(), entry.model.clone())).unwrap_or_default();
-            return Ok(Launch { mode, model, ..launch });
-        }
-        let mut names: Vec<&str> = agents::ALL
-            .iter()
-            .map(|agent| agent.profile().name)
-            .chain(self.agents.keys().map(|name| name.get_ref().as_str()))
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        let names = names.join(", ");
-        Err(match name {
-            Some(name) => Error::new(format!("no agent is called `{name}`"))
-                .hint(format!("choose from {names}")),
-            None => Error::new(format!("name an agent: {names}")),
+    pub fn default_agent(&self) -> Option<&str> {
+        self.default_agent.as_ref().map(|name| name.get_ref().as_str())
+    }
+
+    /// The built-in agents and the user's own, by name.
+    pub fn agents(&self) -> impl Iterator<Item = Launch> {
+        let built_in = agents::ALL.iter().map(|agent| agent.profile().name);
+        let own = self.agents.keys().map(|name| name.get_ref().as_str());
+        built_in.chain(own).collect::<BTreeSet<_>>().into_iter().filter_map(|name| self.find(name))
+    }
+
+    pub fn agent(&self, name: &str) -> Result<Launch> {
+        self.find(name).ok_or_else(|| {
+            let names: Vec<String> = self.agents().map(|launch| launch.name).collect();
+            Error::new(format!("no agent is called `{name}`"))
+                .hint(format!("choose from {}", names.join(", ")))
         })
+    }
+
+    fn find(&self, name: &str) -> Option<Launch> {
+        let entry = self.agents.get(name);
+        let launch = match entry.and_then(|entry| entry.command.as_ref()) {
+            Some(command) => Launch::of(name, command.get_ref())?,
+            None => {
+                let profile = agents::named(name)?.profile();
+                Launch { install: Some(profile.install), ..Launch::of(name, profile.launch)? }
+            }
+        };
+        let (mode, model) =
+            entry.map(|entry| (entry.mode.clone(), entry.model.clone())).unwrap_or_default();
+        Some(Launch { mode, model, ..launch })
     }
 }
 
@@ -161,7 +165,7 @@ mod tests {
     fn settings_add_agents_and_a_default() {
         let text = "\u{feff}default_agent = 'mine'\r\nmax_rows = 0\r\n[agents.mine]\r\ncommand = ['run', '--acp']\r\n";
         let settings = Settings::parse(&decode(text.as_bytes()).unwrap()).unwrap();
-        let launch = settings.agent(None).unwrap();
+        let launch = settings.agent(settings.default_agent().unwrap()).unwrap();
         assert_eq!(
             (launch.program.as_str(), launch.arguments, settings.max_rows),
             ("run", vec!["--acp".to_owned()], Some(0))
@@ -172,7 +176,7 @@ mod tests {
     fn a_built_in_agent_takes_a_mode_and_a_model_without_a_command() {
         let name = agents::ALL[0].profile().name;
         let settings = Settings::parse(&format!("[agents.{name}]\nmode = 'plan'\nmodel = 'big'"));
-        let launch = settings.unwrap().agent(Some(name)).unwrap();
+        let launch = settings.unwrap().agent(name).unwrap();
         assert_eq!((launch.mode.as_deref(), launch.model.as_deref()), (Some("plan"), Some("big")));
         assert!(launch.install.is_some());
     }

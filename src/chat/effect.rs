@@ -73,6 +73,8 @@ pub enum Request {
 /// How to change the agent's command line and environment, to make it sign the user in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Invocation {
+    /// Another program to run, which gets none of the agent's arguments.
+    pub program: Option<String>,
     /// Without these it opens its own interface.
     pub dropped_flags: &'static [&'static str],
     pub arguments: Vec<String>,

@@ -321,8 +321,10 @@ impl Host {
 
     /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
     pub fn sign_in(&mut self, invocation: Invocation) {
-        let mut command = Command::new(&self.launch.program);
-        let is_kept = |word: &&String| !invocation.dropped_flags.contains(&word.as_str());
+        let mut command = Command::new(invocation.program.as_ref().unwrap_or(&self.launch.program));
+        let is_kept = |word: &&String| {
+            invocation.program.is_none() && !invocation.dropped_flags.contains(&word.as_str())
+        };
         let kept: Vec<&String> = self.launch.arguments.iter().filter(is_kept).collect();
         // A wrapper that adds the flag itself would start a second server, which waits in silence.
         if !invocation.dropped_flags.is_empty() && kept.len() == self.launch.arguments.len() {

@@ -1,5 +1,7 @@
 //! `toolfold chat`: which agent to start, and with which conversation and first prompt.
 
+mod choice;
+
 use std::{path::Path, process::ExitCode};
 
 use clap::{CommandFactory, error::ErrorKind};
@@ -18,7 +20,7 @@ use crate::{
 pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let settings = Settings::load()?;
     let look = Look::new(&arguments.drawing, &settings);
-    let (mut launch, prompt) = agent_and_prompt(&arguments, &settings)?;
+    let (mut launch, prompt) = agent_and_prompt(&arguments, &settings, &look)?;
     launch.mode = arguments.mode.or(launch.mode);
     launch.model = arguments.model.or(launch.model);
     let keeps_all_rows = arguments.drawing.max_rows.or(settings.max_rows) == Some(0);
@@ -48,10 +50,11 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
 fn agent_and_prompt(
     arguments: &cli::Chat,
     settings: &Settings,
+    look: &Look,
 ) -> Result<(Launch, Option<String>)> {
     let cli::Chat { agent: first, prompt: second, command, .. } = arguments;
     let program = command.first().and_then(|program| Path::new(program).file_name());
-    let names_agent = first.as_deref().is_some_and(|name| settings.agent(Some(name)).is_ok());
+    let names_agent = first.as_deref().is_some_and(|name| settings.agent(name).is_ok());
     if let Some(launch) = Launch::of(&program.unwrap_or_default().to_string_lossy(), command) {
         if names_agent || second.is_some() {
             let message = format!(
@@ -63,11 +66,13 @@ fn agent_and_prompt(
         }
         return Ok((launch, first.clone()));
     }
-    // Several words are a prompt for the default agent. One word is more likely a misspelt name.
-    if !names_agent && second.is_none() && first.as_ref().is_some_and(|text| text.contains(' ')) {
-        return Ok((settings.agent(None)?, first.clone()));
+    match first {
+        // Several words are a prompt. One word is more likely a misspelt name.
+        Some(name) if names_agent || second.is_some() || !name.contains(' ') => {
+            Ok((settings.agent(name)?, second.clone()))
+        }
+        _ => Ok((choice::default_or_chosen(settings, look)?, first.clone())),
     }
-    Ok((settings.agent(first.as_deref())?, second.clone()))
 }
 
 /// `command` is the agent's, if the user gave one in place of a name.

@@ -55,9 +55,16 @@ impl SignIn {
     fn of(entry: &Entry, notes: &dyn ClientNotes) -> Self {
         // Some agents keep these fields under `_meta`.
         let meta: Entry = entry.meta.parse();
-        let terminal = [entry, &meta].into_iter().find(|entry| entry.kind.is("terminal"));
+        // An older extension names a whole command.
+        let whole = entry.meta.parse::<Members>().get("terminal-auth");
+        let program = whole.parse::<Members>().get("command").string();
+        let (terminal, program) = match [entry, &meta].into_iter().find(|it| it.kind.is("terminal")) {
+            None if program.is_some() => (Some(&whole.parse()), program.map(String::from)),
+            found => (found, None),
+        };
         let dropped_flags = notes.acp_flags_to_drop();
         let invocation = |entry: &Entry| Invocation {
+            program,
             dropped_flags,
             arguments: (entry.args.items().iter().filter(|_| dropped_flags.is_empty()))
                 .map(|word| word.text().into_owned())

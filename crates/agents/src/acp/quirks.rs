@@ -111,9 +111,9 @@ pub trait Quirks: Send {
         Extras::of(update)
     }
 
-    /// The subagent's call within which an update lies.
-    fn parent<'a>(&self, _update: &Update<'a>) -> Json<'a> {
-        Json::default()
+    /// The id of the subagent's call within which an update lies.
+    fn parent<'a>(&mut self, _update: &Update<'a>) -> Option<Cow<'a, str>> {
+        None
     }
 
     /// Whether the diffs in this update hold only the part that changed, and not whole files.
@@ -147,6 +147,9 @@ pub trait Quirks: Send {
 
     /// Sees the `_meta` of the answer that opens a conversation.
     fn opened(&mut self, _meta: &Members) {}
+
+    /// Sees each mention of a call, after [`parent`](Self::parent).
+    fn observe(&mut self, _call: &Update) {}
 
     /// Sees each update that is not a call. `Some` is what to draw in its place.
     fn intercept(&mut self, _update: &Update) -> Option<Vec<Event>> {

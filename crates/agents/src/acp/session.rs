@@ -136,6 +136,7 @@ impl Session {
         self.dialect.learn_from(session, update);
         self.end_replayed(cx);
         let (turn, path) = (self.turn, self.path(session, update));
+        self.dialect.quirks.observe(update);
         self.calls.mention(Mention { session, update, occasion, turn, path }, &self.dialect, cx);
     }
 
@@ -242,9 +243,9 @@ impl Session {
     }
 
     /// The subagents within which an update lies.
-    fn path(&self, session: &str, update: &Update) -> Vec<String> {
+    fn path(&mut self, session: &str, update: &Update) -> Vec<String> {
         self.subagents.path(session).unwrap_or_else(|| {
-            let parent = self.dialect.quirks.parent(update).string();
+            let parent = self.dialect.quirks.parent(update);
             parent.map_or_else(Vec::new, |parent| self.calls.path_into(session, &parent))
         })
     }

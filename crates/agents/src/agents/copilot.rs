@@ -13,7 +13,7 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -96,10 +96,6 @@ impl Agent for Copilot {
 
     fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
         acp::recognise(call)
-    }
-
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &acp::Notes
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -1,5 +1,7 @@
 //! How Claude Code's ACP adapter departs from the protocol.
 
+use std::borrow::Cow;
+
 use toolfold_core::{Event, Usage, internal::hash};
 
 use super::{details, wording};
@@ -84,8 +86,8 @@ impl Quirks for ClaudeQuirks {
         }
     }
 
-    fn parent<'a>(&self, update: &Update<'a>) -> Json<'a> {
-        meta(update).parent_tool_use_id
+    fn parent<'a>(&mut self, update: &Update<'a>) -> Option<Cow<'a, str>> {
+        meta(update).parent_tool_use_id.string()
     }
 
     fn sends_excerpts(&self, _: &Update) -> bool {

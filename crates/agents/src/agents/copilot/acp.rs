@@ -1,11 +1,12 @@
 //! How Copilot CLI departs from ACP.
 
+use std::borrow::Cow;
+
 use toolfold_core::{Event, Usage};
 
 use super::{diff, result, wire::Reply};
 use crate::{
     acp::{
-        client::ClientNotes,
         quirks::{Extras, Naming, Quirks},
         usage::Tokens,
         wire::Update,
@@ -28,14 +29,49 @@ pub fn recognise(call: &Update) -> Evidence {
     Evidence::Likely.when(views || is_detailed).max(Evidence::Possible.when(has_own_names))
 }
 
-pub struct Notes;
-
-impl ClientNotes for Notes {}
-
 #[derive(Default)]
 pub struct CopilotQuirks {
     total: RunningTotal,
     has_replayed: bool,
+    /// The subagents that it waits for.
+    tasks: Vec<Task>,
+    /// The file that it last set out to create.
+    new_file: String,
+    prose: Prose,
+}
+
+struct Task {
+    call: String,
+    /// What its own calls are marked with, once one has come.
+    agent: Option<String>,
+}
+
+/// The prose since the last call or prompt.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Prose {
+    #[default]
+    None,
+    /// One chunk, in the way that it reports a failed request.
+    Error,
+    Other,
+}
+
+impl CopilotQuirks {
+    /// Nothing ties a subagent to its call, so this tells only where there is no doubt.
+    fn task_of(&mut self, update: &Update) -> Option<&Task> {
+        let own: Members = update.meta.get("github.com/copilot").parse();
+        let Some(agent) = own.get("agentId").string() else {
+            let is_said = update.session_update.text().starts_with("agent_");
+            return self.tasks.first().filter(|_| is_said && self.tasks.len() == 1);
+        };
+        let is_its = |task: &Task| task.agent.as_deref() == Some(&agent);
+        if !self.tasks.iter().any(is_its) {
+            let mut unmarked = self.tasks.iter_mut().filter(|task| task.agent.is_none());
+            let sole = unmarked.next().filter(|_| unmarked.next().is_none())?;
+            sole.agent = Some(agent.to_string());
+        }
+        self.tasks.iter().find(|task| is_its(task))
+    }
 }
 
 /// It never names the tool, and its kinds mislead: a search and a poll of a command are `read`.
@@ -70,6 +106,22 @@ impl Quirks for CopilotQuirks {
         }
     }
 
+    fn parent<'a>(&mut self, update: &Update<'a>) -> Option<Cow<'a, str>> {
+        self.task_of(update).map(|task| task.call.clone().into())
+    }
+
+    fn observe(&mut self, call: &Update) {
+        let (id, arguments) = (call.tool_call_id.text(), call.raw_input.parse::<Members>());
+        self.prose = Prose::None;
+        if call.status.is("completed") || call.status.is("failed") {
+            self.tasks.retain(|task| task.call != id);
+        } else if arguments.has("file_text") {
+            self.new_file = arguments.get("path").text().into_owned();
+        } else if arguments.has("agent_type") && !arguments.get("mode").is("background") {
+            self.tasks.push(Task { call: id.into_owned(), agent: None });
+        }
+    }
+
     fn sends_excerpts(&self, _: &Update) -> bool {
         true
     }
@@ -90,11 +142,31 @@ impl Quirks for CopilotQuirks {
         false
     }
 
+    /// Its own remarks come as prose, each in one chunk.
     fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
         self.has_replayed |= update.session_update.is("user_message_chunk");
-        let is_prose = update.session_update.is("agent_message_chunk");
-        let is_receipt = || markup::plain(update.content) == "Info: Operation cancelled by user";
-        (is_prose && is_receipt()).then(Vec::new)
+        if !update.session_update.is("agent_message_chunk") {
+            return None;
+        }
+        let text = markup::plain(update.content);
+        // The call's row says as much.
+        let is_receipt = text.strip_prefix("Info: ").is_some_and(|words| {
+            words == "Operation cancelled by user" || (!words.is_empty() && words == self.new_file)
+        });
+        let is_error = self.prose == Prose::None && text.starts_with("Error: ");
+        self.prose = if is_error { Prose::Error } else { Prose::Other };
+        is_receipt.then(Vec::new)
+    }
+
+    fn begin_turn(&mut self) {
+        self.prose = Prose::None;
+        self.tasks.clear();
+    }
+
+    /// A turn whose request to the model failed still ends as `end_turn`.
+    fn end_turn(&mut self) -> Option<Event> {
+        let has_failed = std::mem::take(&mut self.prose) == Prose::Error;
+        has_failed.then(|| Event::Error("The turn failed".to_owned()))
     }
 
     /// A running total, which in a resumed conversation begins with earlier turns.

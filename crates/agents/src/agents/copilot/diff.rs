@@ -56,9 +56,7 @@ fn hunks(section: &str) -> String {
             (old.1, new.1) == (count('+'), count('-'))
         });
         match is_whole {
-            Some(_) if is_new => {
-                let _ = writeln!(patch, "@@ -0,0 +1,{} @@\n{}", rows.len(), rows.join("\n"));
-            }
+            Some(_) if is_new => last_hunk([1, 1], &rows, &mut patch),
             Some([old, new]) if at + 1 == hunks.len() => {
                 last_hunk([old.0, new.0], &rows, &mut patch)
             }
@@ -124,6 +122,11 @@ mod tests {
             let true_hunk = true_hunk.replace('\\', "\\ No newline at end of file");
             assert_eq!(hunks(&format!("\n@@ {given}")), format!("@@ {true_hunk}"), "{given}");
         }
+    }
+
+    #[test]
+    fn a_new_file_has_no_line_after_its_final_newline() {
+        assert_eq!(hunks("--- a/dev/null\n@@ -1,0 +1,2 @@\n+a\n+\n"), "@@ -0,0 +1,1 @@\n+a\n");
     }
 
     #[test]

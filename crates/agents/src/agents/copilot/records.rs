@@ -6,7 +6,7 @@ use super::{
     Copilot,
     calls::Calls,
     usage::Tokens,
-    wire::{Data, Detail, Line},
+    wire::{Data, Detail, Line, Reply},
 };
 use crate::{
     decode::{
@@ -78,7 +78,10 @@ impl Decoder for Records {
             return Ok(());
         }
         let path = self.calls.path(&line);
-        if !line.ephemeral.is_true() {
+        // A resume can come days later, and only then ends the calls that were left open.
+        let is_belated = kind.starts_with("session.")
+            || data.error.parse::<Reply>().code.is("interrupted");
+        if !line.ephemeral.is_true() && !is_belated {
             cx.events.extend(usage::time(line.timestamp));
         }
         let call = || Call::new(data.tool_call_id.text());

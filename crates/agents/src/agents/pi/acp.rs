@@ -1,6 +1,6 @@
 //! How pi's ACP adapter departs from the protocol.
 
-use toolfold_core::{Event, Status};
+use toolfold_core::{Diff, Event, Status};
 
 use super::{diff, wording};
 use crate::{
@@ -32,6 +32,9 @@ const REMARKS: [(&str, &str); 6] = [
     ("Starting queued message. (", " remaining)"),
 ];
 
+const NO_ANSWER: &str = "The turn ended without an answer. \
+    If a request to the model failed, only pi's saved log says so: see `toolfold summary`.";
+
 pub fn recognise(call: &Update) -> Evidence {
     let is_replayed = call.raw_output.parse::<Members>().get("role").is("toolResult");
     Evidence::Certain.when(is_replayed)
@@ -50,6 +53,8 @@ impl ClientNotes for Notes {
 pub struct PiQuirks {
     /// Its version and its extensions, which it sends as if the model had said them.
     banner: Option<String>,
+    /// Whether the model has said nothing since the prompt or its last call.
+    owes_answer: bool,
 }
 
 impl Quirks for PiQuirks {
@@ -60,7 +65,7 @@ impl Quirks for PiQuirks {
     /// Every title but a command's is the tool's name.
     fn extras<'a>(&self, update: &Update<'a>, is_first: bool) -> Extras<'a> {
         let terminal: Terminal = update.meta.get("terminal_output").parse();
-        let details = update.raw_output.parse::<Members>().get("details").or(terminal.data);
+        let details = terminal.data.or(update.raw_output);
         let naming = match is_first {
             true if update.kind.is("execute") => Naming::Native("bash".into()),
             true => Naming::of(update.title),
@@ -93,7 +98,12 @@ impl Quirks for PiQuirks {
         match shape {
             Shape::Shell => wording::read_ending(outcome, &json.tail()),
             Shape::Edit if outcome.is(Status::Succeeded) => {
-                outcome.diffs.extend(diff::of_edit(json, file, cx))
+                outcome.diffs.extend(diff::of_edit(json.parse::<Members>().get("details"), file, cx))
+            }
+            // A replay names the file only in the result.
+            Shape::Write if file.is_empty() && outcome.is(Status::Succeeded) => {
+                let receipt = markup::plain(json.parse::<Members>().get("content"));
+                outcome.diffs.extend(wording::written(&receipt).map(|path| Diff::patch(path, "")));
             }
             _ => {}
         }
@@ -115,6 +125,20 @@ impl Quirks for PiQuirks {
         }
         let is_remark =
             |(start, end): &(&str, &str)| text.starts_with(start) && text.ends_with(end);
-        REMARKS.iter().any(is_remark).then(|| vec![Event::Notice(text)])
+        let is_remark = REMARKS.iter().any(is_remark);
+        self.owes_answer &= is_remark;
+        is_remark.then(|| vec![Event::Notice(text)])
+    }
+
+    fn observe(&mut self, _: &Update) {
+        self.owes_answer = true;
+    }
+
+    fn begin_turn(&mut self) {
+        self.owes_answer = true;
+    }
+
+    fn end_turn(&mut self) -> Option<Event> {
+        std::mem::take(&mut self.owes_answer).then(|| Event::Notice(NO_ANSWER.to_owned()))
     }
 }

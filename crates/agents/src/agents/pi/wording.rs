@@ -75,6 +75,12 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
     if output(&tail).is_empty() && text.head() == tail { Rest::Nothing } else { Rest::Output }
 }
 
+/// The path in the result of a write. Older versions also count the bytes.
+pub fn written(receipt: &str) -> Option<&str> {
+    let rest = receipt.strip_prefix("Successfully wrote ")?;
+    rest.strip_prefix("to ").or_else(|| Some(rest.split_once(" bytes to ")?.1))
+}
+
 /// pi stores a skill's whole text for `/skill:NAME`, and a file's for `@FILE` on its command line.
 pub fn read_user_message(text: &str) -> UserMessage {
     let (mut typed, mut rest) = (String::new(), text);

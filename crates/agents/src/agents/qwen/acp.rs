@@ -1,5 +1,7 @@
 //! How Qwen Code departs from ACP.
 
+use std::borrow::Cow;
+
 use toolfold_core::Event;
 
 use crate::{
@@ -66,8 +68,8 @@ impl Quirks for QwenQuirks {
         }
     }
 
-    fn parent<'a>(&self, update: &Update<'a>) -> Json<'a> {
-        update.meta.get("parentToolCallId")
+    fn parent<'a>(&mut self, update: &Update<'a>) -> Option<Cow<'a, str>> {
+        update.meta.get("parentToolCallId").string()
     }
 
     fn read_details(
