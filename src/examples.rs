@@ -115,7 +115,10 @@ pub fn chat() -> String {
 
 /// The help for `chat`'s first argument.
 pub fn agent_argument() -> String {
-    format!("{}, or one from your settings [default: default_agent, or a choice among those installed]", names().join(", "))
+    format!(
+        "{}, or one from your settings [default: default_agent, or a choice among those installed]",
+        names().join(", ")
+    )
 }
 
 /// A `chat` command that passes a flag on to the agent.

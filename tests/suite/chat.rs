@@ -413,3 +413,21 @@ fn a_long_paste_takes_a_few_rows_of_the_scrollback() {
     assert_eq!(params["prompt"][0]["text"], log);
     terminal.shows("55 lines hidden");
 }
+
+#[test]
+fn with_no_name_and_no_default_it_offers_the_agents_that_are_installed() {
+    let home = Home::new();
+    let none = home.run(&["chat"], "");
+    assert!(none.code == 1 && none.stderr.contains("npm install -g cline"), "{none:?}");
+
+    agent::install(&home);
+    let agents = "[agents.absent]\ncommand = ['absent']\n[agents.idle]\ncommand = ['true']\n\
+                  [agents.mock]\ncommand = ['sh', 'agent.sh']\n";
+    home.write(".config/toolfold/config.toml", agents);
+    assert_eq!(home.run(&["chat"], "").stderr, "toolfold: name an agent: idle, mock\n");
+
+    let mut terminal = Terminal::toolfold(&home, &["chat"]);
+    terminal.shows("  1  idle  true\n  2  mock  sh\n");
+    terminal.press("3\r2\r");
+    terminal.shows("Starting mock");
+}

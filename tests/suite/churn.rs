@@ -48,7 +48,7 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
     let (home, project) = (Home::new(), truth["project"].as_str().unwrap());
     // Some streams name no directory, and so are taken to come from the present one.
     let mut log = read(&format!("{form}.jsonl"));
-    if form == "stream" && matches!(agent, "codex" | "gemini") {
+    if form == "stream" && matches!(agent, "codex" | "copilot" | "copilot-patch" | "gemini") {
         log = log.replace(&format!("/home/dev/{project}"), &home.path().display().to_string());
     }
     let is_lacking = |path: &str| match lacks {
@@ -87,8 +87,16 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
         if hides_failure { json!([]) } else { truth["still_failing"].clone() }
     );
     assert_eq!(commands("recovered"), truth["recovered"]);
-    assert_eq!(summary["tokens"]["output"], truth["output_tokens"]);
-    assert_eq!(summary["cost_usd"], if agent == "claude" { json!(0.16562) } else { Value::Null });
+    let lacks_tokens =
+        matches!((agent, form), ("copilot" | "copilot-patch", "stream") | ("pi", "acp"));
+    let tokens = if lacks_tokens { &Value::Null } else { &truth["output_tokens"] };
+    assert_eq!(&summary["tokens"]["output"], tokens);
+    let cost = match (agent, form) {
+        ("claude", _) => Some("0.165620"),
+        ("pi", "log" | "stream") => Some("0.124215"),
+        _ => None,
+    };
+    assert_eq!(summary["cost_usd"].as_f64().map(|cost| format!("{cost:.6}")).as_deref(), cost);
     assert_eq!(summary["turns"], 2);
 }
 
@@ -105,6 +113,15 @@ fn codex() {
 }
 
 #[test]
+fn copilot_cli() {
+    check("copilot", "log", Lacks::Nothing);
+    check("copilot", "stream", Lacks::Nothing);
+    check("copilot", "acp", Lacks::Nothing);
+    check("copilot-patch", "log", Lacks::Nothing);
+    check("copilot-patch", "stream", Lacks::Nothing);
+}
+
+#[test]
 fn gemini_cli() {
     check("gemini", "log", Lacks::Nothing);
     check("gemini", "stream", Lacks::AllBut(&[]));
@@ -114,6 +131,11 @@ fn gemini_cli() {
 fn opencode() {
     check("opencode", "log", Lacks::Nothing);
     check("opencode", "stream", Lacks::Only("stock/NOTES.md"));
+}
+
+#[test]
+fn pi() {
+    ["log", "stream", "acp"].into_iter().for_each(|form| check("pi", form, Lacks::Nothing));
 }
 
 #[test]

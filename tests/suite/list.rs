@@ -105,6 +105,33 @@ fn it_honours_the_agents_own_variables() {
 }
 
 #[test]
+fn pi_and_copilot_are_found_in_their_places_and_where_variables_move_them() {
+    let (home, other) = (Home::new(), Home::new());
+    let folder =
+        format!(".pi/agent/sessions/-{}--", home.path().to_str().unwrap().replace('/', "-"));
+    save(&home, "pi/fix-bug.log.jsonl", &format!("{folder}/one.jsonl"), 2);
+    save(&home, "copilot/trouble.log.jsonl", ".copilot/session-state/two/events.jsonl", 1);
+    home.write(".copilot/session-state/two/workspace.yaml", "name: 'Tidy: it''s due'\n");
+    let listing = home.run(&["list"], "").stdout;
+    assert!(listing.starts_with("  1h ago  copilot  Tidy: it's due"), "{listing}");
+    assert!(listing.contains("  2h ago  pi       The discount in the cart"), "{listing}");
+    for (word, file) in [("no supplier answers", "events.jsonl"), ("VAT_PERCENT", "one.jsonl")] {
+        assert!(home.run(&["search", "--json", word], "").stdout.contains(file), "{word}");
+    }
+
+    let places = [
+        ("COPILOT_HOME", ".copilot"),
+        ("PI_CODING_AGENT_DIR", ".pi/agent"),
+        ("PI_CODING_AGENT_SESSION_DIR", &folder),
+    ];
+    for (variable, folder) in places {
+        let mut command = home.command(BINARY);
+        command.env("HOME", other.path()).env(variable, home.path().join(folder));
+        assert_eq!(finish(command.arg("list"), b"").stdout.lines().count(), 1, "{variable}");
+    }
+}
+
+#[test]
 fn with_nothing_to_list_it_says_how_to_start() {
     let home = Home::new();
     let terminal = Terminal::toolfold(&home, &[]);

@@ -1,4 +1,4 @@
-//! `toolfold chat` with the five real agents and a scripted model. `docs/architecture.md` says how
+//! `toolfold chat` with the real agents and a scripted model. `docs/architecture.md` says how
 //! to run these.
 
 use std::{fs, thread::sleep};
@@ -116,14 +116,10 @@ fn work_with(agent: &str) {
     run.terminal.press("\x1b");
     run.terminal.shows(".sh  cancelled");
     run.turn(2, is_idle);
-    run.quit_having_drawn(&[
-        "✗ ReadFile",
-        "lines hidden",
-        "⊘ Shell rm ",
-        "  rejected",
-        ".sh  cancelled",
-        "> Never mind",
-    ]);
+    let removal =
+        if agent == "pi" { ["✓ Shell rm "; 2] } else { ["⊘ Shell rm ", "  rejected"] };
+    let rest = ["✗ ReadFile", "lines hidden", ".sh  cancelled", "> Never mind"];
+    run.quit_having_drawn(&[&removal[..], &rest].concat());
 
     let run = Run::start(&home, agent, "trouble", &["--continue"]);
     run.terminal.shows("> Never mind");
@@ -145,7 +141,7 @@ fn running(agent: &str, id: &str, command: &str) -> Value {
             "exec",
             json!(format!("text(await tools.exec_command({}));", json!({"cmd": command}))),
         ),
-        "opencode" => calling(id, "bash", input),
+        "copilot" | "opencode" | "pi" => calling(id, "bash", input),
         _ => calling(id, "run_shell_command", input),
     }
 }
@@ -179,7 +175,8 @@ fn is_steered(agent: &str) {
     let mut run = Run::scripted(&home, agent, &threads, &[]);
     run.turn(0, |screen| screen.contains("wait.sh  3s") || screen.contains("wait.sh  4s"));
     run.terminal.press("Turn left\r");
-    run.terminal.shows(if agent == "gemini" { "> Turn left  queued" } else { "> Turn left" });
+    let queues = matches!(agent, "copilot" | "gemini" | "pi");
+    run.terminal.shows(if queues { "> Turn left  queued" } else { "> Turn left" });
     sleep(READING);
     home.write(&format!("{}/go", project(agent)), "");
     run.terminal.shows("Turned.");
@@ -190,7 +187,7 @@ fn is_steered(agent: &str) {
         (1, 1),
         "{history}"
     );
-    assert_eq!(history.contains("Went straight."), agent == "gemini", "{history}");
+    assert_eq!(history.contains("Went straight."), queues, "{history}");
 }
 
 fn is_redirected(agent: &str) {
@@ -239,7 +236,12 @@ fn gets_files_in_its_mode(agent: &str) {
     home.write(&format!("{folder}/[id]/grüße 1.txt"), "marmalade");
     let words = "Look at @\"my chart.png\" and @\"[id]/grüße 1.txt\" now";
     let threads = [("Look at", json!([{"text": "Seen."}]))];
-    let mode = if agent == "codex" { "read-only" } else { "plan" };
+    let mode = match agent {
+        "codex" => "read-only",
+        // Its modes are how hard the model thinks.
+        "pi" => "high",
+        _ => "plan",
+    };
     let mut run = Run::scripted(&home, agent, &threads, &["--mode", mode]);
     let is_in_mode = |run: &Run| {
         let screen = run.terminal.screen().to_lowercase();
@@ -306,7 +308,16 @@ macro_rules! agents {
     )*};
 }
 
-agents!(claude codex gemini opencode qwen);
+agents!(claude codex copilot gemini opencode qwen);
+
+/// It never asks for approval, so there is nothing to redirect.
+mod pi {
+    real! {
+        works: super::work_with("pi");
+        is_steered: super::is_steered("pi");
+        gets_files_in_its_mode: super::gets_files_in_its_mode("pi");
+    }
+}
 
 real! {
     claudes_question_is_answered: is_answered("claude", "AskUserQuestion");

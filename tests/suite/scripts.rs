@@ -13,12 +13,11 @@ struct Scenario {
     recap: &'static str,
 }
 
-const SHOP: &[&str] = &["gemini", "opencode", "qwen"];
 const LEDGER: &[&str] = &["claude", "codex"];
 
-const SCENARIOS: [Scenario; 4] = [
+const SCENARIOS: [Scenario; 5] = [
     Scenario {
-        agents: SHOP,
+        agents: &["copilot", "gemini", "opencode", "pi", "qwen"],
         name: "fix-bug",
         calls: &[
             "✓ Edit *src/pricing.py  +1 -1",
@@ -38,7 +37,7 @@ const SCENARIOS: [Scenario; 4] = [
         recap: "Ran 1 command, searched 2 patterns, read 6 files, listed 1 directory, edited 1 file, wrote 1 file",
     },
     Scenario {
-        agents: SHOP,
+        agents: &["gemini", "opencode", "qwen"],
         name: "trouble",
         calls: &[
             "✗ ReadFile *src/coupons.py",
@@ -49,6 +48,20 @@ const SCENARIOS: [Scenario; 4] = [
             "⊘ Shell sh scripts/reindex.sh  cancelled",
         ],
         recap: "Ran 3 commands, read 2 files · 3 failed, 1 stopped",
+    },
+    Scenario {
+        agents: &["copilot", "pi"],
+        name: "trouble",
+        calls: &[
+            "✗ ReadFile *src/coupons.py",
+            "✗ Shell sh test.sh  exit 1",
+            "✗ Edit *src/tax.py",
+            "✓ Shell sh scripts/orders.sh",
+            "✗ Shell sh -c *'  exit 3",
+            "⊘ Shell rm -r docs  rejected",
+            "⊘ Shell sh scripts/reindex.sh  cancelled",
+        ],
+        recap: "Ran 4 commands, read 2 files · 4 failed, 1 stopped",
     },
     Scenario {
         agents: LEDGER,
@@ -81,6 +94,7 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
         "codex/trouble.stream",
         &[("✗ Edit src/money.py", ""), ("3 failed", "2 failed"), ("cancelled", "unfinished")],
     ),
+    ("copilot/trouble.acp-load", &[NEVER_ENDED]),
     (
         "gemini/trouble.acp",
         &[("✗ Shell sh test.sh  exit 1", "✓ Shell sh test.sh"), ("3 failed", "2 failed")],
@@ -97,7 +111,7 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
             ("3 failed", "2 failed"),
         ],
     ),
-    ("gemini/trouble.log-headless", &[("cancelled", "unfinished")]),
+    ("gemini/trouble.log-headless", &[NEVER_ENDED]),
     (
         "gemini/trouble.stream",
         &[
@@ -107,12 +121,34 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
         ],
     ),
     ("opencode/trouble.stream", &[SECOND_PROMPT]),
+    ("pi/trouble.acp", &[NEVER_ASKS, NONE_STOPPED]),
+    (
+        "pi/trouble.acp-load",
+        &[
+            ("⊘ Shell rm -r docs  rejected", "✓ Shell"),
+            NONE_STOPPED,
+            (" *src/coupons.py", ""),
+            (" sh test.sh", ""),
+            (" *src/tax.py", ""),
+            (" sh scripts/orders.sh", ""),
+            (" sh -c *'", ""),
+            (" sh scripts/reindex.sh", ""),
+        ],
+    ),
+    ("pi/trouble.log", &[NEVER_ASKS, NONE_STOPPED, NEVER_ENDED]),
+    ("pi/trouble.log-acp", &[NEVER_ASKS, NONE_STOPPED]),
+    ("pi/trouble.stream", &[NEVER_ASKS, NONE_STOPPED, NEVER_ENDED]),
     ("qwen/trouble.acp", &[(" *src/tax.py", "")]),
     ("qwen/trouble.stream", &[SECOND_PROMPT]),
 ];
 
 /// These streams end after the first prompt.
 const SECOND_PROMPT: (&str, &str) = ("⊘ Shell sh scripts/reindex.sh  cancelled", "");
+
+const NEVER_ENDED: (&str, &str) = ("cancelled", "unfinished");
+/// pi has no approvals, so the command runs.
+const NEVER_ASKS: (&str, &str) = ("⊘ Shell rm -r docs  rejected", "✓ Shell rm -r docs");
+const NONE_STOPPED: (&str, &str) = (", 1 stopped", "");
 
 fn fits(row: &str, pattern: &str) -> bool {
     let (start, rest) = pattern.split_once('*').unwrap_or((pattern, ""));
@@ -187,6 +223,14 @@ forms! {
     codex_trouble_acp: "codex/trouble.acp.jsonl",
     codex_trouble_log_headless: "codex/trouble.log-headless.jsonl",
     codex_trouble_stream: "codex/trouble.stream.jsonl",
+    copilot_fix_bug_acp: "copilot/fix-bug.acp.jsonl",
+    copilot_fix_bug_log: "copilot/fix-bug.log.jsonl",
+    copilot_fix_bug_stream: "copilot/fix-bug.stream.jsonl",
+    copilot_trouble_acp_load: "copilot/trouble.acp-load.jsonl",
+    copilot_trouble_acp: "copilot/trouble.acp.jsonl",
+    copilot_trouble_log_acp: "copilot/trouble.log-acp.jsonl",
+    copilot_trouble_log: "copilot/trouble.log.jsonl",
+    copilot_trouble_stream: "copilot/trouble.stream.jsonl",
     gemini_fix_bug_acp: "gemini/fix-bug.acp.jsonl",
     gemini_fix_bug_log: "gemini/fix-bug.log.jsonl",
     gemini_fix_bug_stream: "gemini/fix-bug.stream.jsonl",
@@ -200,6 +244,14 @@ forms! {
     opencode_trouble_acp: "opencode/trouble.acp.jsonl",
     opencode_trouble_log: "opencode/trouble.log.json",
     opencode_trouble_stream: "opencode/trouble.stream.jsonl",
+    pi_fix_bug_acp: "pi/fix-bug.acp.jsonl",
+    pi_fix_bug_log: "pi/fix-bug.log.jsonl",
+    pi_fix_bug_stream: "pi/fix-bug.stream.jsonl",
+    pi_trouble_acp_load: "pi/trouble.acp-load.jsonl",
+    pi_trouble_acp: "pi/trouble.acp.jsonl",
+    pi_trouble_log_acp: "pi/trouble.log-acp.jsonl",
+    pi_trouble_log: "pi/trouble.log.jsonl",
+    pi_trouble_stream: "pi/trouble.stream.jsonl",
     qwen_fix_bug_acp: "qwen/fix-bug.acp.jsonl",
     qwen_fix_bug_log: "qwen/fix-bug.log.jsonl",
     qwen_fix_bug_stream_partial: "qwen/fix-bug.stream-partial.jsonl",

@@ -58,7 +58,8 @@ impl SignIn {
         // An older extension names a whole command.
         let whole = entry.meta.parse::<Members>().get("terminal-auth");
         let program = whole.parse::<Members>().get("command").string();
-        let (terminal, program) = match [entry, &meta].into_iter().find(|it| it.kind.is("terminal")) {
+        let (terminal, program) = match [entry, &meta].into_iter().find(|it| it.kind.is("terminal"))
+        {
             None if program.is_some() => (Some(&whole.parse()), program.map(String::from)),
             found => (found, None),
         };

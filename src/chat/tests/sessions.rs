@@ -48,7 +48,8 @@ fn another_version_of_the_protocol_is_named() {
 
 fn must_sign_in() -> Test {
     let mut test = Test::starting(Goal::New);
-    let ways = json!([{"id": "key", "name": "Key"}, {"id": "web", "name": "Browser", "type": "terminal", "args": ["login"]}]);
+    let ways = json!([{"id": "key", "name": "Key"}, {"id": "web", "name": "Browser", "type": "terminal", "args": ["login"]},
+        {"id": "own", "name": "Own", "_meta": {"terminal-auth": {"command": "/opt/mock", "args": ["enter"]}}}]);
     test.reply("initialize", json!({"protocolVersion": 1, "authMethods": ways}));
     test.expect("session/new");
     test.receive(
@@ -82,6 +83,15 @@ fn signing_in_through_the_terminal_reconnects() {
     test.chat.signed_in(Ok(()));
     assert!(test.effects().contains(&Effect::Start));
     test.expect("initialize");
+}
+
+#[test]
+fn a_sign_in_that_names_a_whole_command_runs_that() {
+    let mut test = must_sign_in();
+    test.press("↓↓↓\r");
+    let (program, arguments) = (Some("/opt/mock".to_owned()), vec!["enter".to_owned()]);
+    let invocation = Invocation { program, arguments, ..Invocation::default() };
+    assert_eq!(test.requests(), [Request::SignIn(invocation)]);
 }
 
 fn listing(goal: Goal) -> Test {

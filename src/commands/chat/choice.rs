@@ -21,7 +21,12 @@ pub fn default_or_chosen(settings: &Settings, look: &Look) -> Result<Launch> {
         settings.agents().partition(|launch| which::which(&launch.program).is_ok());
     if installed.is_empty() {
         let lines = missing.iter().filter_map(|launch| {
-            Some(format!("  {:<width$}  {}", launch.name, launch.install?, width = widest(&missing)))
+            Some(format!(
+                "  {:<width$}  {}",
+                launch.name,
+                launch.install?,
+                width = widest(&missing)
+            ))
         });
         let error = Error::new("no agent is on the PATH. To install one:");
         return Err(error.hint_below(lines.collect::<Vec<_>>().join("\n")));

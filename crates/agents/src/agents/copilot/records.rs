@@ -79,8 +79,8 @@ impl Decoder for Records {
         }
         let path = self.calls.path(&line);
         // A resume can come days later, and only then ends the calls that were left open.
-        let is_belated = kind.starts_with("session.")
-            || data.error.parse::<Reply>().code.is("interrupted");
+        let is_belated =
+            kind.starts_with("session.") || data.error.parse::<Reply>().code.is("interrupted");
         if !line.ephemeral.is_true() && !is_belated {
             cx.events.extend(usage::time(line.timestamp));
         }

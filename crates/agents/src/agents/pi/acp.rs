@@ -97,9 +97,11 @@ impl Quirks for PiQuirks {
     ) -> bool {
         match shape {
             Shape::Shell => wording::read_ending(outcome, &json.tail()),
-            Shape::Edit if outcome.is(Status::Succeeded) => {
-                outcome.diffs.extend(diff::of_edit(json.parse::<Members>().get("details"), file, cx))
-            }
+            Shape::Edit if outcome.is(Status::Succeeded) => outcome.diffs.extend(diff::of_edit(
+                json.parse::<Members>().get("details"),
+                file,
+                cx,
+            )),
             // A replay names the file only in the result.
             Shape::Write if file.is_empty() && outcome.is(Status::Succeeded) => {
                 let receipt = markup::plain(json.parse::<Members>().get("content"));
