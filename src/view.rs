@@ -17,10 +17,9 @@ use std::{
     },
 };
 
-use crossterm::event::{Event, KeyCode, KeyModifiers};
-use toolfold_core::{Row, Style};
+use crossterm::event::Event;
 
-use self::{latest::Latest, picker::Choice};
+use self::picker::Choice;
 pub use self::{
     picker::{Picker, results::Typed},
     viewer::Viewer,
@@ -32,7 +31,7 @@ use crate::{
     look::Look,
     platform::{self, Signal},
     report::job::Wake,
-    saved::{self, Saved},
+    saved::Saved,
     search::hit::Hit,
     terminal::{self, Guard, Mode, events},
     threads::Pause,
@@ -81,7 +80,7 @@ pub fn run(start: Start, look: Look) -> Result<Exit> {
     let exit = match start {
         Start::Picker(picker) => event_loop.pick(*picker)?,
         Start::Viewer { source, follow } => event_loop.view(source, follow, None)?,
-        Start::Latest(directory) => event_loop.follow_latest(directory)?,
+        Start::Latest(directory) => latest::follow(&mut event_loop, directory)?,
     };
     if let Some(pause) = event_loop.key_reader {
         pause.end_thread();
@@ -140,59 +139,6 @@ impl EventLoop {
                             return Ok(None);
                         }
                     }
-                }
-            }
-        }
-    }
-
-    fn follow_latest(&mut self, directory: PathBuf) -> Result<Option<Exit>> {
-        let mut latest = Latest::watch(directory, Arc::new(self.waker()));
-        let (mut screen, mut shown) = (viewer::screen()?, None::<(PathBuf, Viewer)>);
-        loop {
-            if let Some(saved) = latest.current() {
-                shown.take_if(|(path, _)| *path != saved.path);
-                let (_, viewer) = match &mut shown {
-                    Some(shown) => shown,
-                    none => {
-                        let source = Source::for_viewer(Some(&saved.path), true)?;
-                        none.insert((saved.path.clone(), self.open(source, true)?))
-                    }
-                };
-                let quiet = saved::age_to_the_second(saved);
-                viewer.set_name(
-                    self.look.dotted([saved.agent, saved::project(saved), &quiet]).text(),
-                );
-                viewer.draw()?;
-            } else {
-                let text = Row::styled(
-                    "Waiting for a conversation in this directory; q leaves",
-                    Style::DIM,
-                );
-                let rows = self.look.layout.clone().width(terminal::size().0).wrap(&text);
-                screen.draw(|frame| {
-                    for (y, row) in rows.iter().enumerate() {
-                        cells::put(&self.look, row, (0, y), frame.buffer_mut());
-                    }
-                })?;
-            }
-            let batch = match self.next(shown.as_ref().is_some_and(|(_, viewer)| viewer.is_busy()))
-            {
-                Ok(batch) => batch,
-                Err(exit) => return Ok(Some(exit)),
-            };
-            for event in batch {
-                let stays = match &mut shown {
-                    Some((_, viewer)) => viewer.input(&event)?,
-                    None => !event.as_key_event().is_some_and(|key| {
-                        matches!(
-                            (key.code, key.modifiers),
-                            (KeyCode::Char('q') | KeyCode::Esc, _)
-                                | (KeyCode::Char('c'), KeyModifiers::CONTROL)
-                        )
-                    }),
-                };
-                if !stays {
-                    return Ok(None);
                 }
             }
         }

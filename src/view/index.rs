@@ -12,7 +12,7 @@ use std::{
 };
 
 use toolfold_agents::internal::input::{Backing, CHUNK, Store};
-use toolfold_core::{Block, Transcript};
+use toolfold_core::{Block, Transcript, internal::Archive};
 
 use super::follow::{Change, Follower};
 use crate::{
@@ -41,7 +41,7 @@ pub enum Progress {
 
 pub enum Update {
     /// Blocks to add for good, and those that stand after them for now.
-    Read { settled: Vec<Block>, live: Vec<Block>, progress: Progress, warnings: Vec<String> },
+    Read { settled: Archive, live: Vec<Block>, progress: Progress, warnings: Vec<String> },
     /// The file was truncated or replaced, and is read again.
     Restart,
 }
@@ -61,7 +61,8 @@ impl Indexer {
         let (sender, updates) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
         let kept = Kept::default();
-        let worker = Worker {
+        let mut worker = Worker {
+            settled: Archive::default(),
             name: name.to_owned(),
             follow,
             sender,
@@ -97,6 +98,8 @@ impl Drop for Indexer {
 }
 
 struct Worker {
+    /// What has settled since the last report.
+    settled: Archive,
     name: String,
     follow: bool,
     sender: Sender<Result<Update>>,
@@ -111,8 +114,16 @@ impl Worker {
         (self.wake)();
     }
 
-    fn report(&self, feed: &mut Feed, progress: Progress) {
-        let settled = feed.transcript.take_settled();
+    /// Packs what settles at once, so that no more than a chunk's blocks are ever unpacked.
+    fn push(&mut self, feed: &mut Feed, bytes: &[u8]) -> Result<()> {
+        feed.push(bytes)?;
+        self.settled.extend(feed.transcript.take_settled());
+        Ok(())
+    }
+
+    fn report(&mut self, feed: &mut Feed, progress: Progress) {
+        let mut settled = std::mem::take(&mut self.settled);
+        settled.extend(feed.transcript.take_settled());
         let live = match feed.preview().filter(|_| progress == Progress::Waiting) {
             Some(mut preview) => [preview.take_settled(), preview.live()].concat(),
             None => feed.transcript.live(),
@@ -128,7 +139,7 @@ impl Worker {
         self.is_wanted.load(Ordering::Relaxed)
     }
 
-    fn pipe(&self, pipe: Box<dyn Read + Send>) -> Result<()> {
+    fn pipe(&mut self, pipe: Box<dyn Read + Send>) -> Result<()> {
         let spool = Store::spool().context("cannot make a temporary file")?;
         self.keep(&spool, None);
         let mut feed = Feed::new(&self.name, None, Backing::Spool(spool), Transcript::new());
@@ -137,7 +148,7 @@ impl Worker {
         let (mut reported, mut is_behind) = (Instant::now(), false);
         while self.is_wanted() {
             match chunks.recv_timeout(if is_behind { REPORT } else { Duration::MAX }) {
-                Ok(Chunk::Bytes(bytes)) => feed.push(&bytes)?,
+                Ok(Chunk::Bytes(bytes)) => self.push(&mut feed, &bytes)?,
                 Ok(Chunk::End(read)) => {
                     read.with_context(|| self.unreadable())?;
                     break;
@@ -156,14 +167,14 @@ impl Worker {
         Ok(())
     }
 
-    fn file(&self, store: Store, path: Option<PathBuf>) -> Result<()> {
-        let new_feed = |file: &Follower| {
-            self.keep(file.store(), path.clone());
+    fn file(&mut self, store: Store, path: Option<PathBuf>) -> Result<()> {
+        let new_feed = |worker: &Self, file: &Follower| {
+            worker.keep(file.store(), path.clone());
             let backing = Backing::File(file.store().clone());
-            Feed::new(&self.name, path.as_deref(), backing, Transcript::new())
+            Feed::new(&worker.name, path.as_deref(), backing, Transcript::new())
         };
         let mut file = Follower::new(store, path.clone());
-        let mut feed = new_feed(&file);
+        let mut feed = new_feed(self, &file);
         while self.is_wanted() {
             self.read_to_end(&mut file, &mut feed)?;
             if !self.follow {
@@ -174,17 +185,17 @@ impl Worker {
             self.report(&mut feed, Progress::Waiting);
             if self.wait_for_change(&mut file)? == Change::Replaced {
                 self.send(Ok(Update::Restart));
-                feed = new_feed(&file);
+                feed = new_feed(self, &file);
             }
         }
         Ok(())
     }
 
-    fn read_to_end(&self, file: &mut Follower, feed: &mut Feed) -> Result<()> {
+    fn read_to_end(&mut self, file: &mut Follower, feed: &mut Feed) -> Result<()> {
         let mut reported = Instant::now();
         while self.is_wanted() {
             let bytes = file.read().with_context(|| self.unreadable())?;
-            feed.push(&bytes)?;
+            self.push(feed, &bytes)?;
             if bytes.is_empty() {
                 break;
             }

@@ -1,67 +1,72 @@
-//! Watches for the conversation that `view --follow` is to show.
+//! `view --follow` without a file: shows a directory's latest conversation, and each that follows.
 
-use std::{
-    collections::HashSet,
-    path::PathBuf,
-    sync::mpsc::{self, Receiver},
-    time::{Duration, Instant},
+mod watch;
+
+use std::{io, path::PathBuf, sync::Arc};
+
+use crossterm::event::{Event, KeyCode, KeyModifiers};
+use toolfold_core::{Row, Style};
+
+use self::watch::Latest;
+use super::{
+    EventLoop, Exit, Viewer, cells,
+    viewer::{self, Screen},
 };
+use crate::{error::Result, feed::Source, look::Look, saved, terminal};
 
-use crate::{
-    report::job::Wake,
-    saved::{self, Filter, Saved},
-};
-
-const TICK: Duration = Duration::from_secs(1);
-/// Among very many logs it looks less often, and so takes at most a tenth of a core.
-const REST_PER_WORK: u32 = 10;
-
-/// Dropping it stops the thread.
-pub struct Latest {
-    news: Receiver<Option<Saved>>,
-    current: Option<Saved>,
-}
-
-impl Latest {
-    /// Calls `wake` every second, since the time in the status row moves on.
-    pub fn watch(directory: PathBuf, wake: Wake) -> Self {
-        let (sender, news) = mpsc::channel();
-        std::thread::spawn(move || {
-            let mut filter = Filter { directory: Some(directory), ..Filter::default() };
-            let (mut known, mut current, mut due) = (HashSet::new(), None, Instant::now());
-            loop {
-                let start = Instant::now();
-                if start >= due {
-                    current = choose(saved::find(&filter), current, &mut known);
-                    filter.since = current.as_ref().map(|saved| saved.modified);
-                    due = start + start.elapsed() * REST_PER_WORK;
+pub(super) fn follow(event_loop: &mut EventLoop, directory: PathBuf) -> Result<Option<Exit>> {
+    let mut latest = Latest::watch(directory, Arc::new(event_loop.waker()));
+    let (mut screen, mut shown) = (viewer::screen()?, None::<(PathBuf, Viewer)>);
+    loop {
+        if let Some(saved) = latest.current() {
+            shown.take_if(|(path, _)| *path != saved.path);
+            let (_, viewer) = match &mut shown {
+                Some(shown) => shown,
+                none => {
+                    let source = Source::for_viewer(Some(&saved.path), true)?;
+                    none.insert((saved.path.clone(), event_loop.open(source, true)?))
                 }
-                if sender.send(current.clone()).is_err() {
-                    return;
-                }
-                wake();
-                std::thread::sleep(TICK);
+            };
+            let quiet = saved::age_to_the_second(saved);
+            let name = event_loop.look.dotted([saved.agent, saved::project(saved), &quiet]);
+            viewer.set_name(name.text());
+            viewer.draw()?;
+        } else {
+            draw_waiting(&mut screen, &event_loop.look)?;
+        }
+        let is_busy = shown.as_ref().is_some_and(|(_, viewer)| viewer.is_busy());
+        let batch = match event_loop.next(is_busy) {
+            Ok(batch) => batch,
+            Err(exit) => return Ok(Some(exit)),
+        };
+        for event in batch {
+            let stays = match &mut shown {
+                Some((_, viewer)) => viewer.input(&event)?,
+                None => !ends_waiting(&event),
+            };
+            if !stays {
+                return Ok(None);
             }
-        });
-        Self { news, current: None }
-    }
-
-    pub fn current(&mut self) -> Option<&Saved> {
-        self.current = self.news.try_iter().flatten().last().or(self.current.take());
-        self.current.as_ref()
+        }
     }
 }
 
-/// Only a conversation that has just begun takes over, so that two running agents do not alternate.
-fn choose(
-    found: Vec<Saved>,
-    current: Option<Saved>,
-    known: &mut HashSet<PathBuf>,
-) -> Option<Saved> {
-    let begun = found.iter().find(|saved| !known.contains(&saved.path));
-    let same =
-        || found.iter().find(|saved| current.as_ref().is_some_and(|is| is.path == saved.path));
-    let chosen = begun.or_else(same).cloned().or(current);
-    known.extend(found.into_iter().map(|saved| saved.path));
-    chosen
+fn draw_waiting(screen: &mut Screen, look: &Look) -> io::Result<()> {
+    let text = Row::styled("Waiting for a conversation in this directory; q leaves", Style::DIM);
+    let rows = look.layout.clone().width(terminal::size().0).wrap(&text);
+    screen.draw(|frame| {
+        for (y, row) in rows.iter().enumerate() {
+            cells::put(look, row, (0, y), frame.buffer_mut());
+        }
+    })?;
+    Ok(())
+}
+
+fn ends_waiting(event: &Event) -> bool {
+    event.as_key_event().is_some_and(|key| {
+        matches!(
+            (key.code, key.modifiers),
+            (KeyCode::Char('q') | KeyCode::Esc, _) | (KeyCode::Char('c'), KeyModifiers::CONTROL)
+        )
+    })
 }

@@ -26,7 +26,7 @@ use crate::Body;
 pub struct Diff {
     pub(crate) path: String,
     pub(crate) status: FileStatus,
-    source: Source,
+    pub(crate) source: Source,
     basis: Option<Arc<Basis>>,
     cache: Cache,
 }
@@ -40,7 +40,7 @@ pub(crate) enum FileStatus {
 }
 
 #[derive(Clone, Debug)]
-enum Source {
+pub(crate) enum Source {
     Files(Body, Body),
     Excerpts(Body, Body),
     Patch(Body),

@@ -10,7 +10,7 @@ use crate::{
     call::Reply,
     fold::{self, Arrangement},
     source,
-    summary::{Counts, Tense},
+    summary::{Counts, Phrases, Tense},
 };
 
 /// What a [`Block`] holds. [`Block::text`] gives its words, and [`Block::group`] its calls.
@@ -100,12 +100,12 @@ impl<'a> Group<'a> {
         self.calls.iter().filter_map(|call| call.thought.as_deref())
     }
 
-    /// The count of the folded calls, such as `Read 3 files`, if there are any.
+    /// The count of the folded calls, such as `Read 3 files`, if there are any. It is in English.
     pub fn summary(&self) -> Option<String> {
         let folded = &self.arrangement.folded;
         let is_open = folded.iter().any(|call| call.state().is_open());
         let tense = if is_open { Tense::Present } else { Tense::Past };
-        (!folded.is_empty()).then(|| Counts::of(folded).phrase(tense))
+        (!folded.is_empty()).then(|| Counts::of(folded).phrase(&Phrases::ENGLISH, tense))
     }
 
     /// The calls that the summary stands for.

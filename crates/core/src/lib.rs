@@ -44,7 +44,8 @@
 //! # Features
 //!
 //! - `syntax` (default): syntax colours in diffs and code blocks.
-//! - `ratatui`: the `Conversation` widget, and `Widget` for `&Row`.
+//! - `ratatui`: the `Conversation` widget, which scrolls, selects, opens and searches, and
+//!   `Widget` for `&Row`.
 //!
 //! The exact drawing is not part of the API, and improves between releases.
 
@@ -88,19 +89,27 @@ pub use crate::{
     event::Event,
     inspect::{BlockKind, CallResult, CallView, Group},
     item::Item,
-    layout::Layout,
+    layout::{Layout, Role},
     plan::Step,
+    summary::Tense,
     text::{Color, Row, Style},
     transcript::Transcript,
     usage::Usage,
 };
 
 #[cfg(feature = "ratatui")]
-pub use crate::widget::Conversation;
+pub use crate::widget::{Action, Conversation};
 
 /// What toolfold's other crates share with this one. Any of it may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "ratatui")]
+    pub use crate::widget::{
+        Paging,
+        archive::Archive,
+        document::{Direction, Place},
+        viewport::{Position, Supply, Viewport},
+    };
     pub use crate::{
         call::CallDetails,
         diff::{Basis, Fidelity, Replacement},

@@ -9,7 +9,7 @@ use crate::{
     Call, Category, Status,
     call::Timing,
     recent::hash,
-    summary::{Counts, Tense},
+    summary::{Counts, Phrases, Tense},
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,12 +21,12 @@ pub(crate) struct Recap {
 
 impl Recap {
     /// Such as `Ran 3 commands · 2 failed, 1 stopped`, where `dot` is the `·`.
-    pub fn phrase(self, tense: Tense, dot: &str) -> String {
-        self.phrases(tense).join(&format!(" {dot} "))
+    pub fn phrase(self, phrases: &Phrases, tense: Tense, dot: &str) -> String {
+        self.phrases(phrases, tense).join(&format!(" {dot} "))
     }
 
     /// The count and the troubles, as far as there are any.
-    pub fn phrases(self, tense: Tense) -> Vec<String> {
+    pub fn phrases(self, phrases: &Phrases, tense: Tense) -> Vec<String> {
         let troubles = [(self.failed, "failed"), (self.stopped, "stopped")];
         let troubles = troubles.into_iter().filter(|part| part.0 > 0).enumerate();
         let troubles = troubles.map(|(at, (count, word))| match (at, count) {
@@ -34,7 +34,7 @@ impl Recap {
             (0, _) if self.counts.is_empty() => format!("{count} calls {word}"),
             _ => format!("{count} {word}"),
         });
-        let phrases = [self.counts.phrase(tense), troubles.collect::<Vec<_>>().join(", ")];
+        let phrases = [self.counts.phrase(phrases, tense), troubles.collect::<Vec<_>>().join(", ")];
         phrases.into_iter().filter(|phrase| !phrase.is_empty()).collect()
     }
 }

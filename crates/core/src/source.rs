@@ -1,7 +1,12 @@
 //! The text behind a drawing, for searching and copying.
 
 use crate::{
-    Block, Call, Status, Style, block::Content, call::Reply, fold, plan::Plan, summary::Tense,
+    Block, Call, Status, Style,
+    block::Content,
+    call::Reply,
+    fold,
+    plan::Plan,
+    summary::{Phrases, Tense},
     text::terminal,
 };
 
@@ -56,7 +61,8 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
         | Content::Error(text) => line(text, out),
         Content::Plan(steps) => of_plan(steps, out),
         Content::Recap(recap, spent) => {
-            let phrases = recap.phrases(Tense::Past).into_iter().chain(spent.phrases());
+            let phrases =
+                recap.phrases(&Phrases::ENGLISH, Tense::Past).into_iter().chain(spent.phrases());
             line(&phrases.collect::<Vec<_>>().join(" · "), out);
         }
         Content::Entry(entry) => line(&entry.text(), out),

@@ -1,14 +1,18 @@
 //! R2: counting calls in words. R7 and R8: the memory badge.
 
-use std::sync::Arc;
+use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 
 use foldhash::HashSet;
 
 use crate::{Call, Category, Status};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tense {
+/// Whether counted calls have ended. See [`Layout::phrases`](crate::Layout::phrases).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tense {
+    /// All have ended: `Read 2 files`.
     Past,
+    /// Some are pending or running: `Reading 2 files`.
     Present,
 }
 
@@ -35,11 +39,39 @@ const PHRASES: [[Phrase; 2]; 8] = [
 const RECALLED: Phrase = ["Recalled # memory", "Recalled # memories"];
 const REMEMBERED: Phrase = ["Wrote # memory", "Wrote # memories"];
 
-/// Joins the phrases whose count is not zero into one sentence.
-fn sentence(parts: impl IntoIterator<Item = (Phrase, u32)>) -> String {
+type Wording = Box<dyn Fn(Category, Tense, usize) -> Option<String> + Send + Sync>;
+
+/// An app's own phrases, over the table. A `Layout` is unwind safe, and has to stay so.
+#[derive(Clone)]
+pub(crate) struct Phrases(Option<Arc<AssertUnwindSafe<Wording>>>);
+
+impl Phrases {
+    pub const ENGLISH: Self = Self(None);
+
+    pub fn new(wording: Wording) -> Self {
+        Self(Some(Arc::new(AssertUnwindSafe(wording))))
+    }
+
+    fn get(&self, category: Category, tense: Tense, count: u32) -> String {
+        let own = self.0.as_ref().and_then(|wording| wording.0(category, tense, count as usize));
+        own.unwrap_or_else(|| filled(PHRASES[category as usize][tense as usize], count))
+    }
+}
+
+impl fmt::Debug for Phrases {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.0.is_some() { "<custom>" } else { "<English>" })
+    }
+}
+
+fn filled(phrase: Phrase, count: u32) -> String {
+    phrase[usize::from(count != 1)].replace('#', &count.to_string())
+}
+
+/// Joins phrases into one sentence.
+fn sentence(phrases: impl Iterator<Item = String>) -> String {
     let mut text = String::new();
-    for (phrase, count) in parts.into_iter().filter(|part| part.1 > 0) {
-        let phrase = phrase[usize::from(count != 1)].replace('#', &count.to_string());
+    for phrase in phrases {
         if text.is_empty() {
             text = phrase;
         } else {
@@ -86,8 +118,9 @@ impl Counts {
         self == Self::default()
     }
 
-    pub fn phrase(self, tense: Tense) -> String {
-        sentence(PHRASES.iter().map(|phrases| phrases[tense as usize]).zip(self.0))
+    pub fn phrase(self, phrases: &Phrases, tense: Tense) -> String {
+        let counted = Category::ALL.into_iter().zip(self.0).filter(|part| part.1 > 0);
+        sentence(counted.map(|(category, count)| phrases.get(category, tense, count)))
     }
 
     fn total(self) -> u32 {
@@ -100,7 +133,9 @@ pub(crate) fn badge(calls: &[Arc<Call>]) -> Option<String> {
     let done = calls.iter().filter(|call| call.memory && call.state() == Status::Succeeded);
     let count = |reading| Counts::of(done.clone().filter(|call| call.folds() == reading));
     done.clone().next()?;
-    Some(sentence([(RECALLED, count(true).total()), (REMEMBERED, count(false).total())]))
+    let parts = [(RECALLED, count(true).total()), (REMEMBERED, count(false).total())];
+    let counted = parts.into_iter().filter(|part| part.1 > 0);
+    Some(sentence(counted.map(|(phrase, count)| filled(phrase, count))))
 }
 
 /// The targets of `calls` in the order of the summary, each once.

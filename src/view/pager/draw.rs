@@ -1,9 +1,9 @@
 //! Draws the pager's state into a buffer.
 
-use ratatui::buffer::Buffer;
-use toolfold_core::{Color, Item, Row, Style};
+use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
+use toolfold_core::{Row, Style, internal::Paging};
 
-use super::{GUTTER, Mode, Pager, document::Direction, reports::Shown};
+use super::{Mode, Pager, reports::Shown};
 use crate::view::{
     cells::{put, reverse},
     index::Progress,
@@ -28,14 +28,16 @@ const HELP: [(&str, &str); 15] = [
 ];
 
 impl Pager {
-    pub fn draw(&self, buffer: &mut Buffer) {
+    pub fn draw(&mut self, buffer: &mut Buffer) {
         if let Mode::Help = self.mode {
             help(self, buffer);
         } else {
-            conversation(self, buffer);
+            let area = Rect::new(0, 0, self.size.0 as u16, self.height() as u16);
+            (&*self.front()).render(area, buffer);
         }
         let y = self.size.1.saturating_sub(1);
-        put(&self.look, &status(self), (0, y), buffer);
+        let status = status(self);
+        put(&self.look, &status, (0, y), buffer);
         reverse(0..self.size.0, y, buffer);
     }
 }
@@ -49,63 +51,34 @@ fn help(pager: &Pager, buffer: &mut Buffer) {
     }
 }
 
-fn conversation(pager: &Pager, buffer: &mut Buffer) {
-    let mut cut_match = None;
-    for (y, place) in pager.visible().into_iter().enumerate() {
-        pager.document.item(place, |item| {
-            let Some(row) = item.rows().get(place.row) else { return };
-            put(&pager.look, row, (GUTTER, y), buffer);
-            if (place.block, place.entry) == (pager.cursor.block, pager.cursor.entry) {
-                let (cursor, rest) = if pager.look.ascii { ("#", "|") } else { ("▌", "▏") };
-                let mark = if place == pager.cursor { cursor } else { rest };
-                put(&pager.look, &Row::styled(mark, Style::PLAIN.fg(Color::CYAN)), (0, y), buffer);
-            }
-            let Some(pattern) = &pager.pattern else { return };
-            let mut matches = pattern.matches(row.text());
-            matches.extend(cut_match.take());
-            if let Some([head, tail]) =
-                item.rows().get(place.row + 1).and_then(|next| pattern.across(row, next))
-            {
-                matches.push(head);
-                cut_match = Some(tail);
-            }
-            let column = |at: usize| {
-                GUTTER + Row::styled(row.text().get(..at).unwrap_or_default(), Style::PLAIN).width()
-            };
-            for bytes in matches {
-                reverse(column(bytes.start)..column(bytes.end), y, buffer);
-            }
-        });
-    }
-}
-
-fn status(pager: &Pager) -> Row {
-    let blocks = pager.document.blocks().len().max(1);
+fn status(pager: &mut Pager) -> Row {
+    let position = pager.front().position();
+    let percent = |block: usize| block * 100 / position.blocks.max(1);
     let plain = |row: Row| Row::styled(&format!(" {row}"), Style::PLAIN);
     let padded = |text: &str| Row::styled(&format!(" {text}"), Style::PLAIN);
     match (&pager.mode, pager.message.as_deref().or(pager.alert)) {
         (Mode::Help, _) => return padded("Any key returns"),
         (Mode::Typing(typed), _) => return padded(&format!("/{typed}_")),
-        (Mode::Searching(search), _) => {
-            return padded(&format!("Searching at {}%, Esc stops", search.block() * 100 / blocks));
+        (Mode::Searching, _) => {
+            let reached = percent(position.searching.unwrap_or_default());
+            return padded(&format!("Searching at {reached}%, Esc stops"));
         }
         (Mode::Seeking(_), _) => return padded("Reading up to the hit, Esc stops"),
         (Mode::Awaiting(_), _) => return padded("Summing up, Esc stops"),
         (Mode::Reading, Some(message)) => return padded(message),
         (Mode::Reading, None) => {}
     }
-    let is_last_row = |place: &_| pager.document.step(*place, Direction::Forward).is_none();
     let place = match if pager.shown.is_some() { Progress::Done } else { pager.progress } {
         Progress::Reading(percent) => format!("indexing {percent}%"),
-        Progress::Waiting if pager.at_end => "following".to_owned(),
-        _ if pager.visible().last().is_some_and(is_last_row) => "end".to_owned(),
-        _ => format!("{}%", pager.cursor.block * 100 / blocks),
+        Progress::Waiting if pager.conversation.is_following() => "following".to_owned(),
+        _ if pager.front().viewport().shows_end() => "end".to_owned(),
+        _ => format!("{}%", percent(position.cursor.block)),
     };
     let enter = if let Some(shown) = &pager.shown {
-        if shown.lead(pager.cursor).is_some() { "Enter jumps" } else { "q returns" }
-    } else if pager.document.item(pager.cursor, Item::can_open) == Some(true) {
+        if shown.lead().is_some() { "Enter jumps" } else { "q returns" }
+    } else if pager.conversation.viewport().can_open() {
         "Enter opens"
-    } else if pager.document.is_inside(pager.cursor) {
+    } else if pager.conversation.viewport().is_inside() {
         "Enter closes"
     } else {
         ""

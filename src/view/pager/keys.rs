@@ -1,16 +1,12 @@
 //! What each key, and the mouse, does in the pager.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
-use toolfold_core::{Item, Landmark};
-
-use super::{
-    Mode, Pager, Reaction,
-    document::{
-        Direction::{Back, Forward},
-        Place,
-    },
-    search::Pattern,
+use toolfold_core::{
+    Action, Landmark,
+    internal::Direction::{Back, Forward},
 };
+
+use super::{Mode, Pager, Reaction};
 use crate::report::Page;
 
 const WHEEL_ROWS: usize = 3;
@@ -30,11 +26,7 @@ impl Pager {
             (Event::Mouse(mouse), Mode::Reading) => match mouse.kind {
                 MouseEventKind::ScrollDown => self.scroll(Forward, WHEEL_ROWS),
                 MouseEventKind::ScrollUp => self.scroll(Back, WHEEL_ROWS),
-                MouseEventKind::Down(MouseButton::Left) => {
-                    self.at_end = false;
-                    self.cursor =
-                        self.visible().get(usize::from(mouse.row)).copied().unwrap_or(self.cursor);
-                }
+                MouseEventKind::Down(MouseButton::Left) => self.act(Action::SelectRow(mouse.row)),
                 _ => {}
             },
             _ => {}
@@ -47,23 +39,22 @@ impl Pager {
         let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
         match std::mem::replace(&mut self.mode, Mode::Reading) {
             Mode::Help => {}
-            Mode::Searching(_) | Mode::Seeking(_) | Mode::Typing(_) | Mode::Awaiting(_)
-                if cancels => {}
-            Mode::Reading | Mode::Searching(_) | Mode::Seeking(_) | Mode::Awaiting(_)
+            Mode::Searching | Mode::Seeking(_) | Mode::Typing(_) | Mode::Awaiting(_) if cancels => {
+            }
+            Mode::Reading | Mode::Searching | Mode::Seeking(_) | Mode::Awaiting(_)
                 if is_control =>
             {
                 return self.control_key(key.code);
             }
-            Mode::Reading | Mode::Searching(_) | Mode::Seeking(_) | Mode::Awaiting(_) => {
+            Mode::Reading | Mode::Searching | Mode::Seeking(_) | Mode::Awaiting(_) => {
                 return self.reading_key(key.code);
             }
             Mode::Typing(mut typed) => {
                 match key.code {
                     KeyCode::Enter => {
-                        self.pattern = Some(typed)
-                            .filter(|typed| !typed.is_empty())
-                            .map(Pattern::new)
-                            .or(self.pattern.take());
+                        if !typed.is_empty() {
+                            self.set_pattern(typed);
+                        }
                         self.search(Forward);
                         return Reaction::None;
                     }
@@ -82,8 +73,8 @@ impl Pager {
         match code {
             KeyCode::Char('c' | 'o') => return Reaction::Quit,
             KeyCode::Char('z') => return Reaction::Suspend,
-            KeyCode::Char('f') => self.scroll(Forward, self.height()),
-            KeyCode::Char('b') => self.scroll(Back, self.height()),
+            KeyCode::Char('f') => self.act(Action::PageDown),
+            KeyCode::Char('b') => self.act(Action::PageUp),
             KeyCode::Char('d') => self.scroll(Forward, self.height() / 2),
             KeyCode::Char('u') => self.scroll(Back, self.height() / 2),
             KeyCode::Char('e') => self.scroll(Forward, 1),
@@ -96,46 +87,41 @@ impl Pager {
     fn reading_key(&mut self, code: KeyCode) -> Reaction {
         match code {
             KeyCode::Char('q') if self.shown.is_some() => self.leave_report(),
-            KeyCode::Esc if self.shown.is_some() && self.pattern.is_none() => self.leave_report(),
+            KeyCode::Esc if self.shown.is_some() && self.pattern.is_empty() => self.leave_report(),
             KeyCode::Enter if self.shown.is_some() => self.follow_lead(),
             KeyCode::Char(key @ ('s' | 'S')) => return self.request(Page::Summary, key == 'S'),
             KeyCode::Char(key @ ('c' | 'C')) => return self.request(Page::Changes, key == 'C'),
             KeyCode::Char('q') => return Reaction::Quit,
             KeyCode::Char('y') => return self.copy(),
-            KeyCode::Char('j') | KeyCode::Down => self.move_cursor(Forward),
-            KeyCode::Char('k') | KeyCode::Up => self.move_cursor(Back),
-            KeyCode::Char(' ') | KeyCode::PageDown => self.scroll(Forward, self.height()),
-            KeyCode::Char('b') | KeyCode::PageUp => self.scroll(Back, self.height()),
+            KeyCode::Char('j') | KeyCode::Down => self.act(Action::Down),
+            KeyCode::Char('k') | KeyCode::Up => self.act(Action::Up),
+            KeyCode::Char(' ') | KeyCode::PageDown => self.act(Action::PageDown),
+            KeyCode::Char('b') | KeyCode::PageUp => self.act(Action::PageUp),
             KeyCode::Char('d') => self.scroll(Forward, self.height() / 2),
             KeyCode::Char('u') => self.scroll(Back, self.height() / 2),
-            KeyCode::Char('g' | '<') | KeyCode::Home => {
-                (self.top, self.cursor, self.at_end) = (Place::default(), Place::default(), false);
-            }
-            KeyCode::Char('G' | '>') | KeyCode::End => {
-                self.at_end = true;
-                self.fit_to_document();
-            }
-            KeyCode::Enter => self.toggle(),
-            KeyCode::Tab => self.next_openable(Forward),
-            KeyCode::BackTab => self.next_openable(Back),
-            KeyCode::Char('p') => self.jump(Landmark::Prompt, Forward),
-            KeyCode::Char('P') => self.jump(Landmark::Prompt, Back),
-            KeyCode::Char('e') => self.jump(Landmark::Edit, Forward),
-            KeyCode::Char('E') => self.jump(Landmark::Edit, Back),
-            KeyCode::Char('f') => self.jump(Landmark::Failure, Forward),
-            KeyCode::Char('F') => self.jump(Landmark::Failure, Back),
+            KeyCode::Char('g' | '<') | KeyCode::Home => self.act(Action::Start),
+            KeyCode::Char('G' | '>') | KeyCode::End => self.act(Action::End),
+            KeyCode::Enter => self.act(Action::Toggle),
+            KeyCode::Tab => self.act(Action::NextFold),
+            KeyCode::BackTab => self.act(Action::PreviousFold),
+            KeyCode::Char('p') => self.act(Action::Next(Landmark::Prompt)),
+            KeyCode::Char('P') => self.act(Action::Previous(Landmark::Prompt)),
+            KeyCode::Char('e') => self.act(Action::Next(Landmark::Edit)),
+            KeyCode::Char('E') => self.act(Action::Previous(Landmark::Edit)),
+            KeyCode::Char('f') => self.act(Action::Next(Landmark::Failure)),
+            KeyCode::Char('F') => self.act(Action::Previous(Landmark::Failure)),
             KeyCode::Char('/') => self.mode = Mode::Typing(String::new()),
             KeyCode::Char('n') => self.search(Forward),
             KeyCode::Char('N') => self.search(Back),
             KeyCode::Char('?' | 'h') => self.mode = Mode::Help,
-            KeyCode::Esc => self.pattern = None,
+            KeyCode::Esc => self.set_pattern(String::new()),
             _ => {}
         }
         Reaction::None
     }
 
     fn copy(&mut self) -> Reaction {
-        let text = self.document.item(self.cursor, Item::source).unwrap_or_default();
+        let text = self.front().selected().map(|item| item.source()).unwrap_or_default();
         let (message, reaction) = match text.lines().count() {
             0 => ("Nothing to copy here".to_owned(), Reaction::None),
             _ if text.len() > MOST_COPIED => {

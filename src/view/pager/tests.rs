@@ -2,7 +2,10 @@
 
 use crossterm::event::{Event as Input, KeyCode, KeyModifiers, MouseEvent, MouseEventKind};
 use ratatui::{buffer::Buffer, layout::Rect, style::Modifier};
-use toolfold_core::{Call, Diff, Event, Layout, Status, Transcript, internal::Digest};
+use toolfold_core::{
+    Call, Diff, Event, Layout, Status, Transcript,
+    internal::{Archive, Digest},
+};
 
 use super::{Pager, Reaction};
 use crate::{
@@ -44,7 +47,8 @@ fn pager() -> Pager {
     transcript.finish();
     let look = Look { layout: Layout::new(80).syntax(false), color: true, ascii: false };
     let mut pager = Pager::new("log", look, SIZE, false);
-    let settled = transcript.take_settled();
+    let mut settled = Archive::default();
+    settled.extend(transcript.take_settled());
     pager.receive(Update::Read {
         settled,
         live: Vec::new(),
@@ -76,7 +80,7 @@ fn press(pager: &mut Pager, keys: &str) -> Reaction {
 }
 
 /// The screen's rows, with only the cells that `keep` accepts.
-fn cells(pager: &Pager, keep: impl Fn(Modifier) -> bool) -> Vec<String> {
+fn cells(pager: &mut Pager, keep: impl Fn(Modifier) -> bool) -> Vec<String> {
     let mut buffer = Buffer::empty(Rect::new(0, 0, SIZE.0 as u16, SIZE.1 as u16));
     pager.draw(&mut buffer);
     let row = |cells: &[ratatui::buffer::Cell]| -> String {
@@ -85,11 +89,11 @@ fn cells(pager: &Pager, keep: impl Fn(Modifier) -> bool) -> Vec<String> {
     buffer.content.chunks(SIZE.0).map(|cells| row(cells).trim_end().to_owned()).collect()
 }
 
-fn screen(pager: &Pager) -> String {
+fn screen(pager: &mut Pager) -> String {
     cells(pager, |_| true).join("\n")
 }
 
-fn selected(pager: &Pager) -> String {
+fn selected(pager: &mut Pager) -> String {
     screen(pager).lines().find_map(|row| row.strip_prefix('▌')).unwrap().trim().to_owned()
 }
 
@@ -105,37 +109,37 @@ fn jumps_go_to_the_next_and_the_previous_prompt_edit_and_failure() {
         ("p", "> Second"),
     ] {
         press(&mut pager, key);
-        assert_eq!(selected(&pager), row, "{key}");
+        assert_eq!(selected(&mut pager), row, "{key}");
     }
     press(&mut pager, "p");
-    assert!(screen(&pager).ends_with("No prompt after this"));
+    assert!(screen(&mut pager).ends_with("No prompt after this"));
 }
 
 #[test]
 fn enter_opens_a_summary_into_its_calls_and_one_call_into_its_result_and_closes_it_again() {
     let mut pager = pager();
     press(&mut pager, "jj\r");
-    assert!(screen(&pager).contains("ReadFile b.rs") && !screen(&pager).contains("secret"));
-    let half_open = screen(&pager);
+    assert!(screen(&mut pager).contains("ReadFile b.rs") && !screen(&mut pager).contains("secret"));
+    let half_open = screen(&mut pager);
     press(&mut pager, "j\r");
     assert!(
-        screen(&pager).contains("the secret")
-            && screen(&pager).contains("offset: 7")
-            && !screen(&pager).contains("other text")
+        screen(&mut pager).contains("the secret")
+            && screen(&mut pager).contains("offset: 7")
+            && !screen(&mut pager).contains("other text")
     );
     press(&mut pager, "\rk");
-    assert_eq!(screen(&pager), half_open);
+    assert_eq!(screen(&mut pager), half_open);
 }
 
 #[test]
 fn enter_opens_a_thought_into_its_text_and_a_subagent_into_its_conversation() {
     let mut pager = pager();
     press(&mut pager, "\t\r");
-    assert!(screen(&pager).contains("thought's end"), "{}", screen(&pager));
+    assert!(screen(&mut pager).contains("thought's end"), "{}", screen(&mut pager));
     press(&mut pager, "pj");
-    assert!(!screen(&pager).contains("aloud"));
+    assert!(!screen(&mut pager).contains("aloud"));
     press(&mut pager, "\r");
-    assert!(screen(&pager).contains("Thinking aloud."), "{}", screen(&pager));
+    assert!(screen(&mut pager).contains("Thinking aloud."), "{}", screen(&mut pager));
 }
 
 #[test]
@@ -145,9 +149,9 @@ fn search_opens_what_is_folded_cut_or_inside_a_subagent_and_highlights_the_match
     {
         let mut pager = pager();
         press(&mut pager, &format!("/{pattern}\r"));
-        assert_eq!(selected(&pager), row);
+        assert_eq!(selected(&mut pager), row);
         assert_eq!(
-            cells(&pager, |style| style.contains(Modifier::REVERSED))[..SIZE.1 - 1].concat(),
+            cells(&mut pager, |style| style.contains(Modifier::REVERSED))[..SIZE.1 - 1].concat(),
             pattern
         );
     }
@@ -160,7 +164,7 @@ fn n_repeats_the_search_in_both_directions() {
         [("/999.\r", "row 999."), ("n", "row 1999."), ("n", "row 2999."), ("N", "row 1999.")]
     {
         press(&mut pager, keys);
-        assert_eq!(selected(&pager), row);
+        assert_eq!(selected(&mut pager), row);
     }
 }
 
@@ -177,36 +181,36 @@ fn y_copies_the_source_without_gutters() {
 #[test]
 fn pages_and_the_wheel_scroll_and_come_back() {
     let mut pager = pager();
-    let (top, wheel) = (screen(&pager), |kind| {
+    let (top, wheel) = (screen(&mut pager), |kind| {
         Input::Mouse(MouseEvent { kind, column: 0, row: 0, modifiers: KeyModifiers::NONE })
     });
     press(&mut pager, " ");
-    assert!(!screen(&pager).contains("First"));
+    assert!(!screen(&mut pager).contains("First"));
     press(&mut pager, "b");
     pager.input(&wheel(MouseEventKind::ScrollDown));
-    assert!(screen(&pager).starts_with("▌ ✓ Read 2 files"), "{}", screen(&pager));
+    assert!(screen(&mut pager).starts_with("▌ ✓ Read 2 files"), "{}", screen(&mut pager));
     pager.input(&wheel(MouseEventKind::ScrollUp));
-    assert_eq!(screen(&pager), top);
+    assert_eq!(screen(&mut pager), top);
     press(&mut pager, "G");
-    assert!(selected(&pager).ends_with("2 failed"));
+    assert!(selected(&mut pager).ends_with("2 failed"));
 }
 
 #[test]
 fn enter_on_a_failure_in_the_summary_jumps_to_it_and_q_returns_to_the_same_place() {
     let mut pager = pager();
     press(&mut pager, "e");
-    let before = screen(&pager);
+    let before = screen(&mut pager);
     assert_eq!(press(&mut pager, "sjjcq"), Reaction::None);
-    assert_eq!(screen(&pager), before);
+    assert_eq!(screen(&mut pager), before);
     press(&mut pager, "s/make\r\r");
-    assert_eq!(selected(&pager), "✗ Shell make");
+    assert_eq!(selected(&mut pager), "✗ Shell make");
 }
 
 #[test]
 fn a_capital_asks_about_the_selected_turn_alone() {
     let mut pager = pager();
     press(&mut pager, "C");
-    assert_eq!(selected(&pager), "✓ Changed a.rs  +1 -1");
+    assert_eq!(selected(&mut pager), "✓ Changed a.rs  +1 -1");
     press(&mut pager, "qpC");
-    assert!(selected(&pager).contains("no net change"), "{}", screen(&pager));
+    assert!(selected(&mut pager).contains("no net change"), "{}", screen(&mut pager));
 }

@@ -6,7 +6,7 @@ use crate::{
     block::Content,
     entry::{Entry, Line},
     plan::Plan,
-    summary::Tense,
+    summary::{Phrases, Tense},
 };
 
 const RED: Style = Style::PLAIN.fg(Color::RED);
@@ -125,7 +125,10 @@ impl Report {
         if let Some(cost) = about.last_mut().filter(|_| self.is_cost_behind) {
             cost.insert_str(0, "at least ");
         }
-        let mut count = self.recap.map(|recap| recap.phrases(Tense::Past)).unwrap_or_default();
+        let mut count = self
+            .recap
+            .map(|recap| recap.phrases(&Phrases::ENGLISH, Tense::Past))
+            .unwrap_or_default();
         count.extend(self.lacks_exit_codes.then(|| "no exit codes in this input".to_owned()));
         let phrases = [about, count].into_iter().filter(|phrases| !phrases.is_empty());
         let entries = title.map(Entry::Line).into_iter().chain(phrases.map(Entry::Phrases));

@@ -17,6 +17,9 @@ pub(crate) struct Glyphs {
     pub quote: &'static str,
     pub rule: &'static str,
     pub newline: &'static str,
+    /// Beside the selected row, and beside the other rows of its item.
+    #[cfg_attr(not(feature = "ratatui"), expect(dead_code))]
+    pub selection: [&'static str; 2],
 }
 
 impl Glyphs {
@@ -35,6 +38,7 @@ impl Glyphs {
         quote: "│",
         rule: "─",
         newline: "↵",
+        selection: ["▌", "▏"],
     };
 
     pub const ASCII: Self = Self {
@@ -52,5 +56,6 @@ impl Glyphs {
         quote: "|",
         rule: "-",
         newline: "<newline>",
+        selection: ["#", "|"],
     };
 }

@@ -5,7 +5,7 @@ use super::{
     piece::{Part, Piece},
     plan,
 };
-use crate::{Block, Color, Layout, Row, Style, block::Content, summary::Tense};
+use crate::{Block, Layout, Role, Row, Style, block::Content, summary::Tense};
 
 pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
     let whole = |rows| vec![Piece { part: Part::Block, rows }];
@@ -20,11 +20,12 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
             whole(message::signed(layout, layout.glyphs.dot, Style::DIM, text, Style::DIM))
         }
         Content::Error(text) => {
-            let red = Style::PLAIN.fg(Color::RED);
-            whole(message::signed(layout, layout.glyphs.failed, red, text, Style::PLAIN))
+            let style = layout.style(Role::Failure);
+            whole(message::signed(layout, layout.glyphs.failed, style, text, Style::PLAIN))
         }
         Content::Recap(recap, spent) => {
-            let phrases = recap.phrases(Tense::Past).into_iter().chain(spent.phrases());
+            let phrases =
+                recap.phrases(&layout.phrases, Tense::Past).into_iter().chain(spent.phrases());
             whole(message::phrases(layout, phrases))
         }
         Content::Entry(entry) => whole(entry::rows(layout, entry)),

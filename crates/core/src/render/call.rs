@@ -67,7 +67,7 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
     let note = if fold::says_result_is_hidden(call) {
         Row::styled("output hidden", Style::DIM)
     } else {
-        diff_totals(call, &files)
+        diff_totals(layout, call, &files)
     };
     let mut slots = vec![Slot::Rows(heading::call(layout, call, note, indent))];
     let indent = indent + RESULT_INDENT;
@@ -98,8 +98,12 @@ pub(crate) fn names_each_file(call: &Call) -> bool {
     call.diffs.len() > 1 || call.kind() == Category::Command
 }
 
-fn diff_totals(call: &Call, files: &[Arc<DiffLines>]) -> Row {
-    if fold::diffs_replace_result(call) { diff::notes(&call.diffs, files) } else { Row::new() }
+fn diff_totals(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Row {
+    if fold::diffs_replace_result(call) {
+        diff::notes(layout, &call.diffs, files)
+    } else {
+        Row::new()
+    }
 }
 
 fn files(call: &Call) -> Vec<Arc<DiffLines>> {
@@ -216,5 +220,5 @@ fn changed_files<'a>(call: &'a Call, paths: &mut Vec<&'a str>) {
 
 /// A call's rows without any result, and with all of a long command.
 pub(crate) fn whole_heading(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Vec<Row> {
-    heading::call(&layout.clone().max_rows(0), call, diff_totals(call, files), 0)
+    heading::call(&layout.clone().max_rows(0), call, diff_totals(layout, call, files), 0)
 }

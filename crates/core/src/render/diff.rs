@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{marker::hidden, syntax::Highlighter};
 use crate::{
-    Color, Diff, Layout, Row, Style, compare,
+    Diff, Layout, Role, Row, Style, compare,
     diff::{DiffLine, DiffLines, FileStatus, Sign},
     text::{
         escape,
@@ -12,8 +12,6 @@ use crate::{
     },
 };
 
-const ADDED: Style = Style::PLAIN.fg(Color::GREEN);
-const REMOVED: Style = Style::PLAIN.fg(Color::RED);
 const NO_NEWLINE: &str = "  (no final newline)";
 /// Below this much room for code, the indent gives way.
 const LEAST_CODE: usize = 28;
@@ -26,14 +24,14 @@ pub(super) fn title(layout: &Layout, file: &Diff) -> String {
 }
 
 /// `+N -M` over all of `lines`, and for a single file what became of it.
-pub(super) fn notes(files: &[Diff], lines: &[Arc<DiffLines>]) -> Row {
+pub(super) fn notes(layout: &Layout, files: &[Diff], lines: &[Arc<DiffLines>]) -> Row {
     let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
     let (added, removed) = (count(Sign::Added), count(Sign::Removed));
     let mut row = Row::new();
     if added + removed > 0 {
-        row.push(&format!("+{added}"), ADDED);
+        row.push(&format!("+{added}"), layout.style(Role::Added));
         row.push(" ", Style::PLAIN);
-        row.push(&format!("-{removed}"), REMOVED);
+        row.push(&format!("-{removed}"), layout.style(Role::Removed));
     }
     if let ([file], [lines]) = (files, lines) {
         let status = match file.status {
@@ -58,7 +56,7 @@ pub(crate) fn file_heading(
 ) -> Vec<Row> {
     let mut row = Row::styled(&escape::spell_out(&title(layout, file)), Style::PLAIN);
     row.push("  ", Style::PLAIN);
-    row.append(&notes(std::slice::from_ref(file), std::slice::from_ref(lines)));
+    row.append(&notes(layout, std::slice::from_ref(file), std::slice::from_ref(lines)));
     row.trim_end();
     let mut rows = Vec::new();
     row.wrap_into([&layout.indent(indent); 2], layout.width, Breaks::Words, &mut rows);
@@ -144,15 +142,15 @@ impl Page<'_> {
             }
             let partner =
                 change.partner(drawn).filter(|_| layout.changed_words).map(|at| &lines[at]);
-            let mut code = self.code(line, partner, &mut highlighter);
+            let mut code = self.code(layout, line, partner, &mut highlighter);
             if line.lacks_newline {
                 code.push(NO_NEWLINE, Style::DIM);
             }
             code.truncate((end - out.len()).saturating_add(1).saturating_mul(layout.width), "");
             let (sign, style) = match line.sign {
                 Sign::Same => (" ", Style::PLAIN),
-                Sign::Removed => ("-", REMOVED),
-                Sign::Added => ("+", ADDED),
+                Sign::Removed => ("-", layout.style(Role::Removed)),
+                Sign::Added => ("+", layout.style(Role::Added)),
                 Sign::Gap => (layout.glyphs.gap, Style::DIM),
             };
             let mut first = gutter.row(line.number, sign, style, code.text().len());
@@ -175,11 +173,13 @@ impl Page<'_> {
 
     fn code(
         &self,
+        layout: &Layout,
         line: &DiffLine,
         partner: Option<&DiffLine>,
         highlighter: &mut Highlighter,
     ) -> Row {
         let text = escape::spell_out(self.lines.text(line));
+        let [added, removed] = [Role::Added, Role::Removed].map(|role| layout.style(role));
         let (row, base) = match line.sign {
             Sign::Gap => {
                 highlighter.restart();
@@ -187,8 +187,8 @@ impl Page<'_> {
             }
             Sign::Same => return highlighter.line(&text, Style::PLAIN),
             // Only the new file's lines go through the highlighter, so that its state stays true.
-            Sign::Removed => (Row::styled(&text, REMOVED), REMOVED),
-            Sign::Added => (highlighter.line(&text, ADDED), ADDED),
+            Sign::Removed => (Row::styled(&text, removed), removed),
+            Sign::Added => (highlighter.line(&text, added), added),
         };
         let marks = partner.and_then(|partner| {
             let other = escape::spell_out(self.lines.text(partner));

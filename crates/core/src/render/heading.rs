@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{diff, marker::hidden};
 use crate::{
-    Call, Category, Color, Layout, Row, Status, Style,
+    Call, Category, Layout, Role, Row, Status, Style,
     call::{FirstOutput, Reply, Timing},
     cause,
     summary::{self, Counts, Tense},
@@ -23,26 +23,26 @@ const MOST_ROWS: usize = 12;
 /// A reason is meant to be a few words, and is outside the budget of the results.
 const MOST_REASON_CELLS: usize = 120;
 
-fn sign(layout: &Layout, status: Status) -> (&'static str, Color) {
+fn sign(layout: &Layout, status: Status) -> (&'static str, Role) {
     match status {
-        Status::Succeeded | Status::Background => (layout.glyphs.succeeded, Color::GREEN),
-        Status::Failed => (layout.glyphs.failed, Color::RED),
+        Status::Succeeded | Status::Background => (layout.glyphs.succeeded, Role::Success),
+        Status::Failed => (layout.glyphs.failed, Role::Failure),
         Status::Rejected | Status::Cancelled | Status::Unfinished => {
-            (layout.glyphs.stopped, Color::YELLOW)
+            (layout.glyphs.stopped, Role::Attention)
         }
-        Status::Waiting => ("?", Color::YELLOW),
-        Status::Pending | Status::Running => (layout.spinner(layout.now), Color::CYAN),
+        Status::Waiting => ("?", Role::Attention),
+        Status::Pending | Status::Running => (layout.spinner(layout.now), Role::Running),
     }
 }
 
 /// A sign, then bold words.
 pub(super) fn start(layout: &Layout, status: Status, words: &str) -> Row {
-    signed(sign(layout, status), words)
+    signed(layout, sign(layout, status), words)
 }
 
-fn signed((sign, color): (&str, Color), words: &str) -> Row {
+fn signed(layout: &Layout, (sign, role): (&str, Role), words: &str) -> Row {
     let mut row = Row::with_capacity(96);
-    row.push(sign, Style::PLAIN.fg(color));
+    row.push(sign, layout.style(role));
     row.push(" ", Style::PLAIN);
     row.push(words, Style::BOLD);
     row
@@ -55,10 +55,11 @@ fn elapsed(layout: &Layout, since: Duration) -> Option<String> {
 /// R3: the count, then as many targets as fit. Always one row.
 pub(super) fn summary(layout: &Layout, calls: &[Arc<Call>]) -> Row {
     let open = calls.iter().filter(|call| call.state().is_open());
+    let count = |tense| Counts::of(calls).phrase(&layout.phrases, tense);
     let mut row = match open.map(|call| call.started).min() {
-        None => start(layout, Status::Succeeded, &Counts::of(calls).phrase(Tense::Past)),
+        None => start(layout, Status::Succeeded, &count(Tense::Past)),
         Some(since) => {
-            let words = Counts::of(calls).phrase(Tense::Present) + layout.glyphs.ellipsis;
+            let words = count(Tense::Present) + layout.glyphs.ellipsis;
             let mut row = start(layout, Status::Running, &words);
             if let Some(time) = elapsed(layout, since) {
                 row.push(&format!(" {time}"), Style::DIM);
@@ -126,9 +127,12 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
 pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
     let is_in_doubt = call.timing == Timing::Overdue
         || matches!(cause::first_output(call), Some(FirstOutput::NamesError));
-    let sign =
-        if is_in_doubt { (layout.glyphs.overdue, Color::CYAN) } else { sign(layout, call.state()) };
-    let mut line = signed(sign, call.name.as_deref().unwrap_or("Tool"));
+    let sign = if is_in_doubt {
+        (layout.glyphs.overdue, Role::Running)
+    } else {
+        sign(layout, call.state())
+    };
+    let mut line = signed(layout, sign, call.name.as_deref().unwrap_or("Tool"));
     let margin = layout.indent(indent);
     // Further rows line up under the subject, which keeps them apart from the output.
     let hanging = layout.indent(indent + (line.width() + 1).min(12));
@@ -182,22 +186,22 @@ fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
         }
         row.push(text, style);
     };
-    let (state, yellow) = (call.state(), Style::PLAIN.fg(Color::YELLOW));
+    let (state, attention) = (call.state(), layout.style(Role::Attention));
     if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
         note(&plan.progress(), Style::DIM);
     }
     let tense = if state.is_final() { Tense::Past } else { Tense::Present };
     if let Some(recap) = call.conversation.as_ref().and_then(|subagent| subagent.recap(tense)) {
-        note(&recap.phrase(tense, layout.glyphs.dot), Style::DIM);
+        note(&recap.phrase(&layout.phrases, tense, layout.glyphs.dot), Style::DIM);
     }
     match (state, call.exit_code) {
         (Status::Failed, Some(code)) if code != 0 => {
-            note(&format!("exit {code}"), Style::PLAIN.fg(Color::RED));
+            note(&format!("exit {code}"), layout.style(Role::Failure));
         }
-        (Status::Rejected, _) => note("rejected", yellow),
-        (Status::Cancelled, _) => note("cancelled", yellow),
-        (Status::Unfinished, _) => note("unfinished", yellow),
-        (Status::Waiting, _) => note("needs approval", yellow),
+        (Status::Rejected, _) => note("rejected", attention),
+        (Status::Cancelled, _) => note("cancelled", attention),
+        (Status::Unfinished, _) => note("unfinished", attention),
+        (Status::Waiting, _) => note("needs approval", attention),
         (Status::Background, _) => note("started in the background", Style::DIM),
         _ if call.timing == Timing::Overdue => note("still running", Style::DIM),
         (Status::Pending | Status::Running, _) => {
@@ -209,8 +213,8 @@ fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     }
     if let Some(reason) = call.reason.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
         let style = match state {
-            Status::Failed => Style::PLAIN.fg(Color::RED),
-            _ if state.is_stopped() => yellow,
+            Status::Failed => layout.style(Role::Failure),
+            _ if state.is_stopped() => attention,
             _ => Style::DIM,
         };
         let mut reason = Row::styled(reason, style);

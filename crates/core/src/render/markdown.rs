@@ -7,11 +7,10 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, T
 use self::table::Table;
 use super::{output, syntax::Highlighter};
 use crate::{
-    Color, Layout, Row, Style,
+    Layout, Role, Row, Style,
     text::{escape, wrap::Breaks},
 };
 
-const CODE: Style = Style::PLAIN.fg(Color::CYAN);
 /// The parser visits every open quote and list for each line, which takes quadratic time if they
 /// nest without limit. Text with more marks than this before a line is drawn as it is.
 const MOST_MARK_BYTES: usize = 1000;
@@ -101,7 +100,9 @@ impl<'a> Writer<'a> {
                 Some((_, code)) => code.push_str(&text),
                 None => self.line.push(&text, self.style()),
             },
-            Event::Code(text) => self.line.push(&text, self.style().and(CODE)),
+            Event::Code(text) => {
+                self.line.push(&text, self.style().and(self.layout.style(Role::InlineCode)))
+            }
             Event::InlineHtml(html) if matches!(&*html, "<br>" | "<br/>" | "<br />") => {
                 self.take(Event::HardBreak)
             }

@@ -5,7 +5,7 @@ use super::{
     piece::{Part, Piece},
 };
 use crate::{
-    Color, Layout, Row, Style, budget,
+    Layout, Role, Row, Style, budget,
     summary::{Counts, Tense},
     text::{
         escape,
@@ -15,7 +15,8 @@ use crate::{
 
 /// A prompt that does not fit a group's rows is cut to its ends, like output.
 pub(crate) fn prompt(layout: &Layout, text: &str) -> Piece {
-    let lines = signed_lines(layout, ">", Style::BOLD.fg(Color::CYAN), text, Style::BOLD);
+    let sign_style = Style::BOLD.and(layout.style(Role::Prompt));
+    let lines = signed_lines(layout, ">", sign_style, text, Style::BOLD);
     let (total, share) =
         (lines.iter().map(Vec::len).sum::<usize>(), layout.max_rows.max(budget::LEAST));
     if total <= share {
@@ -101,7 +102,8 @@ pub(super) fn thought(layout: &Layout, text: String) -> Piece {
 pub(super) fn label(layout: &Layout, text: &str, counts: Counts) -> Vec<Row> {
     let mut row = Row::styled(text.trim(), Style::DIM.and(Style::ITALIC));
     if !counts.is_empty() {
-        row.push(&format!(" {} {}", layout.glyphs.dot, counts.phrase(Tense::Past)), Style::DIM);
+        let count = counts.phrase(&layout.phrases, Tense::Past);
+        row.push(&format!(" {} {count}", layout.glyphs.dot), Style::DIM);
     }
     let mut rows = Vec::new();
     row.wrap_into([&layout.indent(2); 2], layout.width, Breaks::Words, &mut rows);

@@ -2,7 +2,7 @@
 
 use super::{heading, piece::RESULT_INDENT};
 use crate::{
-    Color, Layout, Row, Status, Step, Style,
+    Layout, Role, Row, Status, Step, Style,
     plan::{Plan, Progress},
     text::wrap::Breaks,
 };
@@ -24,8 +24,8 @@ pub(super) fn block(layout: &Layout, plan: &Plan) -> Vec<Row> {
 fn parts(layout: &Layout, step: &Step, indent: usize) -> (Row, Row) {
     let (box_style, style) = match step.progress {
         Progress::Pending => (Style::PLAIN, Style::PLAIN),
-        Progress::Active => (Style::PLAIN.fg(Color::CYAN), Style::PLAIN),
-        Progress::Done => (Style::PLAIN.fg(Color::GREEN), Style::DIM),
+        Progress::Active => (layout.style(Role::Running), Style::PLAIN),
+        Progress::Done => (layout.style(Role::Success), Style::DIM),
         Progress::Dropped => (Style::DIM, Style::DIM.and(Style::STRUCK)),
     };
     let mut first = layout.indent(indent);

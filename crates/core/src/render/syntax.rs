@@ -8,7 +8,7 @@ mod engine {
 
     use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
-    use crate::{Color, Layout, Row, Style};
+    use crate::{Layout, Role, Row, Style, layout::Colors};
 
     /// Longer lines are mostly data, and can take a grammar's regular expressions very long.
     const MOST_BYTES: usize = 400;
@@ -18,29 +18,35 @@ mod engine {
     static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
     /// The first entry that matches a scope decides, from the innermost scope outwards.
-    static THEME: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
-        let color = |color| Style::PLAIN.fg(color);
+    static THEME: LazyLock<Vec<(Scope, Paint)>> = LazyLock::new(|| {
         let theme = [
-            ("comment", Style::DIM),
-            ("string", color(Color::YELLOW)),
-            ("constant", color(Color::CYAN)),
-            ("keyword.operator", Style::PLAIN),
-            ("keyword", color(Color::MAGENTA)),
-            ("storage", color(Color::MAGENTA)),
-            ("entity.name", color(Color::BLUE)),
-            ("support.type", color(Color::CYAN)),
-            ("support.function", color(Color::BLUE)),
-            ("markup.inserted", color(Color::GREEN)),
-            ("markup.deleted", color(Color::RED)),
+            ("comment", Paint::Fixed(Style::DIM)),
+            ("string", Paint::Color(Role::String)),
+            ("constant", Paint::Color(Role::Constant)),
+            ("keyword.operator", Paint::Fixed(Style::PLAIN)),
+            ("keyword", Paint::Color(Role::Keyword)),
+            ("storage", Paint::Color(Role::Keyword)),
+            ("entity.name", Paint::Color(Role::Name)),
+            ("support.type", Paint::Color(Role::Constant)),
+            ("support.function", Paint::Color(Role::Name)),
+            ("markup.inserted", Paint::Color(Role::Added)),
+            ("markup.deleted", Paint::Color(Role::Removed)),
         ];
         theme
             .into_iter()
-            .filter_map(|(name, style)| Some((Scope::new(name).ok()?, style)))
+            .filter_map(|(name, paint)| Some((Scope::new(name).ok()?, paint)))
             .collect()
     });
 
+    #[derive(Clone, Copy)]
+    enum Paint {
+        Fixed(Style),
+        Color(Role),
+    }
+
     #[derive(Default)]
     pub struct Highlighter {
+        colors: Colors,
         grammar: Option<&'static SyntaxReference>,
         state: Option<(ParseState, ScopeStack)>,
         lines: usize,
@@ -61,7 +67,8 @@ mod engine {
                 "jsx" | "mjs" | "cjs" => "js",
                 other => other,
             };
-            Self { grammar: GRAMMARS.find_syntax_by_token(language), ..Self::default() }
+            let grammar = GRAMMARS.find_syntax_by_token(language);
+            Self { colors: layout.colors, grammar, ..Self::default() }
         }
 
         /// Forgets the lines so far, where the next one does not follow them.
@@ -84,19 +91,23 @@ mod engine {
             for (at, change) in parser.parse_line(&format!("{text}\n"), &GRAMMARS).ok()? {
                 let at = at.min(text.len());
                 if at > start {
-                    row.push(text.get(start..at)?, base.and(style(scopes)));
+                    row.push(text.get(start..at)?, base.and(style(&self.colors, scopes)));
                     start = at;
                 }
                 scopes.apply(&change).ok()?;
             }
-            row.push(text.get(start..)?, base.and(style(scopes)));
+            row.push(text.get(start..)?, base.and(style(&self.colors, scopes)));
             Some(row)
         }
     }
 
-    fn style(scopes: &ScopeStack) -> Style {
+    fn style(colors: &Colors, scopes: &ScopeStack) -> Style {
         let themed = |scope: &Scope| THEME.iter().find(|entry| entry.0.is_prefix_of(*scope));
-        scopes.as_slice().iter().rev().find_map(themed).map_or(Style::PLAIN, |entry| entry.1)
+        match scopes.as_slice().iter().rev().find_map(themed).map(|entry| entry.1) {
+            Some(Paint::Color(role)) => colors.style(role),
+            Some(Paint::Fixed(style)) => style,
+            None => Style::PLAIN,
+        }
     }
 }
 
@@ -112,7 +123,7 @@ mod engine {
         }
 
         pub fn for_language(layout: &Layout, _: &str) -> Self {
-            let _ = (layout.syntax, crate::Color::BLUE, crate::Color::MAGENTA);
+            let _ = layout.syntax;
             Self
         }
 

@@ -4,9 +4,9 @@ use std::fmt::Write;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Color {
-    /// An entry of the terminal's palette. toolfold's own drawing uses only the first 16.
+    /// An entry of the terminal's palette. The default colours are all among the first 16.
     Indexed(u8),
-    /// A true colour, kept from a command's output.
+    /// A true colour.
     Rgb(u8, u8, u8),
 }
 

@@ -2,30 +2,44 @@
 //!
 //! There is no global row number: it would take laying everything out to know one.
 
-use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+use std::{borrow::Cow, cell::RefCell, collections::BTreeSet, sync::Arc, time::Duration};
 
 use foldhash::HashMap;
-use toolfold_core::{Block, Item, Layout};
+
+use super::archive::Archive;
+use crate::{Block, Item, Landmark, Layout};
 
 /// More laid-out blocks than this are let go. Several screens' worth stay.
 const MOST_CACHED: usize = 400;
 
+/// A row of a conversation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
+    /// The index of its block.
     pub block: usize,
-    pub entry: usize,
-    pub row: usize,
+    pub(super) entry: usize,
+    pub(super) row: usize,
 }
 
+impl Place {
+    /// The first row of a block.
+    pub fn of_block(block: usize) -> Self {
+        Self { block, ..Self::default() }
+    }
+}
+
+/// Which way to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
+    /// Towards the end.
     Forward,
+    /// Towards the start.
     Back,
 }
 
 impl Direction {
     /// The neighbour of `at` among `count` things.
-    pub fn step(self, at: usize, count: usize) -> Option<usize> {
+    pub(super) fn step(self, at: usize, count: usize) -> Option<usize> {
         match self {
             Self::Forward => Some(at + 1).filter(|next| *next < count),
             Self::Back => at.checked_sub(1),
@@ -33,81 +47,113 @@ impl Direction {
     }
 
     /// Where a walk through `count` things begins.
-    pub fn start(self, count: usize) -> usize {
+    pub(super) fn start(self, count: usize) -> usize {
         if self == Self::Forward { 0 } else { count.saturating_sub(1) }
     }
 }
 
+#[derive(Debug)]
 pub struct Entry {
     pub item: Item,
     /// Its index among the block's items, then among what each opened item holds.
     path: Vec<usize>,
 }
 
+#[derive(Clone, Debug)]
 pub struct Document {
-    blocks: Vec<Block>,
-    /// How many of the blocks are final.
-    settled: usize,
+    settled: Archive,
+    /// The blocks after the settled ones. `None` once they are out of date.
+    live: Option<Vec<Block>>,
+    /// The time at which the live blocks are drawn.
+    now: Duration,
     layout: Layout,
     opened: BTreeSet<(usize, Vec<usize>)>,
-    cache: RefCell<HashMap<usize, Rc<[Entry]>>>,
+    cache: RefCell<HashMap<usize, Arc<[Entry]>>>,
 }
 
 impl Document {
     pub fn new(layout: Layout) -> Self {
         Self {
-            blocks: Vec::new(),
-            settled: 0,
+            settled: Archive::default(),
+            live: None,
+            now: Duration::ZERO,
             layout,
             opened: BTreeSet::new(),
             cache: RefCell::default(),
         }
     }
 
-    pub fn blocks(&self) -> &[Block] {
-        &self.blocks
+    /// How many blocks there are.
+    pub fn len(&self) -> usize {
+        self.settled.len() + self.live.as_ref().map_or(0, Vec::len)
     }
 
+    /// How many of them are final.
     pub fn settled(&self) -> usize {
-        self.settled
+        self.settled.len()
+    }
+
+    pub fn block(&self, at: usize) -> Option<Cow<'_, Block>> {
+        match at.checked_sub(self.settled.len()) {
+            Some(at) => self.live.as_ref()?.get(at).map(Cow::Borrowed),
+            None => self.settled.get(at),
+        }
+    }
+
+    pub fn has(&self, at: usize, landmark: Landmark) -> bool {
+        if at < self.settled.len() {
+            self.settled.has(at, landmark)
+        } else {
+            self.block(at).is_some_and(|block| block.has(landmark))
+        }
     }
 
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
-    pub fn clear(&mut self) {
-        *self = Self::new(self.layout.clone());
-    }
-
-    pub fn set_width(&mut self, width: usize) {
-        self.layout = self.layout.clone().width(width);
+    pub fn set_layout(&mut self, layout: Layout) {
+        self.layout = layout;
         self.cache.get_mut().clear();
     }
 
-    pub fn extend(&mut self, settled: Vec<Block>, live: Vec<Block>) {
-        let old = self.settled;
-        self.cache.get_mut().retain(|block, _| *block < old);
-        self.blocks.truncate(old);
-        self.blocks.extend(settled);
-        self.settled = self.blocks.len();
-        self.blocks.extend(live);
+    /// Lets go of the live blocks, and gives the settled ones to add to.
+    pub fn settle(&mut self) -> &mut Archive {
+        for block in self.settled.len()..self.len() {
+            self.cache.get_mut().remove(&block);
+        }
+        self.live = None;
+        &mut self.settled
+    }
+
+    pub fn lacks_live(&self) -> bool {
+        self.live.is_none()
+    }
+
+    pub fn set_live(&mut self, live: Vec<Block>, now: Duration) {
+        self.settle();
+        (self.live, self.now) = (Some(live), now);
     }
 
     /// What a block shows, with its opened items replaced by what they hold.
-    pub fn entries(&self, block: usize) -> Rc<[Entry]> {
+    pub fn entries(&self, block: usize) -> Arc<[Entry]> {
+        if block >= self.len() {
+            return Arc::default();
+        }
         let mut cache = self.cache.borrow_mut();
         if cache.len() > MOST_CACHED {
             cache.retain(|other, _| other.abs_diff(block) < MOST_CACHED / 4);
         }
         let build = || {
             let mut entries = Vec::new();
-            if let Some(content) = self.blocks.get(block) {
-                self.flatten(block, self.layout.items(content), &mut Vec::new(), &mut entries);
+            let now = if block < self.settled.len() { Duration::ZERO } else { self.now };
+            let layout = Layout { now, ..self.layout.clone() };
+            if let Some(content) = self.block(block) {
+                self.flatten(block, layout.items(&content), &mut Vec::new(), &mut entries);
             }
             entries.into()
         };
-        Rc::clone(cache.entry(block).or_insert_with(build))
+        Arc::clone(cache.entry(block).or_insert_with(build))
     }
 
     fn flatten(&self, block: usize, items: Vec<Item>, path: &mut Vec<usize>, out: &mut Vec<Entry>) {
@@ -157,7 +203,7 @@ impl Document {
         if let Some(entry) = direction.step(place.entry, self.entries(place.block).len()) {
             return Some(Place { entry, row: 0, ..place });
         }
-        let block = direction.step(place.block, self.blocks.len())?;
+        let block = direction.step(place.block, self.len())?;
         Some(Place { block, entry: direction.start(self.entries(block).len()), row: 0 })
     }
 
@@ -187,17 +233,14 @@ impl Document {
 
     /// The place `rows` rows away, or the last one before the document ends.
     pub fn moved(&self, place: Place, direction: Direction, rows: usize) -> Place {
-        self.walk(place, direction).take(rows + 1).last().unwrap_or(place)
+        self.walk(place, direction).take(rows.saturating_add(1)).last().unwrap_or(place)
     }
 
     /// The nearest place that exists, after the document has changed under it.
     pub fn clamp(&self, mut place: Place) -> Place {
-        if place.block >= self.blocks.len() {
-            place = Place {
-                block: self.blocks.len().saturating_sub(1),
-                entry: usize::MAX,
-                row: usize::MAX,
-            };
+        if place.block >= self.len() {
+            place =
+                Place { block: self.len().saturating_sub(1), entry: usize::MAX, row: usize::MAX };
         }
         place.entry = place.entry.min(self.entries(place.block).len().saturating_sub(1));
         place.row = place.row.min(self.rows(place).saturating_sub(1));
@@ -205,6 +248,6 @@ impl Document {
     }
 
     pub fn end(&self) -> Place {
-        self.clamp(Place { block: usize::MAX, ..Place::default() })
+        self.clamp(Place::of_block(usize::MAX))
     }
 }

@@ -2,15 +2,14 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use toolfold_core::{Item, Row};
-
 use super::document::{Direction, Document, Place};
+use crate::{Item, Row};
 
 /// How much text is searched between two looks at the keyboard.
 const BYTES_AT_A_TIME: usize = 2 << 20;
 
 /// Plain text. It ignores case unless it has a capital letter.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
     ignores_case: bool,
@@ -19,10 +18,6 @@ pub struct Pattern {
 impl Pattern {
     pub fn new(text: String) -> Self {
         Self { ignores_case: !text.chars().any(char::is_uppercase), text }
-    }
-
-    pub fn text(&self) -> &str {
-        &self.text
     }
 
     /// Lower case, as far as that leaves every character where it is.
@@ -83,6 +78,7 @@ pub enum Finding {
     Later,
 }
 
+#[derive(Clone, Debug)]
 pub struct Search {
     direction: Direction,
     /// Where it began, until that block has been searched.
@@ -122,7 +118,7 @@ impl Search {
         }
         let mut searched = 0;
         while searched < BYTES_AT_A_TIME {
-            let Some(block) = self.direction.step(self.block, document.blocks().len()) else {
+            let Some(block) = self.direction.step(self.block, document.len()) else {
                 return if is_complete || self.direction == Direction::Back {
                     Finding::Nowhere
                 } else {
@@ -130,7 +126,7 @@ impl Search {
                 };
             };
             self.block = block;
-            let text = document.blocks().get(block).map(|block| block.text()).unwrap_or_default();
+            let text = document.block(block).map(|block| block.text()).unwrap_or_default();
             searched += text.len() + 256;
             if pattern.is_in(&text)
                 && let Some(place) = self.within(pattern, document, None)

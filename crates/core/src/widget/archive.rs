@@ -1,0 +1,244 @@
+//! Settled blocks, packed tightly. A widget holds every block of its conversation, and a call as it
+//! is drawn takes four times the room.
+//!
+//! What only a digest or a live call needs is left out. Rare things stay as they are.
+
+mod bytes;
+
+use std::{borrow::Cow, sync::Arc, time::Duration};
+
+use self::bytes::{Reader, Writer};
+use crate::{
+    Block, Body, Call, Category, Diff, Landmark, Status,
+    block::Content,
+    call::{Reply, Timing},
+    diff::{FileStatus, Source},
+};
+
+const LANDMARKS: [Landmark; 3] = [Landmark::Prompt, Landmark::Edit, Landmark::Failure];
+const ENDINGS: [Status; 5] =
+    [Status::Succeeded, Status::Failed, Status::Rejected, Status::Cancelled, Status::Unfinished];
+
+/// A list of blocks that only grows.
+#[derive(Clone, Debug, Default)]
+pub struct Archive {
+    slots: Vec<Slot>,
+    bytes: Vec<u8>,
+    bodies: Vec<Body>,
+}
+
+#[derive(Clone, Debug)]
+enum Slot {
+    /// Where its bytes and its bodies begin, and which of the [`LANDMARKS`] it has.
+    Packed {
+        bytes: usize,
+        bodies: u32,
+        landmarks: [bool; LANDMARKS.len()],
+    },
+    Whole(Box<Block>),
+}
+
+impl Extend<Block> for Archive {
+    fn extend<I: IntoIterator<Item = Block>>(&mut self, blocks: I) {
+        for block in blocks {
+            let (bytes, bodies) = (self.bytes.len(), self.bodies.len());
+            let mut out = Writer { bytes: &mut self.bytes, bodies: &mut self.bodies };
+            let slot = match (pack_block(&block, &mut out), u32::try_from(bodies)) {
+                (Some(()), Ok(bodies)) => {
+                    let landmarks = LANDMARKS.map(|landmark| block.has(landmark));
+                    Slot::Packed { bytes, bodies, landmarks }
+                }
+                _ => {
+                    self.bytes.truncate(bytes);
+                    self.bodies.truncate(bodies);
+                    Slot::Whole(Box::new(block))
+                }
+            };
+            self.slots.push(slot);
+        }
+    }
+}
+
+impl Archive {
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub(crate) fn append(&mut self, mut other: Self) {
+        if u32::try_from(self.bodies.len() + other.bodies.len()).is_err() {
+            return self
+                .extend((0..other.len()).filter_map(|at| other.get(at)).map(Cow::into_owned));
+        }
+        for slot in &mut other.slots {
+            if let Slot::Packed { bytes, bodies, .. } = slot {
+                *bytes += self.bytes.len();
+                *bodies += self.bodies.len() as u32;
+            }
+        }
+        self.slots.append(&mut other.slots);
+        self.bytes.append(&mut other.bytes);
+        self.bodies.append(&mut other.bodies);
+    }
+
+    pub(crate) fn get(&self, at: usize) -> Option<Cow<'_, Block>> {
+        match *self.slots.get(at)? {
+            Slot::Whole(ref block) => Some(Cow::Borrowed(block)),
+            Slot::Packed { bytes, bodies, .. } => {
+                let (bytes, bodies) = (&self.bytes[bytes..], &self.bodies[bodies as usize..]);
+                unpack_block(&mut Reader { bytes, bodies }).map(Cow::Owned)
+            }
+        }
+    }
+
+    /// Unpacks nothing, so that a jump across a whole log is quick.
+    pub(crate) fn has(&self, at: usize, landmark: Landmark) -> bool {
+        match self.slots.get(at) {
+            Some(Slot::Whole(block)) => block.has(landmark),
+            Some(Slot::Packed { landmarks, .. }) => {
+                LANDMARKS.into_iter().zip(*landmarks).any(|pair| pair == (landmark, true))
+            }
+            None => false,
+        }
+    }
+}
+
+/// Like all that packs, it gives `None` for what has to stay whole.
+fn pack_block(block: &Block, out: &mut Writer) -> Option<()> {
+    out.flags([block.gap]);
+    match &block.content {
+        Content::Prompt(text) => out.number(0).text(text),
+        Content::Prose(text) => out.number(1).text(text),
+        Content::Thought(text) => out.number(2).text(text),
+        Content::Group(calls) => out.number(3).list(calls, |call, out| pack_call(call, out))?,
+        _ => return None,
+    };
+    Some(())
+}
+
+fn unpack_block(from: &mut Reader) -> Option<Block> {
+    let [gap] = from.flags()?;
+    let content = match from.number()? {
+        0 => Content::Prompt(from.text()?),
+        1 => Content::Prose(from.text()?),
+        2 => Content::Thought(from.text()?),
+        _ => Content::Group(from.list(|from| unpack_call(from).map(Arc::new))?),
+    };
+    Some(Block { content, gap })
+}
+
+fn pack_call(call: &Call, out: &mut Writer) -> Option<()> {
+    // Every field is named, so that a new one cannot be forgotten here.
+    let Call {
+        id,
+        name,
+        category: _,
+        only_reads,
+        subject,
+        targets,
+        arguments,
+        status,
+        exit_code,
+        reason,
+        reply,
+        diffs,
+        memory,
+        by_user,
+        labels,
+        thought,
+        duration,
+        conversation: None,
+        first_output: None,
+        timing: Timing::InPlace,
+        // These matter only until the call has ended, or only to a digest.
+        response: _,
+        focused: _,
+        started: _,
+        stamp: _,
+        excerpt: _,
+        is_excerpt_whole: _,
+        directory: _,
+        creates: _,
+        may_create: _,
+        lacks_exit_code: _,
+    } = call
+    else {
+        return None;
+    };
+    out.number(ENDINGS.iter().position(|ending| Some(*ending) == *status)? as u64);
+    out.number(call.kind() as u64).text(id);
+    let texts = [name, subject, reason, thought];
+    out.flags(texts.map(Option::is_some));
+    texts.into_iter().flatten().for_each(|text| _ = out.text(text));
+    let numbers = [exit_code.map(i64::cast_unsigned), duration.map(|time| time.as_secs())];
+    let [has_code, has_duration] = numbers.map(|number| number.is_some());
+    let only_reads = *only_reads == Some(true);
+    out.flags([has_code, has_duration, arguments.is_some(), only_reads, *memory, *by_user]);
+    numbers.into_iter().flatten().for_each(|number| _ = out.number(number));
+    arguments.iter().for_each(|body| _ = out.body(body));
+    match reply {
+        None => out.number(0),
+        Some(Reply::Output(body) | Reply::More(body)) => out.number(1).body(body),
+        Some(Reply::Answer(body)) => out.number(2).body(body),
+        Some(Reply::Image(_) | Reply::Plan(_)) => return None,
+    };
+    for texts in [targets, labels] {
+        out.list(texts, |text, out| Some(_ = out.text(text)))?;
+    }
+    out.list(diffs, pack_diff).map(drop)
+}
+
+fn unpack_call(from: &mut Reader) -> Option<Call> {
+    let status = *ENDINGS.get(from.number()? as usize)?;
+    let category = *Category::ALL.get(from.number()? as usize)?;
+    let mut call = Call::new(from.text()?).status(status).category(category);
+    [call.name, call.subject, call.reason, call.thought] =
+        from.flags()?.map(|is_there| is_there.then(|| from.text()).flatten());
+    let [has_code, has_duration, has_arguments, only_reads, memory, by_user] = from.flags()?;
+    (call.only_reads, call.memory, call.by_user) = (Some(only_reads), memory, by_user);
+    let [code, seconds] =
+        [has_code, has_duration].map(|is_there| is_there.then(|| from.number()).flatten());
+    (call.exit_code, call.duration) =
+        (code.map(u64::cast_signed), seconds.map(Duration::from_secs));
+    call.arguments = has_arguments.then(|| from.body()).flatten();
+    call.reply = match from.number()? {
+        0 => None,
+        1 => Some(Reply::Output(from.body()?)),
+        _ => Some(Reply::Answer(from.body()?)),
+    };
+    (call.targets, call.labels) = (from.list(Reader::text)?, from.list(Reader::text)?);
+    call.diffs = from.list(unpack_diff)?;
+    Some(call)
+}
+
+fn pack_diff(diff: &Diff, out: &mut Writer) -> Option<()> {
+    out.text(&diff.path);
+    match &diff.source {
+        Source::Files(old, new) => out.number(0).body(old).body(new),
+        Source::Excerpts(old, new) => out.number(1).body(old).body(new),
+        Source::Patch(patch) => out.number(2).body(patch),
+        Source::Binary => out.number(3),
+    };
+    match &diff.status {
+        FileStatus::Changed => out.number(0),
+        FileStatus::Created => out.number(1),
+        FileStatus::Deleted => out.number(2),
+        FileStatus::Renamed(to) => out.number(3).text(to),
+    };
+    Some(())
+}
+
+fn unpack_diff(from: &mut Reader) -> Option<Diff> {
+    let path = from.text()?;
+    let diff = match from.number()? {
+        0 => Diff::between(path, from.body()?, from.body()?),
+        1 => Diff::excerpt(path, from.body()?, from.body()?),
+        2 => Diff::patch(path, from.body()?),
+        _ => Diff::binary(path),
+    };
+    Some(match from.number()? {
+        0 => diff,
+        1 => diff.created(),
+        2 => diff.deleted(),
+        _ => diff.renamed(from.text()?),
+    })
+}

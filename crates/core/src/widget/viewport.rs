@@ -1,0 +1,350 @@
+//! The part of a document that is in view, the selection in it, and the moves that change them.
+
+use std::time::Duration;
+
+use super::{
+    Action,
+    archive::Archive,
+    document::{
+        Direction::{self, Back, Forward},
+        Document, Place,
+    },
+    search::{Finding, Pattern, Search},
+};
+use crate::{Block, Item, Landmark, Layout, Row, digest::report::Link};
+
+/// The columns left of the text, which mark the selection.
+const GUTTER: usize = 2;
+
+/// Whether more blocks are about to come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Supply {
+    /// Yes, and so fast that the end is not worth laying out. A search waits for them.
+    Flood,
+    /// The last few are. A search waits for them too.
+    Trickle,
+    /// Not for now.
+    CaughtUp,
+}
+
+/// What a status row tells.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    /// The selected row.
+    pub cursor: Place,
+    /// How many blocks there are.
+    pub blocks: usize,
+    /// How many of them are final.
+    pub settled: usize,
+    /// The block that a search has reached.
+    pub searching: Option<usize>,
+    /// Whether the search has blocks left to look at.
+    pub is_busy: bool,
+}
+
+/// The state of a [`Conversation`](super::Conversation), apart from its transcript.
+#[derive(Clone, Debug)]
+pub struct Viewport {
+    pub(super) document: Document,
+    size: (usize, usize),
+    /// Zero if the selection is not marked.
+    pub(super) gutter: usize,
+    /// Whether rows are drawn without their styles.
+    pub(super) is_plain: bool,
+    top: Place,
+    pub(super) cursor: Place,
+    /// Whether the view keeps to the end as blocks arrive.
+    pub(super) is_following: bool,
+    supply: Supply,
+    pub(super) pattern: Option<Pattern>,
+    search: Option<Search>,
+}
+
+impl Viewport {
+    pub(super) fn new() -> Self {
+        Self {
+            document: Document::new(Layout::new(80)),
+            size: (80, 24),
+            gutter: 0,
+            is_plain: false,
+            top: Place::default(),
+            cursor: Place::default(),
+            is_following: true,
+            supply: Supply::CaughtUp,
+            pattern: None,
+            search: None,
+        }
+    }
+
+    pub(super) fn set_layout(&mut self, layout: Layout) {
+        self.document.set_layout(layout.width(self.size.0.saturating_sub(self.gutter)));
+    }
+
+    pub(super) fn set_selectable(&mut self, is_selectable: bool) {
+        self.gutter = if is_selectable { GUTTER } else { 0 };
+        self.set_layout(self.layout().clone());
+    }
+
+    /// For a terminal without colours. Matches still show.
+    pub fn set_plain(&mut self, is_plain: bool) {
+        self.is_plain = is_plain;
+    }
+
+    /// At the width of the text.
+    pub fn layout(&self) -> &Layout {
+        self.document.layout()
+    }
+
+    /// Takes blocks from a transcript that lives elsewhere: some to add for good, and those that
+    /// stand after them for now.
+    pub fn receive(&mut self, settled: Archive, live: Vec<Block>, supply: Supply) {
+        self.document.settle().append(settled);
+        self.document.set_live(live, Duration::ZERO);
+        self.supply = supply;
+    }
+
+    /// Columns and rows. Drawing does this too.
+    pub fn resize(&mut self, size: (usize, usize)) {
+        let old = std::mem::replace(&mut self.size, size);
+        // The end is found afresh, and what lies before it need not be laid out.
+        if self.is_following {
+            if old.0 != size.0 {
+                self.set_layout(self.layout().clone());
+            }
+        } else if old != size {
+            if old.0 != size.0 {
+                // The same share of the same item stays at the top.
+                let rows = |document: &Document, place| document.rows(place).max(1);
+                let before = [self.top, self.cursor].map(|place| rows(&self.document, place));
+                self.set_layout(self.layout().clone());
+                self.top.row = self.top.row * rows(&self.document, self.top) / before[0];
+                self.cursor.row = self.cursor.row * rows(&self.document, self.cursor) / before[1];
+            }
+            self.fit_to_document();
+            self.keep_cursor_in_view();
+        }
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.size.1.max(1)
+    }
+
+    pub(super) fn visible(&self) -> Vec<Place> {
+        self.document.walk(self.top, Forward).take(self.height()).collect()
+    }
+
+    pub(super) fn position(&self) -> Position {
+        let (blocks, searching) = (self.document.len(), self.search.as_ref().map(Search::block));
+        Position {
+            cursor: self.cursor,
+            blocks,
+            settled: self.document.settled(),
+            searching,
+            is_busy: searching
+                .is_some_and(|block| block + 1 < blocks || self.supply == Supply::CaughtUp),
+        }
+    }
+
+    /// Whether the last row is in view.
+    pub fn shows_end(&self) -> bool {
+        self.visible().last().is_some_and(|last| self.document.step(*last, Forward).is_none())
+    }
+
+    /// Whether the selected item can be opened.
+    pub fn can_open(&self) -> bool {
+        self.document.item(self.cursor, Item::can_open) == Some(true)
+    }
+
+    /// Whether the selection is part of an opened item.
+    pub fn is_inside(&self) -> bool {
+        self.document.is_inside(self.cursor)
+    }
+
+    /// Keeps to the end if the view does, and moves the top and the cursor to rows that still exist.
+    pub(super) fn fit_to_document(&mut self) {
+        if self.is_following && self.supply != Supply::Flood {
+            self.cursor = self.document.end();
+            self.top = self.document.moved(self.cursor, Back, self.height() - 1);
+        }
+        (self.top, self.cursor) = (self.document.clamp(self.top), self.document.clamp(self.cursor));
+    }
+
+    pub(super) fn act(&mut self, action: Action) -> bool {
+        match action {
+            Action::Up => self.move_cursor(Back),
+            Action::Down => self.move_cursor(Forward),
+            Action::PageUp => self.scroll(Back, self.height()),
+            Action::PageDown => self.scroll(Forward, self.height()),
+            Action::Start => {
+                (self.top, self.cursor, self.is_following) = Default::default();
+                true
+            }
+            Action::End => {
+                self.is_following = true;
+                self.fit_to_document();
+                true
+            }
+            Action::SelectRow(row) => {
+                let place = self.visible().get(usize::from(row)).copied();
+                (self.cursor, self.is_following) = (place.unwrap_or(self.cursor), false);
+                place.is_some()
+            }
+            Action::Toggle => self.toggle(),
+            Action::NextFold => self.next_fold(Forward),
+            Action::PreviousFold => self.next_fold(Back),
+            Action::Next(landmark) => self.jump(landmark, Forward),
+            Action::Previous(landmark) => self.jump(landmark, Back),
+            Action::NextMatch => self.begin_search(Forward) && self.finish_search(),
+            Action::PreviousMatch => self.begin_search(Back) && self.finish_search(),
+        }
+    }
+
+    fn move_cursor(&mut self, direction: Direction) -> bool {
+        let is_blank = |place: &Place| self.document.item(*place, is_gap) == Some(true);
+        let next =
+            self.document.walk(self.cursor, direction).skip(1).find(|place| !is_blank(place));
+        self.is_following = next.is_none() && direction == Forward;
+        self.cursor = next.unwrap_or(self.cursor);
+        self.keep_cursor_in_view();
+        next.is_some()
+    }
+
+    fn keep_cursor_in_view(&mut self) {
+        if self.cursor < self.top {
+            self.top = self.cursor;
+        } else if !self.visible().contains(&self.cursor) {
+            self.top = self.document.moved(self.cursor, Back, self.height() - 1);
+        }
+    }
+
+    /// The selection keeps its line of the screen. If nothing can scroll, it goes to that end.
+    pub fn scroll(&mut self, direction: Direction, rows: usize) -> bool {
+        let line = self.visible().iter().position(|place| *place == self.cursor).unwrap_or(0);
+        let before = self.top;
+        self.top = self.document.moved(before, direction, rows);
+        self.fill_screen();
+        let has_moved = self.top != before;
+        self.is_following = direction == Forward && !has_moved;
+        self.cursor = self.document.moved(self.top, Forward, if has_moved { line } else { 0 });
+        self.fit_to_document();
+        has_moved
+    }
+
+    /// Scrolls back if the end has left rows empty.
+    fn fill_screen(&mut self) {
+        self.top = self.document.moved(self.top, Back, self.height() - self.visible().len());
+    }
+
+    /// Selects the row nearest to `place`, with some of what leads up to it in view.
+    pub fn go_to(&mut self, place: Place) {
+        let place = self.document.clamp(place);
+        (self.cursor, self.is_following) = (place, false);
+        self.top = self.document.clamp(self.top);
+        if !self.visible().iter().take(self.height() * 2 / 3).any(|shown| *shown == place) {
+            self.top = self.document.moved(place, Back, self.height() / 5);
+            self.fill_screen();
+        }
+    }
+
+    /// Selects a block's first words, at the top of the screen.
+    pub fn begin_with(&mut self, block: usize) {
+        (self.cursor, self.is_following) = (self.find_in(block, |item| !is_gap(item)), false);
+        self.top = self.cursor;
+        self.fill_screen();
+    }
+
+    /// Selects the call that `link` names, or else the first words of its block.
+    pub fn follow_link(&mut self, link: &Link) {
+        let has_call =
+            self.document.entries(link.block).iter().any(|entry| link.is_in(&entry.item));
+        let is_wanted = |item: &Item| if has_call { link.is_in(item) } else { !is_gap(item) };
+        self.go_to(self.find_in(link.block, is_wanted));
+    }
+
+    fn find_in(&self, block: usize, is_wanted: impl Fn(&Item) -> bool) -> Place {
+        let entry = self.document.entries(block).iter().position(|entry| is_wanted(&entry.item));
+        self.document.clamp(Place { block, entry: entry.unwrap_or(0), row: 0 })
+    }
+
+    fn arrive(&mut self, place: Option<Place>) -> bool {
+        place.map(|place| self.go_to(place)).is_some()
+    }
+
+    fn toggle(&mut self) -> bool {
+        let place = self.document.toggle(self.cursor);
+        self.top = self.top.min(place.unwrap_or(self.top));
+        self.arrive(place)
+    }
+
+    fn next_fold(&mut self, direction: Direction) -> bool {
+        let next = |place: &Place| self.document.next_entry(*place, direction);
+        let found = std::iter::successors(next(&self.cursor), next)
+            .find(|place| self.document.item(*place, Item::can_open) == Some(true));
+        self.arrive(found)
+    }
+
+    fn jump(&mut self, landmark: Landmark, direction: Direction) -> bool {
+        let (document, from) = (&self.document, self.cursor);
+        let blocks =
+            std::iter::successors(Some(from.block), |block| direction.step(*block, document.len()));
+        let found = blocks.filter(|block| document.has(*block, landmark)).find_map(|block| {
+            let entries = document.entries(block);
+            let mut places = (0..entries.len())
+                .filter(|entry| entries[*entry].item.has(landmark))
+                .map(|entry| Place { block, entry, row: 0 });
+            match direction {
+                Forward => places.find(|place| *place > from),
+                Back => places.rfind(|place| *place < from),
+            }
+        });
+        self.arrive(found)
+    }
+
+    /// The text to highlight and to search for. Empty for none.
+    pub fn set_pattern(&mut self, text: &str) {
+        self.pattern = (!text.is_empty()).then(|| Pattern::new(text.to_owned()));
+        self.search = None;
+    }
+
+    /// Begins at the selection, if there is a pattern. [`go_on_searching`](Self::go_on_searching)
+    /// does the work.
+    pub fn begin_search(&mut self, direction: Direction) -> bool {
+        self.search = self.pattern.as_ref().map(|_| Search::new(self.cursor, direction));
+        self.search.is_some()
+    }
+
+    /// The same, forward from before a block's first row.
+    pub fn begin_search_at(&mut self, block: usize) -> bool {
+        self.search = self.pattern.as_ref().map(|_| Search::at_block(block));
+        self.search.is_some()
+    }
+
+    /// Searches for a short while. Once the search has ended, says whether it found a match.
+    pub fn go_on_searching(&mut self) -> Option<bool> {
+        let (Some(search), Some(pattern)) = (&mut self.search, &self.pattern) else {
+            return Some(false);
+        };
+        let is_complete = self.supply == Supply::CaughtUp;
+        let place = match search.advance(pattern, &mut self.document, is_complete) {
+            Finding::Later => return None,
+            Finding::Nowhere => None,
+            Finding::At(place) => Some(place),
+        };
+        self.search = None;
+        Some(self.arrive(place))
+    }
+
+    pub(super) fn finish_search(&mut self) -> bool {
+        while self.position().is_busy {
+            if let Some(is_found) = self.go_on_searching() {
+                return is_found;
+            }
+        }
+        false
+    }
+}
+
+/// Whether the item is only the empty row between two blocks.
+fn is_gap(item: &Item) -> bool {
+    item.rows().iter().all(Row::is_empty)
+}

@@ -1,0 +1,67 @@
+//! Watches for the conversation that `view --follow` is to show.
+
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    sync::mpsc::{self, Receiver},
+    time::{Duration, Instant},
+};
+
+use crate::{
+    report::job::Wake,
+    saved::{self, Filter, Saved},
+};
+
+const TICK: Duration = Duration::from_secs(1);
+/// Among very many logs it looks less often, and so takes at most a tenth of a core.
+const REST_PER_WORK: u32 = 10;
+
+/// Dropping it stops the thread.
+pub struct Latest {
+    news: Receiver<Option<Saved>>,
+    current: Option<Saved>,
+}
+
+impl Latest {
+    /// Calls `wake` every second, since the time in the status row moves on.
+    pub fn watch(directory: PathBuf, wake: Wake) -> Self {
+        let (sender, news) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut filter = Filter { directory: Some(directory), ..Filter::default() };
+            let (mut known, mut current, mut due) = (HashSet::new(), None, Instant::now());
+            loop {
+                let start = Instant::now();
+                if start >= due {
+                    current = choose(saved::find(&filter), current, &mut known);
+                    filter.since = current.as_ref().map(|saved| saved.modified);
+                    due = start + start.elapsed() * REST_PER_WORK;
+                }
+                if sender.send(current.clone()).is_err() {
+                    return;
+                }
+                wake();
+                std::thread::sleep(TICK);
+            }
+        });
+        Self { news, current: None }
+    }
+
+    pub fn current(&mut self) -> Option<&Saved> {
+        self.current = self.news.try_iter().flatten().last().or(self.current.take());
+        self.current.as_ref()
+    }
+}
+
+/// Only a conversation that has just begun takes over, so that two running agents do not alternate.
+fn choose(
+    found: Vec<Saved>,
+    current: Option<Saved>,
+    known: &mut HashSet<PathBuf>,
+) -> Option<Saved> {
+    let begun = found.iter().find(|saved| !known.contains(&saved.path));
+    let same =
+        || found.iter().find(|saved| current.as_ref().is_some_and(|is| is.path == saved.path));
+    let chosen = begun.or_else(same).cloned().or(current);
+    known.extend(found.into_iter().map(|saved| saved.path));
+    chosen
+}
