@@ -1,4 +1,4 @@
-//! `toolfold view` in a terminal. Its keys are tested without one, in `src/view/tests.rs`.
+//! `toolfold view` in a terminal. Its keys are tested without one, in `src/view/pager/tests.rs`.
 
 use std::{fs, io::Write};
 
@@ -68,4 +68,22 @@ fn following_copes_with_half_a_line_and_with_a_file_that_is_truncated_or_replace
     fs::rename(home.write("new.jsonl", claude_text("Replaced.")), &path).unwrap();
     terminal.shows("Replaced.");
     terminal.stops_showing("Truncated.");
+}
+
+#[test]
+fn piped_utf_16_has_its_summary_and_its_net_change() {
+    let log =
+        format!("\u{feff}{}", fs::read_to_string(recording("qwen/fix-bug.log.jsonl")).unwrap());
+    let home = Home::new();
+    home.write("log", log.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let mut terminal = Terminal::start(&home, &["sh", "-c", &format!("cat log | {BINARY} view -")]);
+    terminal.shows("> The discount in the cart is wrong");
+    terminal.press("G");
+    terminal.shows("end · ? help");
+    terminal.press("s");
+    terminal.shows("Summary");
+    terminal.shows("src/pricing.py  +1 -1");
+    terminal.press("c");
+    terminal.shows("✓ Changed src/pricing.py  +1 -1");
+    terminal.shows("percent // 100");
 }

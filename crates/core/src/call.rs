@@ -56,6 +56,11 @@ impl Status {
     }
 }
 
+/// Enough of an id to tell the calls of one block apart. A short id is its own short form.
+pub(crate) fn short_id(id: &str) -> String {
+    if id.len() <= 8 { id.to_owned() } else { format!("{:08x}", hash(id) as u32) }
+}
+
 /// What a call gave back, apart from diffs.
 #[derive(Clone, Debug)]
 pub(crate) enum Reply {

@@ -8,7 +8,7 @@ use std::{
 use crate::{
     Block, Call, Category, Diff, Landmark, Layout, Row, Style,
     block::Content,
-    call::Reply,
+    call::{Reply, short_id},
     diff::DiffLines,
     plan::Plan,
     render::{
@@ -166,10 +166,11 @@ impl Item {
     }
 
     pub(crate) fn holds_call(&self, id: &str) -> bool {
+        let is_it = |call: &Call| short_id(&call.id) == short_id(id);
         match &self.shown {
-            Shown::Part(Part::Call(call)) => call.any(&|call| call.id == id),
-            Shown::Opened(Part::Call(call)) => call.id == id,
-            Shown::Part(Part::Count(calls)) => calls.iter().any(|call| call.id == id),
+            Shown::Part(Part::Call(call)) => call.any(&is_it),
+            Shown::Opened(Part::Call(call)) => is_it(call),
+            Shown::Part(Part::Count(calls)) => calls.iter().any(|call| is_it(call)),
             _ => false,
         }
     }

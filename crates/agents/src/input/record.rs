@@ -1,6 +1,6 @@
 //! A record, and handles on its parts that are fetched only if they are drawn.
 
-use std::{fs::File, ops::Range, path::Path, sync::Arc};
+use std::{fs::File, path::Path, sync::Arc};
 
 use super::Store;
 
@@ -32,12 +32,13 @@ pub(super) enum Origin<'a> {
     Path(&'a Arc<Path>, u64),
 }
 
-/// A part of a record that is fetched only if it is needed.
+/// A part of a record that is fetched only if it is needed. A viewer keeps two or three for every
+/// call, so each variant fits in three words with its tag.
 pub enum Slice {
-    Buffer(Arc<String>, Range<usize>),
-    Store(Store, u64, usize),
-    Path(Arc<Path>, u64, usize),
-    Copy(String),
+    Buffer(Arc<String>, usize, u32),
+    Store(Store, u64, u32),
+    Path(Box<Arc<Path>>, u64, u32),
+    Copy(Box<str>),
 }
 
 impl<'a> Record<'a> {
@@ -49,17 +50,18 @@ impl<'a> Record<'a> {
     /// A handle on `part`, without a copy if it lies within the record.
     pub fn slice(&self, part: &str) -> Slice {
         let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr());
-        match (self.origin, start.filter(|start| start + part.len() <= self.text.len())) {
-            (Some(Origin::Buffer(buffer, at)), Some(start)) => {
-                Slice::Buffer(Arc::clone(buffer), at + start..at + start + part.len())
+        let start = start.filter(|start| start + part.len() <= self.text.len());
+        match (self.origin, start, u32::try_from(part.len())) {
+            (Some(Origin::Buffer(buffer, at)), Some(start), Ok(length)) => {
+                Slice::Buffer(Arc::clone(buffer), at + start, length)
             }
-            (Some(Origin::Store(store, at)), Some(start)) => {
-                Slice::Store(store.clone(), at + start as u64, part.len())
+            (Some(Origin::Store(store, at)), Some(start), Ok(length)) => {
+                Slice::Store(store.clone(), at + start as u64, length)
             }
-            (Some(Origin::Path(path, at)), Some(start)) => {
-                Slice::Path(Arc::clone(path), at + start as u64, part.len())
+            (Some(Origin::Path(path, at)), Some(start), Ok(length)) => {
+                Slice::Path(Box::new(Arc::clone(path)), at + start as u64, length)
             }
-            _ => Slice::Copy(part.to_owned()),
+            _ => Slice::Copy(part.into()),
         }
     }
 }
@@ -67,15 +69,16 @@ impl<'a> Record<'a> {
 impl Slice {
     /// `None` if the file no longer holds it.
     pub fn with<T>(&self, read: impl FnOnce(&str) -> T) -> Option<T> {
-        let fetch = |store: &Store, offset, length| {
+        let fetch = |store: &Store, offset, length: u32| {
+            let length = length as usize;
             let bytes = store.read(offset, length).ok().filter(|bytes| bytes.len() == length)?;
             String::from_utf8(bytes).ok()
         };
         Some(match self {
-            Self::Buffer(buffer, range) => read(&buffer[range.clone()]),
+            Self::Buffer(buffer, start, length) => read(&buffer[*start..][..*length as usize]),
             Self::Store(store, offset, length) => read(&fetch(store, *offset, *length)?),
             Self::Path(path, offset, length) => {
-                read(&fetch(&Store::new(File::open(path).ok()?), *offset, *length)?)
+                read(&fetch(&Store::new(File::open(&**path).ok()?), *offset, *length)?)
             }
             Self::Copy(copy) => read(copy),
         })

@@ -1,7 +1,7 @@
 //! Settled blocks, packed tightly. A widget holds every block of its conversation, and a call as it
 //! is drawn takes four times the room.
 //!
-//! What only a digest or a live call needs is left out. Rare things stay as they are.
+//! What only a digest or a live call needs is left out, and ids are shortened. Rare things stay as they are.
 
 mod bytes;
 
@@ -11,7 +11,7 @@ use self::bytes::{Reader, Writer};
 use crate::{
     Block, Body, Call, Category, Diff, Landmark, Status,
     block::Content,
-    call::{Reply, Timing},
+    call::{Reply, Timing, short_id},
     diff::{FileStatus, Source},
 };
 
@@ -165,7 +165,7 @@ fn pack_call(call: &Call, out: &mut Writer) -> Option<()> {
         return None;
     };
     out.number(ENDINGS.iter().position(|ending| Some(*ending) == *status)? as u64);
-    out.number(call.kind() as u64).text(id);
+    out.number(call.kind() as u64).text(&short_id(id));
     let texts = [name, subject, reason, thought];
     out.flags(texts.map(Option::is_some));
     texts.into_iter().flatten().for_each(|text| _ = out.text(text));

@@ -11,3 +11,6 @@ mod net_change;
 mod properties;
 mod recap;
 mod rules;
+mod theme;
+#[cfg(feature = "ratatui")]
+mod widget;
