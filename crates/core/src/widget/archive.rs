@@ -1,7 +1,8 @@
 //! Settled blocks, packed tightly. A widget holds every block of its conversation, and a call as it
 //! is drawn takes four times the room.
 //!
-//! What only a digest or a live call needs is left out, and ids are shortened. Rare things stay as they are.
+//! What only a digest or a live call needs is left out, and ids are shortened. Rare things
+//! stay as they are.
 
 mod bytes;
 
