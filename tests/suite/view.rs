@@ -73,17 +73,17 @@ fn following_copes_with_half_a_line_and_with_a_file_that_is_truncated_or_replace
 #[test]
 fn piped_utf_16_has_its_summary_and_its_net_change() {
     let log =
-        format!("\u{feff}{}", fs::read_to_string(recording("qwen/fix-bug.log.jsonl")).unwrap());
+        format!("\u{feff}{}", fs::read_to_string(recording("claude/fix-bug.log.jsonl")).unwrap());
     let home = Home::new();
     home.write("log", log.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let mut terminal = Terminal::start(&home, &["sh", "-c", &format!("cat log | {BINARY} view -")]);
-    terminal.shows("> The discount in the cart is wrong");
+    terminal.shows("> The total is one cent short");
     terminal.press("G");
     terminal.shows("end · ? help");
     terminal.press("s");
-    terminal.shows("Summary");
-    terminal.shows("src/pricing.py  +1 -1");
+    terminal.shows("2 files changed");
+    terminal.shows("src/money.py  +1 -1");
     terminal.press("c");
-    terminal.shows("✓ Changed src/pricing.py  +1 -1");
-    terminal.shows("percent // 100");
+    terminal.shows("✓ Changed src/money.py  +1 -1");
+    terminal.shows("+     return round(");
 }
