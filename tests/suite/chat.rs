@@ -429,5 +429,5 @@ fn with_no_name_and_no_default_it_offers_the_agents_that_are_installed() {
     let mut terminal = Terminal::toolfold(&home, &["chat"]);
     terminal.shows("  1  idle  true\n  2  mock  sh\n");
     terminal.press("3\r2\r");
-    terminal.shows("Starting mock");
+    terminal.shows("mock · ~");
 }

@@ -5,6 +5,7 @@ mod calls;
 pub mod client;
 mod content;
 pub mod decoder;
+pub(crate) mod guesses;
 mod naming;
 mod progress;
 pub mod quirks;

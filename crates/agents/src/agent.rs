@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use crate::{
     acp::{
         client::{ClientNotes, NoNotes},
-        quirks::{NoQuirks, Quirks},
+        guesses::Guesses,
+        quirks::Quirks,
         wire::Update,
     },
     decode::{
@@ -130,6 +131,6 @@ pub trait Agent: Sync {
 
     /// How it departs from ACP, with fresh state for one connection.
     fn acp_quirks(&self) -> Box<dyn Quirks> {
-        Box::new(NoQuirks)
+        Box::new(Guesses::default())
     }
 }

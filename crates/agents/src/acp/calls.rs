@@ -21,6 +21,7 @@ use crate::{
         user_message,
     },
     input::TextStream,
+    json::{Json, Members},
     shell::Reading,
 };
 
@@ -160,7 +161,12 @@ impl Calls {
         };
         let earlier = self.tracked.remove((session, &*id)).filter(|tracked| is_same(tracked));
         let is_first = earlier.is_none();
-        let extras = dialect.quirks.extras(update, is_first);
+        let spelled = arguments_in_content(update, dialect);
+        let mut extras = dialect.quirks.extras(update, is_first);
+        if let Some(arguments) = &spelled {
+            extras.arguments = extras.arguments.or(Json::new(arguments));
+            extras.is_progress_note = true;
+        }
         let mut tracked = earlier.unwrap_or_else(|| self.track(&mention, &extras, dialect, cx));
         // What a request says is what is approved, whatever was said before.
         if asks && !(update.raw_input.is_empty() && update.content.is_empty()) {
@@ -241,6 +247,17 @@ impl Calls {
     }
 }
 
+fn arguments_in_content(update: &Update, dialect: &Dialect) -> Option<String> {
+    let is_announced = update.status.is("pending")
+        || (update.status.is("in_progress") && update.raw_input.exists());
+    if !(is_announced && dialect.quirks.habits().streams_arguments) {
+        return None;
+    }
+    let texts = markup::blocks(update.content).into_iter().filter_map(|block| block.text.string());
+    let is_object = |text: &str| Json::new(text).parse::<Members>().keys().next().is_some();
+    texts.filter(|text| is_object(text)).map(String::from).next()
+}
+
 /// The call's name, subject and targets, as far as this update has news of them.
 fn describe(
     tracked: &mut Tracked,
@@ -251,9 +268,15 @@ fn describe(
 ) -> Call {
     let mut call = tracked.update();
     // A replay can name a wrapper again, after its arguments have named the tool inside.
-    let is_news = |tool: &Tool| {
-        tool.name != tracked.tool.name && !(tracked.has_arguments && tool.shape == Shape::Wrapper)
+    // A `kind` alone is as vague: it makes an edit of a write.
+    let is_vaguer = |tool: &Tool| {
+        let is_by_kind = matches!(progress.extras.naming, Naming::Unsaid)
+            && progress.extras.arguments.is_empty()
+            && tracked.tool.shape != Shape::Other;
+        tool.shape == Shape::Wrapper || is_by_kind
     };
+    let is_news =
+        |tool: &Tool| tool.name != tracked.tool.name && !(tracked.has_arguments && is_vaguer(tool));
     if let Some(tool) = named.filter(is_news) {
         let file = std::mem::take(&mut tracked.tool.file);
         tracked.is_named_by_title = tool.shape == Shape::Other
@@ -274,8 +297,10 @@ fn describe(
         let fields: Arguments = arguments.parse();
         tracked.has_arguments |= match tracked.tool.shape {
             Shape::Shell => fields.has_command(),
-            Shape::Search => fields.pattern.exists(),
-            Shape::Read | Shape::List | Shape::Edit | Shape::Write => fields.path().is_some(),
+            Shape::Search => fields.pattern.or(fields.queries).exists(),
+            Shape::Read | Shape::List | Shape::Edit | Shape::Write => {
+                fields.path().is_some() || fields.files.exists()
+            }
             _ => true,
         };
         call = tracked.tool.describe(call, arguments, cx);

@@ -102,12 +102,13 @@ pub(super) fn tool(
         Naming::Unsaid if !is_first && (dialect.is_known() || kind.is_empty()) => return None,
         Naming::Unsaid | Naming::ByKind => {}
     }
-    let arguments: Arguments = update.raw_input.parse();
+    let arguments: Arguments = extras.arguments.or(update.raw_input).parse();
     let (name, shape) = match &*kind {
         _ if title.starts_with("mcp__") => return Some(Tool::of(agent, &title)),
         _ if arguments.todos.is_array() => ("Todo", Shape::Todo),
         _ if arguments.subagent_type.exists() => ("Agent", Shape::Agent),
         "read" if title.starts_with("List files") => ("ListFiles", Shape::List),
+        "read" if arguments.pattern.exists() => ("Search", Shape::Search),
         "read" => ("ReadFile", Shape::Read),
         "search" => ("Search", Shape::Search),
         "edit" if arguments.content.exists() => ("WriteFile", Shape::Write),

@@ -60,6 +60,8 @@ impl Progress<'_> {
         }
         tracked.phase = Phase::Ended;
         outcome.exit_code = outcome.exit_code.or(tracked.exit_code);
+        outcome.lacks_exit_code |=
+            self.quirks.habits().may_hide_failures && tracked.tool.shape == Shape::Shell;
         self.correct(tracked, &mut outcome);
         tracked.end(call, outcome)
     }

@@ -30,6 +30,10 @@ pub struct Habits {
     pub titles_are_commands: bool,
     /// The exit code of a terminal is made up.
     pub guesses_exit_codes: bool,
+    /// A command without an exit code may have failed, whatever its status.
+    pub may_hide_failures: bool,
+    /// Until a call ends, a JSON object in its content is its arguments.
+    pub streams_arguments: bool,
 }
 
 /// What an agent says of a call in places of its own.
@@ -42,7 +46,7 @@ pub struct Extras<'a> {
     pub details: Json<'a>,
     pub is_mcp: bool,
     pub is_image: bool,
-    /// The content only tells how a subagent is getting on.
+    /// The content only tells how a subagent is getting on, or repeats the arguments.
     pub is_progress_note: bool,
     /// The call never ran.
     pub was_refused: bool,
@@ -185,7 +189,3 @@ pub trait Quirks: Send {
         false
     }
 }
-
-pub struct NoQuirks;
-
-impl Quirks for NoQuirks {}

@@ -20,6 +20,9 @@ wire! {
         dir_path: Json<'a>,
         path: Json<'a>,
         pub paths: Json<'a>,
+        pub files: Json<'a>,
+        pub queries: Json<'a>,
+        pub commands: Json<'a>,
         pub include: Json<'a>,
         pub pattern: Json<'a>,
         pub command: Json<'a>,
@@ -71,7 +74,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn has_command(&self) -> bool {
-        self.command.or(self.cmd).exists()
+        self.command.or(self.cmd).or(self.commands).exists()
     }
 
     pub fn replaced(&self) -> (Json<'a>, Json<'a>) {
@@ -109,10 +112,15 @@ const REPLACEMENTS: [&str; 10] = [
 pub fn listed(json: Json, shape: Shape) -> String {
     let shown: &[&str] = match shape {
         Shape::Question => &["answers"],
-        Shape::Shell => &["command", "cmd"],
+        Shape::Shell => &["command", "cmd", "commands"],
         Shape::Edit => &REPLACEMENTS,
         Shape::Write => &["content", "file_text", "diff"],
         _ => &[],
+    };
+    // Beside a command, a list of commands is not what the heading shows.
+    let is_unseen = |key: &str, value: Json| {
+        let command = || json.parse::<Arguments>().command;
+        key == "commands" && command().exists() && value.items() != [command()]
     };
     if !json.is_object() {
         return json.scalar().into_owned();
@@ -120,7 +128,9 @@ pub fn listed(json: Json, shape: Shape) -> String {
     let entries = json
         .entries()
         .into_iter()
-        .filter(|(key, value)| value.exists() && !shown.contains(&&**key))
+        .filter(|(key, value)| {
+            value.exists() && (!shown.contains(&&**key) || is_unseen(key, *value))
+        })
         // The switches of these tools are all off unless they are set.
         .filter(|(_, value)| shown.is_empty() || value.raw() != "false");
     entries.map(|(key, value)| format!("{key}: {}\n", value.scalar())).collect()

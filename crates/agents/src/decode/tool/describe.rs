@@ -49,13 +49,18 @@ impl Tool {
                 self.shell(call, &arguments, cx.setting)
             }
             Shape::Read | Shape::List => {
-                let more = arguments.paths.or(arguments.include).items();
-                let paths = arguments.path().into_iter().chain(more.into_iter().map(Json::text));
+                let more = arguments.paths.or(arguments.include).or(arguments.files).items();
+                let more = more
+                    .into_iter()
+                    .filter_map(|item| item.string().or_else(|| item.parse::<Arguments>().path()));
+                let paths = arguments.path().into_iter().chain(more);
                 paths.fold(call, |call, path| self.at(call, &path, cx.setting))
             }
             Shape::Search => match arguments.pattern.or(arguments.query).string() {
                 Some(pattern) => call.target(pattern),
-                None => call,
+                None => {
+                    arguments.queries.items().into_iter().map(Json::text).fold(call, Call::target)
+                }
             },
             Shape::Edit | Shape::Write => self.change(call, &arguments, cx),
             Shape::Patch => {
@@ -173,6 +178,11 @@ impl Tool {
             self.syntax = Some(shell::Syntax::of(&shell));
         }
         let script = match words.as_slice() {
+            [] if !command.exists() && !arguments.commands.is_empty() => {
+                let lines: Vec<_> =
+                    arguments.commands.items().into_iter().map(Json::scalar).collect();
+                Script { text: lines.join("\n"), syntax: None }
+            }
             [] if !command.is_string() => return call,
             [] if self.agent.wraps_commands() => Script::of_line(&command.text()),
             [] => Script { text: command.text().into_owned(), syntax: None },
