@@ -118,7 +118,8 @@ fn work_with(agent: &str) {
     run.turn(2, is_idle);
     let removal =
         if agent == "pi" { ["✓ Shell rm "; 2] } else { ["⊘ Shell rm ", "  rejected"] };
-    let rest = ["✗ ReadFile", "lines hidden", ".sh  cancelled", "> Never mind"];
+    let cut = if agent == "copilot" { "Output too large" } else { "lines hidden" };
+    let rest = ["✗ ReadFile", cut, ".sh  cancelled", "> Never mind"];
     run.quit_having_drawn(&[&removal[..], &rest].concat());
 
     let run = Run::start(&home, agent, "trouble", &["--continue"]);
@@ -251,8 +252,13 @@ fn gets_files_in_its_mode(agent: &str) {
     run.terminal.press(&format!("{words}\r"));
     run.terminal.shows("Seen.");
     run.terminal.shows(IDLE);
-    let is_named = matches!(agent, "claude" | "codex");
-    assert!(times_heard(&home, if is_named { "e%201.txt" } else { "marmalade" }) > 0);
+    let heard = match agent {
+        "claude" | "codex" => "e%201.txt",
+        "copilot" | "pi" => "e 1.txt",
+        _ => "marmalade",
+    };
+    // The prompt itself has the plain name once.
+    assert!(times_heard(&home, heard) > usize::from(heard == "e 1.txt"));
     // An agent may encode the image anew, but its header stays.
     let signatures = [&BASE64_STANDARD.encode(&image)[..12], "base64,/9j/"];
     assert!(signatures.iter().any(|start| times_heard(&home, start) > 0));

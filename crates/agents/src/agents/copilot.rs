@@ -13,14 +13,16 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{quirks::Quirks, wire::Update},
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
+        attachments,
         format::{Evidence, Format},
         tool::{
             outcome::{Outcome, Rest, ResultText},
             shape::{Shape, Table},
         },
+        user_message::UserMessage,
     },
     saved::logs::SavedLogs,
 };
@@ -92,6 +94,14 @@ impl Agent for Copilot {
 
     fn clean_result<'a>(&self, shape: Shape, text: &'a str) -> Cow<'a, str> {
         wording::clean_result(shape, text)
+    }
+
+    fn read_user_message(&self, text: &str) -> UserMessage {
+        UserMessage::words(&attachments::without_link_lines(text, "[Resource link: file://"))
+    }
+
+    fn client_notes(&self) -> &'static dyn ClientNotes {
+        &acp::Notes
     }
 
     fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {

@@ -82,10 +82,6 @@ impl Agent for Pi {
         wording::read_user_message(text)
     }
 
-    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
-        wording::without_mention_link(prompt)
-    }
-
     /// The two letters stand in many other names.
     fn has_acp_name(&self, name: &str) -> bool {
         name == "pi" || name.starts_with("pi-")

@@ -67,3 +67,10 @@ pub fn is_attached(block: &markup::Block) -> bool {
         || block.kind.is("resource")
         || (audience.contains("\"assistant\"") && !audience.contains("\"user\""))
 }
+
+/// A prompt without the lines that an agent adds for its `@file` mentions, which begin with `start`.
+pub fn without_link_lines(prompt: &str, start: &str) -> String {
+    let Some((first, rest)) = prompt.split_once('@') else { return prompt.to_owned() };
+    let kept: Vec<&str> = rest.split('\n').filter(|line| !line.starts_with(start)).collect();
+    format!("{first}@{}", kept.join("\n"))
+}

@@ -7,6 +7,7 @@ use toolfold_core::{Event, Usage};
 use super::{diff, result, wire::Reply};
 use crate::{
     acp::{
+        client::ClientNotes,
         quirks::{Extras, Naming, Quirks},
         usage::Tokens,
         wire::Update,
@@ -27,6 +28,15 @@ pub fn recognise(call: &Update) -> Evidence {
     let is_detailed = call.raw_output.parse::<Reply>().detailed_content.exists();
     let has_own_names = arguments.has("file_text") || arguments.has("old_str");
     Evidence::Likely.when(views || is_detailed).max(Evidence::Possible.when(has_own_names))
+}
+
+pub struct Notes;
+
+impl ClientNotes for Notes {
+    /// The link reaches the model as text.
+    fn misreads_links(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Default)]

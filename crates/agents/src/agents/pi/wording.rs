@@ -3,7 +3,7 @@
 use toolfold_core::Status;
 
 use crate::decode::{
-    markup,
+    attachments, markup,
     tool::{
         outcome::{Outcome, Rest, ResultText},
         shape::Shape,
@@ -97,11 +97,5 @@ pub fn read_user_message(text: &str) -> UserMessage {
         }
         rest = after;
     }
-    UserMessage::words(&(typed + rest))
-}
-
-/// The ACP adapter adds a line for each mention.
-pub fn without_mention_link(prompt: &str) -> Option<&str> {
-    let (words, uri) = prompt.rsplit_once("\n[Context] file://")?;
-    (words.contains('@') && !uri.contains('\n')).then_some(words)
+    UserMessage::words(&attachments::without_link_lines(&(typed + rest), "[Context] file://"))
 }
