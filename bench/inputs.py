@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from programs import environment
+
 HERE = Path(__file__).resolve().parent
 RECORDINGS = HERE.parent / "tests/recordings"
 # The start of every kind of id in the recordings.
@@ -36,6 +38,22 @@ def repeated(folder: Path, name: str, megabytes: int) -> Path:
         rounds = range(megabytes * 1_000_000 // len(text))
         path.write_text("".join(template.replace("\0", f"{number}x") for number in rounds))
     return path
+
+
+def joined_by_agent(folder: Path, logs: Path, toolfold: Path) -> dict[str, Path]:
+    """One file for each agent, with those of its logs under `logs` that jq can parse."""
+    joined: dict[str, Path] = {}
+    for path in sorted(logs.rglob("*.jsonl")):
+        summary, parsed = (
+            subprocess.run(command, capture_output=True, env=environment(folder), check=False)
+            for command in ([str(toolfold), "summary", "--json", str(path)], ["jq", "0", str(path)])
+        )
+        if summary.returncode == parsed.returncode == 0:
+            agent = json.loads(summary.stdout).get("agent", "ACP")
+            mode = "ab" if agent in joined else "wb"
+            with joined.setdefault(agent, folder / f"real-{agent}.jsonl").open(mode) as out:
+                out.write(path.read_bytes() + b"\n")
+    return joined
 
 
 def million_lines(folder: Path) -> Path:

@@ -15,6 +15,7 @@ import termios
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 Command = Sequence[str | Path]
 
@@ -28,33 +29,34 @@ def environment(home: Path) -> dict[str, str]:
     return {"HOME": str(home), "PATH": path, "TERM": "xterm-256color", "LANG": "C.UTF-8"}
 
 
-def wall_times(commands: Sequence[Command], home: Path, rounds: int) -> list[float]:
-    """Each command's median time. They take turns, so that a busy moment hits them all."""
-    times: list[list[float]] = [[] for _ in commands]
-    for _ in range(rounds):
-        for command, taken in zip(commands, times, strict=True):
-            start = time.perf_counter()
-            subprocess.run(
-                command, stdout=subprocess.DEVNULL, env=environment(home), cwd=home, check=True
-            )
-            taken.append(time.perf_counter() - start)
-    return [statistics.median(taken) for taken in times]
+class Time(NamedTuple):
+    wall: float
+    cpu: float
+    """User and system time, of all threads."""
 
 
-def cpu_times(commands: Sequence[Command], home: Path, rounds: int) -> list[float]:
-    """Like `wall_times`, in user and system time of all threads."""
-
-    def used() -> float:
+def time_of(command: Command, home: Path) -> Time:
+    def now() -> Time:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+        return Time(time.perf_counter(), usage.ru_utime + usage.ru_stime)
 
-    times: list[list[float]] = [[] for _ in commands]
-    for _ in range(rounds):
-        for command, taken in zip(commands, times, strict=True):
-            start = used()
-            wall_times([command], home, 1)
-            taken.append(used() - start)
-    return [statistics.median(taken) for taken in times]
+    start, quiet = now(), subprocess.DEVNULL
+    subprocess.run(command, stdout=quiet, stderr=quiet, env=environment(home), cwd=home, check=True)
+    end = now()
+    return Time(end.wall - start.wall, end.cpu - start.cpu)
+
+
+def times(commands: Sequence[Command], home: Path, rounds: int) -> list[Time]:
+    """Each command's medians. They take turns, so that a busy moment hits them all."""
+    runs = [[time_of(command, home) for command in commands] for _ in range(rounds)]
+    return [
+        Time(statistics.median(run.wall for run in own), statistics.median(run.cpu for run in own))
+        for own in zip(*runs, strict=True)
+    ]
+
+
+def wall_times(commands: Sequence[Command], home: Path, rounds: int) -> list[float]:
+    return [taken.wall for taken in times(commands, home, rounds)]
 
 
 def peak_mib(command: Command, home: Path) -> float:

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Builds toolfold and its inputs, runs it beside its peers, and prints the ratios.
 
-Needs Linux, jq and GNU time. ripgrep, wisp and claude-history are used if they are on the PATH.
+Needs Linux, jq and GNU time. These are used if they are on the PATH: ripgrep, wisp,
+claude-history and claude-replay.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ import sys
 from pathlib import Path
 
 import inputs
-from programs import Command, Terminal, cpu_times, environment, peak_mib, wall_times
+from programs import Command, Terminal, environment, peak_mib, times, wall_times
 
 ROOT = inputs.HERE.parent
 FOLDER = ROOT / "target/bench"
@@ -28,9 +29,15 @@ FORMATS = [
     "claude/trouble.acp.jsonl",
     "codex/fix-bug.log.jsonl",
     "codex/fix-bug.stream.jsonl",
+    "copilot/fix-bug.acp.jsonl",
+    "copilot/fix-bug.log.jsonl",
+    "copilot/fix-bug.stream.jsonl",
     "gemini/fix-bug.log.jsonl",
     "gemini/fix-bug.stream.jsonl",
     "opencode/fix-bug.stream.jsonl",
+    "pi/fix-bug.acp.jsonl",
+    "pi/fix-bug.log.jsonl",
+    "pi/fix-bug.stream.jsonl",
     "qwen/fix-bug.acp.jsonl",
     "qwen/fix-bug.log.jsonl",
     "qwen/trouble.stream.jsonl",
@@ -56,15 +63,20 @@ def jq(path: Path) -> Command:
     return ["jq", "-c", ".type", path]
 
 
+def against_jq(work: str, arguments: list[str], log: Path, target: float | None) -> None:
+    base, own = times([jq(log), [TOOLFOLD, *arguments, log]], FOLDER, ROUNDS)
+    detail = f"{own.cpu * 1e3:.0f} / {base.cpu * 1e3:.0f} ms; wall {own.wall / base.wall:.2f}x"
+    report(f"{work}, CPU", own.cpu / base.cpu, "x jq", target, detail)
+
+
 def bench_print() -> None:
     log, colour = inputs.log(FOLDER, 100), ["--color", "always"]
-    commands: list[Command] = [jq(log), [TOOLFOLD, log], [TOOLFOLD, *colour, log]]
-    base, plain, coloured = wall_times(commands, FOLDER, ROUNDS)
-    ratio("print, 100 MB", plain, base, 0.25)
-    ratio("print, 100 MB, colours", coloured, base, 0.5)
+    against_jq("print, 100 MB", [], log, 0.2)
+    against_jq("print, 100 MB, colours", colour, log, None)
     if is_installed("claude-history"):
         peer: Command = ["claude-history", "--render", log]
-        ratio("claude-history --render, 100 MB", wall_times([peer], FOLDER, 3)[0], base, None)
+        base, other = times([jq(log), peer], FOLDER, 3)
+        ratio("claude-history --render, 100 MB, CPU", other.cpu, base.cpu, None)
         report("claude-history --render, 100 MB", peak_mib(peer, FOLDER), " MiB", None)
     for megabytes in (10, 100, 1000):
         log = inputs.log(FOLDER, megabytes)
@@ -72,14 +84,31 @@ def bench_print() -> None:
     peak = peak_mib([TOOLFOLD, *colour, log], FOLDER)
     report("print, 1000 MB, colours", peak, " MiB", 20)
     small = inputs.RECORDINGS / "claude/fix-bug.log.jsonl"
-    base, own = wall_times([jq(small), [TOOLFOLD, *colour, small]], FOLDER, 41)
-    ratio("print, a small file, colours", own, base, 3)
+    base, own = times([jq(small), [TOOLFOLD, *colour, small]], FOLDER, 41)
+    ratio("print, a small file, colours", own.wall, base.wall, 3)
+
+
+def bench_real(logs: Path) -> None:
+    targets = {"Claude Code": 0.2, "Codex": 0.3}
+    for agent, log in inputs.joined_by_agent(FOLDER, logs, TOOLFOLD).items():
+        # In less, starting the programs would be most of what is measured.
+        if (megabytes := log.stat().st_size / 1e6) >= 3:
+            against_jq(f"print, {agent}, {megabytes:.0f} MB", [], log, targets.get(agent, 0.4))
+        log.unlink()
+
+
+def bench_export() -> None:
+    log = inputs.log(FOLDER, 100)
+    for form, target in [("html", 0.6), ("markdown", None), ("json", None)]:
+        against_jq(f"export, 100 MB, {form}", ["export", "--format", form], log, target)
+    if is_installed("claude-replay"):
+        peer: Command = ["claude-replay", log, "-o", FOLDER / "replay.html"]
+        base, other = times([jq(log), peer], FOLDER, 3)
+        ratio("claude-replay, 100 MB, CPU", other.cpu, base.cpu, None)
 
 
 def bench_summary() -> None:
-    log = inputs.log(FOLDER, 100)
-    base, own = cpu_times([jq(log), [TOOLFOLD, "summary", log]], FOLDER, ROUNDS)
-    ratio("summary, 100 MB, CPU", own, base, 0.25)
+    against_jq("summary, 100 MB", ["summary"], inputs.log(FOLDER, 100), 0.25)
     for megabytes in (10, 100, 1000):
         command: Command = [TOOLFOLD, "summary", "--json", inputs.log(FOLDER, megabytes)]
         summary = json.loads(subprocess.check_output(command, env=environment(FOLDER)))
@@ -91,8 +120,7 @@ def bench_formats() -> None:
     files = {"the 100 MB log as a stream": inputs.log(FOLDER, 100, "--stream")}
     files |= {name: inputs.repeated(FOLDER, name, 30) for name in FORMATS}
     for name, path in files.items():
-        base, own = wall_times([jq(path), [TOOLFOLD, path]], FOLDER, 3)
-        ratio(f"print, {name}", own, base, None)
+        against_jq(f"print, {name}", [], path, 0.4)
 
 
 def bench_view() -> None:
@@ -110,7 +138,7 @@ def bench_view() -> None:
         ratio(f"{name}, first screen (jq on 100 MB)", statistics.median(firsts), base, 0.1)
         end = statistics.median(ends)
         ratio(f"{name}, the end", end, base * megabytes / 100, 0.5 if is_target else None)
-        report(name, max(peaks), " MiB", 50 if is_target else None)
+        report(name, max(peaks), " MiB", 16 if is_target else 60)
         report(f"{name}, a key", key * 1e3, " ms", None)
     with Terminal([TOOLFOLD, "view", inputs.million_lines(FOLDER)], FOLDER) as view:
         view.wait_for("hidden")
@@ -186,6 +214,7 @@ def main() -> None:
     parts = {
         "print": bench_print,
         "summary": bench_summary,
+        "export": bench_export,
         "formats": bench_formats,
         "view": bench_view,
         "list": bench_list,
@@ -194,11 +223,14 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run just this part")
-    chosen = parser.parse_args().only or parts
+    parser.add_argument("--logs", type=Path, help="measure print on the logs in this folder")
+    arguments = parser.parse_args()
     build = ["cargo", "build", "--release", "--locked", "--target-dir", str(ROOT / "target")]
     subprocess.run(build, cwd=ROOT, check=True)
     FOLDER.mkdir(exist_ok=True)
-    for name in chosen:
+    if arguments.logs:
+        bench_real(arguments.logs.resolve())
+    for name in arguments.only or ([] if arguments.logs else parts):
         parts[name]()
 
 
