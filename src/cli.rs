@@ -56,6 +56,9 @@ pub enum Command {
     /// Show a conversation's net change to each file; redirected, as a Git patch
     #[command(after_help = examples::diff())]
     Diff(report::Diff),
+    /// Write a conversation as Markdown, HTML or JSON, with secrets masked
+    #[command(after_help = examples::export())]
+    Export(report::Export),
     /// List the conversations that agents have saved for this directory, newest first
     List(find::List),
     /// Find saved conversations by anything in them

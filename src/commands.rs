@@ -3,6 +3,7 @@
 pub mod chat;
 pub mod demo;
 pub mod diff;
+pub mod export;
 pub mod list;
 pub mod manual;
 pub mod print;

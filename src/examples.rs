@@ -44,6 +44,7 @@ pub fn program() -> String {
         (&piped_run(), "Watch a headless run"),
         ("toolfold conversation.jsonl", "Print a saved conversation"),
         ("toolfold summary", "See what the latest conversation here did"),
+        ("toolfold export -o run.html", "Share it as one page"),
         ("toolfold search 'exit 137'", "Find a conversation by anything in it"),
         ("toolfold", "Pick a saved conversation and open it"),
     ]);
@@ -87,6 +88,18 @@ pub fn diff() -> String {
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \
          3 if a file's net change could not be rebuilt from the log; otherwise as for any command"
+    )
+}
+
+pub fn export() -> String {
+    let examples = described(&[
+        ("toolfold export -o run.html", "This directory's latest conversation, as one page"),
+        ("toolfold export --turn -1 log.jsonl", "A last turn, as Markdown"),
+        ("toolfold export --format json | jq .", "For a script"),
+    ]);
+    format!(
+        "Examples:\n{examples}\n\n\
+         Masking knows only common shapes of secrets. Read an export before you share it."
     )
 }
 

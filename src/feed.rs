@@ -23,6 +23,8 @@ pub struct Source {
     pub name: String,
     /// Only for a file whose text can be read again by position.
     pub path: Option<PathBuf>,
+    /// Where it was found, also if it is packed or assembled. `None` for standard input.
+    pub found_at: Option<PathBuf>,
     pub bytes: Box<dyn Read + Send>,
     /// Whether it is a pipe or the like, which may take its time.
     pub is_live: bool,
@@ -46,16 +48,23 @@ impl Source {
             return Ok(Self {
                 name: "the input".to_owned(),
                 path: None,
+                found_at: None,
                 bytes: Box::new(Unpacked::new(io::stdin())),
                 is_live,
             });
         };
         let by_id = with_id(path)?;
         let path = by_id.as_deref().unwrap_or(path);
-        let name = path.display().to_string();
+        let (name, found_at) = (path.display().to_string(), Some(path.to_owned()));
         if let Some(bytes) = saved::assemble(path, pace) {
             let bytes = bytes.with_context(|| format!("cannot open {name}"))?;
-            return Ok(Self { name, path: None, bytes, is_live: pace == Pace::Following });
+            return Ok(Self {
+                name,
+                path: None,
+                found_at,
+                bytes,
+                is_live: pace == Pace::Following,
+            });
         }
         let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
         let kind = file.metadata().with_context(|| format!("cannot read {name}"))?;
@@ -73,6 +82,7 @@ impl Source {
         Ok(Self {
             name,
             path: (kind.is_file() && !is_compressed(&start)).then(|| path.to_owned()),
+            found_at,
             bytes: Box::new(Unpacked::new(io::Cursor::new(start).chain(file))),
             is_live: !kind.is_file(),
         })

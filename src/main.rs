@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod error;
 mod examples;
+mod export;
 mod feed;
 mod fuzzy;
 mod look;
@@ -50,6 +51,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::View { file, follow, drawing }) => commands::view::run(file, follow, drawing),
         Some(Command::Summary(arguments)) => commands::summary::run(&arguments),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
+        Some(Command::Export(arguments)) => commands::export::run(&arguments),
         Some(Command::List(arguments)) => commands::list::run(&arguments),
         Some(Command::Search(arguments)) => commands::search::run(&arguments),
         Some(Command::Chat(arguments)) => commands::chat::run(arguments),

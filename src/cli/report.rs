@@ -1,4 +1,4 @@
-//! The arguments of `summary` and `diff`.
+//! The arguments of `summary`, `diff` and `export`.
 
 use std::path::PathBuf;
 
@@ -6,6 +6,7 @@ use clap::{Args, ValueHint};
 use toolfold_core::internal::Scope;
 
 use super::drawing::{Drawing, When, width};
+use crate::export::Format;
 
 #[derive(Args)]
 pub struct Summary {
@@ -30,6 +31,21 @@ pub struct Diff {
     pub stat: bool,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub input: Input,
+    /// What to write [default: by the output's extension, or else markdown]
+    #[arg(long, ignore_case = true)]
+    pub format: Option<Format>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub output: Option<PathBuf>,
+    /// Leave secrets and the home directory as they are
+    #[arg(long)]
+    pub no_redact: bool,
 }
 
 #[derive(Args)]

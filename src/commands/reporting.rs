@@ -1,6 +1,9 @@
-//! What `summary` and `diff` share: which conversation is meant, and how wide the output is.
+//! What `summary`, `diff` and `export` share: which conversation is meant, and how wide the output is.
 
-use std::io::{self, BufRead, IsTerminal};
+use std::{
+    io::{self, BufRead, IsTerminal},
+    path::PathBuf,
+};
 
 use toolfold_core::internal::{Digest, Report};
 
@@ -15,30 +18,28 @@ use crate::{
     terminal,
 };
 
-/// Reads the conversation, and passes on the warnings about it.
 pub fn read(input: &Input, digest: Digest) -> Result<Report> {
-    let (origin, name) = open(input)?;
-    let reading = report::read(origin, &name, digest, || true)?;
+    read_source(Source::open(choose(input)?.as_deref())?, digest)
+}
+
+/// Reads the conversation, and passes on the warnings about it.
+pub fn read_source(source: Source, digest: Digest) -> Result<Report> {
+    let name = source.name.clone();
+    let reading = report::read(Origin::of(source)?, &name, digest, || true)?;
     reading.warnings.iter().for_each(|warning| terminal::warn(warning));
     Ok(reading.report)
 }
 
-fn open(input: &Input) -> Result<(Origin, String)> {
-    let opened = |source: Source| {
-        let name = source.name.clone();
-        Ok((Origin::of(source)?, name))
-    };
-    if input.file.is_some() {
-        return opened(Source::open(input.file.as_deref())?);
-    }
-    if has_piped_input()? {
-        return opened(Source::open(None)?);
+/// What [`Source::open`] is to be given.
+pub fn choose(input: &Input) -> Result<Option<PathBuf>> {
+    if input.file.is_some() || has_piped_input()? {
+        return Ok(input.file.clone());
     }
     let found = saved::of_directory(saved::here()?);
     let latest = found.first().ok_or_else(|| Error::new(saved::nothing_found(false)))?;
     let (agent, age, path) = (latest.agent, saved::age(latest), latest.path.display());
     terminal::warn(&format!("the latest conversation here is {agent}'s, {age}: {path}"));
-    opened(Source::open(Some(&latest.path))?)
+    Ok(Some(latest.path.clone()))
 }
 
 /// Scripts and hooks often run with an empty standard input, which is no conversation.

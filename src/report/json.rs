@@ -67,7 +67,7 @@ fn command(command: &FailedCommand) -> Value {
 }
 
 /// The object without the fields that are not known.
-fn present(mut object: Value) -> Value {
+pub fn present(mut object: Value) -> Value {
     if let Some(fields) = object.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }

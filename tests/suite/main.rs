@@ -8,6 +8,7 @@ mod cases;
 mod chat;
 mod churn;
 mod drawings;
+mod export;
 mod keyboard;
 mod limits;
 mod list;

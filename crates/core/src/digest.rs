@@ -6,6 +6,7 @@
 mod changes;
 mod commands;
 mod files;
+pub(crate) mod kept;
 mod overview;
 mod patch;
 mod paths;
@@ -15,7 +16,7 @@ mod work;
 use std::{collections::VecDeque, mem};
 
 pub use self::overview::{Lead, Part};
-use self::{paths::Paths, report::Report, work::Work};
+use self::{kept::Kept, paths::Paths, report::Report, work::Work};
 use crate::{Event, Landmark, Transcript, block::Content};
 
 /// The part of a conversation that is reported.
@@ -40,6 +41,7 @@ pub enum Scope {
 pub struct Digest {
     scope: Scope,
     keeps_edits: bool,
+    keeps_blocks: bool,
     transcript: Transcript,
     paths: Paths,
     /// The turns that have ended, and may be the one that is asked for.
@@ -84,6 +86,12 @@ impl Digest {
     #[must_use]
     pub fn keeping_edits(self) -> Self {
         Self { keeps_edits: true, work: Work::new(true), ..self }
+    }
+
+    /// Keeps the blocks too. Their lazy results stay where they are.
+    #[must_use]
+    pub fn keeping_blocks(self) -> Self {
+        Self { keeps_blocks: true, ..self }
     }
 
     /// Takes in one event.
@@ -157,6 +165,11 @@ impl Digest {
             }
             if self.may_be_wanted() {
                 self.work.add(&block.content, self.blocks, self.transcript.meter.now, &self.paths);
+                if self.keeps_blocks {
+                    let turn = self.turns + usize::from(self.turn == TurnState::Waiting);
+                    let (index, time) = (self.blocks, self.transcript.meter.now);
+                    Kept { block, index, turn, time }.add_to(&mut self.work.report.blocks);
+                }
             }
             self.blocks += 1;
         }
@@ -207,6 +220,7 @@ impl Digest {
         if report.models.is_empty() {
             report.models.extend(self.about.model);
         }
-        Ok(Report { agent: self.about.agent, turns: self.turns, ..report })
+        let directory = self.paths.root().to_owned();
+        Ok(Report { agent: self.about.agent, directory, turns: self.turns, ..report })
     }
 }

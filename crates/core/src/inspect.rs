@@ -141,7 +141,7 @@ impl Call {
 /// Its texts are as the agent gave them, and can hold control sequences. Only a
 /// [`Row`](crate::Row) is safe to write to a terminal.
 #[derive(Clone, Copy, Debug)]
-pub struct CallView<'a>(&'a Call);
+pub struct CallView<'a>(pub(crate) &'a Call);
 
 impl<'a> CallView<'a> {
     /// The call's id. A subagent's calls have ids of their own, which may repeat its parent's.

@@ -63,6 +63,7 @@ mod digest;
 mod elapsed;
 mod entry;
 mod event;
+mod facts;
 mod fold;
 mod inspect;
 mod item;
@@ -127,4 +128,17 @@ pub mod internal {
         transcript::MOST_SUBAGENT_DEPTH,
         usage::provisional,
     };
+
+    /// What an export is made from.
+    pub mod export {
+        pub use crate::{
+            digest::kept::Kept,
+            facts::Facts,
+            render::{
+                markdown::{unsaid, without_data},
+                outline::{Heading, Line, Listing, Node, Outliner, Place, Stretch},
+            },
+            text::mask::{Mask, Replacement, without_controls},
+        };
+    }
 }

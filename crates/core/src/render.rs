@@ -11,6 +11,7 @@ mod live;
 pub(crate) mod markdown;
 mod marker;
 pub(crate) mod message;
+pub(crate) mod outline;
 pub(crate) mod output;
 pub(crate) mod piece;
 pub(crate) mod plan;

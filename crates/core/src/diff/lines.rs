@@ -1,5 +1,7 @@
 //! The lines of a diff, from comparing two texts or from parsing a patch.
 
+mod shared;
+
 use std::{ops::Range, sync::Arc};
 
 use crate::compare;

@@ -57,7 +57,7 @@ impl Report {
 }
 
 impl ChangedFile {
-    fn contents(&self) -> Vec<Content> {
+    pub(crate) fn contents(&self) -> Vec<Content> {
         let group = |name: &str, diff: Diff, reason: &str| {
             let call = Call::new("").name(name).category(Category::Edit).status(Status::Succeeded);
             Content::Group(vec![Arc::new(call.diff(diff).reason(reason))])

@@ -17,6 +17,10 @@ impl Paths {
         self.root.get_or_insert_with(|| self.current.clone());
     }
 
+    pub fn root(&self) -> &str {
+        self.root.as_ref().unwrap_or(&self.current)
+    }
+
     /// Relative if the path lies in the directory, and otherwise as absolute as is known.
     pub fn resolve(&self, path: &str) -> String {
         let path = with_slashes(path, &self.current);
@@ -25,8 +29,8 @@ impl Paths {
         } else {
             normalised(&format!("{}/{path}", self.current))
         };
-        let root = self.root.as_ref().unwrap_or(&self.current);
-        if whole == *root {
+        let root = self.root();
+        if whole == root {
             return ".".to_owned();
         }
         let rest = whole.strip_prefix(root.trim_end_matches('/')).filter(|_| !root.is_empty());

@@ -2,6 +2,7 @@
 
 use std::{fmt, time::SystemTime};
 
+use super::kept::Kept;
 use crate::{Diff, Item, Status, Step, meter::Spent, recap::Recap};
 
 /// What happened in a conversation, or in one of its turns.
@@ -15,6 +16,8 @@ pub struct Report {
     pub models: Vec<String>,
     /// The last branch that was named.
     pub branch: Option<String>,
+    /// Where the conversation took place.
+    pub directory: String,
     /// The number of the turn, if the report is of one.
     pub turn: Option<usize>,
     /// How many turns the conversation has.
@@ -45,6 +48,8 @@ pub struct Report {
     pub answer: Option<(String, Link)>,
     /// Whether calls or a prompt followed that message.
     pub went_on: bool,
+    /// The conversation itself, if the digest was to keep it.
+    pub blocks: Vec<Kept>,
     pub(crate) plan: Vec<Step>,
     pub(crate) recap: Option<Recap>,
 }

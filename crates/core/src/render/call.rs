@@ -64,11 +64,7 @@ impl Slot {
 /// `rows` is what the call may take if it is a subagent.
 pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) -> Vec<Slot> {
     let files = if fold::shows_changes(call) { files(call) } else { Vec::new() };
-    let note = if fold::says_result_is_hidden(call) {
-        Row::styled("output hidden", Style::DIM)
-    } else {
-        diff_totals(layout, call, &files)
-    };
+    let note = first_note(layout, call, &files);
     let mut slots = vec![Slot::Rows(heading::call(layout, call, note, indent))];
     let indent = indent + RESULT_INDENT;
     actions(layout, call, indent, rows, &mut slots);
@@ -91,6 +87,15 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
         slots.push(Slot::Result(Drawable { shape, indent, claim: Claim::AtLeast(budget::LEAST) }));
     }
     slots
+}
+
+/// What a call's heading says of its result.
+pub(super) fn first_note(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Row {
+    if fold::says_result_is_hidden(call) {
+        Row::styled("output hidden", Style::DIM)
+    } else {
+        diff_totals(layout, call, files)
+    }
 }
 
 /// Whether each diff needs a heading, because the call's own does not name its file.
@@ -154,11 +159,9 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
     let worth_a_row = |child: &&Arc<Call>| {
         let current = call.state().is_final() || child.state().is_open();
         let drawn_apart = layout.leaves_out(child);
-        // A call in the background already has a row that says so.
-        let is_repeat = child.timing == Timing::Late
-            && child.state() == Status::Background
-            && child.conversation.is_none();
-        !drawn_apart && !is_repeat && (urgent(child) || (current && !fold::joins_summary(child)))
+        !drawn_apart
+            && !is_repeat(child)
+            && (urgent(child) || (current && !fold::joins_summary(child)))
     };
     let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
     let lay_out = |child: &Call| self::slots(layout, child, indent, rows / 2);
@@ -183,12 +186,17 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
     slots.extend(drawn.into_iter().flatten().flatten());
 }
 
+/// A call in the background already has a row that says so.
+pub(super) fn is_repeat(call: &Call) -> bool {
+    call.timing == Timing::Late && call.state() == Status::Background && call.conversation.is_none()
+}
+
 fn answer_rows(rows: usize) -> usize {
     ANSWER_ROWS.min(rows / 3)
 }
 
 /// Counts the calls that have no row, and names the files that they changed: no edit goes unseen.
-fn left_out_calls(layout: &Layout, calls: &[&Call], indent: usize) -> Vec<Row> {
+pub(super) fn left_out_calls(layout: &Layout, calls: &[&Call], indent: usize) -> Vec<Row> {
     let mut row = more_calls(layout, 0, calls.len());
     let mut paths = Vec::new();
     calls.iter().for_each(|call| changed_files(call, &mut paths));

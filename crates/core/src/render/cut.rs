@@ -46,6 +46,24 @@ pub(super) fn ends(
     rows
 }
 
+/// The indexes of the lines that [`ends`] draws in full, and of the causes. `text` is trimmed.
+pub(super) fn lines_in_view(
+    layout: &Layout,
+    text: &str,
+    failure: Option<Failure>,
+    share: usize,
+) -> Vec<usize> {
+    let (margin, (head_rows, tail_rows)) = (Row::new(), budget::ends(share));
+    let total = lines(text).count();
+    let first = head(layout, text, &margin, head_rows).whole_lines;
+    let unseen = first..first.max(total - tail(layout, text, &margin, tail_rows).whole_lines);
+    let causes = failure.map_or_else(Vec::new, |failure| cause::find(text, failure));
+    if causes.iter().any(|at| unseen.contains(at)) {
+        return Selection::around(layout, text, &causes, &margin, share).kept.into_keys().collect();
+    }
+    (0..unseen.start).chain(unseen.end..total).collect()
+}
+
 /// The last rows of output that is still growing. It is drawn many times a second, so even a
 /// progress bar that never ends its line costs a bounded time.
 pub(super) fn latest(layout: &Layout, text: &str, indent: usize, most: usize) -> Vec<Row> {

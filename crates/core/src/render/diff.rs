@@ -171,6 +171,23 @@ impl Page<'_> {
         }
     }
 
+    /// The code of each line, whole and without a gutter.
+    pub fn code_rows(&self, layout: &Layout) -> Vec<Row> {
+        let lines = &self.lines.lines[self.range.clone()];
+        let mut highlighter = Highlighter::for_path(layout, self.path);
+        let mut change = Replacement::default();
+        let row = |(at, line): (usize, &DiffLine)| {
+            if at >= change.added.end {
+                change = Replacement::at(lines, at);
+            }
+            let partner = change.partner(at).filter(|_| layout.changed_words).map(|at| &lines[at]);
+            let mut code = self.code(layout, line, partner, &mut highlighter);
+            code.push(if line.lacks_newline { NO_NEWLINE } else { "" }, Style::DIM);
+            code
+        };
+        lines.iter().enumerate().map(row).collect()
+    }
+
     fn code(
         &self,
         layout: &Layout,

@@ -123,8 +123,8 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
     }
 }
 
-/// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
-pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
+/// A call's sign and name.
+pub(super) fn lead(layout: &Layout, call: &Call) -> Row {
     let is_in_doubt = call.timing == Timing::Overdue
         || matches!(cause::first_output(call), Some(FirstOutput::NamesError));
     let sign = if is_in_doubt {
@@ -132,7 +132,12 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
     } else {
         sign(layout, call.state())
     };
-    let mut line = signed(layout, sign, call.name.as_deref().unwrap_or("Tool"));
+    signed(layout, sign, call.name.as_deref().unwrap_or("Tool"))
+}
+
+/// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
+pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
+    let mut line = lead(layout, call);
     let margin = layout.indent(indent);
     // Further rows line up under the subject, which keeps them apart from the output.
     let hanging = layout.indent(indent + (line.width() + 1).min(12));
@@ -179,7 +184,7 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
     rows
 }
 
-fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
+pub(super) fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     let mut note = |text: &str, style| {
         if !row.is_empty() {
             row.push("  ", Style::PLAIN);

@@ -38,13 +38,13 @@ pub(crate) fn rows(layout: &Layout, text: &str, indent: usize) -> Vec<Row> {
     writer.rows
 }
 
-fn may_nest_too_deeply(line: &str) -> bool {
+pub(super) fn may_nest_too_deeply(line: &str) -> bool {
     let is_mark = |byte: &u8| byte.is_ascii_digit() || b" \t>-*+.)".contains(byte);
     line.as_bytes().get(..MOST_MARK_BYTES).is_some_and(|start| start.iter().all(is_mark))
 }
 
 /// An address, unless it is a whole file in Base64.
-fn without_data(url: &str) -> &str {
+pub fn without_data(url: &str) -> &str {
     if url.starts_with("data:") { url.split([';', ',']).next().unwrap_or(url) } else { url }
 }
 
@@ -305,7 +305,7 @@ impl<'a> Writer<'a> {
 
 /// What must follow a link's words to say where it leads. `src/a.rs:7` says all of
 /// `/home/me/src/a.rs#L7`, and `src/a.rs` lacks only the line.
-fn unsaid(words: &str, url: &str) -> String {
+pub fn unsaid(words: &str, url: &str) -> String {
     // Images can nest, so the words may be most of a huge line. No more than the address can match.
     let words = &words[..words.ceil_char_boundary(url.len() + 1)];
     let (name, said) = file_and_line(words);

@@ -13,7 +13,7 @@ pub(crate) fn trimmed(text: &str) -> &str {
 }
 
 /// Like `split('\n')`, which is much slower on short lines.
-fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn split_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])

@@ -1,0 +1,40 @@
+//! The blocks of a report, for a reader that needs the conversation beside its summary.
+
+use std::time::SystemTime;
+
+use crate::{Block, block::Content};
+
+/// A block, and where it stands in the conversation.
+#[derive(Clone, Debug)]
+pub struct Kept {
+    /// The block. One of prose is a whole message.
+    pub block: Block,
+    /// As a [`Link`](super::report::Link) counts it.
+    pub index: usize,
+    /// From 1. A prompt that the agent never took up counts with the turn after it.
+    pub turn: usize,
+    /// The latest time stamp when the block settled.
+    pub time: Option<SystemTime>,
+}
+
+impl Kept {
+    pub(super) fn add_to(self, blocks: &mut Vec<Self>) {
+        let last = blocks.last_mut().filter(|last| last.turn == self.turn);
+        if !last.is_some_and(|last| join(&mut last.block, &self.block)) {
+            blocks.push(self);
+        }
+    }
+}
+
+/// Adds `next` to `block` if it is the next paragraph of the same message, and says whether it was.
+pub(crate) fn join(block: &mut Block, next: &Block) -> bool {
+    match (&mut block.content, &next.content) {
+        (Content::Prose(message), Content::Prose(more))
+            if message.lines().next_back().is_some_and(|line| line.trim().is_empty()) =>
+        {
+            message.push_str(more);
+            true
+        }
+        _ => false,
+    }
+}

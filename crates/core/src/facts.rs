@@ -1,0 +1,52 @@
+//! What an export as data needs to know of a call, beyond what [`CallView`] promises.
+
+use std::time::{Duration, SystemTime};
+
+use crate::{
+    Block, CallView, Diff,
+    call::Timing,
+    diff::Sign,
+    digest::{kept, report::LineCounts},
+    fold,
+    text::mask::Mask,
+};
+
+/// The facts of one call.
+#[derive(Debug)]
+pub struct Facts<'a> {
+    /// When it began.
+    pub started: Option<SystemTime>,
+    /// How long it took.
+    pub duration: Option<Duration>,
+    /// Whether it continues a call of an earlier block.
+    pub is_continuation: bool,
+    /// Whether the user ran it.
+    pub is_by_user: bool,
+    /// The changes that did happen. Each has its counts and masked hunks, unless it is binary.
+    pub changes: Vec<(&'a Diff, Option<(LineCounts, String)>)>,
+    /// The conversation of its subagent, with a block for each message.
+    pub subagent: Vec<Block>,
+}
+
+impl<'a> Facts<'a> {
+    /// Compares or parses the call's diffs.
+    pub fn of(view: CallView<'a>, mask: &mut dyn Mask) -> Self {
+        let call = view.0;
+        let change = |diff: &'a Diff| {
+            let lines = diff.lines();
+            let (added, removed) = (lines.count(Sign::Added), lines.count(Sign::Removed));
+            let text = || (LineCounts { added, removed }, lines.masked(mask).hunks());
+            (diff, (!lines.binary).then(text))
+        };
+        let mut subagent = view.subagent();
+        subagent.dedup_by(|next, block| kept::join(block, next));
+        Self {
+            started: call.stamp,
+            duration: call.duration.filter(|time| call.stamp.is_some() || !time.is_zero()),
+            is_continuation: call.timing == Timing::Late,
+            is_by_user: call.by_user,
+            changes: call.diffs.iter().filter(|_| fold::shows_changes(call)).map(change).collect(),
+            subagent,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! `toolfold export`: a conversation as a document or as data, to a file or to standard output.
+
+use std::{io, path::Path, process::ExitCode};
+
+use toolfold_core::internal::Digest;
+
+use super::reporting;
+use crate::{
+    cli::report::Export,
+    error::{Result, ResultExt},
+    export::{self, Format, Masker, destination::Destination},
+    feed::Source,
+    terminal,
+};
+
+pub fn run(arguments: &Export) -> Result<ExitCode> {
+    let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
+    let format = arguments.format.or_else(|| path.and_then(Format::of_path)).unwrap_or_default();
+    let source = Source::open(reporting::choose(&arguments.input)?.as_deref())?;
+    let destination = path.map(|path| Destination::new(path, &source)).transpose()?;
+    let digest = Digest::new(arguments.input.turn.unwrap_or_default()).keeping_blocks();
+    let report = reporting::read_source(source, digest)?;
+
+    let mut masker = if arguments.no_redact { Masker::off() } else { export::masker(&report) };
+    let mut write = |out: &mut dyn io::Write| export::write(format, &report, &mut masker, out);
+    match destination {
+        Some(destination) => destination.fill(write)?,
+        None => write(&mut io::stdout().lock()).context("cannot write the export")?,
+    }
+    if !arguments.no_redact {
+        terminal::warn(&masker.tally());
+    }
+    Ok(ExitCode::SUCCESS)
+}

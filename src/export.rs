@@ -1,0 +1,83 @@
+//! A conversation in a form that can be passed on.
+//!
+//! Markdown and HTML only spell out the core's outline, which has applied the rules and the mask.
+//! Each format has one place where foreign text becomes its own.
+
+pub mod destination;
+mod html;
+mod json;
+mod markdown;
+mod mask;
+mod prose;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use clap::ValueEnum;
+use toolfold_core::internal::{Report, export::Kept};
+
+pub use self::mask::Masker;
+
+/// The cells by which long lines are counted against a result's share of rows.
+const WIDTH: usize = 100;
+/// Text is written once there is this much of it.
+const BATCH: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "htm")]
+    Html,
+    #[value(alias = "jsonl", alias = "ndjson")]
+    Json,
+}
+
+impl Format {
+    pub fn of_path(path: &Path) -> Option<Self> {
+        Self::from_str(path.extension()?.to_str()?, true).ok()
+    }
+}
+
+/// Masks this user's home directory, and that in which the conversation took place.
+pub fn masker(report: &Report) -> Masker {
+    let own = std::env::home_dir().unwrap_or_default();
+    Masker::new(&own.to_string_lossy(), &report.directory)
+}
+
+/// The report must have kept its blocks.
+pub fn write(
+    format: Format,
+    report: &Report,
+    masker: &mut Masker,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        Format::Markdown => markdown::write(report, masker, out),
+        Format::Html => html::write(report, masker, out),
+        Format::Json => json::write(report, masker, out),
+    }?;
+    out.flush()
+}
+
+/// The blocks of each turn, with its heading. What follows the last turn has no number.
+fn turns(report: &Report) -> impl Iterator<Item = (String, &[Kept])> {
+    report.blocks.chunk_by(|a, b| a.turn == b.turn).map(|blocks| match blocks[0].turn {
+        turn if turn > report.turns.max(1) => ("After the last turn".to_owned(), blocks),
+        turn => (format!("Turn {turn}"), blocks),
+    })
+}
+
+/// Writes `text` and empties it, if it is long enough to be worth a system call.
+fn pass_on(text: &mut String, out: &mut dyn Write) -> io::Result<()> {
+    if text.len() >= BATCH {
+        out.write_all(text.as_bytes())?;
+        text.clear();
+    }
+    Ok(())
+}

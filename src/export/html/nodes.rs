@@ -1,0 +1,193 @@
+//! The elements for the nodes of an outline.
+
+use std::fmt::Write;
+
+use maud::{Render, html};
+use pulldown_cmark::{CodeBlockKind, Event, Tag};
+use toolfold_core::{
+    Color, Row,
+    internal::export::{Heading, Line, Listing, Node, Outliner, Place},
+};
+
+use super::styled::Styled;
+use crate::export::prose;
+
+/// A longer prompt would be tiring in bold.
+const MOST_BOLD_LINES: usize = 5;
+
+pub struct Page<'a> {
+    pub outliner: Outliner<'a>,
+    pub text: String,
+}
+
+impl Page<'_> {
+    /// Nodes that a link can lead to.
+    pub fn part(&mut self, place: Place, nodes: &[Node]) {
+        let _ = write!(self.text, "<div id=\"{place}\">");
+        self.nodes(nodes);
+        self.text += "</div>\n";
+    }
+
+    pub fn nodes(&mut self, nodes: &[Node]) {
+        nodes.iter().for_each(|node| self.node(node));
+    }
+
+    fn node(&mut self, node: &Node) {
+        match node {
+            Node::Title(title) => self.add(html! { h1 { (title) } }),
+            Node::Prompt(listing) if listing.lines().len() <= MOST_BOLD_LINES => {
+                self.listing("prompt short", listing)
+            }
+            Node::Prompt(listing) => self.listing("prompt", listing),
+            Node::Prose(text) => self.prose(text),
+            Node::Remark(rows) | Node::Checklist(rows) => self.rows("row", rows),
+            Node::Recap(rows) => self.rows("recap", rows),
+            Node::Error(rows) => self.rows("row error", rows),
+            Node::Call(heading, inner) => {
+                let id = heading.place.map(|place| place.to_string());
+                self.add(html! { p.row id=[id] { (Words(heading)) } });
+                if !inner.is_empty() {
+                    self.within("<div class=\"inner\">", inner, "</div>");
+                }
+            }
+            Node::Script(listing) => self.listing("script", listing),
+            Node::Listing(listing) => {
+                self.listing(if listing.is_diff() { "diff" } else { "output" }, listing)
+            }
+            Node::More(words, inner) => {
+                self.text += "<details>";
+                self.add(html! { summary { span { (words) } } });
+                self.within("", inner, "</details>");
+            }
+            Node::File(heading) => self.add(html! { p.row { (Words(heading)) } }),
+            Node::Section(heading, inner) => {
+                self.add(html! { h2 { (Linked(heading)) } });
+                self.nodes(inner);
+            }
+            Node::Entry(heading, below) => self.add(html! {
+                p.row { (Linked(heading)) }
+                @if let Some(below) = below { p.cause { (Styled::new(below)) } }
+            }),
+        }
+    }
+
+    fn add(&mut self, markup: impl Render) {
+        markup.render_to(&mut self.text);
+    }
+
+    fn within(&mut self, start: &'static str, nodes: &[Node], end: &'static str) {
+        self.text += start;
+        self.nodes(nodes);
+        self.text += end;
+    }
+
+    fn rows(&mut self, class: &str, rows: &[Row]) {
+        for row in rows {
+            self.add(html! { p class=(class) { (Styled::new(row)) } });
+        }
+    }
+
+    /// What is cut stands in its place, inside `<details>`.
+    fn listing(&mut self, class: &'static str, listing: &Listing) {
+        let last = listing.lines().iter().filter_map(|line| line.number).max();
+        let digits = last.map_or(0, |number| number.max(1).ilog10() + 1);
+        let _ = match digits {
+            0 => write!(self.text, "<div class=\"{class}\">"),
+            _ => write!(self.text, "<div class=\"{class}\" style=\"--digits:{digits}\">"),
+        };
+        for stretch in listing.stretches() {
+            if let Some(words) = stretch.marker {
+                self.text += "<details>";
+                self.add(html! { summary { span { (words) } } });
+            }
+            if listing.is_diff() {
+                stretch.lines.iter().for_each(|line| self.diff_line(line));
+            } else {
+                // A line break right after the tag does not count.
+                self.text += "<pre>\n";
+                for line in stretch.lines {
+                    self.add(Styled::new(&line.row));
+                    self.text += if line.row.runs_on() { "" } else { "\n" };
+                }
+                self.text += "</pre>";
+            }
+            self.text += if stretch.marker.is_some() { "</details>" } else { "" };
+        }
+        self.text += "</div>";
+    }
+
+    /// The style sheet draws the number and the sign, so that they stay out of what is copied.
+    fn diff_line(&mut self, line: &Line) {
+        let (tag, color) = match line.sign {
+            '+' => ("ins", Some(Color::GREEN)),
+            '-' => ("del", Some(Color::RED)),
+            '@' => return self.text += "<hr>",
+            _ => ("div", None),
+        };
+        self.text.extend(["<", tag]);
+        if let Some(number) = line.number {
+            self.text += " data-n=\"";
+            self.add(number);
+            self.text += "\"";
+        }
+        self.text += ">";
+        self.add(Styled::in_diff(&line.row, color));
+        self.text.extend(["</", tag, ">\n"]);
+    }
+
+    fn prose(&mut self, text: &str) {
+        let (outliner, mut language) = (&mut self.outliner, None);
+        let colored = |event| match (event, language.take()) {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))), _) => {
+                language = Some(name);
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
+            }
+            (Event::Text(code), Some(language)) => {
+                let rows = outliner.code(&language, &code);
+                Event::Html(html! { @for row in &rows { (Styled::new(row)) "\n" } }.0.into())
+            }
+            (event, _) => event,
+        };
+        self.text += "<div class=\"prose\">";
+        pulldown_cmark::html::push_html(
+            &mut self.text,
+            prose::with_links(prose::events(text)).into_iter().map(colored),
+        );
+        self.text += "</div>";
+    }
+}
+
+/// A heading's words.
+struct Words<'a>(&'a Heading);
+
+/// The same, with the subject as a link to the heading's place.
+struct Linked<'a>(&'a Heading);
+
+impl Render for Words<'_> {
+    fn render_to(&self, text: &mut String) {
+        write_heading(self.0, &self.0.subject, text);
+    }
+}
+
+impl Render for Linked<'_> {
+    fn render_to(&self, text: &mut String) {
+        match self.0.place {
+            Some(place) => {
+                write_heading(self.0, html! { a href={ "#" (place) } { (self.0.subject) } }, text)
+            }
+            None => Words(self.0).render_to(text),
+        }
+    }
+}
+
+fn write_heading(heading: &Heading, subject: impl Render, text: &mut String) {
+    if !heading.lead.text().is_empty() {
+        Styled::new(&heading.lead).render_to(text);
+        text.push_str(if heading.subject.is_empty() { "" } else { " " });
+    }
+    subject.render_to(text);
+    if !heading.notes.text().is_empty() {
+        text.push_str("  ");
+        Styled::new(&heading.notes).render_to(text);
+    }
+}

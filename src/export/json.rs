@@ -1,0 +1,155 @@
+//! A conversation as one JSON object a line. `docs/export.md` promises every field.
+
+use std::{
+    io::{self, Write},
+    time::SystemTime,
+};
+
+use serde_json::{Value, json};
+use toolfold_core::{
+    Block, BlockKind, CallResult, CallView, Category, Diff, Layout, Status,
+    internal::{
+        LineCounts, Report,
+        export::{Facts, Mask, Outliner, without_controls},
+        shown_result,
+    },
+};
+
+use super::{WIDTH, pass_on};
+use crate::report::json::{inert, present};
+
+/// Raised only if a field is removed or changes its meaning.
+const VERSION: u32 = 1;
+
+pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
+    let title = report.title.as_deref();
+    let title = title.map(|title| Outliner::new(Layout::new(WIDTH), mask).title(report, title));
+    let mut lines = Lines { mask, text: String::new(), turn: None };
+    let agent = report.agent.as_deref().map(|agent| lines.masked(agent));
+    let models: Vec<_> = report.models.iter().map(|model| lines.masked(model)).collect();
+    lines.push("conversation", None, json!({ "title": title, "agent": agent, "models": models }));
+    for kept in &report.blocks {
+        lines.turn = Some(kept.turn).filter(|turn| *turn <= report.turns);
+        lines.block(&kept.block, kept.time, None);
+        pass_on(&mut lines.text, out)?;
+    }
+    out.write_all(lines.text.as_bytes())
+}
+
+struct Lines<'a> {
+    mask: &'a mut dyn Mask,
+    text: String,
+    turn: Option<usize>,
+}
+
+impl Lines<'_> {
+    fn push(&mut self, kind: &str, parent: Option<&str>, fields: Value) {
+        let mut line =
+            json!({ "version": VERSION, "type": kind, "turn": self.turn, "parent": parent });
+        if let (Some(line), Value::Object(fields)) = (line.as_object_mut(), fields) {
+            line.extend(fields);
+        }
+        self.text += &inert(&present(line));
+    }
+
+    /// A colour in the middle of a secret must not hide it from the mask.
+    fn masked(&mut self, text: &str) -> String {
+        self.mask.apply(&without_controls(text)).into_owned()
+    }
+
+    fn block(&mut self, block: &Block, time: Option<SystemTime>, parent: Option<&str>) {
+        let (kind, time) = match block.kind() {
+            BlockKind::Prompt => ("prompt", time),
+            BlockKind::Interjection => ("prompt", None),
+            BlockKind::Prose => ("prose", None),
+            BlockKind::Plan => ("plan", None),
+            BlockKind::Notice => ("notice", None),
+            BlockKind::Error => ("error", None),
+            _ => {
+                let calls = block.group().into_iter().flat_map(|group| group.calls());
+                return calls.for_each(|call| self.call(call, parent));
+            }
+        };
+        let text = self.masked(block.text().trim_matches('\n'));
+        self.push(kind, parent, json!({ "time": time.and_then(stamp), "text": text }));
+    }
+
+    fn call(&mut self, call: CallView, parent: Option<&str>) {
+        let facts = Facts::of(call, self.mask);
+        let id = self.masked(call.id());
+        let result = call.result().map(|result| match result {
+            CallResult::Image(description) => format!("[{description}]"),
+            _ => shown_result(call),
+        });
+        let [tool, subject, reason, result] =
+            [call.name(), call.subject(), call.reason(), result.as_deref()]
+                .map(|text| text.map(|text| self.masked(text.trim_end_matches('\n'))));
+        let targets: Vec<_> = call.targets().map(|target| self.masked(target)).collect();
+        let diffs: Vec<_> =
+            facts.changes.into_iter().map(|(diff, text)| self.diff(diff, text)).collect();
+        let fields = json!({
+            "id": id,
+            "tool": tool,
+            "category": category(call.category()),
+            "status": status(call.status()),
+            "subject": subject,
+            "targets": targets,
+            "exit_code": call.exit_code(),
+            "reason": reason,
+            "time": facts.started.and_then(stamp),
+            "duration_seconds": facts.duration.map(|time| time.as_millis() as f64 / 1e3),
+            "by_user": facts.is_by_user.then_some(true),
+            "continues": facts.is_continuation.then_some(true),
+            "result": result,
+            "diffs": diffs,
+        });
+        self.push("call", parent, fields);
+        facts.subagent.iter().for_each(|block| self.block(block, None, Some(&id)));
+    }
+
+    fn diff(&mut self, diff: &Diff, text: Option<(LineCounts, String)>) -> Value {
+        let (status, path, old_path) = match diff.new_path() {
+            Some(path) => ("moved", path, Some(self.masked(diff.path()))),
+            None if diff.is_created() => ("created", diff.path(), None),
+            None if diff.is_deleted() => ("deleted", diff.path(), None),
+            None => ("changed", diff.path(), None),
+        };
+        let (lines, hunks) = text.filter(|(_, hunks)| !hunks.is_empty()).unzip();
+        present(json!({
+            "path": self.masked(path),
+            "status": status,
+            "old_path": old_path,
+            "added": lines.map(|lines| lines.added),
+            "removed": lines.map(|lines| lines.removed),
+            "hunks": hunks,
+        }))
+    }
+}
+
+fn stamp(time: SystemTime) -> Option<String> {
+    jiff::Timestamp::try_from(time).ok().map(|time| time.to_string())
+}
+
+fn category(category: Category) -> &'static str {
+    match category {
+        Category::Command => "command",
+        Category::Search => "search",
+        Category::Read => "read",
+        Category::List => "list",
+        Category::Edit => "edit",
+        Category::Write => "write",
+        Category::Agent => "agent",
+        _ => "other",
+    }
+}
+
+fn status(status: Status) -> &'static str {
+    match status {
+        Status::Succeeded => "succeeded",
+        Status::Failed => "failed",
+        Status::Rejected => "rejected",
+        Status::Cancelled => "cancelled",
+        Status::Unfinished => "unfinished",
+        _ => "running",
+    }
+}

@@ -1,0 +1,98 @@
+use super::*;
+
+fn masked(text: &str) -> String {
+    Masker::new("/root", "/Users/ada/shop").apply(text).into_owned()
+}
+
+/// Made here, so that no scanner takes this file for a leak.
+fn random(length: usize) -> String {
+    "Zq7Lm2Xw9Kp4".chars().cycle().take(length).collect()
+}
+
+#[test]
+fn a_vendors_token_is_masked_whole() {
+    let marks = "ghp_ github_pat_11_ glpat- sk-ant-api03- sk-proj- sk- sk_live_ AIza xoxb-1- npm_ hf_ \
+        pypi-AgE hvs. dckr_pat_ eyJhbGciOiJI.eyJ";
+    let mut tokens: Vec<_> = marks.split(' ').map(|mark| format!("{mark}{}", random(36))).collect();
+    tokens.push(format!("AKIA{}", random(16).to_uppercase()));
+    for token in tokens {
+        assert_eq!(masked(&format!("use ({token}).")), "use ([redacted]).", "{token}");
+        assert_eq!(masked(&format!("a\\n{token}")), "a\\n[redacted]");
+    }
+}
+
+#[test]
+fn a_value_is_masked_for_its_name_or_its_place() {
+    let random = random(32);
+    let cases = [
+        ("export DEPLOY_TOKEN=§ && make", "plain"),
+        ("DB_PASSWORD='§' psql", "two words"),
+        ("AWS_SECRET_ACCESS_KEY=§\nA=1", "wJal/rXU+tn"),
+        ("SIGNING_KEY=§", &random),
+        ("mysql --password=§ db", "hunter"),
+        ("  POSTGRES_PASSWORD: §", "postgres"),
+        (r#"{"password": "§", "user": "ada"}"#, "hunter"),
+        (r#"{\"api_key\":\"§\"}"#, &random),
+        ("const clientSecret = '§';", &random),
+        ("https://e.test/?access_token=§&page=2", &random),
+        ("postgres://ada:§@db:5432/shop", "p@ss"),
+        ("redis://:§@cache", "hunter"),
+        ("curl -H 'Authorization: Bearer §' e.test", "abcdef123"),
+        ("https://hooks.slack.com/services/§", &random),
+    ];
+    for (text, secret) in cases {
+        assert_eq!(masked(&text.replace('§', secret)), text.replace('§', SECRET));
+    }
+}
+
+#[test]
+fn code_that_only_handles_secrets_is_left_alone() {
+    let code = r#"
+        GITHUB_TOKEN=$TOKEN API_TOKEN="${{ secrets.TOKEN }}" GH_TOKEN=$(gh auth token) MY_TOKEN=<token>
+        API_KEY= MAX_TOKENS=4096 PWD=/tmp STORAGE_KEY='app-state' USE_TOKEN=true API_KEY=your-key-here
+        API_KEY=sk-... GH_TOKEN=ghp_xxxx want("password="+token) { hasToken: !!e2eInjectedAccessToken }
+        grep "TOKEN=" .env && grep 'SECRET=' .env
+        let token = lexer.next_token(); password: string; secret = os.environ["SECRET"]
+        if token == other { apiKey: config.apiKey, privateKey: Uint8Array }
+        --- PASS: TestCart; key: "a1b2c3d4e5f6a7b8c9"; task-0123456789012345678901234
+        sk-spinner-with-a-long-class-name https://e.test:8080/@ada ssh://git@e.test a://b:${PASS}@c
+        text.starts_with("-----BEGIN PRIVATE KEY-----") && hasValidPrivateKeyHeader(text)
+    "#;
+    assert_eq!(masked(code), code);
+}
+
+#[test]
+fn a_private_key_keeps_its_lines_and_needs_only_one_of_its_marks() {
+    let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} RSA PRIVATE KEY-----"));
+    let line = random(64);
+    let cases = [
+        (format!("{begin}\n{line}\r\n{line}\nab==\n{end}"), format!("{begin}\n§\r\n§\n§\n{end}")),
+        (format!("\"{begin}\\n{line}\\nab==\\n{end}\\n\""), format!("\"{begin}\\§{end}\\n\"")),
+        (format!("{begin}\n{line}\n{line}\nand so on"), format!("{begin}\n§\n§\nand so on")),
+        (format!("$ tail\n{line}\nab==\n{end}"), format!("$ tail\n§\n§\n{end}")),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(masked(&text), expected.replace('§', SECRET));
+    }
+}
+
+#[test]
+fn the_users_home_and_the_conversations_become_a_tilde() {
+    assert_eq!(
+        masked("/root/a file:///Users/ada/b /Users/ada. projects/-Users-ada-shop"),
+        "~/a file://~/b ~. projects/~-shop"
+    );
+    let others = "/var/root/a /rooted /Users/adam /Users/ada.b </root>";
+    assert_eq!(masked(others), others);
+    let mut windows = Masker::new("/", r"C:\Users\Ada L\shop");
+    assert_eq!(windows.apply(r"C:\Users\Ada L\a C:\\Users\\Ada L\\b /c"), r"~\a ~\\b /c");
+}
+
+#[test]
+fn the_same_secret_counts_once() {
+    let mut masker = Masker::new("/root", "");
+    assert_eq!(masker.tally(), "masked 0 secrets");
+    masker.apply("A_TOKEN=first B_TOKEN=second /root/a");
+    masker.apply("C_TOKEN=first /root/b");
+    assert_eq!(masker.tally(), "masked 2 secrets and 1 home directory");
+}

@@ -1,0 +1,275 @@
+//! Each format, read back by a parser that is not ours.
+
+use html5gum::{DefaultEmitter, Token, Tokenizer};
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+use serde_json::Value;
+use toolfold_core::{
+    Call, Diff, Event, Status,
+    internal::{Digest, Scope},
+};
+
+use super::{Format, Masker};
+
+const FORMATS: [Format; 3] = [Format::Markdown, Format::Html, Format::Json];
+
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "\n", "\n", "\n\n", " ", "    ", "word", "é日", "`", "``", "```", "````", "~~~", "~~", "*", "**", "_", "\\", "|", "!", "[", "]",
+    "(", ")", "- ", "1. ", "2) ", "> ", "# ", "---", "===", "[ ] ", "a|b\n-|-\n", "&", "&lt;", "&#10;", "&#27;", "&#96;", "\"", "'",
+    "<", ">", "<!--", "-->", "<![CDATA[", "<br>", "<details>", "</details>", "</summary>", "</pre>", "</code>", "</div>", "</title>",
+    "<script>alert(1)</script>", "<style>", "<img src=//e.test/i onerror=x>", "<iframe src=//e.test>", "![i](https://e.test/i)",
+    "![r]", "\n[r]: https://e.test/r\n", "[l](https://e.test/`l)", "[j](javascript:x)", "[j](JaVa&#9;Script:x)", "<javascript:x>",
+    "[d](data:text/html,x)", "[p](//e.test)", "https://e.test/", "www.e.test/", "<a@e.test>", "```mermaid\n", "$", ":",
+];
+
+const ELEMENTS: &str = "html head meta title style body header nav main section div p pre code h1 h2 h3 \
+    h4 h5 h6 a b span strong em del ins mark ul ol li input blockquote details summary hr br table \
+    thead tbody tr th td";
+const ATTRIBUTES: &str = "lang charset http-equiv content name id class href style open data-n start \
+    type checked disabled align aria-label";
+
+fn export(format: Format, events: &[Event]) -> String {
+    let mut digest = Digest::new(Scope::Whole).keeping_blocks();
+    digest.apply(Event::Directory("/home/ada/shop".to_owned()));
+    events.iter().cloned().for_each(|event| digest.apply(event));
+    let (report, mut out) = (digest.finish().unwrap(), Vec::new());
+    super::write(format, &report, &mut Masker::new("", &report.directory), &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+fn as_on_github(markdown: &str) -> String {
+    let mut options = comrak::Options::default();
+    let extension = &mut options.extension;
+    (extension.table, extension.autolink) = (true, true);
+    (extension.strikethrough, extension.tasklist) = (true, true);
+    options.render.r#unsafe = true;
+    comrak::markdown_to_html(markdown, &options)
+}
+
+/// Each text of a page with the elements around it, once all elements have proved harmless.
+fn texts(html: &str) -> Vec<(String, String)> {
+    let (mut open, mut texts) = (Vec::new(), Vec::new());
+    let string = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+        match token {
+            Token::StartTag(tag) => {
+                let name = string(&tag.name);
+                assert!(ELEMENTS.split(' ').any(|known| known == name), "{name} in {html}");
+                let is_of_head = matches!(&*name, "meta" | "style" | "title");
+                assert_eq!(is_of_head, open.last().is_some_and(|last| last == "head"), "{html}");
+                for (key, value) in &tag.attributes {
+                    let (key, value) = (string(key), string(value));
+                    assert!(ATTRIBUTES.split(' ').any(|known| known == key), "{key} in {html}");
+                    let starts = ["#", "http://", "https://", "mailto:"];
+                    let is_harmless = starts.iter().any(|start| value.starts_with(start));
+                    assert!(key != "href" || is_harmless, "{value} in {html}");
+                    assert_ne!(value, "language-mermaid");
+                }
+                if !matches!(&*name, "meta" | "hr" | "br" | "input") {
+                    open.push(name);
+                }
+            }
+            Token::EndTag(tag) => assert_eq!(open.pop(), Some(string(&tag.name)), "{html}"),
+            Token::String(text) => texts.push((open.join(" "), string(&text))),
+            Token::Doctype(_) => {}
+            other => panic!("{other:?} in {html}"),
+        }
+    }
+    assert!(open.is_empty(), "{html}");
+    texts
+}
+
+fn squeezed<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    texts.into_iter().flat_map(str::split_whitespace).collect()
+}
+
+fn shell(id: &str, command: &str, output: &str) -> Call {
+    Call::new(id).name("Shell").subject(command).status(Status::Succeeded).output(output)
+}
+
+/// `text` in every place that an agent can fill. A number before it tells which.
+fn everywhere(text: &str) -> Vec<Event> {
+    let at = |number: usize| format!("@{number}{text}.");
+    let edit = Call::new("e").name("Edit").status(Status::Succeeded);
+    let agent = Call::new("a").name("Agent").subject(text);
+    let within = |event: Event| Event::Within("a".to_owned(), Box::new(event));
+    vec![
+        Event::Model(text.to_owned()),
+        Event::Prompt(at(0)),
+        Event::Thought(text.to_owned()),
+        Event::Text(text.to_owned()),
+        shell("s", &at(1), &at(2)).exit_code(1).reason(text).label(text).into(),
+        edit.diff(Diff::between(text, "old\n", at(3))).into(),
+        Call::new("r").name("Grep").target(text).status(Status::Succeeded).into(),
+        Call::new("m").name(text).status(Status::Succeeded).output(text.repeat(60)).into(),
+        Event::Plan(vec![toolfold_core::Step::pending(text)]),
+        agent.clone().status(Status::Running).into(),
+        within(shell("i", "ls", &at(4)).into()),
+        agent.status(Status::Succeeded).answer(text).into(),
+        Event::Notice(at(5)),
+        Event::Error(at(6)),
+        Event::Text(text.to_owned()),
+        Event::Interjection("Last words".to_owned()),
+    ]
+}
+
+fn foreign_text() -> impl Strategy<Value = String> {
+    prop::collection::vec(select(PIECES), 1..14).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn foreign_text_is_still_text_when_a_document_is_parsed_back(text in foreign_text()) {
+        let events = everywhere(&text);
+        let pages = [
+            (as_on_github(&export(Format::Markdown, &events)), "blockquote p"),
+            (export(Format::Html, &events), "html body main section div div pre"),
+        ];
+        for (page, place_of_prompt) in pages {
+            prop_assert!(!page.contains(|c: char| c.is_control() && c != '\n'));
+            let texts = texts(&page);
+            let all = squeezed(texts.iter().map(|(_, text)| text.as_str()));
+            for number in [0, 1, 2, 4, 5, 6] {
+                let expected = format!("@{number}{}.", squeezed([&*text]));
+                prop_assert!(all.contains(&expected), "{expected} in {page}");
+            }
+            for line in format!("@3{text}.").lines() {
+                prop_assert!(all.contains(&squeezed([line])), "{line} in {page}");
+            }
+            let last = texts.iter().find(|(_, text)| text.trim() == "Last words");
+            prop_assert_eq!(last.map(|(place, _)| place.as_str()), Some(place_of_prompt));
+        }
+    }
+
+    #[test]
+    fn a_message_has_the_same_words_in_both_documents(text in foreign_text()) {
+        let events = [Event::Text(text), Event::Interjection("Last words".to_owned())];
+        let words = |page: &str| {
+            let texts = texts(page);
+            let all = squeezed(texts.iter().map(|(_, text)| text.as_str()));
+            // Emphasis can fall apart.
+            let message = all.rsplit("Turn1").next().and_then(|rest| rest.split("Lastwords").next());
+            message.map(|message| message.replace(['*', '~'], ""))
+        };
+        let markdown = export(Format::Markdown, &events);
+        prop_assert_eq!(words(&as_on_github(&markdown)), words(&export(Format::Html, &events)), "{}", markdown);
+    }
+
+    #[test]
+    fn foreign_text_comes_back_from_json_as_it_was(text in foreign_text()) {
+        let json = export(Format::Json, &everywhere(&text));
+        let lines: Vec<Value> = json.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        for (field, number) in [("text", 0), ("subject", 1), ("result", 2), ("result", 4), ("text", 6)] {
+            prop_assert!(lines.iter().any(|line| line[field] == format!("@{number}{text}.")), "{json}");
+        }
+    }
+}
+
+#[test]
+fn no_run_of_backticks_and_no_depth_of_lists_lets_a_text_out_of_its_fence() {
+    let image = "\n\n<img src=x>\n\n";
+    let runs = ["`".repeat(300), format!("{}\n{}", "`".repeat(300), "~".repeat(300))];
+    for run in runs {
+        let markdown = export(Format::Markdown, &[shell("s", "ls", &(run + image)).into()]);
+        assert!(texts(&as_on_github(&markdown)).iter().any(|(_, text)| text.contains("<img")));
+    }
+    let deep = format!("{}```\n{}<img src=x>", "- ".repeat(120), "  ".repeat(120));
+    let markdown = export(Format::Markdown, &[Event::Text(deep)]);
+    assert!(texts(&as_on_github(&markdown)).iter().any(|(_, text)| text.contains("<img")));
+}
+
+#[test]
+fn what_was_only_read_is_in_no_document_however_its_call_ended() {
+    let read = |id: &str| Call::new(id).name("ReadFile").target(".env").output("error: PRIVATE");
+    let cat = |id: &str, command: &str, output: &str| {
+        shell(id, command, output).category(toolfold_core::Category::Read).target(".env")
+    };
+    let whole_file = "@@ -1,6 +1,6 @@\n-a\n+b\n c\n d\n e\n f\n PRIVATE\n";
+    let agent = Call::new("a").name("Agent").subject("Look");
+    let events = [
+        read("folded").status(Status::Succeeded).into(),
+        read("beside a failure").response("1").status(Status::Succeeded).into(),
+        cat("1", "cat .env b", "error: PRIVATE\ncat: b: No such file")
+            .response("1")
+            .exit_code(1)
+            .into(),
+        cat("2", "cat .env && grep x b", "PRIVATE").exit_code(1).into(),
+        read("stopped").status(Status::Cancelled).into(),
+        Call::new("e")
+            .name("Edit")
+            .status(Status::Succeeded)
+            .diff(Diff::patch("a", whole_file))
+            .into(),
+        agent.clone().status(Status::Running).into(),
+        Event::Within("a".to_owned(), Box::new(read("inner").status(Status::Succeeded).into())),
+        agent.status(Status::Succeeded).into(),
+    ];
+    for format in [Format::Markdown, Format::Html] {
+        let document = export(format, &events);
+        assert!(!document.contains("PRIVATE"), "{document}");
+        assert!(document.contains("cat: b: No such file") && document.contains("1 line left out"));
+    }
+    assert!(export(Format::Json, &events).contains("PRIVATE"));
+}
+
+#[test]
+fn a_secret_and_the_home_directory_are_masked_wherever_they_stand() {
+    let token = format!("ghp_{}", "Zq7".repeat(12));
+    let mut texts = vec![format!("{token} in /home/ada/.netrc")];
+    // Titles, reasons and answers are cut at some length, which must leave no half of it.
+    texts.extend(
+        [85, 105, 185, 285, 385, 485, 3985]
+            .map(|length| format!("{}{token}", "a ".repeat(length / 2))),
+    );
+    texts.push(format!("ghp_\x1b[31m{}", &token[4..]));
+    for text in texts {
+        let mut events = everywhere(&text);
+        events.pop();
+        events.retain(|event| !text.contains('\x1b') || !has_diff_or_subject(event));
+        events.push(shell("colours", "env", &text).into());
+        for format in FORMATS {
+            let document = export(format, &events);
+            let leak = document.lines().find(|line| line.contains("Zq7") || line.contains("ada"));
+            assert_eq!(leak, None, "{format:?}");
+            assert!(document.contains("redacted"));
+        }
+    }
+}
+
+/// In those a control sequence is spelled out, and so is a part of the text.
+fn has_diff_or_subject(event: &Event) -> bool {
+    matches!(event, Event::Call(call) if !call.view().diffs().is_empty() || call.view().subject().is_some())
+}
+
+#[test]
+fn every_link_within_the_page_leads_to_one_element() {
+    let page = export(Format::Html, &everywhere("text"));
+    let links: Vec<_> =
+        page.split("href=\"#").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    for wanted in ["turn-1", "file-1", "call-", "block-", "changes"] {
+        assert!(links.iter().any(|link| link.starts_with(wanted)), "{wanted}");
+    }
+    for link in links {
+        assert_eq!(page.matches(&format!(" id=\"{link}\"")).count(), 1, "{link}");
+    }
+}
+
+#[test]
+fn the_page_keeps_colours_and_marks_the_words_that_changed() {
+    let edit = Call::new("e").name("Edit").status(Status::Succeeded);
+    let edit = edit.diff(Diff::between("a.py", "return a // 10\n", "return a // 100\n"));
+    let output = "\x1b[1;31mno\x1b[0m \x1b[38;5;208mmaybe\x1b[0m \x1b[42myes";
+    let page = export(Format::Html, &[edit.into(), shell("s", "test", output).into()]);
+    for part in [
+        r#"<ins data-n="1"><span class="c5">return</span> a // <mark>100</mark></ins>"#,
+        r#"<b class="c1">no</b> <span class="own" style="--fg:#ff8700">maybe</span>"#,
+        r#"style="--fg:#ffffff;--bg:#0dbc79">yes"#,
+        "default-src 'none'",
+    ] {
+        assert!(page.contains(part), "{part} in {page}");
+    }
+}
