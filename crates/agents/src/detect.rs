@@ -17,7 +17,7 @@ use crate::{
         subagents::SubagentLogs,
     },
     input::{Record, repairing},
-    json::Members,
+    json::{self, Members},
 };
 
 /// The weight that decides: that of one typical record, or of two ordinary ones. A live stream
@@ -82,7 +82,7 @@ impl Detector {
                 return Ok(());
             }
         }
-        let members: Members = serde_json::from_str(record.text)?;
+        let members: Members = json::parse(record.text)?;
         let weights: Vec<u32> =
             formats().map(|format| (format.recognise)(&members) as u32).collect();
         let most = weights.iter().copied().max().unwrap_or(0);

@@ -1,12 +1,16 @@
 //! Field types for wire structs that borrow, skip what they do not need, and accept anything.
 
+mod scanner;
+
 use std::{borrow::Cow, fmt, marker::PhantomData, ops::Deref};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+    de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
 use serde_json::value::RawValue;
+
+use self::scanner::scan;
 
 /// Declares wire structs: every field is optional and borrows from the record.
 #[doc(hidden)]
@@ -21,13 +25,39 @@ macro_rules! wire {
 }
 pub use crate::wire;
 
+/// A record as a wire struct.
+pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
+    scan(text).map_err(|why| match serde_json::from_str::<IgnoredAny>(text) {
+        Ok(_) => Error::custom(why),
+        Err(error) => error,
+    })
+}
+
 /// A value that has been skipped over, and is parsed only on demand. `null` counts as absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Json<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self::new(raw.get()))
+        struct RawVisitor;
+        impl<'de> Visitor<'de> for RawVisitor {
+            type Value = &'de str;
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("any value")
+            }
+            /// From the scanner.
+            fn visit_borrowed_str<E>(self, raw: &'de str) -> Result<&'de str, E> {
+                Ok(raw)
+            }
+            /// From serde_json.
+            fn visit_newtype_struct<D: Deserializer<'de>>(
+                self,
+                inner: D,
+            ) -> Result<&'de str, D::Error> {
+                <&RawValue>::deserialize(inner).map(RawValue::get)
+            }
+        }
+        deserializer.deserialize_newtype_struct("Json", RawVisitor).map(Self::new)
     }
 }
 
@@ -73,7 +103,13 @@ impl<'a> Json<'a> {
     }
 
     pub fn is(self, text: &str) -> bool {
-        self.text() == text
+        let escaped = self.escaped().unwrap_or_default();
+        // Escapes only make it longer.
+        if escaped.len() <= text.len() {
+            escaped == text && !text.contains('\\')
+        } else {
+            has_escape(escaped) && unescape(escaped) == text
+        }
     }
 
     /// A whole number, also if it is written as `1.0` or `"1"`.
@@ -115,22 +151,18 @@ impl<'a> Json<'a> {
 
     /// The object as a wire struct. Anything else gives a struct with every field absent.
     pub fn parse<T: Deserialize<'a> + Default>(self) -> T {
-        if self.is_object() {
-            serde_json::from_str(self.0).unwrap_or_default()
-        } else {
-            T::default()
-        }
+        if self.is_object() { scan(self.0).unwrap_or_default() } else { T::default() }
     }
 
     /// The elements of an array.
     pub fn items(self) -> Vec<Self> {
-        if self.is_array() { serde_json::from_str(self.0).unwrap_or_default() } else { Vec::new() }
+        if self.is_array() { scan(self.0).unwrap_or_default() } else { Vec::new() }
     }
 
     /// The objects in an array, or the one object that stands in its place.
     pub fn list<T: Deserialize<'a> + Default>(self) -> Vec<T> {
         if self.is_array() || self.is_object() {
-            serde_json::from_str::<List<T>>(self.0).unwrap_or_default().items
+            scan::<List<T>>(self.0).unwrap_or_default().items
         } else {
             Vec::new()
         }
@@ -184,10 +216,19 @@ impl<'de: 'a, 'a> Deserialize<'de> for Members<'a> {
     }
 }
 
+/// Most texts are a few bytes long, too few for a vectorised search to pay.
+fn has_escape(text: &str) -> bool {
+    if text.len() < 32 {
+        text.bytes().fold(false, |has, byte| has | (byte == b'\\'))
+    } else {
+        memchr::memchr(b'\\', text.as_bytes()).is_some()
+    }
+}
+
 /// Unlike serde_json's, this turns half a surrogate pair into U+FFFD, and accepts a cut-off escape.
 pub fn unescape(mut text: &str) -> Cow<'_, str> {
     let backslash = |text: &str| memchr::memchr(b'\\', text.as_bytes());
-    if backslash(text).is_none() {
+    if !has_escape(text) {
         return Cow::Borrowed(text);
     }
     let mut out = String::with_capacity(text.len());
@@ -282,6 +323,10 @@ impl<'de, T: Deserialize<'de> + Default> Visitor<'de> for AnyVisitor<T> {
 
     fn visit_str<E>(self, text: &str) -> Result<Any<T>, E> {
         Ok(Any::Text(text.to_owned()))
+    }
+
+    fn visit_string<E>(self, text: String) -> Result<Any<T>, E> {
+        Ok(Any::Text(text))
     }
 
     fn visit_unit<E>(self) -> Result<Any<T>, E> {

@@ -116,7 +116,7 @@ impl Acp {
         record: Record<'a>,
         events: &mut Vec<Event>,
     ) -> serde_json::Result<Message<'a>> {
-        let message = serde_json::from_str(record.text)?;
+        let message = crate::json::parse(record.text)?;
         let mut setting = self.setting.take().unwrap_or_else(Setting::local);
         self.message(&message, &mut Context::new(record, events, &mut setting, None));
         self.setting = Some(setting);

@@ -6,7 +6,10 @@ use super::{
     setting::Setting,
     subagents::{Search, SubagentLogs},
 };
-use crate::{input::Record, json::Json};
+use crate::{
+    input::Record,
+    json::{self, Json},
+};
 
 pub struct Context<'a> {
     pub record: Record<'a>,
@@ -29,7 +32,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn parse<T: serde::Deserialize<'a>>(&self) -> serde_json::Result<T> {
-        serde_json::from_str(self.record.text)
+        json::parse(self.record.text)
     }
 
     pub fn emit(&mut self, event: impl Into<Event>) {

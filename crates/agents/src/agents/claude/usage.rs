@@ -85,7 +85,7 @@ impl Accounts {
             cx.events.extend(self.branch.change(line.git_branch).map(Event::Branch));
         }
         let text = cx.record.text;
-        let rarer = || serde_json::from_str::<Totals>(text).unwrap_or_default();
+        let rarer = || Json::new(text).parse::<Totals>();
         match &*line.kind.text() {
             "assistant" => self.response(line, path, cx),
             "system" if line.subtype.is("init") => {

@@ -1,0 +1,301 @@
+//! A deserializer for wire structs, which spends as little as it can on what they skip.
+//!
+//! Most bytes of a log are in strings that are never drawn, so it only looks for where a string
+//! ends. It checks the structure around them as strictly as any parser.
+
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
+    forward_to_deserialize_any,
+};
+use wide::u8x16;
+
+use super::unescape;
+
+const MOST_DEPTH: u32 = 128;
+
+/// It has no details. [`parse`](super::parse) asks serde_json for those.
+#[derive(Debug)]
+pub struct Invalid;
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("not valid JSON")
+    }
+}
+
+impl std::error::Error for Invalid {}
+
+impl de::Error for Invalid {
+    fn custom<T>(_: T) -> Self {
+        Self
+    }
+}
+
+type Result<T> = std::result::Result<T, Invalid>;
+
+pub fn scan<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    let mut scanner = Scanner { text, at: 0, depth: 0, is_first: false };
+    let value = T::deserialize(&mut scanner)?;
+    if scanner.peek().is_err() { Ok(value) } else { Err(Invalid) }
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    at: usize,
+    depth: u32,
+    /// Whether an array or an object has just been opened.
+    is_first: bool,
+}
+
+/// The place after the quote that closes the string whose contents begin at `at`.
+#[inline]
+fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let start = at;
+    let is_closing = |quote: usize| {
+        bytes[start..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0
+    };
+    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk::<16>) {
+        let mut quotes = u8x16::from(*block).simd_eq(u8x16::splat(b'"')).to_bitmask();
+        while quotes != 0 {
+            let quote = at + quotes.trailing_zeros() as usize;
+            if is_closing(quote) {
+                return Some(quote + 1);
+            }
+            quotes &= quotes - 1;
+        }
+        at += 16;
+    }
+    (at..bytes.len()).find(|&quote| bytes[quote] == b'"' && is_closing(quote)).map(|at| at + 1)
+}
+
+impl<'a> Scanner<'a> {
+    /// The next byte that is not white space.
+    #[inline]
+    fn peek(&mut self) -> Result<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.at).ok_or(Invalid)? {
+                b' ' | b'\n' | b'\t' | b'\r' => self.at += 1,
+                byte => return Ok(byte),
+            }
+        }
+    }
+
+    #[inline]
+    fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.peek()? != byte {
+            return Err(Invalid);
+        }
+        self.at += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn skip_string(&mut self) -> Result<()> {
+        self.expect(b'"')?;
+        self.at = string_end(self.text.as_bytes(), self.at).ok_or(Invalid)?;
+        Ok(())
+    }
+
+    fn skip_word(&mut self) -> Result<()> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let is_numeric =
+            |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+        self.at += match rest {
+            [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => 5,
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => {
+                rest.iter().take_while(is_numeric).count()
+            }
+            _ => return Err(Invalid),
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn skip(&mut self) -> Result<()> {
+        match self.peek()? {
+            b'"' => self.skip_string(),
+            b'{' | b'[' => self.skip_nested(),
+            _ => self.skip_word(),
+        }
+    }
+
+    fn skip_nested(&mut self) -> Result<()> {
+        let close = self.open()?;
+        while self.has_next(close)? {
+            if close == b'}' {
+                self.skip_string()?;
+                self.expect(b':')?;
+            }
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    /// Enters an array or an object, and returns the bracket that closes it.
+    #[inline]
+    fn open(&mut self) -> Result<u8> {
+        let close = if self.peek()? == b'{' { b'}' } else { b']' };
+        (self.at, self.depth, self.is_first) = (self.at + 1, self.depth + 1, true);
+        if self.depth > MOST_DEPTH { Err(Invalid) } else { Ok(close) }
+    }
+
+    /// Moves to the next element or member, or else past the end.
+    #[inline]
+    fn has_next(&mut self, close: u8) -> Result<bool> {
+        let is_first = std::mem::take(&mut self.is_first);
+        if self.peek()? == close {
+            (self.at, self.depth) = (self.at + 1, self.depth - 1);
+            return Ok(false);
+        }
+        if !is_first {
+            self.expect(b',')?;
+        }
+        Ok(true)
+    }
+
+    /// The next value as it is written.
+    #[inline]
+    fn raw(&mut self) -> Result<&'a str> {
+        self.peek()?;
+        let start = self.at;
+        self.skip()?;
+        self.text.get(start..self.at).ok_or(Invalid)
+    }
+
+    /// The next string without its quotes, and still escaped.
+    #[inline]
+    fn contents(&mut self) -> Result<&'a str> {
+        self.peek()?;
+        let start = self.at + 1;
+        self.skip_string()?;
+        self.text.get(start..self.at - 1).ok_or(Invalid)
+    }
+}
+
+impl<'de> Deserializer<'de> for &mut Scanner<'de> {
+    type Error = Invalid;
+
+    /// A number or a boolean is visited as a unit: wire structs take those as [`Json`](super::Json).
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.peek()? {
+            b'"' => visitor.visit_string(unescape(self.contents()?).into_owned()),
+            b'{' => self.open().and_then(|_| visitor.visit_map(self)),
+            b'[' => self.open().and_then(|_| visitor.visit_seq(self)),
+            _ => self.skip_word().and_then(|()| visitor.visit_unit()),
+        }
+    }
+
+    /// Gives the value as it is written.
+    #[inline]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        visitor.visit_borrowed_str(self.raw()?)
+    }
+
+    /// Fields have plain names, which no writer of JSON escapes.
+    #[inline]
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_borrowed_str(self.contents()?)
+    }
+
+    #[inline]
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.skip().and_then(|()| visitor.visit_unit())
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option
+        unit unit_struct seq tuple tuple_struct map struct enum
+    }
+}
+
+impl<'de> MapAccess<'de> for Scanner<'de> {
+    type Error = Invalid;
+
+    #[inline]
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
+        match self.has_next(b'}')? {
+            true if self.peek()? != b'"' => Err(Invalid),
+            has_next => has_next.then(|| seed.deserialize(self)).transpose(),
+        }
+    }
+
+    #[inline]
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
+        self.expect(b':')?;
+        seed.deserialize(self)
+    }
+}
+
+impl<'de> SeqAccess<'de> for Scanner<'de> {
+    type Error = Invalid;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+        self.has_next(b']')?.then(|| seed.deserialize(self)).transpose()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::Value;
+
+    use super::*;
+    use crate::json::Json;
+
+    fn value() -> impl Strategy<Value = Value> {
+        let text = || r#"[a"\\é\n{\]:,]{0,40}"#;
+        let leaf = prop_oneof![
+            Just(Value::Null),
+            any::<bool>().prop_map(Value::from),
+            any::<i32>().prop_map(Value::from),
+            Just(Value::from(-1.5e300)),
+            text().prop_map(Value::from),
+        ];
+        leaf.prop_recursive(4, 30, 5, move |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+                prop::collection::vec((text(), inner), 0..5).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn it_finds_the_same_values_as_serde_json(values in prop::collection::vec(value(), 0..4), is_indented: bool) {
+            let list = Value::from(values.clone());
+            let text = if is_indented { format!("{list:#}") } else { list.to_string() };
+            let found = scan::<Vec<Json>>(&text).unwrap();
+            let parse = |json: Json| serde_json::from_str(json.raw()).unwrap_or(Value::Null);
+            prop_assert_eq!(found.into_iter().map(parse).collect::<Vec<Value>>(), values);
+        }
+
+        #[test]
+        fn a_record_that_is_cut_is_invalid_also_with_another_after_it(value in value(), cut: prop::sample::Index) {
+            let whole = serde_json::json!({"key": value}).to_string();
+            let start = &whole[..whole.floor_char_boundary(1 + cut.index(whole.len() - 1))];
+            prop_assert!(scan::<Json>(start).is_err());
+            let joined = format!("{start}{whole}");
+            prop_assert!(scan::<Json>(&joined).is_err());
+        }
+    }
+
+    #[test]
+    fn wrong_structure_is_invalid() {
+        let deep = "[".repeat(129) + &"]".repeat(129);
+        for text in
+            ["[1,]", "[,1]", "[1 2]", "[1}", r#"{"a"}"#, "{1:2}", "[nul]", "[-]", "1 2", &deep]
+        {
+            assert!(scan::<Json>(text).is_err(), "{text}");
+        }
+    }
+}
