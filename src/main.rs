@@ -34,6 +34,7 @@ use crate::{
 };
 
 fn main() -> ExitCode {
+    platform::enable_escape_sequences();
     match run(Cli::parse()) {
         Ok(code) => code,
         Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,

@@ -17,7 +17,7 @@ mod relay;
 use std::{
     io,
     path::{Path, PathBuf},
-    process::{Command, ExitStatus},
+    process::ExitStatus,
     sync::mpsc::{Receiver, Sender},
     thread,
     time::{Duration, Instant},
@@ -321,7 +321,8 @@ impl Host {
 
     /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
     pub fn sign_in(&mut self, invocation: Invocation) {
-        let mut command = Command::new(invocation.program.as_ref().unwrap_or(&self.launch.program));
+        let mut command =
+            platform::command(invocation.program.as_ref().unwrap_or(&self.launch.program));
         let is_kept = |word: &&String| {
             invocation.program.is_none() && !invocation.dropped_flags.contains(&word.as_str())
         };

@@ -50,6 +50,8 @@ fn read_batch() -> io::Result<Vec<Event>> {
     while batch.is_empty() || event::poll(burst_time(&batch))? {
         match event::read()? {
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
+            // It comes as a signal too, and here it would pass for something that the user did.
+            Event::Resize(..) => {}
             event => batch.push(event),
         }
     }

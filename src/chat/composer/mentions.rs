@@ -6,7 +6,7 @@ use regex::Regex;
 use url::Url;
 
 use super::pastes;
-use crate::chat::effect::Mention;
+use crate::{chat::effect::Mention, platform};
 
 const IMAGE_ENDINGS: [&str; 5] = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
 /// A message that names more is a listing, and not about each of them.
@@ -54,7 +54,8 @@ pub fn find(line: &str, pasted: &[String]) -> Vec<Mention> {
 }
 
 fn image(word: &str) -> Option<Mention> {
-    let unquoted = shlex::split(word).filter(|words| words.len() == 1).map(|words| words.concat());
+    let unquoted =
+        platform::split_words(word).filter(|words| words.len() == 1).map(|words| words.concat());
     let of_uri = Url::parse(word)
         .ok()
         .filter(|uri| uri.scheme() == "file")

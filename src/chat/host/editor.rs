@@ -1,10 +1,6 @@
 //! Runs the user's editor on the draft.
 
-use std::{
-    fs, io,
-    process::{Command, ExitStatus},
-    sync::mpsc::Sender,
-};
+use std::{fs, io, process::ExitStatus, sync::mpsc::Sender};
 
 use super::{guest::Guest, message::Message};
 use crate::{
@@ -16,15 +12,15 @@ use crate::{
 pub fn start(text: &str, sender: Sender<Message>) -> Result<Guest> {
     let named =
         ["VISUAL", "EDITOR"].iter().flat_map(std::env::var).find(|name| !name.trim().is_empty());
-    let named = named.unwrap_or_else(|| "vi".to_owned());
-    let words = shlex::split(&named).unwrap_or_default();
+    let named = named.unwrap_or_else(|| platform::EDITOR.to_owned());
+    let words = platform::split_words(&named).unwrap_or_default();
     let (program, arguments) =
         words.split_first().ok_or_else(|| Error::new(format!("`{named}` is no command")))?;
     // A folder, so that the editor's swap and backup files go with it.
     let folder = platform::private_folder()?;
     let (path, name) = (folder.path().join("prompt.md"), program.clone());
     fs::write(&path, text)?;
-    let mut command = Command::new(program);
+    let mut command = platform::command(program);
     command.args(arguments).arg(&path);
     let read = move |status: io::Result<ExitStatus>| {
         if !status?.success() {

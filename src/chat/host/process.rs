@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    process::{Command, ExitStatus, Stdio},
+    process::{ExitStatus, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
     time::{Duration, Instant},
@@ -33,7 +33,7 @@ pub struct Process {
 
 impl Process {
     pub fn start(launch: &Launch, run: RunId, sender: &Sender<Message>) -> Result<Self> {
-        let mut command = Command::new(&launch.program);
+        let mut command = platform::command(&launch.program);
         command.args(&launch.arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child =

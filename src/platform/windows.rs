@@ -1,0 +1,137 @@
+//! Windows. `scripts/check-windows` type-checks this file. It has never been run.
+
+use std::{
+    fs::{File, Metadata, OpenOptions},
+    io,
+    process::Command,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
+
+use signal_hook::consts::{SIGBREAK, SIGINT};
+
+use super::Signal;
+pub use super::windows_words::split_words;
+
+pub const EDITOR: &str = "notepad";
+
+/// How often the console is looked at.
+const POLL: Duration = Duration::from_millis(100);
+
+/// A console prints them as text until it is told otherwise, which asking does.
+pub fn enable_escape_sequences() {
+    crossterm::ansi_support::supports_ansi();
+}
+
+/// There is no signal for a resize, and the console tells of one only among its keys, which
+/// `print` does not read. So the size is polled.
+pub fn on_signals(send: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    for signal in [SIGINT, SIGBREAK] {
+        signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
+    }
+    let mut size = crossterm::terminal::size().ok();
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(POLL);
+            match caught.swap(0, Ordering::Relaxed) as i32 {
+                0 => {}
+                SIGINT => send(Signal::Interrupt),
+                other => send(Signal::Terminate(128 + other as u8)),
+            }
+            if std::mem::replace(&mut size, crossterm::terminal::size().ok()) != size {
+                send(Signal::Resize);
+            }
+        }
+    });
+    Ok(())
+}
+
+pub fn suspend() {}
+
+pub fn set_echo(_: bool) {}
+
+pub fn private(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
+pub fn private_folder() -> io::Result<tempfile::TempDir> {
+    tempfile::tempdir()
+}
+
+pub fn make_private(_: &File) {}
+
+pub fn stdin_is_ready(_: Duration) -> bool {
+    false
+}
+
+pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+    a.created().ok() == b.created().ok()
+}
+
+pub fn stdin_file() -> Option<File> {
+    None
+}
+
+pub fn unbuffered(out: io::StdoutLock<'_>) -> impl io::Write {
+    out
+}
+
+/// `Command` by itself looks only for an `.exe`, and npm installs an agent as a `.cmd`.
+pub fn command(program: &str) -> Command {
+    Command::new(which::which(program).unwrap_or_else(|_| program.into()))
+}
+
+pub fn shell() -> [String; 2] {
+    ["cmd".to_owned(), "/C".to_owned()]
+}
+
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    command
+}
+
+/// There is none: the console gives keys, and not bytes.
+pub enum Keyboard {}
+
+impl Keyboard {
+    pub fn open() -> Option<Self> {
+        None
+    }
+
+    pub fn is_ready(&self, _: Duration) -> bool {
+        match *self {}
+    }
+
+    pub fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        match *self {}
+    }
+}
+
+pub fn end_family(child: u32, _: Duration) {
+    drop(Group(child));
+}
+
+pub struct Group(u32);
+
+impl Group {
+    pub fn led_by(child: u32) -> Self {
+        Self(child)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        false
+    }
+
+    pub fn terminate(&self) {
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.0.to_string()]).output();
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.terminate();
+    }
+}
