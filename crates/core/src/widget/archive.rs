@@ -10,7 +10,7 @@ use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use self::bytes::{Reader, Writer};
 use crate::{
-    Block, Body, Call, Category, Diff, Landmark, Status,
+    Block, Call, Category, Diff, Landmark, Status,
     block::Content,
     call::{Reply, Timing, short_id},
     diff::{FileStatus, Source},
@@ -24,8 +24,7 @@ const ENDINGS: [Status; 5] =
 #[derive(Clone, Debug, Default)]
 pub struct Archive {
     slots: Vec<Slot>,
-    bytes: Vec<u8>,
-    bodies: Vec<Body>,
+    packed: Writer,
 }
 
 #[derive(Clone, Debug)]
@@ -42,16 +41,15 @@ enum Slot {
 impl Extend<Block> for Archive {
     fn extend<I: IntoIterator<Item = Block>>(&mut self, blocks: I) {
         for block in blocks {
-            let (bytes, bodies) = (self.bytes.len(), self.bodies.len());
-            let mut out = Writer { bytes: &mut self.bytes, bodies: &mut self.bodies };
-            let slot = match (pack_block(&block, &mut out), u32::try_from(bodies)) {
+            let (bytes, bodies) = (self.packed.bytes.len(), self.packed.bodies.len());
+            let slot = match (pack_block(&block, &mut self.packed), u32::try_from(bodies)) {
                 (Some(()), Ok(bodies)) => {
                     let landmarks = LANDMARKS.map(|landmark| block.has(landmark));
                     Slot::Packed { bytes, bodies, landmarks }
                 }
                 _ => {
-                    self.bytes.truncate(bytes);
-                    self.bodies.truncate(bodies);
+                    self.packed.bytes.truncate(bytes);
+                    self.packed.bodies.truncate(bodies);
                     Slot::Whole(Box::new(block))
                 }
             };
@@ -66,27 +64,28 @@ impl Archive {
     }
 
     pub(crate) fn append(&mut self, mut other: Self) {
-        if u32::try_from(self.bodies.len() + other.bodies.len()).is_err() {
+        if u32::try_from(self.packed.bodies.len() + other.packed.bodies.len()).is_err() {
             return self
                 .extend((0..other.len()).filter_map(|at| other.get(at)).map(Cow::into_owned));
         }
         for slot in &mut other.slots {
             if let Slot::Packed { bytes, bodies, .. } = slot {
-                *bytes += self.bytes.len();
-                *bodies += self.bodies.len() as u32;
+                *bytes += self.packed.bytes.len();
+                *bodies += self.packed.bodies.len() as u32;
             }
         }
         self.slots.append(&mut other.slots);
-        self.bytes.append(&mut other.bytes);
-        self.bodies.append(&mut other.bodies);
+        self.packed.bytes.append(&mut other.packed.bytes);
+        self.packed.bodies.append(&mut other.packed.bodies);
     }
 
     pub(crate) fn get(&self, at: usize) -> Option<Cow<'_, Block>> {
         match *self.slots.get(at)? {
             Slot::Whole(ref block) => Some(Cow::Borrowed(block)),
             Slot::Packed { bytes, bodies, .. } => {
-                let (bytes, bodies) = (&self.bytes[bytes..], &self.bodies[bodies as usize..]);
-                unpack_block(&mut Reader { bytes, bodies }).map(Cow::Owned)
+                let bodies = &self.packed.bodies[bodies as usize..];
+                unpack_block(&mut Reader { bytes: &self.packed.bytes, at: bytes, bodies })
+                    .map(Cow::Owned)
             }
         }
     }
@@ -242,4 +241,38 @@ fn unpack_diff(from: &mut Reader) -> Option<Diff> {
         2 => diff.deleted(),
         _ => diff.renamed(from.text()?),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Event, Transcript};
+
+    fn blocks(names: &[&str]) -> Vec<Block> {
+        let mut transcript = Transcript::new();
+        for (at, name) in names.iter().enumerate() {
+            let call = Call::new(at.to_string()).name(*name).subject(*name).target(*name);
+            transcript.apply(Event::Prompt(format!("Use {name}")));
+            let call = call.status(Status::Succeeded);
+            // An image keeps its block whole, after a part of it has been packed.
+            transcript.apply(if at % 3 == 0 { call.image("png") } else { call.output(*name) });
+        }
+        transcript.finish();
+        transcript.take_settled()
+    }
+
+    #[test]
+    fn repeated_texts_come_back_also_from_archives_that_were_joined() {
+        let long = "日本".repeat(50);
+        let blocks = blocks(&["a", "a", "", &long, "ab", &long, "\0", "\0", "a", "b", &long]);
+        let mut archive = Archive::default();
+        for some in blocks.chunks(7) {
+            let mut next = Archive::default();
+            next.extend(some[1..].iter().cloned());
+            archive.extend([some[0].clone()]);
+            archive.append(next);
+        }
+        let texts = (0..archive.len()).map(|at| archive.get(at).unwrap().text());
+        assert_eq!(texts.collect::<Vec<_>>(), blocks.iter().map(Block::text).collect::<Vec<_>>());
+    }
 }

@@ -1,16 +1,21 @@
 //! Numbers, texts and lists as bytes, with bodies in a list beside them. They never leave memory.
 
-use crate::Body;
+use crate::{Body, recent::hash};
 
 /// Set in each byte of a number but its last.
 const MORE: u8 = 0x80;
+/// How many texts are remembered, so that a name, a path or a command is seldom written twice.
+const REMEMBERED: usize = 2048;
 
-pub(super) struct Writer<'a> {
-    pub bytes: &'a mut Vec<u8>,
-    pub bodies: &'a mut Vec<Body>,
+#[derive(Clone, Debug, Default)]
+pub(super) struct Writer {
+    pub bytes: Vec<u8>,
+    pub bodies: Vec<Body>,
+    /// By its hash, where a text may lie already.
+    places: Vec<usize>,
 }
 
-impl Writer<'_> {
+impl Writer {
     /// Seven bits a byte, the lowest first.
     pub fn number(&mut self, mut number: u64) -> &mut Self {
         while number >= u64::from(MORE) {
@@ -25,8 +30,17 @@ impl Writer<'_> {
         self.number(flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u64::from(flag)))
     }
 
+    /// Its length, how far back it lies, and the text itself if that is 0. Being relative, this
+    /// holds when the bytes are appended to others.
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.number(text.len() as u64).bytes.extend_from_slice(text.as_bytes());
+        self.number(text.len() as u64).places.resize(REMEMBERED, 0);
+        let slot = hash(text) as usize % REMEMBERED;
+        let earlier = self.bytes.get(self.places[slot]..).unwrap_or_default();
+        if !text.is_empty() && earlier.starts_with(text.as_bytes()) {
+            return self.number(earlier.len() as u64);
+        }
+        self.places[slot] = self.number(0).bytes.len();
+        self.bytes.extend_from_slice(text.as_bytes());
         self
     }
 
@@ -49,13 +63,15 @@ impl Writer<'_> {
 /// Reads in the order in which a [`Writer`] wrote.
 pub(super) struct Reader<'a> {
     pub bytes: &'a [u8],
+    pub at: usize,
     pub bodies: &'a [Body],
 }
 
 impl Reader<'_> {
     pub fn number(&mut self) -> Option<u64> {
-        let last = self.bytes.iter().position(|byte| byte & MORE == 0)?;
-        let digits = self.bytes.split_off(..=last)?;
+        let rest = self.bytes.get(self.at..)?;
+        let digits = &rest[..=rest.iter().position(|byte| byte & MORE == 0)?];
+        self.at += digits.len();
         Some(digits.iter().rev().fold(0, |number, byte| number << 7 | u64::from(byte & !MORE)))
     }
 
@@ -66,7 +82,14 @@ impl Reader<'_> {
 
     pub fn text(&mut self) -> Option<String> {
         let length = self.number()? as usize;
-        String::from_utf8(self.bytes.split_off(..length)?.to_vec()).ok()
+        let start = match (self.at, self.number()? as usize) {
+            (_, 0) => {
+                self.at += length;
+                self.at - length
+            }
+            (here, back) => here.checked_sub(back)?,
+        };
+        String::from_utf8(self.bytes.get(start..start + length)?.to_vec()).ok()
     }
 
     pub fn body(&mut self) -> Option<Body> {
