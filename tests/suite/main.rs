@@ -16,6 +16,7 @@ mod messages;
 mod print;
 mod program;
 mod real_agents;
+mod released;
 mod reports;
 mod scripts;
 mod search;
