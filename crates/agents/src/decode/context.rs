@@ -93,11 +93,7 @@ impl<'a> Context<'a> {
 
     /// A body that `read` makes from `json` if it is ever drawn. Until then `json` is not touched.
     pub fn body(&self, json: Json, read: impl Fn(Json) -> String + Send + Sync + 'static) -> Body {
-        let slice = self.record.slice(json.raw());
-        Body::lazy(move || {
-            let text = slice.with(|raw| read(Json::new(raw)));
-            text.unwrap_or_else(|| "[the file no longer holds this]".to_owned())
-        })
+        self.record.slice(json.raw()).into_body(move |raw| read(Json::new(raw)))
     }
 
     /// A body for `json`, if it is a string.

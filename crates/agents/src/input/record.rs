@@ -1,6 +1,8 @@
 //! A record, and handles on its parts that are fetched only if they are drawn.
 
-use std::{fs::File, path::Path, sync::Arc};
+use std::{fs::File, ops::Range, path::Path, sync::Arc};
+
+use toolfold_core::Body;
 
 use super::Store;
 
@@ -32,13 +34,12 @@ pub(super) enum Origin<'a> {
     Path(&'a Arc<Path>, u64),
 }
 
-/// A part of a record that is fetched only if it is needed. A viewer keeps two or three for every
-/// call, so each variant fits in three words with its tag.
+/// A part of a record that is fetched only if it is needed.
 pub enum Slice {
-    Buffer(Arc<String>, usize, u32),
-    Store(Store, u64, u32),
-    Path(Box<Arc<Path>>, u64, u32),
-    Copy(Box<str>),
+    Buffer(Arc<String>, Range<usize>),
+    Store(Store, u64, usize),
+    Path(Arc<Path>, u64, usize),
+    Copy(String),
 }
 
 impl<'a> Record<'a> {
@@ -50,35 +51,52 @@ impl<'a> Record<'a> {
     /// A handle on `part`, without a copy if it lies within the record.
     pub fn slice(&self, part: &str) -> Slice {
         let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr());
-        let start = start.filter(|start| start + part.len() <= self.text.len());
-        match (self.origin, start, u32::try_from(part.len())) {
-            (Some(Origin::Buffer(buffer, at)), Some(start), Ok(length)) => {
-                Slice::Buffer(Arc::clone(buffer), at + start, length)
+        match (self.origin, start.filter(|start| start + part.len() <= self.text.len())) {
+            (Some(Origin::Buffer(buffer, at)), Some(start)) => {
+                Slice::Buffer(Arc::clone(buffer), at + start..at + start + part.len())
             }
-            (Some(Origin::Store(store, at)), Some(start), Ok(length)) => {
-                Slice::Store(store.clone(), at + start as u64, length)
+            (Some(Origin::Store(store, at)), Some(start)) => {
+                Slice::Store(store.clone(), at + start as u64, part.len())
             }
-            (Some(Origin::Path(path, at)), Some(start), Ok(length)) => {
-                Slice::Path(Box::new(Arc::clone(path)), at + start as u64, length)
+            (Some(Origin::Path(path, at)), Some(start)) => {
+                Slice::Path(Arc::clone(path), at + start as u64, part.len())
             }
-            _ => Slice::Copy(part.into()),
+            _ => Slice::Copy(part.to_owned()),
         }
     }
 }
 
 impl Slice {
+    /// A body that `read` makes from this part, each time that it is needed.
+    pub fn into_body(self, read: impl Fn(&str) -> String + Send + Sync + 'static) -> Body {
+        let text = move |slice: &Self| {
+            slice.with(&read).unwrap_or_else(|| "[the file no longer holds this]".to_owned())
+        };
+        match self {
+            // A viewer keeps two or three of these for every call, so they get half the room.
+            Self::Store(store, offset, length)
+                if let (Ok(offset), Ok(length)) =
+                    (u32::try_from(offset), u32::try_from(length)) =>
+            {
+                Body::lazy(move || {
+                    text(&Self::Store(store.clone(), offset.into(), length as usize))
+                })
+            }
+            slice => Body::lazy(move || text(&slice)),
+        }
+    }
+
     /// `None` if the file no longer holds it.
-    pub fn with<T>(&self, read: impl FnOnce(&str) -> T) -> Option<T> {
-        let fetch = |store: &Store, offset, length: u32| {
-            let length = length as usize;
+    fn with<T>(&self, read: impl FnOnce(&str) -> T) -> Option<T> {
+        let fetch = |store: &Store, offset, length| {
             let bytes = store.read(offset, length).ok().filter(|bytes| bytes.len() == length)?;
             String::from_utf8(bytes).ok()
         };
         Some(match self {
-            Self::Buffer(buffer, start, length) => read(&buffer[*start..][..*length as usize]),
+            Self::Buffer(buffer, range) => read(&buffer[range.clone()]),
             Self::Store(store, offset, length) => read(&fetch(store, *offset, *length)?),
             Self::Path(path, offset, length) => {
-                read(&fetch(&Store::new(File::open(&**path).ok()?), *offset, *length)?)
+                read(&fetch(&Store::new(File::open(path).ok()?), *offset, *length)?)
             }
             Self::Copy(copy) => read(copy),
         })
