@@ -38,7 +38,7 @@ impl SavedLogs for Logs {
     }
 
     fn title(&self, ends: &str) -> Option<String> {
-        let names = ends.lines().filter(|line| line.starts_with(r#"{"type":"session_info""#));
-        strings(names.last()?, "name").next()
+        let mut names = ends.lines().filter(|line| line.starts_with(r#"{"type":"session_info""#));
+        strings(names.next_back()?, "name").next()
     }
 }
