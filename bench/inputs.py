@@ -15,7 +15,8 @@ HERE = Path(__file__).resolve().parent
 RECORDINGS = HERE.parent / "tests/recordings"
 # The start of every kind of id in the recordings.
 IDS = re.compile(
-    r"\b(?:call|toolu|msg|prt)_(?=\w*\d)|__call_|[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)"
+    r"\b(?:call|toolu|msg|prt)_(?=\w*\d)|__call_"
+    r'|[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)|(?<=[iI]d":")[0-9a-f]{8}(?=")'
 )
 
 

@@ -94,10 +94,9 @@ struct FromStart {
 
 impl Read for FromStart {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let bytes = self.store.read(self.offset, buffer.len())?;
-        buffer[..bytes.len()].copy_from_slice(&bytes);
-        self.offset += bytes.len() as u64;
-        Ok(bytes.len())
+        let length = self.store.read_into(self.offset, buffer)?;
+        self.offset += length as u64;
+        Ok(length)
     }
 }
 

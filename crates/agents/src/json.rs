@@ -1,6 +1,7 @@
 //! Field types for wire structs that borrow, skip what they do not need, and accept anything.
 
 mod scanner;
+mod strings;
 
 use std::{borrow::Cow, fmt, marker::PhantomData, ops::Deref};
 
@@ -11,8 +12,10 @@ use serde::{
 use serde_json::value::RawValue;
 
 use self::scanner::scan;
+pub use self::strings::{unescape, without_lone_surrogates};
 
-/// Declares wire structs: every field is optional and borrows from the record.
+/// Declares wire structs: every field is optional and borrows from the record. Read them with
+/// [`parse`] or [`Json::parse`].
 #[doc(hidden)]
 #[macro_export]
 macro_rules! wire {
@@ -38,6 +41,7 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
 pub struct Json<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct RawVisitor;
         impl<'de> Visitor<'de> for RawVisitor {
@@ -102,14 +106,11 @@ impl<'a> Json<'a> {
         self.0 == "true"
     }
 
+    #[inline]
     pub fn is(self, text: &str) -> bool {
-        let escaped = self.escaped().unwrap_or_default();
-        // Escapes only make it longer.
-        if escaped.len() <= text.len() {
-            escaped == text && !text.contains('\\')
-        } else {
-            has_escape(escaped) && unescape(escaped) == text
-        }
+        // An escape is at most six times as long as what it stands for.
+        (text.len()..=6 * text.len()).contains(&self.escaped().map_or(0, str::len))
+            && self.text() == text
     }
 
     /// A whole number, also if it is written as `1.0` or `"1"`.
@@ -123,11 +124,13 @@ impl<'a> Json<'a> {
     }
 
     /// The string, if it is one and is not empty.
+    #[inline]
     pub fn string(self) -> Option<Cow<'a, str>> {
         self.escaped().filter(|text| !text.is_empty()).map(unescape)
     }
 
     /// The string, or nothing.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
         self.string().unwrap_or_default()
     }
@@ -216,65 +219,6 @@ impl<'de: 'a, 'a> Deserialize<'de> for Members<'a> {
     }
 }
 
-/// Most texts are a few bytes long, too few for a vectorised search to pay.
-fn has_escape(text: &str) -> bool {
-    if text.len() < 32 {
-        text.bytes().fold(false, |has, byte| has | (byte == b'\\'))
-    } else {
-        memchr::memchr(b'\\', text.as_bytes()).is_some()
-    }
-}
-
-/// Unlike serde_json's, this turns half a surrogate pair into U+FFFD, and accepts a cut-off escape.
-pub fn unescape(mut text: &str) -> Cow<'_, str> {
-    let backslash = |text: &str| memchr::memchr(b'\\', text.as_bytes());
-    if !has_escape(text) {
-        return Cow::Borrowed(text);
-    }
-    let mut out = String::with_capacity(text.len());
-    while let Some(at) = backslash(text) {
-        out.push_str(&text[..at]);
-        text = &text[at..];
-        let (c, length) = match text[1..].chars().next() {
-            None => return Cow::Owned(out),
-            Some('n') => ('\n', 2),
-            Some('t') => ('\t', 2),
-            Some('r') => ('\r', 2),
-            Some('b') => ('\x08', 2),
-            Some('f') => ('\x0c', 2),
-            Some('u') => code_point(text)
-                .map_or(('\u{fffd}', 2), |(c, length)| (c.unwrap_or('\u{fffd}'), length)),
-            Some(other) => (other, 1 + other.len_utf8()),
-        };
-        out.push(c);
-        text = &text[length..];
-    }
-    out.push_str(text);
-    Cow::Owned(out)
-}
-
-/// What the `\u` escape at the start of `text` stands for, and its length. No character means that
-/// it is half a surrogate pair.
-fn code_point(text: &str) -> Option<(Option<char>, usize)> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let decoded = char::decode_utf16([unit(0)?].into_iter().chain(unit(6))).next()?.ok();
-    Some((decoded, 6 * decoded.map_or(1, char::len_utf16)))
-}
-
-/// The record with U+FFFD for each half of a surrogate pair, if it has any.
-pub fn without_lone_surrogates(record: &str) -> Option<String> {
-    let (mut repaired, mut at) = (None::<String>, 0);
-    while let Some(skip) = memchr::memchr(b'\\', record.as_bytes().get(at..).unwrap_or_default()) {
-        at += skip;
-        let escape = code_point(&record[at..]);
-        if let Some((None, _)) = escape {
-            repaired.get_or_insert_with(|| record.to_owned()).replace_range(at..at + 6, "\\ufffd");
-        }
-        at += escape.map_or(2, |escape| escape.1);
-    }
-    repaired
-}
-
 /// A nested wire struct, parsed in the same pass as its parent.
 #[derive(Default)]
 pub struct Object<T>(T);
@@ -293,94 +237,81 @@ pub struct List<T> {
     pub text: Option<String>,
 }
 
-enum Any<T> {
-    One(T),
-    Many(Vec<T>),
-    Text(String),
-    Other,
+/// What can be made from any value, if only as its default.
+trait Lenient<'de>: Default {
+    fn of_object<A: MapAccess<'de>>(map: A) -> Result<Self, A::Error>;
+
+    fn of_array<A: SeqAccess<'de>>(mut seq: A) -> Result<Self, A::Error> {
+        while seq.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(Self::default())
+    }
+
+    fn of_string(_: String) -> Self {
+        Self::default()
+    }
+}
+
+impl<'de, T: Deserialize<'de> + Default> Lenient<'de> for Object<T> {
+    #[inline]
+    fn of_object<A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(Self)
+    }
+}
+
+impl<'de, T: Deserialize<'de> + Default> Lenient<'de> for List<T> {
+    fn of_object<A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        Ok(Self { items: vec![Object::of_object(map)?.0], text: None })
+    }
+
+    fn of_array<A: SeqAccess<'de>>(mut seq: A) -> Result<Self, A::Error> {
+        let mut items = Vec::with_capacity(1);
+        while let Some(Object(item)) = seq.next_element()? {
+            items.push(item);
+        }
+        Ok(Self { items, text: None })
+    }
+
+    fn of_string(text: String) -> Self {
+        Self { items: Vec::new(), text: Some(text) }
+    }
 }
 
 struct AnyVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de> + Default> Visitor<'de> for AnyVisitor<T> {
-    type Value = Any<T>;
+impl<'de, T: Lenient<'de>> Visitor<'de> for AnyVisitor<T> {
+    type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("any value")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Any<T>, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Any::One)
+    #[inline]
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+        T::of_object(map)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Any<T>, A::Error> {
-        let mut items = Vec::with_capacity(1);
-        while let Some(Object(item)) = seq.next_element()? {
-            items.push(item);
-        }
-        Ok(Any::Many(items))
+    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<T, A::Error> {
+        T::of_array(seq)
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Any<T>, E> {
-        Ok(Any::Text(text.to_owned()))
+    fn visit_string<E>(self, text: String) -> Result<T, E> {
+        Ok(T::of_string(text))
     }
 
-    fn visit_string<E>(self, text: String) -> Result<Any<T>, E> {
-        Ok(Any::Text(text))
-    }
-
-    fn visit_unit<E>(self) -> Result<Any<T>, E> {
-        Ok(Any::Other)
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<Any<T>, E> {
-        Ok(Any::Other)
-    }
-
-    fn visit_i64<E>(self, _: i64) -> Result<Any<T>, E> {
-        Ok(Any::Other)
-    }
-
-    fn visit_u64<E>(self, _: u64) -> Result<Any<T>, E> {
-        Ok(Any::Other)
-    }
-
-    fn visit_f64<E>(self, _: f64) -> Result<Any<T>, E> {
-        Ok(Any::Other)
+    fn visit_unit<E>(self) -> Result<T, E> {
+        Ok(T::default())
     }
 }
 
 impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Object<T> {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(match deserializer.deserialize_any(AnyVisitor(PhantomData))? {
-            Any::One(value) => Self(value),
-            _ => Self::default(),
-        })
+        deserializer.deserialize_any(AnyVisitor(PhantomData))
     }
 }
 
 impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for List<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(match deserializer.deserialize_any(AnyVisitor(PhantomData))? {
-            Any::One(item) => Self { items: vec![item], text: None },
-            Any::Many(items) => Self { items, text: None },
-            Any::Text(text) => Self { items: Vec::new(), text: Some(text) },
-            Any::Other => Self::default(),
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn half_a_surrogate_pair_becomes_the_replacement_character() {
-        assert_eq!(
-            unescape(r"a\ud83d b \ud83d\ude00 \udc00\u00e9\n"),
-            "a\u{fffd} b 😀 \u{fffd}é\n"
-        );
-        assert_eq!(without_lone_surrogates(r#""\\ud83d \ud83d\ude00""#), None);
-        assert_eq!(without_lone_surrogates(r#""\ud83d!""#).as_deref(), Some(r#""\ufffd!""#));
+        deserializer.deserialize_any(AnyVisitor(PhantomData))
     }
 }

@@ -4,12 +4,15 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 /// The most lines of each text that are compared at once. On reordered or repetitive lines,
 /// `similar` takes up to 2 s for 100,000 but over 15 s for a million. Window by window the time is
 /// linear, and the diff is always true, though not always the shortest.
 const WINDOW: usize = 30_000;
+/// So few are compared as they are.
+const FEW_LINES: usize = 60;
 /// Longer lines get no word marks.
 const MOST_LINE_BYTES: usize = 600;
 
@@ -20,7 +23,31 @@ pub(crate) struct Change {
 }
 
 pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
-    in_windows(old, new, WINDOW)
+    let gap = trim(old, new, Change { old: 0..old.len(), new: 0..new.len() });
+    if gap.old.len().min(gap.new.len()) <= FEW_LINES {
+        return in_windows(old, new, WINDOW);
+    }
+    // A line that only one side has cannot match, and the search slows with each that differs.
+    let shared = |own: &[&str], lines: &Range<usize>, other: &[&str]| -> Vec<usize> {
+        let other: HashSet<&str> = other.iter().copied().collect();
+        lines.clone().filter(|&at| other.contains(own[at])).collect()
+    };
+    let old_places = shared(old, &gap.old, &new[gap.new.clone()]);
+    let new_places = shared(new, &gap.new, &old[gap.old.clone()]);
+    let [old_shared, new_shared] = [(old, &old_places), (new, &new_places)]
+        .map(|(text, places)| places.iter().map(|&at| text[at]).collect::<Vec<_>>());
+    let end = Change { old: old_shared.len()..0, new: new_shared.len()..0 };
+    let (mut changes, mut rest, mut next) = (Vec::new(), gap, (0, 0));
+    for change in in_windows(&old_shared, &new_shared, WINDOW).into_iter().chain([end]) {
+        let same = old_places[next.0..change.old.start].iter().zip(&new_places[next.1..]);
+        for (&old, &new) in same {
+            add(Change { old: rest.old.start..old, new: rest.new.start..new }, &mut changes);
+            (rest.old.start, rest.new.start) = (old + 1, new + 1);
+        }
+        next = (change.old.end, change.new.end);
+    }
+    add(rest, &mut changes);
+    changes
 }
 
 fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
@@ -153,8 +180,7 @@ mod tests {
             new[10] = "changed";
             new.remove(4000);
             new.insert(8900, "added");
-            for window in [WINDOW, 200] {
-                let changes = in_windows(&old, &new, window);
+            for changes in [lines(&old, &new), in_windows(&old, &new, 200)] {
                 assert_eq!(patched(&old, &new, &changes), new);
                 assert_eq!(changes.iter().map(|c| c.old.len() + c.new.len()).sum::<usize>(), 4);
             }

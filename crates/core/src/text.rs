@@ -4,6 +4,7 @@
 //! character. Widths are measured here and nowhere else.
 
 pub(crate) mod escape;
+pub(crate) mod lines;
 pub(crate) mod mask;
 mod row;
 mod style;

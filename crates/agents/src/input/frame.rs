@@ -101,7 +101,11 @@ impl Framer {
         match Arc::get_mut(&mut self.buffer) {
             // A buffer that one huge record has blown up is not worth keeping.
             Some(buffer) if read < 16 * super::CHUNK => drop(buffer.drain(..read)),
-            _ => self.buffer = Arc::new(self.buffer[read..].to_owned()),
+            _ => {
+                let mut fresh = String::with_capacity(self.buffer.len() - read + bytes.len());
+                fresh.push_str(&self.buffer[read..]);
+                self.buffer = Arc::new(fresh);
+            }
         }
         let mut spooled = self.buffer.len();
         self.text.push_to(bytes, Arc::make_mut(&mut self.buffer));

@@ -41,4 +41,11 @@ impl Store {
         (&mut *file).take(length as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+
+    /// Like [`Read::read`], from `offset`.
+    pub fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file();
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(buffer)
+    }
 }

@@ -10,9 +10,8 @@ use serde::{
     de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
     forward_to_deserialize_any,
 };
-use wide::u8x16;
 
-use super::unescape;
+use super::strings::{self, unescape};
 
 const MOST_DEPTH: u32 = 128;
 
@@ -50,36 +49,16 @@ struct Scanner<'a> {
     is_first: bool,
 }
 
-/// The place after the quote that closes the string whose contents begin at `at`.
-#[inline]
-fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let start = at;
-    let is_closing = |quote: usize| {
-        bytes[start..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0
-    };
-    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        let mut quotes = u8x16::from(*block).simd_eq(u8x16::splat(b'"')).to_bitmask();
-        while quotes != 0 {
-            let quote = at + quotes.trailing_zeros() as usize;
-            if is_closing(quote) {
-                return Some(quote + 1);
-            }
-            quotes &= quotes - 1;
-        }
-        at += 16;
-    }
-    (at..bytes.len()).find(|&quote| bytes[quote] == b'"' && is_closing(quote)).map(|at| at + 1)
-}
-
 impl<'a> Scanner<'a> {
     /// The next byte that is not white space.
     #[inline]
     fn peek(&mut self) -> Result<u8> {
         loop {
-            match *self.text.as_bytes().get(self.at).ok_or(Invalid)? {
-                b' ' | b'\n' | b'\t' | b'\r' => self.at += 1,
-                byte => return Ok(byte),
+            let byte = *self.text.as_bytes().get(self.at).ok_or(Invalid)?;
+            if byte > b' ' || !byte.is_ascii_whitespace() {
+                return Ok(byte);
             }
+            self.at += 1;
         }
     }
 
@@ -92,10 +71,10 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_string(&mut self) -> Result<()> {
         self.expect(b'"')?;
-        self.at = string_end(self.text.as_bytes(), self.at).ok_or(Invalid)?;
+        self.at = strings::end(self.text.as_bytes(), self.at).ok_or(Invalid)?;
         Ok(())
     }
 
@@ -251,7 +230,7 @@ mod tests {
     use crate::json::Json;
 
     fn value() -> impl Strategy<Value = Value> {
-        let text = || r#"[a"\\é\n{\]:,]{0,40}"#;
+        let text = || r#"[a"\\é\n{\]:,]{0,150}"#;
         let leaf = prop_oneof![
             Just(Value::Null),
             any::<bool>().prop_map(Value::from),

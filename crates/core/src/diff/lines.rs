@@ -4,7 +4,7 @@ mod shared;
 
 use std::{ops::Range, sync::Arc};
 
-use crate::compare;
+use crate::{compare, text::lines::without_ends};
 
 /// Unchanged lines shown around a change.
 const CONTEXT: usize = 3;
@@ -70,7 +70,7 @@ impl DiffLines {
         let newline_differs =
             !old.is_empty() && !new.is_empty() && old.ends_with('\n') != new.ends_with('\n');
         let side_without_newline = if old.ends_with('\n') { Sign::Added } else { Sign::Removed };
-        let [old, new] = [old, new].map(|text| text.split_terminator('\n').collect::<Vec<_>>());
+        let [old, new] = [old, new].map(|text| without_ends(text).collect::<Vec<_>>());
         let mut changes = compare::lines(&old, &new);
         let only_newline_differs =
             newline_differs && compare::change_last_line(&old, &new, &mut changes);
@@ -110,7 +110,7 @@ impl DiffLines {
         let (mut lines, mut binary) = (Vec::new(), patch.contains('\0'));
         let mut without_newline = Vec::new();
         let (mut in_hunk, mut numbers, mut start) = (false, None, 0);
-        for line in patch.split_terminator('\n') {
+        for line in without_ends(&patch) {
             let end = start + line.len();
             let sign = match line.bytes().next() {
                 Some(b'@') if line.starts_with("@@") => {

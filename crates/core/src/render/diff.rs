@@ -86,10 +86,10 @@ impl Gutter {
     /// With capacity for `more` bytes.
     fn row(&self, number: Option<usize>, sign: &str, style: Style, more: usize) -> Row {
         let mut row = Row::with_capacity(self.width() + more);
-        let number = number.filter(|_| self.digits > 0).map(|number| number.to_string());
-        let number = number.unwrap_or_default();
+        let mut digits = itoa::Buffer::new();
+        let number = number.filter(|_| self.digits > 0).map_or("", |number| digits.format(number));
         row.pad(self.margin + self.digits.saturating_sub(number.len()));
-        row.push(&number, Style::DIM);
+        row.push(number, Style::DIM);
         row.pad(usize::from(self.digits > 0));
         row.push(sign, style);
         row.pad(1);

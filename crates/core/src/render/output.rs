@@ -2,7 +2,7 @@
 
 use crate::{
     Layout, Row, Style,
-    text::{escape, terminal},
+    text::{escape, lines, terminal},
 };
 
 /// Drops the empty lines at both ends.
@@ -10,13 +10,6 @@ pub(crate) fn trimmed(text: &str) -> &str {
     let text = text.trim_end();
     let first = text.len() - text.trim_start().len();
     &text[text[..first].rfind('\n').map_or(0, |newline| newline + 1)..]
-}
-
-/// Like `split('\n')`, which is much slower on short lines.
-pub(super) fn split_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 pub(super) fn wrap(layout: &Layout, line: &Row, margin: &Row, out: &mut Vec<Row>) {
@@ -32,7 +25,7 @@ pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> u
     if memchr::memchr_iter(b'\n', text.as_bytes()).take(most).count() == most {
         return most + usize::from(!text.is_empty());
     }
-    for line in split_lines(text).filter(|_| !text.is_empty()) {
+    for line in lines::split(text).filter(|_| !text.is_empty()) {
         if rows > most {
             break;
         }
@@ -62,7 +55,7 @@ pub(crate) fn page(
     out: &mut Vec<Row>,
 ) {
     let margin = layout.indent(indent);
-    for line in split_lines(text) {
+    for line in lines::split(text) {
         // Most lines need neither interpreting nor wrapping, and are copied only once.
         let (bytes, plain) = (margin.text().len() + line.len(), line.trim_end_matches(' '));
         if !plain.is_empty() && bytes <= layout.width && escape::is_clean(plain) {

@@ -19,9 +19,17 @@ fn is_unsafe(c: char) -> bool {
 }
 
 pub(crate) fn is_clean(text: &str) -> bool {
-    // Without an early exit the compiler checks many bytes at a time.
-    let printable_ascii = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
-    printable_ascii || !text.contains(is_unsafe)
+    is_printable_ascii(text.as_bytes()) || !text.contains(is_unsafe)
+}
+
+fn is_printable_ascii(bytes: &[u8]) -> bool {
+    // Without an early exit the compiler checks all of a block at once.
+    let all =
+        |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
+    match bytes.last_chunk::<16>() {
+        Some(last) => all(last) && bytes.as_chunks::<16>().0.iter().all(|block| all(block)),
+        None => all(bytes),
+    }
 }
 
 pub(super) fn push_visible(c: char, out: &mut String) {
@@ -64,16 +72,25 @@ pub(crate) fn spell_out(line: &str) -> Cow<'_, str> {
     if is_clean(line) {
         return Cow::Borrowed(line);
     }
-    let (mut out, mut column) = (String::with_capacity(line.len() + 8), 0);
+    Cow::Owned(expand_tabs(line, CODE_TAB))
+}
+
+/// With a tab stop at every `tab` cells, and every other control character made visible.
+pub(super) fn expand_tabs(line: &str, tab: usize) -> String {
+    let (mut out, mut column) = (String::with_capacity(line.len() + 4 * tab), 0);
     for (number, part) in line.split('\t').enumerate() {
         if number > 0 {
-            let spaces = CODE_TAB - column % CODE_TAB;
+            let spaces = tab - column % tab;
             out.extend(std::iter::repeat_n(' ', spaces));
             column += spaces;
         }
         let start = out.len();
-        part.chars().for_each(|c| push_visible(c, &mut out));
+        if is_clean(part) {
+            out.push_str(part);
+        } else {
+            part.chars().for_each(|c| push_visible(c, &mut out));
+        }
         column += wrap::width(&out[start..]);
     }
-    Cow::Owned(out)
+    out
 }

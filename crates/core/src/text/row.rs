@@ -46,6 +46,9 @@ impl Row {
 
     /// Appends another row.
     pub fn append(&mut self, other: &Self) {
+        if other.runs.is_empty() {
+            return self.push_clean(&other.text, Style::PLAIN);
+        }
         self.append_part(other, 0..other.text.len());
     }
 
@@ -107,6 +110,7 @@ impl Row {
 
     /// Appends text that is known to hold no control character. Only `text` may call this, so
     /// that nothing else can put unchecked text into a row.
+    #[inline]
     pub(super) fn push_clean(&mut self, text: &str, style: Style) {
         if text.is_empty() {
             return;

@@ -4,7 +4,7 @@ use vte::{Params, Parser, Perform};
 
 use super::{
     Color, Row, Style,
-    escape::{is_clean, push_visible},
+    escape::{expand_tabs, is_clean, push_visible},
     wrap,
 };
 
@@ -18,7 +18,12 @@ pub(crate) fn interpret(line: &str, style: &mut Style) -> Row {
         row.push_clean(line.trim_end_matches(' '), *style);
         return row;
     }
-    let mut screen = Screen { cells: Vec::new(), start: 0, cursor: 0, styles: vec![*style] };
+    if line.split('\t').all(is_clean) {
+        row.push_clean(expand_tabs(line, OUTPUT_TAB).trim_end_matches(' '), *style);
+        return row;
+    }
+    let mut screen =
+        Screen { cells: Vec::with_capacity(line.len()), start: 0, cursor: 0, styles: vec![*style] };
     Parser::new().advance(&mut screen, line.as_bytes());
     *style = screen.style();
 

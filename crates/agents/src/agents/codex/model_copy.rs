@@ -148,10 +148,20 @@ pub fn unwrapped(output: Json<'_>) -> Json<'_> {
     if output.is_object() { output.parse::<Wrapped>().content } else { output }
 }
 
+/// The start of a long result, if that holds all of its heading. The rest is mostly never drawn.
+fn telling_start(output: Json<'_>) -> Option<Cow<'_, str>> {
+    let start = output.head();
+    let (heading, shown) = start.split_once("\nOutput:\n")?;
+    let is_plain = heading.starts_with("Chunk ID: ") || heading.starts_with("Exit code: ");
+    (is_plain && shown.trim().len() > 100).then_some(start)
+}
+
 /// Returns the outcome, and the session's number if the command is still running.
 pub fn read(tool: &Tool, wrapped: Json, cx: &Context) -> (Outcome, Option<i64>) {
     let output = unwrapped(wrapped);
-    let text = markup::plain(output);
+    let start = telling_start(output);
+    let is_whole = start.is_none();
+    let text = start.unwrap_or_else(|| markup::plain(output).into());
     let first = text.lines().next().unwrap_or_default();
     let last = if first.starts_with("Wall time") {
         text.lines().nth(1).unwrap_or_default()
@@ -178,7 +188,7 @@ pub fn read(tool: &Tool, wrapped: Json, cx: &Context) -> (Outcome, Option<i64>) 
     let mut outcome =
         Outcome::of(if found.session.is_some() { Status::Background } else { status });
     outcome.exit_code = found.exit_code;
-    outcome.has_complaint = tool.has_complaint(&found.text);
+    outcome.has_complaint = tool.has_complaint(if is_whole { &found.text } else { output.raw() });
     if found.exit_code.is_some_and(|code| code != 0)
         && found.text.starts_with("command timed out after ")
     {

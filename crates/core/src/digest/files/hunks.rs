@@ -1,6 +1,9 @@
 //! A patch as hunks that can be applied. Unlike the lines that are drawn, these keep their endings.
 
-use crate::diff::Sign;
+use crate::{
+    diff::Sign,
+    text::lines::{with_ends, without_ends},
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Hunk {
@@ -52,7 +55,7 @@ struct Extent {
 /// `None` if a hunk is not as long as its header says, as in a patch that was cut.
 pub(super) fn parse(patch: &str) -> Option<Vec<Hunk>> {
     let mut hunks: Vec<(Option<[Extent; 2]>, Vec<HunkLine>)> = Vec::new();
-    for line in patch.split_terminator('\n') {
+    for line in without_ends(patch) {
         if line.starts_with("@@") {
             hunks.push((extents(line), Vec::new()));
             continue;
@@ -99,7 +102,7 @@ fn extents(header: &str) -> Option<[Extent; 2]> {
 
 /// Gives hunks without line numbers their places in `text`. Fails unless each has exactly one.
 pub(super) fn place(hunks: &mut [Hunk], text: &str) -> Option<()> {
-    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let lines: Vec<&str> = with_ends(text).collect();
     let mut from = 0;
     for hunk in hunks {
         let old: Vec<&HunkLine> = hunk.old().collect();
@@ -118,7 +121,7 @@ pub(super) fn place(hunks: &mut [Hunk], text: &str) -> Option<()> {
 
 /// Whether `text` has the hunks' new lines in their places, whatever their indentation.
 pub(super) fn lead_to(hunks: &[Hunk], text: &str) -> bool {
-    let (mut lines, mut old_at) = (text.split_terminator('\n'), 0);
+    let (mut lines, mut old_at) = (without_ends(text), 0);
     hunks.iter().all(|hunk| {
         let Some(start) = hunk.start else { return true };
         let Some(between) = start.checked_sub(old_at) else { return false };

@@ -8,7 +8,10 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::hunks::{Hunk, HunkLine};
-use crate::diff::{Fidelity, Sign};
+use crate::{
+    diff::{Fidelity, Sign},
+    text::lines::without_ends,
+};
 
 /// `known` holds exact lines of the file before the edit, and `replaced` the call's old and new
 /// text. Context that cannot be restored is marked. Fails if a changed line cannot be.
@@ -28,7 +31,7 @@ pub(super) fn restore(
 }
 
 fn lines_of<'a>(texts: &[&'a str]) -> impl Iterator<Item = &'a str> {
-    texts.iter().flat_map(|text| text.split_terminator('\n'))
+    texts.iter().flat_map(|text| without_ends(text))
 }
 
 fn without_newline(line: &HunkLine) -> &str {

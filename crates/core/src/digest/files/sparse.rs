@@ -6,7 +6,7 @@ use super::{
     hunks::{Hunk, HunkLine},
     unified::Unified,
 };
-use crate::diff::Sign;
+use crate::{diff::Sign, text::lines::with_ends};
 
 #[derive(Clone, Debug)]
 enum Span {
@@ -28,7 +28,7 @@ pub(super) struct Sparse {
 impl Sparse {
     /// What the hunks make of `text`, if they fit it.
     pub fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
-        let spans = text.split_inclusive('\n').map(|line| Span::Kept(line.into())).collect();
+        let spans = with_ends(text).map(|line| Span::Kept(line.into())).collect();
         let (file, _) = Self { spans, ends: true }.apply(hunks)?;
         Some(file.present_lines().collect())
     }
@@ -92,7 +92,7 @@ impl Sparse {
 
     /// The whole original, given the whole present file. `None` if that is not as expected.
     pub fn original(&self, present: &str) -> Option<String> {
-        let (mut lines, mut original) = (present.split_inclusive('\n'), String::new());
+        let (mut lines, mut original) = (with_ends(present), String::new());
         for span in &self.spans {
             match span {
                 Span::Unseen(count) => {

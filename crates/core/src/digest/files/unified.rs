@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, ops::Range};
 
-use crate::compare;
+use crate::{compare, text::lines};
 
 const CONTEXT: usize = 3;
 
@@ -17,7 +17,7 @@ pub(super) struct Unified {
 
 impl Unified {
     pub fn between(old: &str, new: &str) -> Self {
-        let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let [old, new] = [old, new].map(|text| lines::with_ends(text).collect::<Vec<_>>());
         let mut unified = Self::default();
         unified.compare(&old, &new, [0, 0], true);
         unified

@@ -157,7 +157,7 @@ impl Listing {
 /// The lines of output as a terminal would leave them.
 pub(super) fn output_rows(text: &str, mask: &mut dyn Mask) -> Vec<Row> {
     let mut style = Style::PLAIN;
-    let lines = output::split_lines(output::trimmed(text));
+    let lines = crate::text::lines::split(output::trimmed(text));
     let mut rows: Vec<Row> = lines.map(|line| terminal::interpret(line, &mut style)).collect();
     rows.truncate(rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1));
     rows.drain(..rows.iter().take_while(|row| row.is_empty()).count());
