@@ -89,6 +89,9 @@ pub struct Print {
     /// Columns to draw in [default: the terminal's, or else 100]
     #[arg(long, value_name = "N", value_parser = width)]
     pub width: Option<usize>,
+    /// Exit with 3 if the run ended in an error, was cut off or never finished
+    #[arg(long)]
+    pub check: bool,
     #[command(flatten)]
     pub drawing: Drawing,
 }

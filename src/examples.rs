@@ -50,7 +50,8 @@ pub fn program() -> String {
     ]);
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \
-         0 if the input was drawn, 1 if it could not be read or recognised, 2 for wrong usage"
+         0 if the input was drawn, 1 if it could not be read or recognised, 2 for wrong usage;\n  \
+         with --check, 3 if the run did not end well"
     )
 }
 

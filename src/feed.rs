@@ -1,5 +1,7 @@
 //! Where a conversation comes from, and the way from its bytes into a transcript.
 
+mod ending;
+
 use std::{
     fs::File,
     io::{self, Read},
@@ -13,6 +15,7 @@ use toolfold_agents::internal::{
 };
 use toolfold_core::{Event, Transcript};
 
+use self::ending::Ending;
 use crate::{
     error::{Error, Result, ResultExt},
     platform,
@@ -106,6 +109,7 @@ pub struct Feed {
     name: String,
     reader: Reader,
     events: Vec<Event>,
+    ending: Ending,
     pub transcript: Transcript,
 }
 
@@ -124,7 +128,13 @@ impl Feed {
         if let Some(path) = path {
             reader = reader.at(path);
         }
-        Self { name: name.to_owned(), reader, events: Vec::new(), transcript }
+        Self {
+            name: name.to_owned(),
+            reader,
+            events: Vec::new(),
+            ending: Ending::default(),
+            transcript,
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
@@ -140,7 +150,10 @@ impl Feed {
     }
 
     fn apply(&mut self, result: Result<(), toolfold_agents::Error>) -> Result<()> {
-        self.events.drain(..).for_each(|event| self.transcript.apply(event));
+        for event in self.events.drain(..) {
+            self.ending.follow(&event);
+            self.transcript.apply(event);
+        }
         result.map_err(|error| {
             Error::new(format!("{} {}", self.name, error.cause())).hint_below(error.hint())
         })
@@ -152,6 +165,11 @@ impl Feed {
         let mut preview = self.transcript.clone();
         held.into_iter().for_each(|event| preview.apply(event));
         Some(preview)
+    }
+
+    /// After [`finish`](Self::finish): why the run cannot be said to have ended well.
+    pub fn fault(&self) -> Option<&'static str> {
+        self.ending.fault(self.reader.marks_ends(), self.reader.was_cut())
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {

@@ -23,11 +23,18 @@ pub fn is_dumb_terminal() -> bool {
     std::env::var_os("TERM").is_some_and(|term| term == "dumb")
 }
 
+fn wants_color() -> bool {
+    let value = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let is_on = |name| value(name).is_some_and(|value| value != "0" && value != "false");
+    let is_forced = is_on("FORCE_COLOR") || is_on("CLICOLOR_FORCE");
+    value("NO_COLOR").is_none()
+        && (is_forced || (io::stdout().is_terminal() && !is_dumb_terminal()))
+}
+
 impl Look {
     pub fn new(drawing: &Drawing, settings: &Settings) -> Self {
-        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let color = match drawing.color {
-            When::Auto => io::stdout().is_terminal() && !is_unwanted && !is_dumb_terminal(),
+            When::Auto => wants_color(),
             when => when == When::Always,
         };
         let mut layout =

@@ -1,5 +1,6 @@
 //! The `toolfold` program. `docs/architecture.md` has the map.
 
+mod actions;
 mod chat;
 mod cli;
 mod commands;
@@ -63,7 +64,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
 
 /// Prints a file or a pipe. With neither, it offers the saved conversations.
 fn run_without_command(arguments: cli::Print) -> Result<ExitCode> {
-    if arguments.file.is_none() && io::stdin().is_terminal() {
+    if arguments.file.is_none() && !arguments.check && io::stdin().is_terminal() {
         return if io::stdout().is_terminal() {
             commands::view::run(None, false, arguments.drawing)
         } else {

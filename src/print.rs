@@ -20,11 +20,21 @@ use crate::{
     threads,
 };
 
+/// The exit status of a run that has not ended well, if that is checked.
+const FAULTY: u8 = 3;
+
+/// Whether the exit status says how the run has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Check {
+    Ending,
+    Nothing,
+}
+
 /// Without a `width`, it is the terminal's or else [`DEFAULT_WIDTH`].
-pub fn run(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode> {
+pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Result<ExitCode> {
     let is_screen = io::stdout().is_terminal() && !look::is_dumb_terminal();
     if source.is_live && is_screen {
-        return live::run(source, width, look);
+        return live::run(source, width, look, check);
     }
     let own_width = io::stdout().is_terminal().then(|| terminal::size().0);
     let layout = look.layout.clone().width(width.or(own_width).unwrap_or(DEFAULT_WIDTH));
@@ -39,14 +49,30 @@ pub fn run(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode>
         for block in &blocks {
             out.push(&renderer.rows(&layout, block));
         }
-        out.flush()?;
+        match out.flush() {
+            // A reader that has seen enough must not turn a failure into a success.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && check == Check::Ending => {}
+            written => written?,
+        }
     }
-    decoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    Ok(ExitCode::SUCCESS)
+    let fault = decoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    Ok(check.status(fault))
 }
 
-/// Passes on the blocks that each read settles, until `send` returns false.
-fn decode(source: Source, send: impl Fn(Vec<Block>) -> bool) -> Result<()> {
+impl Check {
+    fn status(self, fault: Option<&str>) -> ExitCode {
+        match fault.filter(|_| self == Self::Ending) {
+            Some(fault) => {
+                terminal::warn(fault);
+                FAULTY.into()
+            }
+            None => ExitCode::SUCCESS,
+        }
+    }
+}
+
+/// Passes on the blocks that each read settles, until `send` returns false. Returns the run's fault.
+fn decode(source: Source, send: impl Fn(Vec<Block>) -> bool) -> Result<Option<&'static str>> {
     let mut feed = Feed::new(
         &source.name,
         source.path.as_deref(),
@@ -67,10 +93,11 @@ fn decode(source: Source, send: impl Fn(Vec<Block>) -> bool) -> Result<()> {
         }
     });
     if let Ok(Some(pushed)) = read {
-        return pushed;
+        return pushed.map(|()| None);
     }
     // What was read before an error is still drawn.
     let finished = feed.finish();
     pass_on(&mut feed);
-    read.with_context(|| format!("cannot read {}", source.name)).and(finished)
+    read.with_context(|| format!("cannot read {}", source.name)).and(finished)?;
+    Ok(feed.fault())
 }

@@ -14,7 +14,7 @@ use std::{
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use toolfold_core::{Row, Style};
 
-use crate::platform;
+use crate::{actions, platform};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -133,7 +133,9 @@ pub fn size() -> (usize, usize) {
 
 /// Writes to stderr. Messages quote the input, so they too pass the boundary for foreign text.
 pub fn warn(message: &str) {
-    let lines: Vec<String> =
-        message.lines().map(|line| Row::styled(line, Style::PLAIN).to_string()).collect();
+    let lines: Vec<String> = message
+        .lines()
+        .map(|line| actions::defused(&Row::styled(line, Style::PLAIN)).to_string())
+        .collect();
     let _ = writeln!(io::stderr(), "toolfold: {}", lines.join("\n"));
 }

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 #[derive(Args, Clone, Default)]
 pub struct Drawing {
-    /// When to use colours; auto honours NO_COLOR
+    /// When to use colours; auto honours NO_COLOR and FORCE_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: When,
     /// Rows that a finished group of calls may take, 0 for no limit [default: 100]

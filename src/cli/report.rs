@@ -63,7 +63,7 @@ pub struct Output {
     /// Columns to draw in [default: the terminal's, or else 100]
     #[arg(long, value_name = "N", value_parser = width)]
     pub width: Option<usize>,
-    /// When to use colours; auto honours NO_COLOR
+    /// When to use colours; auto honours NO_COLOR and FORCE_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: When,
     /// Draw signs and rules in ASCII

@@ -54,5 +54,5 @@ pub fn run(width: Option<usize>, drawing: &Drawing) -> Result<ExitCode> {
     let bytes: Box<dyn Read + Send> =
         if is_live { Box::new(Player { rest, is_in_command: false }) } else { Box::new(rest) };
     let source = Source { name: "the demo".to_owned(), path: None, found_at: None, bytes, is_live };
-    print::run(source, width, Look::new(drawing, &Settings::load()?))
+    print::run(source, width, Look::new(drawing, &Settings::load()?), print::Check::Nothing)
 }

@@ -6,6 +6,7 @@ use toolfold_core::internal::Digest;
 
 use super::reporting;
 use crate::{
+    actions,
     cli::report::Export,
     error::{Result, ResultExt},
     export::{self, Format, Masker, destination::Destination},
@@ -25,7 +26,10 @@ pub fn run(arguments: &Export) -> Result<ExitCode> {
     let mut write = |out: &mut dyn io::Write| export::write(format, &report, &mut masker, out);
     match destination {
         Some(destination) => destination.fill(write)?,
-        None => write(&mut io::stdout().lock()).context("cannot write the export")?,
+        None => {
+            let escapes = if format == Format::Html { ["&#58;", "&#91;"] } else { [r"\:", r"\["] };
+            write(&mut actions::Document::new(escapes)).context("cannot write the export")?
+        }
     }
     if !arguments.no_redact {
         terminal::warn(&masker.tally());

@@ -2,9 +2,17 @@
 
 use std::process::ExitCode;
 
-use crate::{cli, error::Result, feed::Source, look::Look, print, settings::Settings};
+use crate::{
+    cli,
+    error::Result,
+    feed::Source,
+    look::Look,
+    print::{self, Check},
+    settings::Settings,
+};
 
 pub fn run(arguments: &cli::Print) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &Settings::load()?);
-    print::run(Source::open(arguments.file.as_deref())?, arguments.width, look)
+    let check = if arguments.check { Check::Ending } else { Check::Nothing };
+    print::run(Source::open(arguments.file.as_deref())?, arguments.width, look, check)
 }

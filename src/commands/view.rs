@@ -25,7 +25,7 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<Exit
         return if picks {
             list::run(&cli::find::List::default())
         } else {
-            print::run(Source::open(file.as_deref())?, None, look)
+            print::run(Source::open(file.as_deref())?, None, look, print::Check::Nothing)
         };
     }
     let start = if !picks {

@@ -10,7 +10,7 @@ use toolfold_core::{
     Block, BlockKind, CallResult, CallView, Category, Diff, Layout, Status,
     internal::{
         LineCounts, Report,
-        export::{Facts, Mask, Outliner, without_controls},
+        export::{Facts, Mask, Outliner, is_by_user, without_controls},
         shown_result,
     },
 };
@@ -98,7 +98,7 @@ impl Lines<'_> {
             "reason": reason,
             "time": facts.started.and_then(stamp),
             "duration_seconds": facts.duration.map(|time| time.as_millis() as f64 / 1e3),
-            "by_user": facts.is_by_user.then_some(true),
+            "by_user": is_by_user(call).then_some(true),
             "continues": facts.is_continuation.then_some(true),
             "result": result,
             "diffs": diffs,

@@ -9,6 +9,7 @@ use std::{
 use toolfold_agents::internal::input::Backing;
 use toolfold_core::{Event, Transcript};
 
+use super::Check;
 use crate::{
     error::{Result, ResultExt},
     feed::{Feed, Source},
@@ -26,7 +27,7 @@ enum Message {
     Signal(Signal),
 }
 
-pub fn run(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode> {
+pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Result<ExitCode> {
     let mut feed =
         Feed::new(&source.name, None, Backing::Memory, Transcript::without_hidden_results());
     let name = source.name;
@@ -49,12 +50,13 @@ pub fn run(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode>
         };
         let message = messages.recv_timeout(wait);
         feed.transcript.set_time(start.elapsed());
-        let mut end = None;
+        let (mut end, mut fault) = (None, None);
         match message {
             Ok(Message::Input(Chunk::Bytes(bytes))) => end = feed.push(&bytes).err().map(Err),
             Ok(Message::Input(Chunk::End(read))) => {
                 let read = read.with_context(|| format!("cannot read {name}"));
                 end = Some(read.and(feed.finish()).map(|()| ExitCode::SUCCESS));
+                fault = feed.fault();
             }
             Ok(Message::Signal(Signal::Resize)) => screen.invalidate(),
             Ok(Message::Signal(Signal::Suspend)) => {
@@ -83,7 +85,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look) -> Result<ExitCode>
             warnings.iter().for_each(|warning| terminal::warn(warning));
         }
         if let Some(end) = end {
-            return end;
+            return end.map(|code| if fault.is_some() { check.status(fault) } else { code });
         }
         is_dirty = start.elapsed() < next_frame && !screen.has_backlog();
         if !is_dirty {

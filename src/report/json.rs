@@ -74,9 +74,9 @@ pub fn present(mut object: Value) -> Value {
     object
 }
 
-/// The value on a line of its own.
+/// The value on a line of its own. The runner of GitHub Actions would take `##[` for a command.
 pub fn inert(value: &Value) -> String {
-    escape_controls(&value.to_string()) + "\n"
+    escape_controls(&value.to_string()).replace("##[", r"##\u005b") + "\n"
 }
 
 /// JSON allows these characters as they are, but a terminal may act on them.

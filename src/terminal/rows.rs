@@ -4,6 +4,8 @@ use std::io;
 
 use toolfold_core::Row;
 
+use crate::actions;
+
 /// Collects rows as text, ready to be written.
 pub struct RowWriter {
     text: String,
@@ -29,7 +31,7 @@ impl RowWriter {
     }
 
     pub fn push(&mut self, rows: &[Row]) {
-        for row in rows {
+        for row in rows.iter().map(actions::defused) {
             if self.color {
                 row.write_ansi(&mut self.text);
             } else {

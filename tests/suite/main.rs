@@ -7,6 +7,7 @@ mod awkward;
 mod cases;
 mod chat;
 mod churn;
+mod ci;
 mod drawings;
 mod export;
 mod keyboard;

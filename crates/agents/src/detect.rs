@@ -69,6 +69,10 @@ impl Detector {
         self.current.is_some()
     }
 
+    pub fn marks_ends(&self) -> bool {
+        self.current.as_ref().is_some_and(|(_, decoder)| decoder.marks_ends())
+    }
+
     pub fn has_evidence(&self) -> bool {
         self.is_decided() || !self.waiting.is_empty()
     }

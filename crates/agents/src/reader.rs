@@ -97,6 +97,16 @@ impl Reader {
         }
     }
 
+    /// Whether the input is sure to say when its present turn has ended.
+    pub fn marks_ends(&self) -> bool {
+        self.records.detector.marks_ends()
+    }
+
+    /// Whether the input has ended in the middle of a record.
+    pub fn was_cut(&self) -> bool {
+        self.framer.was_cut()
+    }
+
     /// What would be drawn if the input ended here, and a later record could still change.
     pub fn held(&self) -> Vec<Event> {
         self.records.detector.held()

@@ -20,8 +20,6 @@ pub struct Facts<'a> {
     pub duration: Option<Duration>,
     /// Whether it continues a call of an earlier block.
     pub is_continuation: bool,
-    /// Whether the user ran it.
-    pub is_by_user: bool,
     /// The changes that did happen. Each has its counts and masked hunks, unless it is binary.
     pub changes: Vec<(&'a Diff, Option<(LineCounts, String)>)>,
     /// The conversation of its subagent, with a block for each message.
@@ -44,9 +42,13 @@ impl<'a> Facts<'a> {
             started: call.stamp,
             duration: call.duration.filter(|time| call.stamp.is_some() || !time.is_zero()),
             is_continuation: call.timing == Timing::Late,
-            is_by_user: call.by_user,
             changes: call.diffs.iter().filter(|_| fold::shows_changes(call)).map(change).collect(),
             subagent,
         }
     }
+}
+
+/// Whether the user ran the call.
+pub fn is_by_user(call: CallView) -> bool {
+    call.0.by_user
 }

@@ -133,7 +133,7 @@ pub mod internal {
     pub mod export {
         pub use crate::{
             digest::kept::Kept,
-            facts::Facts,
+            facts::{Facts, is_by_user},
             render::{
                 markdown::{unsaid, without_data},
                 outline::{Heading, Line, Listing, Node, Outliner, Place, Stretch},

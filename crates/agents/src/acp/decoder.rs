@@ -107,6 +107,10 @@ impl Decoder for Acp {
     fn held(&self) -> Vec<Event> {
         self.session.held()
     }
+
+    fn marks_ends(&self) -> bool {
+        !self.session.is_idle()
+    }
 }
 
 impl Acp {

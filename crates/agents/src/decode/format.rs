@@ -40,6 +40,11 @@ pub trait Decoder: Send {
         Vec::new()
     }
 
+    /// Whether the input is sure to say when its present turn has ended. Many logs just stop.
+    fn marks_ends(&self) -> bool {
+        false
+    }
+
     fn finish(&mut self, cx: &mut Context) {
         cx.events.extend(self.held());
     }

@@ -87,7 +87,12 @@ impl Framer {
         while self.step(true, sink).is_some() {}
         if std::mem::take(&mut self.container) == Container::Document && !self.was_cut {
             self.skipped("the input ends in the middle of a document", sink);
+            self.was_cut = true;
         }
+    }
+
+    pub fn was_cut(&self) -> bool {
+        self.was_cut
     }
 
     /// The warning for input that was not valid text.

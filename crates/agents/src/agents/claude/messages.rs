@@ -56,6 +56,7 @@ pub struct Messages {
     accounts: Accounts,
     user: User,
     has_messages: bool,
+    is_stream: bool,
     /// Whether the turn has shown why it ended, which its closing record would repeat.
     explained: bool,
     /// Whether the last thing was a compaction, of which the summary that follows is part.
@@ -82,6 +83,7 @@ impl Decoder for Messages {
             cx.set_directory(&line.cwd.text());
         }
         if is_message {
+            self.is_stream = line.stream_id.exists() && !line.session_id.exists();
             self.release_early(
                 |early| early.age >= MOST_EARLY || early.uuid == line.parent_uuid.raw(),
                 cx,
@@ -103,6 +105,10 @@ impl Decoder for Messages {
         self.decide_new_turn(cx);
         self.calls.finish(cx);
     }
+
+    fn marks_ends(&self) -> bool {
+        self.is_stream
+    }
 }
 
 impl Messages {
@@ -121,6 +127,7 @@ impl Messages {
             accounts: Accounts::default(),
             user: User::default(),
             has_messages: false,
+            is_stream: false,
             explained: false,
             compacted: false,
         }

@@ -36,6 +36,9 @@ wire! {
         pub uuid: Json<'a>,
         pub parent_uuid: Json<'a>,
         pub session_id: Json<'a>,
+        /// A stream has it in place of `sessionId`.
+        #[serde(rename = "session_id")]
+        pub stream_id: Json<'a>,
         pub timestamp: Json<'a>,
         #[serde(rename = "written_at")]
         pub written_at: Json<'a>,

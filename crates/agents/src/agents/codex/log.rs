@@ -157,6 +157,10 @@ impl Decoder for Log {
             _ => Vec::new(),
         }
     }
+
+    fn marks_ends(&self) -> bool {
+        self.turn != Turn::None
+    }
 }
 
 impl Log {

@@ -85,6 +85,10 @@ impl Decoder for Stream {
         }
         Ok(())
     }
+
+    fn marks_ends(&self) -> bool {
+        true
+    }
 }
 
 impl Stream {

@@ -141,6 +141,10 @@ impl Decoder for Records {
     fn held(&self) -> Vec<Event> {
         self.calls.announced_ends()
     }
+
+    fn marks_ends(&self) -> bool {
+        true
+    }
 }
 
 impl Records {

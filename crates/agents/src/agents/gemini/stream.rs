@@ -155,6 +155,10 @@ impl Decoder for Stream {
         }
         Ok(())
     }
+
+    fn marks_ends(&self) -> bool {
+        true
+    }
 }
 
 /// The single object only counts the calls.

@@ -159,6 +159,10 @@ impl Decoder for Parts {
         calls.sort_by(|a, b| a.0.cmp(&b.0));
         calls.into_iter().map(|(_, call)| call.into()).collect()
     }
+
+    fn marks_ends(&self) -> bool {
+        true
+    }
 }
 
 impl Parts {

@@ -227,6 +227,10 @@ impl Decoder for Records {
         }
         Ok(())
     }
+
+    fn marks_ends(&self) -> bool {
+        true
+    }
 }
 
 impl Records {
