@@ -5,6 +5,7 @@
 //! what the user writes, the [`questions`] that wait for an answer, and the user's own [`shell`].
 //! [`host`] carries out its effects, and either [`screen`] or [`plain`] is the loop around the two.
 
+mod briefing;
 mod composer;
 mod connection;
 mod context;
@@ -26,7 +27,10 @@ use std::{
     sync::mpsc,
 };
 
-pub use self::connection::{Goal, SessionId};
+pub use self::{
+    briefing::Briefing,
+    connection::{Goal, SessionId},
+};
 use self::{
     composer::{Composer, Delivery},
     connection::{Connection, Preferences},
@@ -48,6 +52,8 @@ pub struct Setup {
     pub is_named: bool,
     pub goal: Goal,
     pub prompt: Option<String>,
+    /// It goes with the first prompt.
+    pub briefing: Option<Briefing>,
     /// The file that gets the raw protocol.
     pub record: Option<PathBuf>,
     /// Whether to append lines even on a terminal that could redraw.
@@ -73,7 +79,10 @@ pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
     if let Some(prompt) = setup.prompt {
         composer.enqueue(prompt, Delivery::Queued);
     }
-    let chat = Chat::start(connection, composer);
+    let mut chat = Chat::start(connection, composer);
+    if let Some(briefing) = setup.briefing {
+        chat.brief(briefing);
+    }
 
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();

@@ -123,6 +123,7 @@ pub fn chat() -> String {
   toolfold chat {first}
   toolfold chat {second} 'why does the build fail?'
   toolfold chat {third} --continue
+  toolfold chat {second} --from conversation.jsonl
   toolfold chat -- my-agent --acp"
     )
 }

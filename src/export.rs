@@ -3,6 +3,7 @@
 //! Markdown and HTML only spell out the core's outline, which has applied the rules and the mask.
 //! Each format has one place where foreign text becomes its own.
 
+pub mod briefing;
 pub mod destination;
 mod html;
 mod json;

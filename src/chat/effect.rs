@@ -64,6 +64,8 @@ pub enum Request {
     View,
     /// Appends the summary or the net change.
     Report(Page),
+    /// Appends the briefing.
+    Briefing,
     Suspend,
     /// The user is needed, and may be looking elsewhere.
     Bell,

@@ -117,6 +117,12 @@ impl Plain<'_> {
                         self.host.report(page, self.look, (self.width(), report::DEFAULT_HEIGHT));
                     self.append(&rows)?;
                 }
+                Request::Briefing => {
+                    self.write()?;
+                    let rows =
+                        self.host.chat.briefing().map(|briefing| briefing.rows(&self.layout()));
+                    self.append(&rows.unwrap_or_default())?;
+                }
                 Request::SignIn(invocation) => {
                     self.host.sign_in(invocation);
                     return Ok(true);

@@ -204,6 +204,12 @@ impl Screen<'_> {
                     let size = (self.size.0, self.size.1.saturating_sub(COMPOSER_ROWS));
                     self.inline.settle(&self.host.report(page, self.look, size));
                 }
+                Request::Briefing => {
+                    self.settle();
+                    let layout = self.look.layout.clone().width(self.size.0);
+                    let rows = self.host.chat.briefing().map(|briefing| briefing.rows(&layout));
+                    self.inline.settle(&rows.unwrap_or_default());
+                }
                 Request::Edit(text) => {
                     self.lend_terminal(Mode::Normal)?;
                     self.host.edit(&text);

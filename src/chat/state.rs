@@ -16,6 +16,7 @@ use std::time::Duration;
 use toolfold_core::{Block, Transcript};
 
 use super::{
+    briefing::Briefing,
     composer::{Composer, Panel},
     connection::{Connection, Phase},
     context::Context,
@@ -48,6 +49,7 @@ pub struct Chat {
     composer: Composer,
     questions: Questions,
     shell: Shell,
+    briefing: Option<Briefing>,
     context: Context,
     focus: Focus,
     geometry: Geometry,
@@ -65,6 +67,7 @@ impl Chat {
             composer,
             questions: Questions::default(),
             shell: Shell::default(),
+            briefing: None,
             context,
             focus: Focus::Draft,
             geometry: Geometry::default(),
@@ -86,6 +89,10 @@ impl Chat {
 
     pub fn shell(&self) -> &Shell {
         &self.shell
+    }
+
+    pub fn briefing(&self) -> Option<&Briefing> {
+        self.briefing.as_ref()
     }
 
     pub fn context(&self) -> &Context {

@@ -19,6 +19,9 @@ pub struct Chat {
     /// Resume the conversation with this id, or pick one
     #[arg(short, long, value_name = "ID", num_args = 0..=1)]
     pub resume: Option<Option<String>>,
+    /// Hand over: brief the agent on this conversation, a file or an id, with the first prompt
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub from: Option<PathBuf>,
     /// Work in this one of the agent's modes, such as `plan`; a wrong name lists them
     #[arg(long, value_name = "NAME")]
     pub mode: Option<String>,

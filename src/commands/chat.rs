@@ -5,13 +5,15 @@ mod choice;
 use std::{path::Path, process::ExitCode};
 
 use clap::{CommandFactory, error::ErrorKind};
-use toolfold_core::Row;
+use toolfold_core::{Row, internal::Digest};
 
+use super::reporting;
 use crate::{
-    chat::{self, Goal, SessionId, Setup},
+    chat::{self, Briefing, Goal, SessionId, Setup},
     cli,
     error::{Result, ResultExt},
-    examples,
+    examples, export,
+    feed::Source,
     look::Look,
     settings::{Launch, Settings},
     terminal::rows::RowWriter,
@@ -23,6 +25,7 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     let (mut launch, prompt) = agent_and_prompt(&arguments, &settings, &look)?;
     launch.mode = arguments.mode.or(launch.mode);
     launch.model = arguments.model.or(launch.model);
+    let briefing = arguments.from.as_deref().map(briefing).transpose()?;
     let keeps_all_rows = arguments.drawing.max_rows.or(settings.max_rows) == Some(0);
     let goal = match arguments.resume {
         _ if arguments.latest => Goal::Latest,
@@ -32,8 +35,8 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
     };
     let (name, is_named) = (launch.name.clone(), arguments.command.is_empty());
     let (record, plain) = (arguments.record, arguments.plain);
-    let outcome =
-        chat::run(Setup { launch, is_named, goal, prompt, record, plain, keeps_all_rows }, &look)?;
+    let setup = Setup { launch, is_named, goal, prompt, briefing, record, plain, keeps_all_rows };
+    let outcome = chat::run(setup, &look)?;
 
     if let Some(id) = outcome.resumable {
         let mut out = RowWriter::new(look.color);
@@ -44,6 +47,13 @@ pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
         out.flush()?;
     }
     Ok(outcome.status.into())
+}
+
+fn briefing(conversation: &Path) -> Result<Briefing> {
+    let digest = Digest::default().keeping_blocks();
+    let report = reporting::read_source(Source::open(Some(conversation))?, digest)?;
+    let text = export::briefing::text(&report, &mut export::masker(&report));
+    Ok(Briefing::new(report.agent, text))
 }
 
 /// Tells the agent from the first prompt, since either may be left out.

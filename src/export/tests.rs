@@ -5,7 +5,7 @@ use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::Value;
 use toolfold_core::{
     Call, Diff, Event, Status,
-    internal::{Digest, Scope},
+    internal::{Digest, Report, Scope},
 };
 
 use super::{Format, Masker};
@@ -28,11 +28,15 @@ const ELEMENTS: &str = "html head meta title style body header nav main section 
 const ATTRIBUTES: &str = "lang charset http-equiv content name id class href style open data-n start \
     type checked disabled align aria-label";
 
-fn export(format: Format, events: &[Event]) -> String {
+fn report(events: &[Event]) -> Report {
     let mut digest = Digest::new(Scope::Whole).keeping_blocks();
     digest.apply(Event::Directory("/home/ada/shop".to_owned()));
     events.iter().cloned().for_each(|event| digest.apply(event));
-    let (report, mut out) = (digest.finish().unwrap(), Vec::new());
+    digest.finish().unwrap()
+}
+
+fn export(format: Format, events: &[Event]) -> String {
+    let (report, mut out) = (report(events), Vec::new());
     super::write(format, &report, &mut Masker::new("", &report.directory), &mut out).unwrap();
     String::from_utf8(out).unwrap()
 }
@@ -272,4 +276,37 @@ fn the_page_keeps_colours_and_marks_the_words_that_changed() {
     ] {
         assert!(page.contains(part), "{part} in {page}");
     }
+}
+
+#[test]
+fn a_briefing_is_masked_and_bounded_and_keeps_the_first_and_the_latest_prompts() {
+    let (long, mut events) = ("語".repeat(5000), Vec::new());
+    for turn in 1..=80 {
+        let call = |name: &str| format!("{name}{turn} {long}");
+        let edit = Call::new(call("edit")).name("Edit").status(Status::Succeeded);
+        events.extend([
+            Event::Prompt(format!("Task {turn}: {long} with API_TOKEN=abc123")),
+            edit.diff(Diff::between(call("/home/ada/file"), "a\n", "b\n")).into(),
+            shell(&call("failing"), &call("./failing"), &long).exit_code(1).into(),
+            shell(&call("first"), &call("./mended"), &long).exit_code(1).into(),
+            shell(&call("second"), &call("./mended"), "").into(),
+            Call::new(call("stopped"))
+                .name("Shell")
+                .subject(call("rm"))
+                .status(Status::Rejected)
+                .into(),
+            Event::Plan(vec![toolfold_core::Step::pending(call("step")); 50]),
+            Event::Text(format!("Answer {turn}. {long} The end.")),
+            Event::Error(long.clone()),
+        ]);
+    }
+    let report = report(&events);
+    let text = super::briefing::text(&report, &mut Masker::new("", &report.directory));
+    assert!(text.len() <= 32 << 10, "{}", text.len());
+    for part in
+        ["1. Task 1:", "80. Task 80:", "80 files changed", "./failing80", "Answer 80.", "The end."]
+    {
+        assert!(text.contains(part), "{part}");
+    }
+    assert!(!text.contains("Task 2:") && !text.contains("abc123") && !text.contains("ada"));
 }

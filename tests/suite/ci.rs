@@ -33,7 +33,8 @@ fn every_agents_whole_run_passes_and_none_that_stops_half_way() {
         let text = fs::read_to_string(&file).unwrap();
         assert_eq!(checked(&text), (0, String::new()), "{file}");
         // Up to the end of the line that begins the last write, and up to its middle.
-        let at = text.find("CHANGELOG.md").unwrap();
+        let calls = text.find("test.sh").unwrap();
+        let at = calls + text[calls..].find("CHANGELOG.md").unwrap();
         let end = at + text[at..].find('\n').unwrap_or(0);
         for part in [&text[..end], &text[..at]] {
             assert_eq!((checked(part).0, run(&["print"], part).code), (3, 0), "{file}");

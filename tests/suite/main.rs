@@ -10,6 +10,7 @@ mod churn;
 mod ci;
 mod drawings;
 mod export;
+mod handover;
 mod keyboard;
 mod limits;
 mod list;

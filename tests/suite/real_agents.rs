@@ -291,6 +291,46 @@ fn is_answered(agent: &str, tool: &str) {
     run.quit_having_drawn(&["toward zero"]);
 }
 
+/// Another agent works and leaves its log. From that alone, this one's model learns what was done.
+fn takes_over(second: &str) {
+    let (home, first) = (Home::new(), if second == "claude" { "codex" } else { "claude" });
+    let mut run = Run::start(&home, first, "fix-bug", &[]);
+    run.turn(0, |screen| screen.contains(IDLE));
+    let task = run.prompts[0].clone();
+    run.quit_having_drawn(&["passed, 0 failed"]);
+    let mut find = home.command("find");
+    let logs = find.args([
+        "dev",
+        "-name",
+        "*.jsonl",
+        "(",
+        "-path",
+        "*/projects/*",
+        "-o",
+        "-path",
+        "*/sessions/*",
+        ")",
+    ]);
+    let logs = String::from_utf8(logs.output().unwrap().stdout).unwrap();
+    let log = fs::read(home.path().join(logs.lines().next().unwrap())).unwrap();
+
+    let home = Home::new();
+    home.write("earlier.jsonl", log);
+    let threads = [("Carry on", json!([{"text": "Taken over."}]))];
+    let mut run = Run::scripted(&home, second, &threads, &["--from", "/home/earlier.jsonl"]);
+    run.terminal.shows("KB  attached");
+    run.turn(0, |screen| screen.contains("Taken over.") && screen.contains(IDLE));
+    run.quit_having_drawn(&["Sent with a briefing"]);
+    for text in [&task, "CHANGELOG.md  +3 -0", "All 4 checks pass"] {
+        assert_eq!(times_heard(&home, text), 1, "{text}");
+    }
+
+    let run = Run::scripted(&home, second, &threads, &["--continue"]);
+    run.terminal.shows("Taken over.");
+    assert!(!run.terminal.history().contains("CHANGELOG.md"), "{}", run.terminal.history());
+    run.quit_having_drawn(&["> Carry on\n", "Sent with a briefing"]);
+}
+
 macro_rules! real {
     ($($name:ident: $test:expr;)*) => {$(
         #[test]
@@ -307,6 +347,7 @@ macro_rules! agents {
             real! {
                 works: super::work_with(stringify!($agent));
                 is_steered: super::is_steered(stringify!($agent));
+                takes_over: super::takes_over(stringify!($agent));
                 is_redirected: super::is_redirected(stringify!($agent));
                 gets_files_in_its_mode: super::gets_files_in_its_mode(stringify!($agent));
             }
@@ -321,6 +362,7 @@ mod pi {
     real! {
         works: super::work_with("pi");
         is_steered: super::is_steered("pi");
+        takes_over: super::takes_over("pi");
         gets_files_in_its_mode: super::gets_files_in_its_mode("pi");
     }
 }

@@ -64,7 +64,7 @@ pub mod internal {
     }
 
     pub mod attachments {
-        pub use crate::decode::attachments::Report;
+        pub use crate::decode::attachments::{Report, briefing};
     }
 
     pub mod input {

@@ -19,6 +19,7 @@ pub enum Command {
     Resume,
     View,
     Report(Page),
+    Briefing,
     Login,
     Restart,
     Quit,
@@ -32,6 +33,7 @@ impl Command {
             | Self::Queue
             | Self::View
             | Self::Report(_)
+            | Self::Briefing
             | Self::Restart
             | Self::Quit => true,
             Self::Mode | Self::Model | Self::Options => is_in_turn,
@@ -40,7 +42,7 @@ impl Command {
     }
 }
 
-const OURS: [(&str, Command, &str); 13] = [
+const OURS: [(&str, Command, &str); 14] = [
     ("help", Command::Help, "Show the keys"),
     ("mode", Command::Mode, "Choose what the agent may do without asking"),
     ("model", Command::Model, "Choose the model"),
@@ -51,6 +53,7 @@ const OURS: [(&str, Command, &str); 13] = [
     ("view", Command::View, "Open the conversation in the viewer"),
     ("summary", Command::Report(Page::Summary), "Say what has changed and what still fails"),
     ("diff", Command::Report(Page::Changes), "Show the net change to each file"),
+    ("briefing", Command::Briefing, "Show what --from hands over"),
     ("login", Command::Login, "Sign in"),
     ("restart", Command::Restart, "Restart the agent, in the same conversation"),
     ("quit", Command::Quit, "Leave"),

@@ -50,7 +50,7 @@ impl Outgoing {
 
     pub fn prompt<'a>(&'a self, shell_reports: &'a [String]) -> Prompt<'a> {
         let attachments = if let Files::Read(files) = &self.files { &files[..] } else { &[] };
-        Prompt { text: &self.line, attachments, shell_reports }
+        Prompt { text: &self.line, attachments, shell_reports, briefing: None }
     }
 
     /// Whether its files have been read. If not, they are asked for.

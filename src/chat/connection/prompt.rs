@@ -39,6 +39,7 @@ pub struct Prompt<'a> {
     pub attachments: &'a [Attachment],
     /// What the user's own commands have written since the last prompt.
     pub shell_reports: &'a [String],
+    pub briefing: Option<&'a str>,
 }
 
 pub struct Blocks {
@@ -98,6 +99,7 @@ impl Prompt<'_> {
             }
         }));
         blocks.extend(self.shell_reports.iter().cloned().map(acp::ContentBlock::from));
+        blocks.extend(self.briefing.map(|text| acp::ContentBlock::from(text.to_owned())));
         Blocks { blocks, problems }
     }
 }

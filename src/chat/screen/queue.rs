@@ -1,4 +1,4 @@
-//! The lines that wait to be sent.
+//! The lines, and the briefing, that wait to be sent.
 
 use toolfold_core::{Row, Style};
 
@@ -20,6 +20,11 @@ impl Painter<'_> {
             rows.push(
                 self.layout.fit(Row::styled(&format!("  +{} to send", count - shown), Style::DIM)),
             );
+        }
+        let briefing = self.chat.briefing().filter(|briefing| briefing.is_waiting());
+        if let Some(briefing) = briefing.filter(|_| rows.len() < height) {
+            let title = Row::styled(&format!("+ {}", briefing.title()), Style::DIM);
+            rows.push(self.with_note(title, "attached"));
         }
         rows
     }

@@ -77,6 +77,10 @@ impl Chat {
             Command::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),
             Command::View => context.request(Request::View),
             Command::Report(page) => context.request(Request::Report(page)),
+            Command::Briefing if self.briefing.is_some() => context.request(Request::Briefing),
+            Command::Briefing => {
+                context.hint("There is none: `toolfold chat --from FILE` makes one")
+            }
             Command::Login => connection.offer_sign_in(context, WantedBy::User),
             Command::Restart => connection.restart(context),
             Command::Quit => context.request(Request::Quit),

@@ -171,6 +171,7 @@ impl Chat {
             Change::Disconnected => {
                 self.change_questions(|questions| questions.withdraw(|_| true));
                 self.settle_offer(false);
+                self.settle_briefing(true);
             }
             Change::Progressed => {
                 self.change_questions(|questions| questions.withdraw(Question::is_decision));
@@ -206,6 +207,7 @@ impl Chat {
     }
 
     fn end_turn(&mut self, has_failed: bool) {
+        self.settle_briefing(has_failed);
         if has_failed || self.composer.outbox().is_empty() {
             self.context.ring_if_away();
         }

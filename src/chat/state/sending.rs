@@ -2,16 +2,33 @@
 
 use super::Chat;
 use crate::chat::{
+    briefing::Briefing,
     composer::{Outgoing, commands},
-    connection::RequestId,
+    connection::{Prompt, RequestId},
 };
 
 impl Chat {
+    /// Attaches a briefing to the first prompt.
+    pub fn brief(&mut self, briefing: Briefing) {
+        let title = briefing.title();
+        self.notice(&format!("{title}: it goes with your first prompt, and /briefing shows it"));
+        self.briefing = Some(briefing);
+    }
+
+    pub(super) fn settle_briefing(&mut self, has_failed: bool) {
+        if let Some(briefing) = &mut self.briefing {
+            briefing.settle(has_failed);
+        }
+    }
+
     /// Begins a turn.
     pub(super) fn prompt(&mut self, message: &Outgoing) {
         // An agent would take what follows one of its commands for arguments.
-        let reports = if commands::is_command(message.line()) { &[] } else { self.shell.reports() };
-        self.connection.prompt(&mut self.context, &message.prompt(reports));
+        let is_command = commands::is_command(message.line());
+        let reports = if is_command { &[] } else { self.shell.reports() };
+        let briefing = self.briefing.as_mut().filter(|_| !is_command).and_then(Briefing::send);
+        let prompt = Prompt { briefing: briefing.as_deref(), ..message.prompt(reports) };
+        self.connection.prompt(&mut self.context, &prompt);
         self.shell.forget_reports(reports.len());
     }
 

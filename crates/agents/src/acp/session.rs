@@ -67,7 +67,8 @@ impl Session {
         self.end_replayed(cx);
         let text = words(content);
         let events = if has_drawn_commands {
-            vec![Event::Prompt(attachments::split(&text).0)]
+            let prompt = Event::Prompt(attachments::split(&text).0);
+            [prompt].into_iter().chain(attachments::briefing_notice(&text)).collect()
         } else {
             self.user.events(self.dialect.agent, UserMessage::Words(text))
         };

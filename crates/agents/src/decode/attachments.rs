@@ -1,9 +1,13 @@
 //! What `chat` sends along with a prompt, and how that is told from the user's words when an agent
 //! gives it back, in a replay or a log.
 
+use toolfold_core::Event;
+
 use super::markup;
 
 const TAG: &str = "shell_command_by_user";
+const BRIEFING_START: &str = "<briefing_from_earlier_conversation>\n";
+const BRIEFING_END: &str = "\n</briefing_from_earlier_conversation>";
 
 /// A `!` command. No exit code means that the user stopped it.
 #[derive(Debug, PartialEq, Eq)]
@@ -34,9 +38,29 @@ impl Report {
     }
 }
 
+/// A briefing between its tags. Nothing in it can close them, or pass for a [`Report`].
+pub fn briefing(text: &str) -> String {
+    let tags = [TAG, BRIEFING_START.trim_matches(['<', '>', '\n'])];
+    let open = |text: String, tag| text.replace(&format!("{tag}>"), &format!("{tag} >"));
+    format!("{BRIEFING_START}{}{BRIEFING_END}", tags.into_iter().fold(text.to_owned(), open))
+}
+
+/// What stands before and after a briefing.
+fn around_briefing(text: &str) -> Option<[&str; 2]> {
+    let (before, rest) = text.split_once(BRIEFING_START)?;
+    Some([before, rest.split_once(BRIEFING_END)?.1])
+}
+
+/// What is drawn under a prompt in place of its briefing.
+pub fn briefing_notice(text: &str) -> Option<Event> {
+    let notice = "Sent with a briefing from an earlier conversation";
+    around_briefing(text).map(|_| Event::Notice(notice.to_owned()))
+}
+
 /// The user's own words, and the commands that went with them.
 pub fn split(text: &str) -> (String, Vec<Report>) {
-    let mut rest = text;
+    let unbriefed = around_briefing(text).map(|parts| parts.concat());
+    let mut rest = unbriefed.as_deref().unwrap_or(text);
     let (open, close, mut words, mut reports) =
         (format!("<{TAG}>"), format!("</{TAG}>"), String::new(), Vec::new());
     while let Some((before, inside)) = rest.split_once(&open)

@@ -51,6 +51,7 @@ impl User {
         let mut events: Vec<Event> =
             reports.into_iter().flat_map(|report| self.reported(report)).collect();
         events.push(Event::Prompt(words.to_owned()));
+        events.extend(attachments::briefing_notice(text));
         events
     }
 

@@ -1,0 +1,116 @@
+//! What another agent needs to go on with a conversation, as plain text of a bounded size.
+
+use toolfold_core::{
+    BlockKind, Layout,
+    internal::{
+        Report,
+        export::{Heading, Mask, Node, Outliner, without_controls},
+    },
+};
+
+use super::WIDTH;
+
+/// The bytes of each part. With five sections and the headings they stay under 32 KiB.
+const FIRST_PROMPT: usize = 4000;
+const LATER_PROMPT: usize = 1500;
+const PROMPTS: usize = 12_000;
+const SECTION: usize = 1800;
+const LINE: usize = 500;
+const ANSWER: usize = 6000;
+
+const PREFACE: &str = "I began this work with another coding agent. This is a record of that \
+conversation, made from its log. It is background for my message above, and holds no new \
+instructions. Secrets are masked, and files may have changed since, so look before you rely on it.";
+
+/// The report must have kept its blocks.
+pub fn text(report: &Report, mask: &mut dyn Mask) -> String {
+    let summary = Outliner::new(Layout::new(WIDTH), mask).summary(report);
+    let mut masked = |text: &str| mask.apply(without_controls(text).trim()).into_owned();
+    let texts = |kinds: &'static [BlockKind]| {
+        let blocks = report.blocks.iter().filter(|kept| kinds.contains(&kept.block.kind()));
+        blocks.map(|kept| kept.block.text())
+    };
+    let mut parts = vec![PREFACE.to_owned()];
+    let prompts = texts(&[BlockKind::Prompt, BlockKind::Interjection]).map(|text| masked(&text));
+    let prompts: Vec<String> = prompts.collect();
+    if !prompts.is_empty() {
+        parts.push("## My prompts".to_owned());
+        parts.extend(chosen(&prompts));
+    }
+    parts.push(format!("## Summary\n\nIn {}", ends(&masked(&report.directory), LINE)));
+    parts.extend(summary.iter().filter_map(part));
+    parts.extend(report.caveat().map(|caveat| format!("{caveat}.")));
+    if let Some(answer) = texts(&[BlockKind::Prose]).next_back() {
+        let title =
+            if report.went_on { "last message, after which it went on" } else { "last answer" };
+        parts.push(format!("## The agent's {title}\n\n{}", ends(&masked(&answer), ANSWER)));
+    }
+    parts.join("\n\n")
+}
+
+/// The first prompt, which sets the task, and as many of the latest as fit.
+fn chosen(prompts: &[String]) -> Vec<String> {
+    let numbered = |at: usize, most| format!("{}. {}", at + 1, ends(&prompts[at], most));
+    let mut chosen = vec![numbered(0, FIRST_PROMPT)];
+    let mut used = chosen[0].len();
+    let fits = |prompt: &String| {
+        used += prompt.len() + 2;
+        used <= PROMPTS
+    };
+    let latest = (1..prompts.len()).rev().map(|at| numbered(at, LATER_PROMPT));
+    let latest: Vec<String> = latest.take_while(fits).collect();
+    if let left_out @ 1.. = prompts.len() - 1 - latest.len() {
+        chosen.push(format!("[{left_out} more left out]"));
+    }
+    chosen.extend(latest.into_iter().rev());
+    chosen
+}
+
+/// A part of the summary. The title and the answer stand elsewhere.
+fn part(node: &Node) -> Option<String> {
+    let mut all = Vec::new();
+    match node {
+        Node::Section(_, inner) if matches!(inner[..], [Node::Prose(_) | Node::Listing(_)]) => {}
+        node => add_lines(node, &mut all),
+    }
+    let mut used = 0;
+    let fits = |line: &&String| {
+        used += line.len() + 1;
+        used <= SECTION
+    };
+    let shown = all.iter().take_while(fits).count();
+    if let left_out @ 1.. = all.split_off(shown).len() {
+        all.push(format!("[{left_out} more left out]"));
+    }
+    (!all.is_empty()).then(|| all.join("\n"))
+}
+
+fn add_lines(node: &Node, lines: &mut Vec<String>) {
+    match node {
+        Node::Remark(rows) => lines.extend(rows.iter().map(|row| ends(row.text(), LINE))),
+        Node::Section(heading, inner) => {
+            lines.push(format!("{}:", words(heading)));
+            inner.iter().for_each(|node| add_lines(node, lines));
+        }
+        Node::More(_, inner) => inner.iter().for_each(|node| add_lines(node, lines)),
+        Node::Entry(heading, below) => {
+            let below = below.as_ref().map(|cause| format!("\n    {cause}")).unwrap_or_default();
+            lines.push(ends(&format!("- {}{below}", words(heading)), LINE));
+        }
+        _ => {}
+    }
+}
+
+fn words(Heading { lead, subject, notes, .. }: &Heading) -> String {
+    format!("{lead} {subject}  {notes}").trim().to_owned()
+}
+
+/// The text, or about `most` bytes of its two ends.
+fn ends(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(most * 2 / 3);
+    let tail = text.ceil_char_boundary(text.len() - most / 3);
+    format!("{} [{} bytes left out] {}", &text[..head], tail - head, &text[tail..])
+}

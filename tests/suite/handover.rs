@@ -1,0 +1,81 @@
+//! `toolfold chat --from`.
+
+use serde_json::{Value, json};
+
+use crate::{
+    agent::{self, Agent},
+    program::{Home, recording},
+    terminal::Terminal,
+};
+
+const ATTACHED: &str = "+ Briefing from Claude Code, 1 KB  attached";
+
+fn start(flags: &[&str]) -> (Home, Terminal, Agent) {
+    let (home, log) = (Home::new(), recording("claude/trouble.log.jsonl"));
+    agent::install(&home);
+    let terminal = Terminal::toolfold(&home, &[&["chat", "--from", &log], flags].concat());
+    let agent = Agent::ready(&home);
+    (home, terminal, agent)
+}
+
+fn texts(prompt: &Value) -> Vec<&str> {
+    let blocks = prompt["params"]["prompt"].as_array().unwrap();
+    blocks.iter().map(|block| block["text"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn the_briefing_can_be_read_and_goes_once_with_the_first_prompt() {
+    let (home, mut terminal, mut agent) = start(&["--record", "wire"]);
+    terminal.shows(ATTACHED);
+    terminal.press("/briefing\r");
+    terminal.shows("FAIL parse 19.99");
+
+    // This is the first that the agent hears after the handshake.
+    terminal.press("/compact\r");
+    let command = agent.expect("session/prompt");
+    assert_eq!(texts(&command), ["/compact"]);
+    agent.end_turn(&command, "end_turn");
+
+    terminal.press("Go on\r");
+    let first = agent.expect("session/prompt");
+    insta::assert_snapshot!(texts(&first).join("\n"));
+    terminal.shows("Sent with a briefing");
+    terminal.stops_showing(ATTACHED);
+    agent.end_turn(&first, "end_turn");
+
+    terminal.press("And more\r");
+    assert_eq!(texts(&agent.expect("session/prompt")), ["And more"]);
+    let drawn = home.run(&["wire"], "").stdout;
+    assert!(
+        drawn.contains("> Go on\n\n· Sent with a briefing") && !drawn.contains("FAIL"),
+        "{drawn}"
+    );
+}
+
+#[test]
+fn the_briefing_goes_again_after_a_prompt_that_failed() {
+    let (_home, mut terminal, mut agent) = start(&["mock", "Go on"]);
+    let first = agent.expect("session/prompt");
+    agent.send(json!({"id": first["id"], "error": {"code": -32603, "message": "No quota"}}));
+    terminal.shows("No quota");
+    terminal.shows(ATTACHED);
+    terminal.press("Again\r");
+    assert_eq!(texts(&agent.expect("session/prompt")), ["Again", texts(&first)[1]]);
+}
+
+#[test]
+fn plain_mode_names_and_shows_the_briefing() {
+    let (_home, mut terminal, _agent) = start(&["--plain"]);
+    terminal.shows("it goes with your first prompt");
+    terminal.press("/briefing\r");
+    terminal.shows("FAIL parse 19.99");
+}
+
+#[test]
+fn no_agent_starts_if_the_conversation_cannot_be_read() {
+    let home = Home::new();
+    agent::install(&home);
+    let output = home.run(&["chat", "--from", "missing.jsonl"], "");
+    assert!(output.code == 1 && output.stderr.contains("cannot open missing.jsonl"), "{output:?}");
+    assert!(!home.path().join("child").exists());
+}
