@@ -34,10 +34,6 @@ use crate::{
     error::{Error, Result},
 };
 
-/// Drawing makes many small allocations, on which the system's allocator takes twice as long.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     platform::enable_escape_sequences();
     match run(Cli::parse()) {
