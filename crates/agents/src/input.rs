@@ -11,7 +11,6 @@ mod store;
 
 use std::io::{self, Read};
 
-pub(crate) use self::frame::DATABASE;
 pub use self::{
     compression::{Unpacked, is_compressed},
     encoding::TextStream,
@@ -20,6 +19,7 @@ pub use self::{
     repair::repairing,
     store::Store,
 };
+pub(crate) use self::{frame::DATABASE, scan::is_too_deep};
 
 /// How much is read at a time: small enough to stay in the processor's cache.
 pub const CHUNK: usize = 64 * 1024;

@@ -11,6 +11,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
+pub(crate) use self::scanner::MOST_DEPTH;
 use self::scanner::scan;
 pub use self::strings::{unescape, without_lone_surrogates};
 

@@ -8,7 +8,8 @@ use crate::{
     decode::subagents::SubagentLogs,
     detect::Detector,
     error::{Cause, Error},
-    input::{Backing, CHUNK, Frame, Framer, Record, read_some, repairing},
+    input::{Backing, CHUNK, Frame, Framer, Record, is_too_deep, read_some, repairing},
+    json::MOST_DEPTH,
 };
 
 /// Further skipped lines are only counted.
@@ -170,7 +171,9 @@ impl Records {
                 match repairing(record, &mut |record| self.detector.record(record, events)) {
                     Ok(()) => self.has_json = true,
                     Err(error) => {
-                        let why = if error.is_eof() {
+                        let why = if is_too_deep(record.text) {
+                            format!("the record nests deeper than {MOST_DEPTH} levels")
+                        } else if error.is_eof() {
                             "the record is cut short".to_owned()
                         } else {
                             format!("not valid JSON at column {}", error.column())

@@ -8,7 +8,7 @@ use super::{
     document::{self, MOST_WHOLE},
     encoding::TextStream,
     record::Origin,
-    scan::{self, End, MOST_DEPTH, Scan},
+    scan::{End, Scan},
 };
 
 const MOST_BYTES: usize = 64 << 20;
@@ -215,8 +215,7 @@ impl Framer {
         let mut next = State::Between;
         match record_start(line) {
             Some(start) if line.ends_with(b"}") => {
-                let too_deep = scan::is_too_deep(&line[start..]);
-                self.record(start..line.len(), too_deep, sink);
+                self.record(start..line.len(), sink);
                 self.at += length;
             }
             Some(start) => {
@@ -255,7 +254,7 @@ impl Framer {
                 return Some(());
             }
             Some(End::Whole(length)) => {
-                self.record(0..length, scan.too_deep, sink);
+                self.record(0..length, sink);
                 length
             }
             Some(End::Broken(length)) => {
@@ -306,12 +305,8 @@ impl Framer {
     }
 
     /// Hands over the record at `bytes`, counted from the unread part's start.
-    fn record(&mut self, bytes: Range<usize>, too_deep: bool, sink: &mut Sink) {
+    fn record(&mut self, bytes: Range<usize>, sink: &mut Sink) {
         self.is_text = true;
-        if too_deep {
-            return self
-                .skipped(&format!("the record nests deeper than {MOST_DEPTH} levels"), sink);
-        }
         let (start, line) = (self.at + bytes.start, self.lines_before + 1);
         let text = &self.buffer[start..self.at + bytes.end];
         let origin = match &self.backing {

@@ -1,6 +1,6 @@
 //! Follows JSON's brackets and strings, without parsing it.
 
-pub(super) const MOST_DEPTH: usize = 128;
+use crate::json::MOST_DEPTH;
 
 /// A value that may span lines, read a piece at a time.
 #[derive(Clone, Copy, Default)]
@@ -9,7 +9,7 @@ pub(super) struct Scan {
     pub at: usize,
     depth: usize,
     in_string: bool,
-    pub too_deep: bool,
+    too_deep: bool,
 }
 
 pub(super) enum End {
@@ -58,19 +58,9 @@ impl Scan {
     }
 }
 
-/// Whether a one-line record nests too deeply. Counting brackets a block at a time, strings and
-/// all, clears nearly every line at a fraction of the cost of following them.
-pub(super) fn is_too_deep(line: &[u8]) -> bool {
-    let mut depth = 0usize;
-    for block in line.as_chunks::<64>().0 {
-        let count =
-            |bracket| block.iter().fold(0u8, |n, byte| n + u8::from(byte | 0x20 == bracket));
-        depth = (depth + usize::from(count(b'{'))).saturating_sub(usize::from(count(b'}')));
-        if depth > MOST_DEPTH - 64 {
-            let mut scan = Scan::default();
-            scan.advance(line);
-            return scan.too_deep;
-        }
-    }
-    false
+/// Whether that is why a record could not be parsed.
+pub fn is_too_deep(record: &str) -> bool {
+    let mut scan = Scan::default();
+    scan.advance(record.as_bytes());
+    scan.too_deep
 }

@@ -13,7 +13,7 @@ use serde::{
 
 use super::strings::{self, unescape};
 
-const MOST_DEPTH: u32 = 128;
+pub const MOST_DEPTH: usize = 128;
 
 /// It has no details. [`parse`](super::parse) asks serde_json for those.
 #[derive(Debug)]
@@ -44,7 +44,7 @@ pub fn scan<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
-    depth: u32,
+    depth: usize,
     /// Whether an array or an object has just been opened.
     is_first: bool,
 }

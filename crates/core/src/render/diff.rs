@@ -142,18 +142,28 @@ impl Page<'_> {
             }
             let partner =
                 change.partner(drawn).filter(|_| layout.changed_words).map(|at| &lines[at]);
-            let mut code = self.code(layout, line, partner, &mut highlighter);
-            if line.lacks_newline {
-                code.push(NO_NEWLINE, Style::DIM);
-            }
-            code.truncate((end - out.len()).saturating_add(1).saturating_mul(layout.width), "");
             let (sign, style) = match line.sign {
                 Sign::Same => (" ", Style::PLAIN),
                 Sign::Removed => ("-", layout.style(Role::Removed)),
                 Sign::Added => ("+", layout.style(Role::Added)),
                 Sign::Gap => (layout.glyphs.gap, Style::DIM),
             };
-            let mut first = gutter.row(line.number, sign, style, code.text().len());
+            let text = self.lines.text(line);
+            let mut first = gutter.row(line.number, sign, style, text.len());
+            drawn += 1;
+            // Without colours, most lines are copied only once.
+            let is_plain = !(layout.syntax || layout.changed_words || line.lacks_newline);
+            let fits = (1..=layout.width.saturating_sub(gutter.width())).contains(&text.len());
+            if is_plain && fits && escape::is_clean(text) {
+                first.push(text, style);
+                out.push(first);
+                continue;
+            }
+            let mut code = self.code(layout, line, partner, &mut highlighter);
+            if line.lacks_newline {
+                code.push(NO_NEWLINE, Style::DIM);
+            }
+            code.truncate((end - out.len()).saturating_add(1).saturating_mul(layout.width), "");
             if code.is_empty() || code.text().len() + first.width() > layout.width {
                 let rest = gutter.row(None, sign, style, 0);
                 code.wrap_into([&first, &rest], layout.width, Breaks::Anywhere, out);
@@ -161,7 +171,6 @@ impl Page<'_> {
                 first.append(&code);
                 out.push(first);
             }
-            drawn += 1;
         }
         let in_part = usize::from(out.len() > end);
         out.truncate(end);

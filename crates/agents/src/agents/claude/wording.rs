@@ -184,10 +184,8 @@ fn without_additions(shape: Shape, text: &str) -> &str {
 
     let text = markup::without(text, &["system-reminder", "tools-used-before-summary", "usage"]);
     let text = unwrapped(unwrapped(text, "tool_use_error"), "persisted-output");
-    let text = text
-        .rsplit_once("\nagentId: ")
-        .filter(|_| shape == Shape::Agent)
-        .map_or(text, |pair| pair.0);
+    let with_id = (shape == Shape::Agent).then(|| text.rsplit_once("\nagentId: ")).flatten();
+    let text = with_id.map_or(text, |pair| pair.0);
     let first = text.split_once('\n').filter(|(first, _)| {
         is_command && first.strip_prefix("Exit code ").and_then(number).is_some()
     });
