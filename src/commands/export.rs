@@ -34,5 +34,7 @@ pub fn run(arguments: &Export) -> Result<ExitCode> {
     if !arguments.no_redact {
         terminal::warn(&masker.tally());
     }
+    // Freeing a long conversation call by call takes time, and the process is about to end.
+    std::mem::forget(report);
     Ok(ExitCode::SUCCESS)
 }

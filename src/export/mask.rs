@@ -54,8 +54,10 @@ impl Mask for Masker {
     fn find(&mut self, text: &str) -> Vec<Replacement> {
         let Some(homes) = &self.homes else { return Vec::new() };
         let mut secrets = Vec::new();
-        shapes::find(text, &mut secrets);
-        assignments::find(text, &mut secrets);
+        if shapes::is_suspect(text) {
+            shapes::find(text, &mut secrets);
+            assignments::find(text, &mut secrets);
+        }
         secrets.sort_by_key(|bytes| (bytes.start, Reverse(bytes.end)));
         secrets.dedup_by(|next, first| {
             let overlaps = next.start < first.end;
@@ -85,8 +87,8 @@ impl Mask for Masker {
 fn lines(text: &str, bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut next = bytes.start;
     text[bytes].split('\n').filter_map(move |line| {
-        let start = std::mem::replace(&mut next, 0);
-        next = start + line.len() + 1;
+        let start = next;
+        next += line.len() + 1;
         let words = start + line.len() - line.trim_start().len()..start + line.trim_end().len();
         (!words.is_empty()).then_some(words)
     })

@@ -143,7 +143,7 @@ pub(crate) fn words(old: &str, new: &str) -> Option<[Vec<Range<usize>>; 2]> {
 
 fn tokens(line: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let (mut tokens, mut rest) = (Vec::new(), line);
+    let (mut tokens, mut rest) = (Vec::with_capacity(line.len() / 2), line);
     while let Some(first) = rest.chars().next() {
         let end = match first {
             ' ' => rest.find(|c| c != ' '),

@@ -30,7 +30,7 @@ impl Render for Styled<'_> {
         for (text, style) in self.row.spans() {
             let tag = match style {
                 _ if style == plain || style == Style::PLAIN => {
-                    text.render_to(out);
+                    write_text(text, out);
                     continue;
                 }
                 _ if self.implied.is_some() && style.contains(Style::REVERSED) => "mark",
@@ -43,9 +43,17 @@ impl Render for Styled<'_> {
                 write_attributes(style, color, out);
             }
             out.push('>');
-            text.render_to(out);
+            write_text(text, out);
             out.extend(["</", tag, ">"]);
         }
+    }
+}
+
+/// maud escapes byte by byte, and most texts need none of that.
+fn write_text(text: &str, out: &mut String) {
+    match memchr::memchr3(b'<', b'>', b'&', text.as_bytes()) {
+        Some(_) => text.render_to(out),
+        None => out.push_str(text),
     }
 }
 

@@ -10,13 +10,15 @@ use regex::bytes::Regex;
 use super::shapes::compile;
 
 /// The end of a name, and what joins it to its value.
-static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-    let ending = "token|secret|pass(?:word|wd|phrase)?|pwd|key(?:_base)?|credentials?";
-    compile(&format!(r#"(?i:{ending})(?:\\?["']\]?)?[ \t]*(?::=|=>|[:=])[ \t]*"#))
-});
+pub const NAME: &str = concat!(
+    "(?i:token|secret|pass(?:word|wd|phrase)?|pwd|key(?:_base)?|credentials?)",
+    r#"(?:\\?["']\]?)?[ \t]*(?::=|=>|[:=])[ \t]*"#,
+);
+static NAMED: LazyLock<Regex> = LazyLock::new(|| compile(NAME));
 
 /// A longer value is looked at only so far.
 const MOST_BYTES: usize = 8192;
+const SHORT: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -47,10 +49,11 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             Kind::Password => is_variable || has_digits_and_letters(value),
             Kind::Token => value.len() >= if is_variable { 8 } else { 16 } && is_random(value),
         };
-        if is_secret {
+        // A short value may hold another name. Looking into every long one would take quadratic time.
+        if is_secret || value.len() > SHORT {
             done = bytes.end;
-            found.push(bytes);
         }
+        found.extend(is_secret.then_some(bytes));
     }
 }
 

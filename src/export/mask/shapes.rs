@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::assignments::is_placeholder;
+use super::assignments::{NAME, is_placeholder};
 
 /// Tokens that begin with their vendor's mark.
 const TOKENS: [&str; 25] = [
@@ -62,15 +62,24 @@ const SETTINGS: [&str; 4] = [
     r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})",
 ];
 
+const KEY: &str = r"-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
+
+/// Most texts hold no secret, which one pass can tell.
+static ANY: LazyLock<Regex> =
+    LazyLock::new(|| compile(&[&TOKENS[..], &SETTINGS, &[KEY, NAME]].concat().join("|")));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| compile(&TOKENS.join("|")));
 static SETTING: LazyLock<[Regex; 4]> = LazyLock::new(|| SETTINGS.map(compile));
-static KEY_MARK: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"));
+static KEY_MARK: LazyLock<Regex> = LazyLock::new(|| compile(KEY));
 static BASE64: LazyLock<Regex> = LazyLock::new(|| compile(r"[A-Za-z0-9+/]{16,}=*"));
 
 /// The patterns know only ASCII, which keeps them small and fast.
 pub fn compile(pattern: &str) -> Regex {
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+}
+
+/// Whether the text is worth a look, here or for assignments.
+pub fn is_suspect(text: &str) -> bool {
+    ANY.is_match(text.as_bytes())
 }
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {

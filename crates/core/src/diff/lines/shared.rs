@@ -1,6 +1,6 @@
 //! A diff as it leaves the machine: without the unchanged rest of its file, and masked.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{CONTEXT, DiffLine, DiffLines, Sign};
 use crate::text::mask::Mask;
@@ -30,9 +30,12 @@ impl DiffLines {
 
     /// Masks the lines as one text without their signs, which is how they stand in the file.
     pub fn masked(&self, mask: &mut dyn Mask) -> Self {
-        let mut text = String::new();
+        let mut text =
+            String::with_capacity(self.lines.iter().map(|line| line.bytes.len() + 1).sum());
         self.lines.iter().for_each(|line| text.extend([self.text(line), "\n"]));
-        let text = mask.apply(&text).into_owned();
+        if let Cow::Owned(masked) = mask.apply(&text) {
+            text = masked;
+        }
         let (ends, mut start) = (memchr::memchr_iter(b'\n', text.as_bytes()), 0);
         let moved = |(line, end): (&DiffLine, usize)| DiffLine {
             bytes: std::mem::replace(&mut start, end + 1)..end,
