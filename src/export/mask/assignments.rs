@@ -16,9 +16,8 @@ pub const NAME: &str = concat!(
 );
 static NAMED: LazyLock<Regex> = LazyLock::new(|| compile(NAME));
 
-/// A longer value is looked at only so far.
-const MOST_BYTES: usize = 8192;
-const SHORT: usize = 500;
+/// A value is judged by so many bytes, which bounds the time for a line full of names.
+const JUDGED_BYTES: usize = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -36,8 +35,9 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         let before = &text[..named.end() - joint.len()];
         let name = &before[before.trim_end_matches(is_in_name).len()..];
         let Some(kind) = kind(name).filter(|_| named.start() >= done) else { continue };
-        let (bytes, is_quoted) = value(text, named.end());
-        let value = &text[bytes.clone()];
+        let judged = &text[..text.floor_char_boundary(named.end() + JUDGED_BYTES)];
+        let (bytes, is_quoted) = value_at(judged, named.end());
+        let value = &text[bytes];
         let is_variable = !name.contains(|c: char| c.is_ascii_lowercase());
         let is_setting = joint == "=" && (is_variable || name.starts_with("--"));
         let is_secret = match kind {
@@ -49,11 +49,11 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             Kind::Password => is_variable || has_digits_and_letters(value),
             Kind::Token => value.len() >= if is_variable { 8 } else { 16 } && is_random(value),
         };
-        // A short value may hold another name. Looking into every long one would take quadratic time.
-        if is_secret || value.len() > SHORT {
+        if is_secret {
+            let (bytes, _) = value_at(text, named.end());
             done = bytes.end;
+            found.push(bytes);
         }
-        found.extend(is_secret.then_some(bytes));
     }
 }
 
@@ -77,8 +77,8 @@ fn kind(name: &str) -> Option<Kind> {
 }
 
 /// The value that begins at `start`, without its quotes, and whether it has any.
-fn value(text: &str, start: usize) -> (Range<usize>, bool) {
-    let rest = &text[start..text.floor_char_boundary(start + MOST_BYTES)];
+fn value_at(text: &str, start: usize) -> (Range<usize>, bool) {
+    let rest = &text[start..];
     if let Some(quote) = ["\"", "'", "\\\""].into_iter().find(|quote| rest.starts_with(quote)) {
         let (inside, start) = (&rest[quote.len()..], start + quote.len());
         let is_end = |(at, c): &(usize, char)| {
@@ -89,16 +89,17 @@ fn value(text: &str, start: usize) -> (Range<usize>, bool) {
         let is_closing = inside.starts_with([' ', ')', ',', ';', '+', '\n']);
         return (start..start + if is_closing { 0 } else { length }, true);
     }
-    let word = rest.split(|c: char| c.is_whitespace() || "\"'`".contains(c)).next().unwrap_or(rest);
-    let mut word = word.split("\\n").next().unwrap_or(word);
-    // The next parameter of an address, or the next command.
-    for (at, _) in word.match_indices(['&', ';']) {
-        let next = word[at + 1..].trim_start_matches(is_in_name);
-        if next.starts_with('=') || word[at..].starts_with("&&") {
-            word = &word[..at];
-            break;
+    let is_end = |&(at, c): &(usize, char)| match c {
+        '"' | '\'' | '`' => true,
+        '\\' => rest[at..].starts_with("\\n"),
+        // The next parameter of an address, or the next command.
+        '&' | ';' => {
+            rest[at..].starts_with("&&")
+                || rest[at + 1..].trim_start_matches(is_in_name).starts_with('=')
         }
-    }
+        c => c.is_whitespace(),
+    };
+    let word = &rest[..rest.char_indices().find(is_end).map_or(rest.len(), |(at, _)| at)];
     let word = word.trim_end_matches([',', ';', ')', '}', ']', '\\']);
     let word = word.strip_suffix('.').filter(|word| !word.ends_with('.')).unwrap_or(word);
     (start..start + word.len(), false)

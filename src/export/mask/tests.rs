@@ -29,6 +29,7 @@ fn a_value_is_masked_for_its_name_or_its_place() {
         ("DB_PASSWORD='§' psql", "two words"),
         ("AWS_SECRET_ACCESS_KEY=§\nA=1", "wJal/rXU+tn"),
         ("SIGNING_KEY=§", &random),
+        ("LONG_TOKEN=§;B=1", &random.repeat(400)),
         ("mysql --password=§ db", "hunter"),
         ("  POSTGRES_PASSWORD: §", "postgres"),
         (r#"{"password": "§", "user": "ada"}"#, "hunter"),
