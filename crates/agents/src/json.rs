@@ -295,6 +295,10 @@ impl<'de, T: Lenient<'de>> Visitor<'de> for AnyVisitor<T> {
         T::of_array(seq)
     }
 
+    fn visit_str<E>(self, text: &str) -> Result<T, E> {
+        Ok(T::of_string(text.to_owned()))
+    }
+
     fn visit_string<E>(self, text: String) -> Result<T, E> {
         Ok(T::of_string(text))
     }

@@ -183,7 +183,9 @@ fn is_error_code(word: &str) -> bool {
 
 /// Whether a line may be the cause, given that the call has failed.
 fn hints_at_error(line: &str) -> bool {
-    const COMPLAINTS: [&str; 4] = [
+    const COMPLAINTS: [&str; 6] = [
+        "unknown flag: ",
+        "unrecognized arguments: ",
         "No such file or directory",
         "command not found",
         "Permission denied",

@@ -148,6 +148,8 @@ impl Report {
                 &command.link,
             )
         });
+        let subagents = (self.failed_subagents.iter())
+            .map(|(task, link)| leading(signed(glyphs.failed, RED, task), link));
         let stopped = self.stopped.iter().map(|call| {
             let mut line = signed(glyphs.stopped, YELLOW, &call.subject);
             line.lead.push(&call.name, Style::BOLD);
@@ -182,6 +184,7 @@ impl Report {
                 counted("# failed, then passed", self.recovered.len(), "command"),
                 recovered,
             ),
+            Section::new(counted("# failed", self.failed_subagents.len(), "subagent"), subagents),
             Section::new(counted("# stopped", self.stopped.len(), "call"), stopped),
             Section::new(plan, steps),
         ];

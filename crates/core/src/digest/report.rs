@@ -40,6 +40,8 @@ pub struct Report {
     pub recovered: Vec<FailedCommand>,
     /// The latest calls that were rejected, cancelled or left unfinished, the latest first.
     pub stopped: Vec<StoppedCall>,
+    /// The latest subagents that failed, each with its task, the latest first.
+    pub failed_subagents: Vec<(String, Link)>,
     /// The error after which the agent did nothing more.
     pub error: Option<(String, Link)>,
     /// Whether the user interrupted the last turn.

@@ -16,7 +16,7 @@ use crate::{
     summary::Tense,
 };
 
-/// Older stopped calls are only counted.
+/// Older stopped calls and failed subagents are only counted.
 const MOST_STOPPED: usize = 100;
 /// How much of a prompt or an answer is kept.
 const MOST_TITLE_BYTES: usize = 300;
@@ -123,6 +123,11 @@ impl Work {
             self.report.ran_commands |= !call.folds() && call.state() != Status::Rejected;
             self.report.lacks_exit_codes |= call.lacks_exit_code;
             self.commands.add(call, block, self.files.edits, paths);
+        }
+        if call.kind() == Category::Agent && call.state() == Status::Failed {
+            let task = title(call.subject.as_deref().or(call.name.as_deref()).unwrap_or_default());
+            self.report.failed_subagents.truncate(MOST_STOPPED - 1);
+            self.report.failed_subagents.insert(0, (task, Link { block, call: call.id.clone() }));
         }
         if call.state().is_stopped() {
             let subject = call.subject.clone().unwrap_or_else(|| call.targets.join(", "));

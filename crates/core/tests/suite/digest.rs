@@ -212,6 +212,20 @@ Last answer
 }
 
 #[test]
+fn a_subagent_that_failed_is_named() {
+    let agent = |id, status| Call::new(id).name("Agent").subject(id).status(status).into();
+    let events = [agent("Fix the tax", Status::Failed), agent("Look", Status::Succeeded)];
+    let rows = rows(&digest(Scope::Whole, events).unwrap(), 80, 40);
+    assert_eq!(rows[rows.len() - 2..], ["1 subagent failed", "✗ Fix the tax"]);
+}
+
+#[test]
+fn a_heading_in_a_usage_text_is_not_the_cause() {
+    let report = after(&[("gh pr", 1, "unknown flag: --all\n\nFlags:\n  -a\n  -b\n  -c")]);
+    assert_eq!(report.failing[0].cause.as_deref(), Some("unknown flag: --all"));
+}
+
+#[test]
 fn the_summary_fits_its_screen_and_keeps_every_section() {
     let report = busy(200);
     for (width, height) in [(100, 40), (40, 20), (80, 19), (20, 36)] {

@@ -91,6 +91,8 @@ pub(super) fn cause(output: &str, ends_with_it: bool) -> Option<String> {
     named
         .or_else(|| first(Failure::Certain))
         .or_else(|| closing(|line| tally(line) == Some(Verdict::Failed)))
-        .or_else(|| closing(|line| line.split(' ').next().is_some_and(|word| word.ends_with(':'))))
+        .or_else(|| {
+            closing(|line| line.split_once(' ').is_some_and(|(word, _)| word.ends_with(':')))
+        })
         .or_else(|| closing(|line| line.contains(char::is_alphabetic)).filter(|_| is_own))
 }
