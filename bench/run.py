@@ -89,7 +89,7 @@ def bench_print() -> None:
 
 
 def bench_real(logs: Path) -> None:
-    targets = {"Claude Code": 0.2, "Codex": 0.3}
+    targets = {"claude": 0.2, "codex": 0.3}
     for agent, log in inputs.joined_by_agent(FOLDER, logs, TOOLFOLD).items():
         # In less, starting the programs would be most of what is measured.
         if (megabytes := log.stat().st_size / 1e6) >= 3:

@@ -26,6 +26,12 @@ impl Error {
         Self { message: Some(message.into()), cause: None, hint: None }
     }
 
+    /// The input of this name is no conversation.
+    pub fn unreadable(error: &toolfold_agents::Error, name: &str) -> Self {
+        let (message, hint) = toolfold_agents::internal::explain(error, name);
+        Self::new(message).hint_below(hint)
+    }
+
     pub fn caused_by(self, cause: impl Into<Cause>) -> Self {
         Self { cause: Some(cause.into()), ..self }
     }

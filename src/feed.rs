@@ -154,9 +154,7 @@ impl Feed {
             self.ending.follow(&event);
             self.transcript.apply(event);
         }
-        result.map_err(|error| {
-            Error::new(format!("{} {}", self.name, error.cause())).hint_below(error.hint())
-        })
+        result.map_err(|error| Error::unreadable(&error, &self.name))
     }
 
     /// The transcript as it would be with what the decoder holds back, if it holds anything.

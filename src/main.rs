@@ -9,6 +9,7 @@ mod examples;
 mod export;
 mod feed;
 mod fuzzy;
+mod json;
 mod look;
 mod origin;
 mod platform;

@@ -1,4 +1,4 @@
-//! An input as those readers need it that leave results in the file.
+//! An input for `view` and the reports, which fetch a result again from its place when they need it.
 
 use std::{fs::File, io::Read, path::PathBuf};
 

@@ -75,9 +75,7 @@ pub fn read(
         }
     });
     read.with_context(|| format!("cannot read {name}"))?;
-    let unreadable = |error: toolfold_agents::Error| {
-        Error::new(format!("{name} {}", error.cause())).hint_below(error.hint())
-    };
+    let unreadable = |error: toolfold_agents::Error| Error::unreadable(&error, name);
     reader.finish(&mut events).map_err(unreadable)?;
     events.into_iter().for_each(|event| digest.apply(event));
     let report = digest

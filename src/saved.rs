@@ -11,6 +11,7 @@ use crate::{
     cli::find::Among,
     error::{Result, ResultExt},
     examples,
+    json::VERSION,
     look::Look,
 };
 
@@ -38,13 +39,14 @@ pub fn project(saved: &Saved) -> &str {
 /// What `--json` says of a conversation.
 pub fn object(saved: &Saved) -> Value {
     json!({
-        "path": saved.path.to_string_lossy(),
-        "id": saved.id,
-        "agent": saved.agent,
-        "title": saved.title,
-        "directory": saved.directory.as_ref().map(|path| path.to_string_lossy()),
-        "modified": jiff::Timestamp::try_from(saved.modified).ok().map(|time| format!("{time:.0}")),
-    })
+    "version": VERSION,
+           "path": saved.path.to_string_lossy(),
+           "id": saved.id,
+           "agent": saved.agent,
+           "title": saved.title,
+           "directory": saved.directory.as_ref().map(|path| path.to_string_lossy()),
+           "modified_at": jiff::Timestamp::try_from(saved.modified).ok().map(|time| format!("{time:.0}")),
+       })
 }
 
 /// One conversation on a row of its own, outside any table.

@@ -13,8 +13,8 @@ use super::{reporting, view::show};
 use crate::{
     cli::find::Search,
     error::{Error, Result},
+    json,
     look::{self, Look},
-    report::json,
     saved,
     search::{self, Found, draw, query::Query},
     terminal::{self, rows::RowWriter},
@@ -24,8 +24,17 @@ use crate::{
 /// How many hits of a conversation are printed.
 const MOST_HITS: usize = 3;
 
+/// As for a wrong flag, since 1 means that there is no hit.
+const WRONG_USAGE: u8 = 2;
+
 pub fn run(arguments: &Search) -> Result<ExitCode> {
-    let query = Query::new(&arguments.text, arguments.regex, &arguments.parts)?;
+    let query = match Query::new(&arguments.text, arguments.regex, &arguments.parts) {
+        Ok(query) => query,
+        Err(error) => {
+            terminal::warn(&error.to_string());
+            return Ok(WRONG_USAGE.into());
+        }
+    };
     let (filter, look) = (saved::filter(&arguments.among)?, reporting::look(&arguments.output)?);
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     if is_terminal && !arguments.json && !look::is_dumb_terminal() {
@@ -73,10 +82,10 @@ fn lines(found: &Found) -> String {
         object["kind"] = json!(hit.kind.word());
         object["failure"] = json!(hit.is_failure);
         object["subagent"] = json!(hit.is_in_subagent);
-        object["call"] = json!(hit.call);
+        object["subject"] = json!(hit.call);
         object["text"] = json!(hit.line);
         object["match"] = json!(hit.matched());
-        json::inert(&object)
+        json::inert(&json::without_nulls(object))
     };
     found.hits.iter().map(line).collect()
 }

@@ -16,16 +16,13 @@ use toolfold_core::{
 };
 
 use super::{WIDTH, pass_on};
-use crate::report::json::{inert, present};
-
-/// Raised only if a field is removed or changes its meaning.
-const VERSION: u32 = 1;
+use crate::json::{VERSION, agent_name, inert, without_nulls};
 
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
     let title = report.title.as_deref();
     let title = title.map(|title| Outliner::new(Layout::new(WIDTH), mask).title(report, title));
     let mut lines = Lines { mask, text: String::new(), turn: None };
-    let agent = report.agent.as_deref().map(|agent| lines.masked(agent));
+    let agent = report.agent.as_deref().map(|agent| lines.masked(agent_name(agent)));
     let models: Vec<_> = report.models.iter().map(|model| lines.masked(model)).collect();
     lines.push("conversation", None, json!({ "title": title, "agent": agent, "models": models }));
     for kept in &report.blocks {
@@ -49,7 +46,7 @@ impl Lines<'_> {
         if let (Some(line), Value::Object(fields)) = (line.as_object_mut(), fields) {
             line.extend(fields);
         }
-        self.text += &inert(&present(line));
+        self.text += &inert(&without_nulls(line));
     }
 
     /// A colour in the middle of a secret must not hide it from the mask.
@@ -70,8 +67,13 @@ impl Lines<'_> {
                 return calls.for_each(|call| self.call(call, parent));
             }
         };
+        let during_turn = (block.kind() == BlockKind::Interjection).then_some(true);
         let text = self.masked(block.text().trim_matches('\n'));
-        self.push(kind, parent, json!({ "time": time.and_then(stamp), "text": text }));
+        self.push(
+            kind,
+            parent,
+            json!({ "time": time.and_then(stamp), "during_turn": during_turn, "text": text }),
+        );
     }
 
     fn call(&mut self, call: CallView, parent: Option<&str>) {
@@ -115,7 +117,7 @@ impl Lines<'_> {
             None => ("changed", diff.path(), None),
         };
         let (lines, hunks) = text.filter(|(_, hunks)| !hunks.is_empty()).unzip();
-        present(json!({
+        without_nulls(json!({
             "path": self.masked(path),
             "status": status,
             "old_path": old_path,

@@ -12,7 +12,7 @@ use pulldown_cmark::{
 use regex::Regex;
 use toolfold_core::{
     Row, Style,
-    internal::export::{unsaid, without_data},
+    internal::export::{link_suffix, without_data},
 };
 
 /// A link or an image that is open.
@@ -165,7 +165,7 @@ impl<'a> Filter<'a> {
             TagEnd::Link | TagEnd::Image => match self.links.pop() {
                 Some(Link { is_live: true, .. }) => tag,
                 Some(Link { url, words, .. }) => {
-                    return self.text(unsaid(&words, without_data(&url)).into());
+                    return self.text(link_suffix(&words, without_data(&url)).into());
                 }
                 None => return,
             },

@@ -23,10 +23,14 @@ impl From<Cause> for Error {
     }
 }
 
+/// What is wrong with the input of this name, and what the user could do about it.
+pub fn explain(error: &Error, name: &str) -> (String, String) {
+    (format!("{name} {}", error.predicate()), error.hint())
+}
+
 impl Error {
     /// What is wrong, as words that follow the input's name.
-    #[doc(hidden)]
-    pub fn cause(&self) -> String {
+    fn predicate(&self) -> String {
         match &self.0 {
             Cause::Empty => "is empty".to_owned(),
             Cause::Binary(kind) => (*kind).to_owned(),
@@ -36,9 +40,7 @@ impl Error {
         }
     }
 
-    /// What the user could do about it.
-    #[doc(hidden)]
-    pub fn hint(&self) -> String {
+    fn hint(&self) -> String {
         let known = format!(
             "toolfold reads recorded ACP, and the streams and saved logs of {}",
             agents::titles()
@@ -61,7 +63,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the input {}", self.cause())
+        write!(f, "the input {}", self.predicate())
     }
 }
 

@@ -184,7 +184,7 @@ pub struct Members<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 
 impl<'a> Members<'a> {
     pub fn get(&self, key: &str) -> Json<'a> {
-        self.0.iter().find(|member| member.0 == key).map(|member| member.1).unwrap_or_default()
+        self.0.iter().rfind(|member| member.0 == key).map(|member| member.1).unwrap_or_default()
     }
 
     pub fn values(&self) -> impl Iterator<Item = Json<'a>> {

@@ -59,6 +59,8 @@ pub mod internal {
         }
     }
 
+    pub use crate::error::explain;
+
     pub mod agents {
         pub use crate::agents::{ALL, named, titles};
     }

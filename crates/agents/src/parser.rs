@@ -16,13 +16,15 @@ impl Parser {
     }
 
     /// Takes the next bytes, and returns the events that they complete.
+    #[must_use]
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
         self.0.push(bytes, &mut events);
         events
     }
 
-    /// Ends the input, and returns the last events.
+    /// Ends the input, and returns the last events. After it, only
+    /// [`take_warnings`](Self::take_warnings) is of use: another input needs another parser.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! Bytes or records in, events and warnings out.
+//! Bytes in, events and warnings out.
 
 use std::{fs::File, path::Path};
 
@@ -8,7 +8,7 @@ use crate::{
     decode::subagents::SubagentLogs,
     detect::Detector,
     error::{Cause, Error},
-    input::{Backing, CHUNK, Frame, Framer, Record, is_too_deep, read_some, repairing},
+    input::{Backing, CHUNK, Frame, Framer, is_too_deep, read_some, repairing},
     json::MOST_DEPTH,
 };
 
@@ -55,12 +55,6 @@ impl Reader {
 
     pub fn push(&mut self, bytes: &[u8], events: &mut Vec<Event>) {
         self.framer.push(bytes, &mut |frame| self.records.take(frame, events));
-    }
-
-    /// Takes a record that needs no framing, such as a row of a database. Warnings call it by
-    /// `number`.
-    pub fn push_record(&mut self, json: &str, number: u64, events: &mut Vec<Event>) {
-        self.records.take(Frame::Record(Record::detached(json, number)), events);
     }
 
     /// Fails as soon as it is clear that reading on is useless.

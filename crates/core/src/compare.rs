@@ -11,7 +11,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 /// `similar` takes up to 2 s for 100,000 but over 15 s for a million. Window by window the time is
 /// linear, and the diff is always true, though not always the shortest.
 const WINDOW: usize = 30_000;
-/// So few are compared as they are.
+/// Up to this many lines that differ, sorting out those that only one side has does not pay.
 const FEW_LINES: usize = 60;
 /// Longer lines get no word marks.
 const MOST_LINE_BYTES: usize = 600;
@@ -36,7 +36,9 @@ pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
     let new_places = shared(new, &gap.new, &old[gap.old.clone()]);
     let [old_shared, new_shared] = [(old, &old_places), (new, &new_places)]
         .map(|(text, places)| places.iter().map(|&at| text[at]).collect::<Vec<_>>());
-    let end = Change { old: old_shared.len()..0, new: new_shared.len()..0 };
+    // An empty change at the end, so that the lines after the last one are seen too.
+    let [old_end, new_end] = [old_shared.len(), new_shared.len()];
+    let end = Change { old: old_end..old_end, new: new_end..new_end };
     let (mut changes, mut rest, mut next) = (Vec::new(), gap, (0, 0));
     for change in in_windows(&old_shared, &new_shared, WINDOW).into_iter().chain([end]) {
         let same = old_places[next.0..change.old.start].iter().zip(&new_places[next.1..]);
@@ -82,11 +84,22 @@ fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
 /// Makes the last lines a change, unless one of them is part of a change already. Returns whether
 /// it did. Neither text may be empty.
 pub(crate) fn change_last_line(old: &[&str], new: &[&str], changes: &mut Vec<Change>) -> bool {
-    let is_same = changes.last().is_none_or(|last| last.old.end < old.len());
-    if is_same {
+    let must_add = changes.last().is_none_or(|last| last.old.end < old.len());
+    if must_add {
         add(Change { old: old.len() - 1..old.len(), new: new.len() - 1..new.len() }, changes);
     }
-    is_same
+    must_add
+}
+
+/// Where the text without a final newline only lacks lines at its end, its last line changes too.
+pub(crate) fn change_line_before_end(is_old_open: bool, changes: &mut Vec<Change>) {
+    let is_one_sided = |last: &mut Change| {
+        let open = if is_old_open { &last.old } else { &last.new };
+        open.is_empty() && last.old.start.min(last.new.start) > 0
+    };
+    if let Some(Change { old, new }) = changes.pop_if(is_one_sided) {
+        add(Change { old: old.start - 1..old.end, new: new.start - 1..new.end }, changes);
+    }
 }
 
 /// Leaves out the lines that are the same at both ends.

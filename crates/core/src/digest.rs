@@ -132,7 +132,7 @@ impl Digest {
             | Event::Label(..)
             | Event::Time(_)
             | Event::Usage(_)
-            | Event::Cost(_) => {}
+            | Event::TotalCostUsd(_) => {}
             _ => self.work.is_speaking = false,
         }
         let is_interrupted = matches!(event, Event::Interrupted);

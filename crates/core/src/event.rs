@@ -43,8 +43,8 @@ pub enum Event {
     /// Tokens to add to the turn's. Send each token once, a subagent's too.
     Usage(Usage),
     /// What the whole conversation has cost so far in US dollars, by the agent's own account.
-    Cost(f64),
-    /// The agent's name. Like the four events below, it is not drawn.
+    TotalCostUsd(f64),
+    /// The agent's name. Like the three events below, it is not drawn.
     Agent(String),
     /// The conversation's title.
     Title(String),
@@ -53,7 +53,8 @@ pub enum Event {
     /// The branch that the work is on.
     Branch(String),
     /// What the turn that has just begun will have changed, from snapshots of the files. For these
-    /// files it is more complete than the diffs of the turn's calls.
+    /// files it is more complete than the diffs of the turn's calls. It is not promised.
+    #[doc(hidden)]
     Snapshot(Vec<Diff>),
 }
 

@@ -135,7 +135,7 @@ pub mod internal {
             digest::kept::Kept,
             facts::{Facts, is_by_user},
             render::{
-                markdown::{unsaid, without_data},
+                markdown::{link_suffix, without_data},
                 outline::{Heading, Line, Listing, Node, Outliner, Place, Stretch},
             },
             text::mask::{Mask, Replacement, without_controls},

@@ -95,7 +95,7 @@ impl Transcript {
             }
             Event::Duration(duration) => self.meter.set_duration(duration),
             Event::Usage(usage) => self.meter.add_usage(usage),
-            Event::Cost(total) => self.meter.set_cost(total),
+            Event::TotalCostUsd(total) => self.meter.set_cost(total),
             Event::Agent(_)
             | Event::Title(_)
             | Event::Model(_)

@@ -219,7 +219,7 @@ impl Widget for &Conversation {
     }
 }
 
-/// What a viewer needs besides, whose blocks are read on another thread and may be millions.
+/// What `toolfold view` needs beyond the public methods. It reads millions of blocks, on another thread.
 pub trait Paging {
     /// For what has no [`Action`], and for searching in steps.
     fn viewport(&mut self) -> MutexGuard<'_, Viewport>;

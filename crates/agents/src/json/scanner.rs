@@ -3,7 +3,10 @@
 //! Most bytes of a log are in strings that are never drawn, so it only looks for where a string
 //! ends. It checks the structure around them as strictly as any parser.
 
-use std::fmt;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use serde::{
     Deserialize, Deserializer,
@@ -15,9 +18,16 @@ use super::strings::{self, unescape};
 
 pub const MOST_DEPTH: usize = 128;
 
+/// Each costs another pass over the record.
+const MOST_SYNONYMS: usize = 32;
+
 /// It has no details. [`parse`](super::parse) asks serde_json for those.
-#[derive(Debug)]
-pub struct Invalid;
+#[derive(Debug, PartialEq, Eq)]
+pub enum Invalid {
+    Syntax,
+    /// An object names a field twice, perhaps in two spellings.
+    Repeat,
+}
 
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -29,32 +39,92 @@ impl std::error::Error for Invalid {}
 
 impl de::Error for Invalid {
     fn custom<T>(_: T) -> Self {
-        Self
+        Self::Syntax
+    }
+
+    fn duplicate_field(_: &'static str) -> Self {
+        Self::Repeat
     }
 }
 
 type Result<T> = std::result::Result<T, Invalid>;
 
 pub fn scan<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    let mut scanner = Scanner { text, at: 0, depth: 0, is_first: false };
-    let value = T::deserialize(&mut scanner)?;
-    if scanner.peek().is_err() { Ok(value) } else { Err(Invalid) }
+    match Scanner::new(text).whole() {
+        Err(Invalid::Repeat) => scan_with_repeats(text),
+        result => result,
+    }
 }
 
+/// Of equal keys the last counts, as in JavaScript. Of two spellings it is the first with a value.
+#[cold]
+fn scan_with_repeats<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    let mut scanner = Scanner::new(text);
+    scanner.find_superseded()?;
+    for _ in 0..MOST_SYNONYMS {
+        scanner = Scanner { superseded: scanner.superseded, ..Scanner::new(text) };
+        match scanner.whole() {
+            Err(Invalid::Repeat) => scanner.superseded.insert(scanner.last_key),
+            result => return result,
+        };
+    }
+    Err(Invalid::Repeat)
+}
+
+#[derive(Default)]
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
     /// Whether an array or an object has just been opened.
     is_first: bool,
+    /// Where the last key began that was handed over, and where those do that are not to be.
+    last_key: usize,
+    superseded: BTreeSet<usize>,
 }
 
 impl<'a> Scanner<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    #[inline]
+    fn whole<T: Deserialize<'a>>(&mut self) -> Result<T> {
+        let value = T::deserialize(&mut *self)?;
+        if self.peek().is_err() { Ok(value) } else { Err(Invalid::Syntax) }
+    }
+
+    /// Skips a value, and notes its members that are `null` or whose key comes again.
+    fn find_superseded(&mut self) -> Result<()> {
+        if !matches!(self.peek()?, b'{' | b'[') {
+            return self.skip();
+        }
+        let (close, mut keys) = (self.open()?, BTreeMap::new());
+        while self.has_next(close)? {
+            if close == b'}' {
+                let start = self.peek().map(|_| self.at)?;
+                let earlier = keys.insert(self.contents()?, start);
+                self.expect(b':')?;
+                let is_null = self.peek()? == b'n';
+                self.superseded.extend(earlier.into_iter().chain(is_null.then_some(start)));
+            }
+            self.find_superseded()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn skip_member(&mut self) -> Result<()> {
+        self.skip_string()?;
+        self.expect(b':')?;
+        self.skip()
+    }
+
     /// The next byte that is not white space.
     #[inline]
     fn peek(&mut self) -> Result<u8> {
         loop {
-            let byte = *self.text.as_bytes().get(self.at).ok_or(Invalid)?;
+            let byte = *self.text.as_bytes().get(self.at).ok_or(Invalid::Syntax)?;
             if byte > b' ' || !byte.is_ascii_whitespace() {
                 return Ok(byte);
             }
@@ -65,7 +135,7 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn expect(&mut self, byte: u8) -> Result<()> {
         if self.peek()? != byte {
-            return Err(Invalid);
+            return Err(Invalid::Syntax);
         }
         self.at += 1;
         Ok(())
@@ -74,7 +144,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn skip_string(&mut self) -> Result<()> {
         self.expect(b'"')?;
-        self.at = strings::end(self.text.as_bytes(), self.at).ok_or(Invalid)?;
+        self.at = strings::end(self.text.as_bytes(), self.at).ok_or(Invalid::Syntax)?;
         Ok(())
     }
 
@@ -88,7 +158,7 @@ impl<'a> Scanner<'a> {
             [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => {
                 rest.iter().take_while(is_numeric).count()
             }
-            _ => return Err(Invalid),
+            _ => return Err(Invalid::Syntax),
         };
         Ok(())
     }
@@ -106,10 +176,10 @@ impl<'a> Scanner<'a> {
         let close = self.open()?;
         while self.has_next(close)? {
             if close == b'}' {
-                self.skip_string()?;
-                self.expect(b':')?;
+                self.skip_member()?;
+            } else {
+                self.skip()?;
             }
-            self.skip()?;
         }
         Ok(())
     }
@@ -119,7 +189,7 @@ impl<'a> Scanner<'a> {
     fn open(&mut self) -> Result<u8> {
         let close = if self.peek()? == b'{' { b'}' } else { b']' };
         (self.at, self.depth, self.is_first) = (self.at + 1, self.depth + 1, true);
-        if self.depth > MOST_DEPTH { Err(Invalid) } else { Ok(close) }
+        if self.depth > MOST_DEPTH { Err(Invalid::Syntax) } else { Ok(close) }
     }
 
     /// Moves to the next element or member, or else past the end.
@@ -142,7 +212,7 @@ impl<'a> Scanner<'a> {
         self.peek()?;
         let start = self.at;
         self.skip()?;
-        self.text.get(start..self.at).ok_or(Invalid)
+        self.text.get(start..self.at).ok_or(Invalid::Syntax)
     }
 
     /// The next string without its quotes, and still escaped.
@@ -151,7 +221,7 @@ impl<'a> Scanner<'a> {
         self.peek()?;
         let start = self.at + 1;
         self.skip_string()?;
-        self.text.get(start..self.at - 1).ok_or(Invalid)
+        self.text.get(start..self.at - 1).ok_or(Invalid::Syntax)
     }
 }
 
@@ -200,10 +270,17 @@ impl<'de> MapAccess<'de> for Scanner<'de> {
 
     #[inline]
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
-        match self.has_next(b'}')? {
-            true if self.peek()? != b'"' => Err(Invalid),
-            has_next => has_next.then(|| seed.deserialize(self)).transpose(),
+        while self.has_next(b'}')? {
+            if self.peek()? != b'"' {
+                return Err(Invalid::Syntax);
+            }
+            if self.superseded.is_empty() || !self.superseded.contains(&self.at) {
+                self.last_key = self.at;
+                return seed.deserialize(self).map(Some);
+            }
+            self.skip_member()?;
         }
+        Ok(None)
     }
 
     #[inline]
@@ -227,7 +304,7 @@ mod tests {
     use serde_json::Value;
 
     use super::*;
-    use crate::json::Json;
+    use crate::json::{Json, Object, wire};
 
     fn value() -> impl Strategy<Value = Value> {
         let text = || r#"[a"\\é\n{\]:,]{0,150}"#;
@@ -265,6 +342,25 @@ mod tests {
             prop_assert!(scan::<Json>(start).is_err());
             let joined = format!("{start}{whole}");
             prop_assert!(scan::<Json>(&joined).is_err());
+        }
+    }
+
+    #[test]
+    fn a_field_that_is_named_twice_costs_nothing_else() {
+        wire! {
+            struct Outer {
+                inner: Object<Inner<'a>>,
+            }
+            struct Inner {
+                #[serde(alias = "exitCode")]
+                exit_code: Json<'a>,
+                command: Json<'a>,
+            }
+        }
+        for codes in [r#""exit_code":2,"exitCode":2"#, r#""exit_code":null, "exitCode":2"#] {
+            let text = format!(r#"{{"inner":{{"command":"ls",{codes},"command":"rm"}}}}"#);
+            let Outer { inner } = scan(&text).unwrap();
+            assert_eq!((inner.exit_code.int(), &*inner.command.text()), (Some(2), "rm"));
         }
     }
 

@@ -74,6 +74,9 @@ impl DiffLines {
         let mut changes = compare::lines(&old, &new);
         let only_newline_differs =
             newline_differs && compare::change_last_line(&old, &new, &mut changes);
+        if newline_differs && numbered {
+            compare::change_line_before_end(side_without_newline == Sign::Removed, &mut changes);
+        }
         // Where an excerpt ends is arbitrary, so its newline is marked only if its last line is the same.
         let marks_newline = only_newline_differs || (newline_differs && numbered);
         let (mut text, mut lines) = (String::new(), Vec::new());

@@ -200,7 +200,7 @@ impl<'a> Writer<'a> {
                 if let Some((url, start)) = self.links.pop()
                     && !url.is_empty()
                 {
-                    let rest = unsaid(self.line.text().get(start..).unwrap_or_default(), &url);
+                    let rest = link_suffix(self.line.text().get(start..).unwrap_or_default(), &url);
                     self.line.push(&rest, Style::DIM);
                 }
             }
@@ -305,7 +305,7 @@ impl<'a> Writer<'a> {
 
 /// What must follow a link's words to say where it leads. `src/a.rs:7` says all of
 /// `/home/me/src/a.rs#L7`, and `src/a.rs` lacks only the line.
-pub fn unsaid(words: &str, url: &str) -> String {
+pub fn link_suffix(words: &str, url: &str) -> String {
     // Images can nest, so the words may be most of a huge line. No more than the address can match.
     let words = &words[..words.ceil_char_boundary(url.len() + 1)];
     let (name, said) = file_and_line(words);

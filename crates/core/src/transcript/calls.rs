@@ -193,7 +193,7 @@ impl Transcript {
         match innermost {
             Event::Time(time) => return self.meter.subagent_now = Some(*time),
             Event::Usage(usage) => return self.meter.add_usage(*usage),
-            Event::Duration(_) | Event::Cost(_) | Event::Snapshot(_) => return,
+            Event::Duration(_) | Event::TotalCostUsd(_) | Event::Snapshot(_) => return,
             Event::Agent(_) | Event::Title(_) | Event::Model(_) | Event::Branch(_) => return,
             _ => {}
         }

@@ -101,7 +101,7 @@ fn two_turns() -> Vec<Event> {
         at(165),
         Event::Text("Not yet.".into()),
         Event::Usage(Usage::new(1000, 10)),
-        Event::Cost(0.5),
+        Event::TotalCostUsd(0.5),
         at(9000),
         Event::Prompt("/clear".into()),
         Event::Prompt("Try again".into()),
@@ -109,7 +109,7 @@ fn two_turns() -> Vec<Event> {
         at(9012),
         Call::new("2").status(Status::Succeeded).into(),
         Event::Within("gone".into(), Box::new(Event::Usage(Usage::new(200, 5)))),
-        Event::Cost(0.75),
+        Event::TotalCostUsd(0.75),
         at(20_000),
         Event::Prompt("/exit".into()),
     ]
@@ -158,7 +158,7 @@ fn a_stream_without_prompts_has_turns_too() {
 #[test]
 fn a_cost_that_covers_several_turns_is_no_turns_own() {
     let mut events = two_turns();
-    events.retain(|event| !matches!(event, Event::Cost(0.5)));
+    events.retain(|event| !matches!(event, Event::TotalCostUsd(0.5)));
     assert_eq!(digest(Scope::Turn(2), events).unwrap().spent.cost, None);
 }
 

@@ -95,7 +95,7 @@ impl Accounts {
                 cx.events.extend(usage::milliseconds(rarer().duration_ms).map(Event::Duration));
             }
             "result" => self.result(&rarer(), cx),
-            "cost-state" => cx.events.extend(usage::dollars(rarer().cost).map(Event::Cost)),
+            "cost-state" => cx.events.extend(usage::dollars(rarer().cost).map(Event::TotalCostUsd)),
             "ai-title" | "custom-title" => {
                 let Totals { ai_title, custom_title, .. } = rarer();
                 self.has_custom_title |= custom_title.exists();
@@ -162,7 +162,7 @@ impl Accounts {
             }
         };
         cx.events.extend(usage::event(used));
-        cx.events.extend(usage::dollars(totals.cost).map(Event::Cost));
+        cx.events.extend(usage::dollars(totals.cost).map(Event::TotalCostUsd));
         cx.events.extend(usage::milliseconds(totals.duration_ms).map(Event::Duration));
     }
 }

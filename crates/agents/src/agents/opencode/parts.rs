@@ -218,7 +218,7 @@ impl Parts {
         cx.events.extend(usage::event(used));
         if let Some(cost) = usage::dollars(step.cost) {
             self.cost += cost;
-            cx.emit(Event::Cost(self.cost));
+            cx.emit(Event::TotalCostUsd(self.cost));
         }
     }
 

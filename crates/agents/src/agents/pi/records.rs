@@ -338,7 +338,8 @@ impl Records {
             let Tokens { input, output, cache_read, cache_write, cost } = json.parse();
             let used = Usage::new(sum([input, cache_read, cache_write]), sum([output]));
             self.cost += usage::dollars(cost.total).unwrap_or_default();
-            cx.events.extend(usage::event(used).into_iter().chain([Event::Cost(self.cost)]));
+            cx.events
+                .extend(usage::event(used).into_iter().chain([Event::TotalCostUsd(self.cost)]));
         }
     }
 }

@@ -1,0 +1,41 @@
+//! What the JSON of all commands has in common.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+use toolfold_agents::internal::agents;
+
+/// Raised only if a field is removed or changes its meaning.
+pub const VERSION: u32 = 1;
+
+/// The name that `--agent` and `chat` take, for the agent with this title.
+pub fn agent_name(title: &str) -> &str {
+    let mut profiles = agents::ALL.iter().map(|agent| agent.profile());
+    profiles.find(|profile| profile.title == title).map_or(title, |profile| profile.name)
+}
+
+/// A field that is not known is left out.
+pub fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}
+
+/// The value on a line of its own. The runner of GitHub Actions would take `##[` for a command.
+pub fn inert(value: &Value) -> String {
+    escape_controls(&value.to_string()).replace("##[", r"##\u005b") + "\n"
+}
+
+/// JSON allows these characters as they are, but a terminal may act on them.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
