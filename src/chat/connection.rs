@@ -7,19 +7,12 @@
 //! chat is reported as a [`Change`].
 
 mod approvals;
-mod capabilities;
 mod change;
-mod damaged;
-mod entry;
 mod forms;
-mod ids;
 mod incoming;
-mod offer;
+mod messages;
 mod opening;
-mod past;
 mod preferences;
-mod prompt;
-mod protocol;
 mod receipt;
 mod replies;
 mod sign_in;
@@ -35,20 +28,28 @@ use std::{
 use serde_json::{Value, json};
 use toolfold_agents::internal::{acp::ENDED, json::Json};
 
-use self::{
-    capabilities::Capabilities, forms::Disguise, past::Listing, protocol::Method, receipt::Receipt,
-    stderr::StderrTail,
-};
 pub use self::{
-    capabilities::SignIn,
     change::{Approval, Change, Decision, PermissionOption, WantedBy},
-    entry::Named,
-    ids::{OptionId, RequestId, SessionId},
-    offer::{Category, Offer, SessionOption},
-    past::PastSession,
+    messages::{
+        capabilities::SignIn,
+        entry::Named,
+        ids::{OptionId, RequestId, SessionId},
+        offer::{Category, Offer, SessionOption},
+        past::PastSession,
+        prompt::{Attachment, Content, MOST_IMAGE_BYTES, Prompt},
+        protocol::{FormValue, Response},
+    },
     preferences::Preferences,
-    prompt::{Attachment, Content, MOST_IMAGE_BYTES, Prompt},
-    protocol::{FormValue, Response},
+};
+use self::{
+    forms::Disguise,
+    messages::{
+        capabilities::Capabilities,
+        past::Listing,
+        protocol::{self, Method},
+    },
+    receipt::Receipt,
+    stderr::StderrTail,
 };
 use super::{context::Context, effect::Effect};
 

@@ -11,8 +11,8 @@ use toolfold_core::Style;
 use crate::{
     cli::{Drawing, find::List},
     error::Result,
-    look::Look,
     json,
+    look::Look,
     saved::{self, Columns},
     search::changed,
     settings::Settings,
@@ -37,7 +37,8 @@ pub fn run(arguments: &List) -> Result<ExitCode> {
         }
     }
     if arguments.json {
-        let lines = found.iter().map(|saved| json::inert(&json::without_nulls(saved::object(saved))));
+        let lines =
+            found.iter().map(|saved| json::inert(&json::without_nulls(saved::object(saved))));
         terminal::write(&lines.collect::<String>())?;
         return Ok(ExitCode::SUCCESS);
     }

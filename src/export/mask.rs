@@ -4,6 +4,7 @@
 
 mod assignments;
 mod homes;
+mod pattern;
 mod shapes;
 #[cfg(test)]
 mod tests;

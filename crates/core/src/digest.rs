@@ -17,7 +17,7 @@ use std::{collections::VecDeque, mem};
 
 pub use self::overview::{Lead, Part};
 use self::{kept::Kept, paths::Paths, report::Report, work::Work};
-use crate::{Event, Landmark, Transcript, block::Content};
+use crate::{Event, Landmark, Transcript, model::block::Content};
 
 /// The part of a conversation that is reported.
 ///

@@ -2,15 +2,18 @@
 //!
 //! [`Call`]'s setters own the plain names, so its getters are on a borrowed [`CallView`].
 
+pub(crate) mod facts;
+pub(crate) mod source;
+
 use std::{borrow::Cow, sync::Arc};
 
 use crate::{
     Block, Call, Category, Diff, Status, Step,
-    block::Content,
-    call::Reply,
-    fold::{self, Arrangement},
-    source,
-    summary::{Counts, Phrases, Tense},
+    model::{block::Content, call::Reply},
+    rules::{
+        fold::{self, Arrangement},
+        summary::{Counts, Phrases, Tense},
+    },
 };
 
 /// What a [`Block`] holds. [`Block::text`] gives its words, and [`Block::group`] its calls.

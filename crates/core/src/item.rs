@@ -7,10 +7,13 @@ use std::{
 
 use crate::{
     Block, Call, Category, Diff, Landmark, Layout, Row, Style,
-    block::Content,
-    call::{Reply, short_id},
-    diff::DiffLines,
-    plan::Plan,
+    inspect::source::{self, Depth},
+    model::{
+        block::Content,
+        call::{Reply, short_id},
+        diff::DiffLines,
+        plan::Plan,
+    },
     render::{
         self,
         diff::Page,
@@ -18,7 +21,6 @@ use crate::{
         piece::{Part, Piece, RESULT_INDENT},
         plan,
     },
-    source::{self, Depth},
     text::{escape, terminal},
 };
 

@@ -8,7 +8,9 @@ use std::time::Duration;
 pub(crate) use self::colors::Colors;
 pub use self::colors::Role;
 use self::glyphs::Glyphs;
-use crate::{Call, Category, Color, Row, Style, Tense, summary::Phrases, text::wrap::Breaks};
+use crate::{
+    Call, Category, Color, Row, Style, Tense, rules::summary::Phrases, text::wrap::Breaks,
+};
 
 /// R10: the rows of a finished group.
 const DEFAULT_MAX_ROWS: usize = 100;

@@ -51,51 +51,40 @@
 
 #![warn(missing_docs)]
 
-mod block;
-mod body;
-mod budget;
-mod call;
-mod category;
-mod cause;
 mod compare;
-mod diff;
 mod digest;
 mod elapsed;
 mod entry;
-mod event;
-mod facts;
-mod fold;
 mod inspect;
 mod item;
 mod layout;
 mod meter;
-mod plan;
-mod recap;
+mod model;
 mod recent;
 mod render;
-mod source;
-mod summary;
+mod rules;
 mod text;
 mod transcript;
-mod usage;
 #[cfg(feature = "ratatui")]
 mod widget;
 
 pub use crate::{
-    block::{Block, Landmark},
-    body::Body,
-    call::{Call, Status},
-    category::Category,
-    diff::Diff,
-    event::Event,
     inspect::{BlockKind, CallResult, CallView, Group},
     item::Item,
     layout::{Layout, Role},
-    plan::Step,
-    summary::Tense,
+    model::{
+        block::{Block, Landmark},
+        body::Body,
+        call::{Call, Status},
+        category::Category,
+        diff::Diff,
+        event::Event,
+        plan::Step,
+        usage::Usage,
+    },
+    rules::summary::Tense,
     text::{Color, Row, Style},
     transcript::Transcript,
-    usage::Usage,
 };
 
 #[cfg(feature = "ratatui")]
@@ -112,8 +101,6 @@ pub mod internal {
         viewport::{Position, Supply, Viewport},
     };
     pub use crate::{
-        call::CallDetails,
-        diff::{Basis, Fidelity, Replacement},
         digest::{
             Digest, Lead, Part, Scope,
             report::{
@@ -124,16 +111,20 @@ pub mod internal {
         elapsed::elapsed,
         inspect::{listed_arguments, shown_result},
         meter::Spent,
+        model::{
+            call::CallDetails,
+            diff::{Basis, Fidelity, Replacement},
+            usage::provisional,
+        },
         recent::{Recent, hash},
         transcript::MOST_SUBAGENT_DEPTH,
-        usage::provisional,
     };
 
     /// What an export is made from.
     pub mod export {
         pub use crate::{
             digest::kept::Kept,
-            facts::{Facts, is_by_user},
+            inspect::facts::{Facts, is_by_user},
             render::{
                 markdown::{link_suffix, without_data},
                 outline::{Heading, Line, Listing, Node, Outliner, Place, Stretch},

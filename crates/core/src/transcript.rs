@@ -12,12 +12,16 @@ use foldhash::HashMap;
 use self::{group::OpenGroup, paragraphs::Paragraphs, past::Past};
 use crate::{
     Block, Call, Category, Event, Status, Step,
-    block::{Content, Spacing},
-    call::{FirstOutput, Timing},
     meter::Meter,
-    plan::Plan,
-    recap::{Recap, Tally},
-    summary::{Counts, Tense},
+    model::{
+        block::{Content, Spacing},
+        call::{FirstOutput, Timing},
+        plan::Plan,
+    },
+    rules::{
+        recap::{Recap, Tally},
+        summary::{Counts, Tense},
+    },
 };
 
 /// A call that is still running when this many blocks wait behind it is drawn as still running,

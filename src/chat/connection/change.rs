@@ -3,7 +3,7 @@
 use toolfold_agents::internal::acp::client::Inquiry;
 use toolfold_core::Call;
 
-use super::{
+use super::messages::{
     capabilities::SignIn,
     ids::RequestId,
     offer::{Category, SessionOption},

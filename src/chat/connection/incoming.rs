@@ -8,7 +8,8 @@ use toolfold_agents::internal::{
 };
 
 use super::{
-    Change, Connection, Phase, RequestId, Response, approvals::REQUEST_PERMISSION, damaged,
+    Change, Connection, Phase, RequestId, Response, approvals::REQUEST_PERMISSION,
+    messages::damaged,
 };
 use crate::chat::context::Context;
 

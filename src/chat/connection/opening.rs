@@ -3,8 +3,8 @@
 use toolfold_agents::internal::json::Json;
 
 use super::{
-    Connection, Decision, Goal, PastSession, Pending, Phase, Session, SessionId, entry::Entry,
-    past::Listing, protocol,
+    Connection, Decision, Goal, PastSession, Pending, Phase, Session, SessionId,
+    messages::{entry::Entry, past::Listing, protocol},
 };
 use crate::chat::{context::Context, effect::Effect};
 

@@ -1,7 +1,9 @@
 //! The mode, model and other options that the user has chosen. An agent begins each conversation
 //! with its own defaults, so they are set again before the first prompt of every one.
 
-use super::{Category, Connection, Decision, OptionId, Pending, Phase, SessionOption, protocol};
+use super::{
+    Category, Connection, Decision, OptionId, Pending, Phase, SessionOption, messages::protocol,
+};
 use crate::chat::context::Context;
 
 #[derive(Clone, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use toolfold_agents::internal::{
 
 use super::{
     Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy,
-    protocol::METHOD_NOT_FOUND,
+    messages::protocol::METHOD_NOT_FOUND,
 };
 use crate::chat::{context::Context, effect::Effect};
 

@@ -1,6 +1,6 @@
 //! Signing in: by a request to the agent, or by running the agent's own program in the terminal.
 
-use super::{Connection, Decision, Pending, Phase, SignIn, WantedBy, protocol};
+use super::{Connection, Decision, Pending, Phase, SignIn, WantedBy, messages::protocol};
 use crate::{
     chat::{context::Context, effect::Request},
     error::Result,

@@ -6,7 +6,7 @@ use toolfold_agents::internal::{
     json::{Json, Members},
 };
 
-use super::{Change, Connection, Pending, Phase, Prompt, RequestId, Response, protocol};
+use super::{Change, Connection, Pending, Phase, Prompt, RequestId, Response, messages::protocol};
 use crate::chat::context::Context;
 
 impl Connection {

@@ -1,6 +1,8 @@
 //! What is sent in an open conversation: prompts, cancellations, options and responses.
 
-use super::{Connection, OptionId, Pending, Phase, Prompt, RequestId, Response, protocol};
+use super::{
+    Connection, OptionId, Pending, Phase, Prompt, RequestId, Response, messages::protocol,
+};
 use crate::chat::context::Context;
 
 impl Connection {

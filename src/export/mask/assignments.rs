@@ -7,7 +7,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::bytes::Regex;
 
-use super::shapes::compile;
+use super::pattern::compile;
 
 /// The end of a name, and what joins it to its value.
 pub const NAME: &str = concat!(

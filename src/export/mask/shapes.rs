@@ -2,9 +2,12 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
-use super::assignments::{NAME, is_placeholder};
+use super::{
+    assignments::{NAME, is_placeholder},
+    pattern::compile,
+};
 
 /// Tokens that begin with their vendor's mark.
 const TOKENS: [&str; 25] = [
@@ -71,11 +74,6 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| compile(&TOKENS.join("|")));
 static SETTING: LazyLock<[Regex; 4]> = LazyLock::new(|| SETTINGS.map(compile));
 static KEY_MARK: LazyLock<Regex> = LazyLock::new(|| compile(KEY));
 static BASE64: LazyLock<Regex> = LazyLock::new(|| compile(r"[A-Za-z0-9+/]{16,}=*"));
-
-/// The patterns know only ASCII, which keeps them small and fast.
-pub fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
-}
 
 /// Whether the text is worth a look, here or for assignments.
 pub fn is_suspect(text: &str) -> bool {

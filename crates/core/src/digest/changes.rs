@@ -6,7 +6,10 @@ use super::{
     overview::{Lead, Part},
     report::{ChangedFile, Fate, Lack, Report},
 };
-use crate::{Block, Call, Category, Diff, Layout, Status, block::Content, diff::FileStatus};
+use crate::{
+    Block, Call, Category, Diff, Layout, Status,
+    model::{block::Content, diff::FileStatus},
+};
 
 const UNSEEN: &str = "Commands can change files unseen: this holds only what the log records";
 

@@ -13,7 +13,7 @@ use super::{
     paths::Paths,
     report::{FailedCommand, Link, Since},
 };
-use crate::{Call, Status, call::Reply};
+use crate::{Call, Status, model::call::Reply};
 
 /// Beyond this many, the failure that matters least is forgotten.
 const MOST_FAILURES: usize = 500;

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Body, Call, Category, Diff, Status,
-    call::Timing,
+    model::call::Timing,
     recent::{Recent, hash},
 };
 

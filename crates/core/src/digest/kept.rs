@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use crate::{Block, block::Content};
+use crate::{Block, model::block::Content};
 
 /// A block, and where it stands in the conversation.
 #[derive(Clone, Debug)]

@@ -3,10 +3,9 @@
 use super::report::{ChangedFile, FailedCommand, Fate, Lack, LineCounts, Link, Report, Since};
 use crate::{
     Block, Color, Layout, Row, Style,
-    block::Content,
     entry::{Entry, Line},
-    plan::Plan,
-    summary::{Phrases, Tense},
+    model::{block::Content, plan::Plan},
+    rules::summary::{Phrases, Tense},
 };
 
 const RED: Style = Style::PLAIN.fg(Color::RED);

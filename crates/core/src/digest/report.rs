@@ -3,7 +3,7 @@
 use std::{fmt, time::SystemTime};
 
 use super::kept::Kept;
-use crate::{Diff, Item, Status, Step, meter::Spent, recap::Recap};
+use crate::{Diff, Item, Status, Step, meter::Spent, rules::recap::Recap};
 
 /// What happened in a conversation, or in one of its turns.
 #[derive(Clone, Debug, Default)]

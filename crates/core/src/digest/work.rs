@@ -10,10 +10,11 @@ use super::{
 };
 use crate::{
     Call, Category, Status,
-    block::Content,
-    call::{Reply, Timing},
-    recap::Tally,
-    summary::Tense,
+    model::{
+        block::Content,
+        call::{Reply, Timing},
+    },
+    rules::{recap::Tally, summary::Tense},
 };
 
 /// Older stopped calls and failed subagents are only counted.

@@ -5,7 +5,7 @@ use super::{
     piece::{Part, Piece},
     plan,
 };
-use crate::{Block, Layout, Role, Row, Style, block::Content, summary::Tense};
+use crate::{Block, Layout, Role, Row, Style, model::block::Content, rules::summary::Tense};
 
 pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
     let whole = |rows| vec![Piece { part: Part::Block, rows }];

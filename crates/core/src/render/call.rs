@@ -12,11 +12,15 @@ use super::{
 };
 use crate::{
     Call, Category, Landmark, Layout, Row, Status, Style,
-    budget::{self, Claim, Need},
-    call::{Reply, Timing},
-    cause::Failure,
-    diff::{Diff, DiffLines},
-    fold, summary,
+    model::{
+        call::{Reply, Timing},
+        diff::{Diff, DiffLines},
+    },
+    rules::{
+        budget::{self, Claim, Need},
+        cause::Failure,
+        fold, summary,
+    },
     text::wrap::Breaks,
 };
 

@@ -7,8 +7,11 @@ use super::{
     output::{trimmed, wrap},
 };
 use crate::{
-    Layout, Row, Style, budget,
-    cause::{self, Failure},
+    Layout, Row, Style,
+    rules::{
+        budget,
+        cause::{self, Failure},
+    },
     text::terminal,
 };
 

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use super::{marker::hidden, syntax::Highlighter};
 use crate::{
     Diff, Layout, Role, Row, Style, compare,
-    diff::{DiffLine, DiffLines, FileStatus, Sign},
+    model::diff::{DiffLine, DiffLines, FileStatus, Sign},
     text::{
         escape,
         wrap::{self, Breaks},

@@ -9,9 +9,11 @@ use super::{
 };
 use crate::{
     Call, Category, Layout, Row, Status, Style,
-    budget::{self, Need},
-    fold,
-    summary::Counts,
+    rules::{
+        budget::{self, Need},
+        fold,
+        summary::Counts,
+    },
 };
 
 pub(crate) fn pieces(layout: &Layout, calls: &[Arc<Call>]) -> Vec<Piece> {

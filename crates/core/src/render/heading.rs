@@ -5,9 +5,11 @@ use std::{sync::Arc, time::Duration};
 use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Layout, Role, Row, Status, Style,
-    call::{FirstOutput, Reply, Timing},
-    cause,
-    summary::{self, Counts, Tense},
+    model::call::{FirstOutput, Reply, Timing},
+    rules::{
+        cause,
+        summary::{self, Counts, Tense},
+    },
     text::{
         escape,
         wrap::{self, Breaks},

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use super::{group, markdown, marker::more_calls, piece};
-use crate::{Block, Call, Layout, Row, Status, Transcript, block::Content, fold};
+use crate::{Block, Call, Layout, Row, Status, Transcript, model::block::Content, rules::fold};
 
 /// Of prose that has not settled, such as a long code block, only the end is laid out.
 const MOST_PROSE_BYTES: usize = 32 * 1024;

@@ -5,8 +5,11 @@ use super::{
     piece::{Part, Piece},
 };
 use crate::{
-    Layout, Role, Row, Style, budget,
-    summary::{Counts, Tense},
+    Layout, Role, Row, Style,
+    rules::{
+        budget,
+        summary::{Counts, Tense},
+    },
     text::{
         escape,
         wrap::{self, Breaks},

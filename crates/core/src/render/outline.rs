@@ -14,8 +14,8 @@ pub use self::listing::{Line, Listing, Stretch};
 use super::{block, markdown, message, piece, plan, syntax::Highlighter};
 use crate::{
     Block, Layout, Row, Status, Style, Transcript,
-    block::Content,
     digest::kept::Kept,
+    model::block::Content,
     text::{
         escape,
         mask::{self, Mask},
@@ -214,7 +214,7 @@ impl<'a> Outliner<'a> {
         Node::Remark(message::thought(&self.layout, text).rows)
     }
 
-    fn checklist(&mut self, steps: &crate::plan::Plan) -> Node {
+    fn checklist(&mut self, steps: &crate::model::plan::Plan) -> Node {
         let mut rows = plan::checklist(&self.endless, steps.changed_steps(), 0);
         mask::rows(self.mask, &mut rows);
         Node::Checklist(rows)

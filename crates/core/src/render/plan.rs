@@ -3,7 +3,7 @@
 use super::{heading, piece::RESULT_INDENT};
 use crate::{
     Layout, Role, Row, Status, Step, Style,
-    plan::{Plan, Progress},
+    model::plan::{Plan, Progress},
     text::wrap::Breaks,
 };
 

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use super::{cut, diff, marker::hidden, output};
-use crate::{Layout, Row, budget::Claim, cause::Failure, diff::DiffLines};
+use crate::{
+    Layout, Row,
+    model::diff::DiffLines,
+    rules::{budget::Claim, cause::Failure},
+};
 
 pub(super) struct Drawable {
     pub shape: Shape,

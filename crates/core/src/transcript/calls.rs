@@ -5,11 +5,12 @@ use std::{mem, sync::Arc};
 use super::{OpenGroup, Queued, Transcript};
 use crate::{
     Call, Diff, Event, Status,
-    block::Content,
-    call::{FirstOutput, Reply, Timing},
-    cause,
-    diff::FileStatus,
-    fold,
+    model::{
+        block::Content,
+        call::{FirstOutput, Reply, Timing},
+        diff::FileStatus,
+    },
+    rules::{cause, fold},
 };
 
 /// Beyond this, the oldest background call is no longer waited for.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::{Call, fold};
+use crate::{Call, rules::fold};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct OpenGroup {

@@ -1,6 +1,6 @@
 //! What is remembered of calls that have settled: enough to tell a repeat from a late result.
 
-use crate::{Call, Status, recent::Recent, summary::Counts};
+use crate::{Call, Status, recent::Recent, rules::summary::Counts};
 
 /// At least this many of the latest calls are remembered, and at most twice as many.
 const REMEMBERED: usize = 1792;

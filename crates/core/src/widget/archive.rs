@@ -11,9 +11,11 @@ use std::{borrow::Cow, sync::Arc, time::Duration};
 use self::bytes::{Reader, Writer};
 use crate::{
     Block, Call, Category, Diff, Landmark, Status,
-    block::Content,
-    call::{Reply, Timing, short_id},
-    diff::{FileStatus, Source},
+    model::{
+        block::Content,
+        call::{Reply, Timing, short_id},
+        diff::{FileStatus, Source},
+    },
 };
 
 const LANDMARKS: [Landmark; 3] = [Landmark::Prompt, Landmark::Edit, Landmark::Failure];

@@ -286,7 +286,11 @@ fn a_long_link_is_left_for_the_terminal_to_wrap() {
 fn a_last_line_that_gains_its_newline_with_further_lines_has_changed() {
     let edit = |old, new| {
         let diff = toolfold_core::Diff::between("a", old, new);
-        let call = toolfold_core::Call::new("1").name("Edit").target("a").status(Status::Succeeded).diff(diff);
+        let call = toolfold_core::Call::new("1")
+            .name("Edit")
+            .target("a")
+            .status(Status::Succeeded)
+            .diff(diff);
         Layout::new(80).group([call])[0].text().to_owned()
     };
     assert_eq!(edit("x\na", "x\na\nb\n"), "✓ Edit a  +2 -1");

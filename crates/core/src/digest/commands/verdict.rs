@@ -3,7 +3,7 @@
 use super::script::Output;
 use crate::{
     Style,
-    cause::{self, Failure},
+    rules::cause::{self, Failure},
     text::terminal,
 };
 

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     Body, Diff,
-    diff::{Basis, Fidelity, FileStatus, Replacement, Sign},
     digest::report::{Lack, LineCounts},
+    model::diff::{Basis, Fidelity, FileStatus, Replacement, Sign},
 };
 
 /// A file's text, or `None` if there is no such file.

@@ -1,7 +1,7 @@
 //! A patch as hunks that can be applied. Unlike the lines that are drawn, these keep their endings.
 
 use crate::{
-    diff::Sign,
+    model::diff::Sign,
     text::lines::{with_ends, without_ends},
 };
 

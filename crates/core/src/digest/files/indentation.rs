@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::hunks::{Hunk, HunkLine};
 use crate::{
-    diff::{Fidelity, Sign},
+    model::diff::{Fidelity, Sign},
     text::lines::without_ends,
 };
 

@@ -6,7 +6,7 @@ use super::{
     hunks::{Hunk, HunkLine},
     unified::Unified,
 };
-use crate::{diff::Sign, text::lines::with_ends};
+use crate::{model::diff::Sign, text::lines::with_ends};
 
 #[derive(Clone, Debug)]
 enum Span {

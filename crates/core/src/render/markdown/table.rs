@@ -50,7 +50,7 @@ impl Table {
             needs.iter_mut().zip(line).for_each(|(need, cell)| *need = cell.width().max(*need));
         }
         let room = room.checked_sub(BETWEEN * needs.len().saturating_sub(1))?;
-        let widths = crate::budget::share(&needs, room);
+        let widths = crate::rules::budget::share(&needs, room);
         let readable =
             needs.iter().zip(&widths).all(|(need, width)| *width >= LEAST_COLUMN.min(*need));
         (readable && widths.iter().sum::<usize>() <= room).then_some(widths)

@@ -5,13 +5,9 @@ use std::{mem, slice, sync::Arc};
 use super::{Heading, Listing, Node, Outliner, Place, listing, reads};
 use crate::{
     Block, Call, Category, Diff, Landmark, Row, Style,
-    block::Content,
-    budget,
-    call::Reply,
-    cause::Failure,
-    diff::DiffLines,
-    fold,
+    model::{block::Content, call::Reply, diff::DiffLines},
     render::{self, diff, group, heading, marker, piece::Part},
+    rules::{budget, cause::Failure, fold},
     text::escape,
 };
 

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use crate::{
     Layout, Row, Style,
-    budget::{self, Claim, Need},
-    cause::Failure,
-    diff::{DiffLine, DiffLines, Sign},
+    model::diff::{DiffLine, DiffLines, Sign},
     render::{cut, diff::Page, marker, output},
+    rules::{
+        budget::{self, Claim, Need},
+        cause::Failure,
+    },
     text::{
         mask::{self, Mask},
         terminal,

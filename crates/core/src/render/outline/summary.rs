@@ -3,12 +3,12 @@
 use super::{Heading, Node, Outliner, Place, call, reads};
 use crate::{
     Call, Row, Style,
-    block::Content,
     digest::{
         Lead,
         report::{Link, Report},
     },
     entry::{Entry, Line},
+    model::block::Content,
 };
 
 /// How many entries of a section are in view, and how many lines of the last answer.

@@ -22,7 +22,7 @@ impl SessionId {
 pub struct RequestId(String);
 
 impl RequestId {
-    pub(super) fn from_json(json: &str) -> Self {
+    pub(in crate::chat::connection) fn from_json(json: &str) -> Self {
         Self(json.to_owned())
     }
 }
@@ -39,11 +39,11 @@ impl fmt::Display for RequestId {
 pub struct OptionId(String);
 
 impl OptionId {
-    pub(super) fn new(id: impl Into<String>) -> Self {
+    pub(in crate::chat::connection) fn new(id: impl Into<String>) -> Self {
         Self(id.into())
     }
 
-    pub(super) fn as_str(&self) -> &str {
+    pub(in crate::chat::connection) fn as_str(&self) -> &str {
         &self.0
     }
 }

@@ -1,7 +1,11 @@
 use std::sync::Arc;
 
 use crate::{
-    Call, Category, Status, entry::Entry, meter::Spent, plan::Plan, recap::Recap, summary::Counts,
+    Call, Category, Status,
+    entry::Entry,
+    meter::Spent,
+    model::plan::Plan,
+    rules::{recap::Recap, summary::Counts},
 };
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.

@@ -39,7 +39,7 @@ pub struct Named {
 }
 
 impl Named {
-    pub(super) fn of(entry: &Entry) -> Self {
+    pub(in crate::chat::connection) fn of(entry: &Entry) -> Self {
         let id = entry.id.or(entry.value).or(entry.model_id).or(entry.name);
         Self {
             id: id.scalar().into_owned(),
@@ -50,7 +50,7 @@ impl Named {
     }
 
     /// A list in which groups are replaced by their members.
-    pub(super) fn list(json: Json) -> Vec<Self> {
+    pub(in crate::chat::connection) fn list(json: Json) -> Vec<Self> {
         let flatten = |entry: &Entry| {
             if entry.options.exists() {
                 let group = entry.name.or(entry.group).text();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, call::Reply, summary};
+use crate::{Call, Category, Status, model::call::Reply, rules::summary};
 
 /// A group, sorted into what is drawn, from top to bottom.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +47,7 @@ fn forces_expansion(call: &Call) -> bool {
 pub(crate) fn joins_summary(call: &Call) -> bool {
     call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
-        && call.timing == crate::call::Timing::InPlace
+        && call.timing == crate::model::call::Timing::InPlace
         && gave_text(call)
 }
 

@@ -3,7 +3,11 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{Body, Category, Diff, Step, Transcript, diff::FileStatus, plan::Plan, recent::hash};
+use crate::{
+    Body, Category, Diff, Step, Transcript,
+    model::{diff::FileStatus, plan::Plan},
+    recent::hash,
+};
 
 /// Where a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,10 +4,9 @@ use std::time::{Duration, SystemTime};
 
 use crate::{
     Block, CallView, Diff,
-    call::Timing,
-    diff::Sign,
     digest::{kept, report::LineCounts},
-    fold,
+    model::{call::Timing, diff::Sign},
+    rules::fold,
     text::mask::Mask,
 };
 

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 
 use crate::{
     Call, Category, Status,
-    call::{FirstOutput, Reply},
+    model::call::{FirstOutput, Reply},
     text::escape,
 };
 

@@ -6,7 +6,7 @@ use agent_client_protocol_schema::v1 as acp;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use url::Url;
 
-use super::Capabilities;
+use super::capabilities::Capabilities;
 
 /// The largest image that is sent to an agent which names no lower limit.
 pub const MOST_IMAGE_BYTES: u64 = 20 << 20;
@@ -55,7 +55,7 @@ impl Blocks {
 }
 
 impl Prompt<'_> {
-    pub(super) fn blocks(&self, agent: &Capabilities) -> Blocks {
+    pub(in crate::chat::connection) fn blocks(&self, agent: &Capabilities) -> Blocks {
         // An agent would take a path at the very start for one of its commands.
         let is_first = |file: &Attachment| {
             file.name.starts_with('/') && self.text.replace('\\', "").starts_with(&file.name)

@@ -144,7 +144,7 @@ pub enum Response {
 }
 
 impl Response {
-    pub(super) fn to(self, id: &RequestId) -> String {
+    pub(in crate::chat::connection) fn to(self, id: &RequestId) -> String {
         use acp::{ElicitationAction as Form, RequestPermissionOutcome as Permission};
         let permission = |outcome| ("result", json!(acp::RequestPermissionResponse::new(outcome)));
         let form = |action: Form| ("result", json!(acp::CreateElicitationResponse::new(action)));

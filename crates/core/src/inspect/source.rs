@@ -2,11 +2,11 @@
 
 use crate::{
     Block, Call, Status, Style,
-    block::Content,
-    call::Reply,
-    fold,
-    plan::Plan,
-    summary::{Phrases, Tense},
+    model::{block::Content, call::Reply, plan::Plan},
+    rules::{
+        fold,
+        summary::{Phrases, Tense},
+    },
     text::terminal,
 };
 

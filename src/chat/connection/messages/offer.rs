@@ -64,7 +64,7 @@ pub struct SessionOption {
     pub id: OptionId,
     pub name: String,
     category: String,
-    pub(super) setter: Setter,
+    pub(in crate::chat::connection) setter: Setter,
     /// The id of one of the values.
     pub current: String,
     pub values: Vec<Named>,
@@ -143,18 +143,18 @@ impl Offer {
         self.context_used
     }
 
-    pub(super) fn forget_context_used(&mut self) {
+    pub(in crate::chat::connection) fn forget_context_used(&mut self) {
         self.context_used = None;
     }
 
-    pub(super) fn set(&mut self, id: &OptionId, value: &str) {
+    pub(in crate::chat::connection) fn set(&mut self, id: &OptionId, value: &str) {
         for option in self.options.iter_mut().filter(|option| option.id == *id) {
             value.clone_into(&mut option.current);
         }
     }
 
     /// Takes in whatever an answer or an update says of the session.
-    pub(super) fn update(&mut self, json: Json) {
+    pub(in crate::chat::connection) fn update(&mut self, json: Json) {
         let state: SessionState = json.parse();
         if state.config_options.exists() {
             let entries = state.config_options.list::<Entry>();

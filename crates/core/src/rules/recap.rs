@@ -7,9 +7,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{
     Call, Category, Status,
-    call::Timing,
+    model::call::Timing,
     recent::hash,
-    summary::{Counts, Phrases, Tense},
+    rules::summary::{Counts, Phrases, Tense},
 };
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,0 +1,10 @@
+//! The protocol's messages, read and written. Nothing here knows the connection's state.
+
+pub mod capabilities;
+pub mod damaged;
+pub mod entry;
+pub mod ids;
+pub mod offer;
+pub mod past;
+pub mod prompt;
+pub mod protocol;
