@@ -50,7 +50,7 @@ fn it_finds_each_part_and_can_keep_to_some() {
     assert_eq!(kinds(&home, &["needle", "--in", "failures"]), "");
     assert_eq!(kinds(&home, &["--regex", r"^(deep|make)\sneedle$"]), "command read");
     let hit = &hits(&home, &["thimble"])[0];
-    assert_eq!((&hit["subagent"], &hit["call"]), (&json!(true), &json!("make")));
+    assert_eq!((&hit["subagent"], &hit["subject"]), (&json!(true), &json!("make")));
     assert!(hit["path"].as_str().unwrap().ends_with("/s.jsonl"));
 }
 
