@@ -219,6 +219,7 @@ fn the_viewer_opens_hidden_lines_while_the_agent_goes_on_and_leaves_the_scrollba
     terminal.shows("number 251");
     terminal.press("q");
     terminal.shows("? for help");
+    terminal.shows("Meanwhile.");
     let history = terminal.history();
     assert_eq!(
         ["> Go", "475 lines hidden", "Meanwhile.", "number 251"]
