@@ -125,7 +125,10 @@ fn work_with(agent: &str) {
     let run = Run::start(&home, agent, "trouble", &["--continue"]);
     run.terminal.shows("> Never mind");
     let history = run.terminal.history();
-    assert!(!history.contains("✗ Shell rm") && history.contains("⊘ Shell"), "{history}");
+    // Codex kills a cancelled command later, and now and then saves that as SIGKILL's exit code.
+    let was_killed = agent == "codex" && history.contains("soak.sh  exit 137");
+    let was_stopped = history.contains("⊘ Shell") || was_killed;
+    assert!(!history.contains("✗ Shell rm") && was_stopped, "{history}");
 }
 
 /// A turn of the model with one call, in the spelling of both scripted models.
