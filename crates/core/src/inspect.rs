@@ -70,7 +70,7 @@ impl Block {
 ///
 /// A drawing has, from top to bottom, the [`thoughts`](Self::thoughts), the
 /// [`summary`](Self::summary), the [`badge`](Self::badge), the [`labels`](Self::labels) and the
-/// [`single`](Self::single) calls.
+/// [`unfolded`](Self::unfolded) calls.
 ///
 /// ```
 /// use toolfold_core::{Call, Status, Transcript};
@@ -84,7 +84,7 @@ impl Block {
 /// let blocks = transcript.take_settled();
 /// let group = blocks[0].group().unwrap();
 /// assert_eq!(group.summary().as_deref(), Some("Read 1 file"));
-/// assert_eq!(group.single().next().unwrap().subject(), Some("make"));
+/// assert_eq!(group.unfolded().next().unwrap().subject(), Some("make"));
 /// ```
 #[derive(Clone, Debug)]
 pub struct Group<'a> {
@@ -103,7 +103,8 @@ impl<'a> Group<'a> {
         self.calls.iter().filter_map(|call| call.thought.as_deref())
     }
 
-    /// The count of the folded calls, such as `Read 3 files`, if there are any. It is in English.
+    /// The count of the folded calls, such as `Read 3 files`, if there are any. It is English
+    /// for people to read, and may be reworded; programs count the [`folded`](Self::folded) calls.
     pub fn summary(&self) -> Option<String> {
         let folded = &self.arrangement.folded;
         let is_open = folded.iter().any(|call| call.state().is_open());
@@ -127,7 +128,7 @@ impl<'a> Group<'a> {
     }
 
     /// The calls that get a row each, in call order.
-    pub fn single(&self) -> impl Iterator<Item = CallView<'_>> {
+    pub fn unfolded(&self) -> impl Iterator<Item = CallView<'_>> {
         self.arrangement.single.iter().map(|call| call.view())
     }
 }

@@ -79,7 +79,7 @@ pub use crate::{
         category::Category,
         diff::Diff,
         event::Event,
-        plan::Step,
+        plan::{Progress, Step},
         usage::Usage,
     },
     rules::summary::Tense,

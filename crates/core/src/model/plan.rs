@@ -1,19 +1,23 @@
 //! Plans and to-do lists.
 
-use std::fmt;
-
-/// One entry of a plan or a to-do list. It displays as a line of a checklist: `[x] Read the code`.
+/// One entry of a plan or a to-do list.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
     pub(crate) text: String,
     pub(crate) progress: Progress,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Progress {
+/// How far a [`Step`] has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Progress {
+    /// It has not begun.
     Pending,
+    /// The agent is working on it.
     Active,
+    /// It is complete.
     Done,
+    /// The agent gave it up.
     Dropped,
 }
 
@@ -38,6 +42,16 @@ impl Step {
         Self { text: text.into(), progress: Progress::Dropped }
     }
 
+    /// What is to be done, in the agent's own words.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// How far it has come.
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
     /// Whether it is still to do.
     pub(crate) fn is_open(&self) -> bool {
         matches!(self.progress, Progress::Pending | Progress::Active)
@@ -50,12 +64,6 @@ impl Step {
             Progress::Done => "[x] ",
             Progress::Dropped => "[-] ",
         }
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.checkbox(), self.text)
     }
 }
 

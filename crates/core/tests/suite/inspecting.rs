@@ -1,7 +1,7 @@
 //! Reading a conversation back without drawing it.
 
 use toolfold_core::{
-    BlockKind, Body, Call, CallResult, CallView, Category, Diff, Event, Status, Step,
+    BlockKind, Body, Call, CallResult, CallView, Category, Diff, Event, Progress, Status, Step,
 };
 
 use crate::calls::*;
@@ -36,7 +36,7 @@ fn a_group_is_arranged_as_it_is_drawn_without_fetching_a_result() {
     let group = blocks[0].group().unwrap();
     assert_eq!(ids(group.calls()), ["make", "ReadFile note.md"]);
     assert_eq!(
-        (ids(group.folded()), ids(group.single())),
+        (ids(group.folded()), ids(group.unfolded())),
         (vec!["ReadFile note.md"], vec!["make"])
     );
     assert_eq!(group.summary().as_deref(), Some("Read 1 file"));
@@ -56,7 +56,7 @@ fn a_call_gives_its_honest_status_and_its_whole_result() {
 
     let list = Call::new("1").plan(vec![Step::done("Read")]);
     let Some(CallResult::Plan([step])) = list.view().result() else { panic!("{list:?}") };
-    assert_eq!(step.to_string(), "[x] Read");
+    assert_eq!((step.text(), step.progress()), ("Read", Progress::Done));
 }
 
 #[test]
