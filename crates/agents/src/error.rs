@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{agents, input::DATABASE};
+use crate::{agents, input::Binary};
 
 /// Why an input cannot be read as a conversation.
 #[derive(Clone, Debug)]
@@ -9,8 +9,7 @@ pub struct Error(Cause);
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
     Empty,
-    /// With the words that say what kind of file it is.
-    Binary(&'static str),
+    Binary(Binary),
     /// With the warning about the first line.
     NoRecord(String),
     NoConversation,
@@ -33,7 +32,12 @@ impl Error {
     fn predicate(&self) -> String {
         match &self.0 {
             Cause::Empty => "is empty".to_owned(),
-            Cause::Binary(kind) => (*kind).to_owned(),
+            Cause::Binary(Binary::Gzip) => "is compressed with gzip".to_owned(),
+            Cause::Binary(Binary::Zstd) => "is compressed with zstd".to_owned(),
+            Cause::Binary(Binary::Database) => "is an SQLite database".to_owned(),
+            Cause::Binary(Binary::Other) => {
+                "is a binary file, or UTF-16 without a byte order mark".to_owned()
+            }
             Cause::NoRecord(warning) => format!("holds no JSON record ({warning})"),
             Cause::NothingToDraw => "holds only bookkeeping: no message, call or error".to_owned(),
             Cause::NoConversation => "is JSON, but not an agent's conversation".to_owned(),
@@ -46,10 +50,12 @@ impl Error {
             agents::titles()
         );
         match self.0 {
-            Cause::NoRecord(_) => format!(
-                "{known}; an agent writes its stream only when asked, as with `-o stream-json`"
-            ),
-            Cause::Binary(DATABASE) => {
+            Cause::NoRecord(_) => {
+                let run = agents::ALL.iter().find_map(|agent| agent.profile().headless);
+                let example = run.map(|run| format!(", as in `{run}`")).unwrap_or_default();
+                format!("{known}; an agent writes its stream only when asked{example}")
+            }
+            Cause::Binary(Binary::Database) => {
                 let profiles = agents::ALL.iter().map(|agent| agent.profile());
                 let exports = profiles.filter_map(|agent| {
                     Some(format!("; for {}, try `{} | toolfold`", agent.title, agent.export?))

@@ -19,7 +19,7 @@ pub use self::{
     repair::repairing,
     store::Store,
 };
-pub(crate) use self::{frame::DATABASE, scan::is_too_deep};
+pub(crate) use self::{frame::Binary, scan::is_too_deep};
 
 /// How much is read at a time: small enough to stay in the processor's cache.
 pub const CHUNK: usize = 64 * 1024;

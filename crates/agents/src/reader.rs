@@ -8,7 +8,7 @@ use crate::{
     decode::subagents::SubagentLogs,
     detect::Detector,
     error::{Cause, Error},
-    input::{Backing, CHUNK, Frame, Framer, is_too_deep, read_some, repairing},
+    input::{Backing, Binary, CHUNK, Frame, Framer, is_too_deep, read_some, repairing},
     json::MOST_DEPTH,
 };
 
@@ -28,7 +28,7 @@ struct Records {
     skipped: u64,
     has_json: bool,
     has_content: bool,
-    binary: Option<&'static str>,
+    binary: Option<Binary>,
 }
 
 impl Reader {

@@ -17,7 +17,14 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 /// How much of the start of a file or a line is looked at to tell what it is.
 const START_BYTES: usize = 512;
 
-pub(crate) const DATABASE: &str = "is an SQLite database";
+/// What a file is that holds no text.
+#[derive(Clone, Copy, Debug)]
+pub enum Binary {
+    Gzip,
+    Zstd,
+    Database,
+    Other,
+}
 
 pub enum Frame<'a> {
     Record(Record<'a>),
@@ -25,8 +32,7 @@ pub enum Frame<'a> {
     Skipped(u64, String),
     /// A line that is not JSON, with its number.
     Text(u64, &'a [u8]),
-    /// The input is not text. The words say what it is.
-    Binary(&'static str),
+    Binary(Binary),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -344,14 +350,14 @@ fn record_start(line: &[u8]) -> Option<usize> {
 }
 
 /// What a file that begins like this is, if it is not text.
-fn binary_kind(start: &[u8]) -> Option<&'static str> {
+fn binary_kind(start: &[u8]) -> Option<Binary> {
     if start.starts_with("\u{1f}\u{fffd}".as_bytes()) {
-        Some("is compressed with gzip")
+        Some(Binary::Gzip)
     } else if start.starts_with("(\u{fffd}/\u{fffd}".as_bytes()) {
-        Some("is compressed with zstd")
+        Some(Binary::Zstd)
     } else if start.starts_with(b"SQLite format 3") {
-        Some(DATABASE)
+        Some(Binary::Database)
     } else {
-        start.contains(&0).then_some("is a binary file, or UTF-16 without a byte order mark")
+        start.contains(&0).then_some(Binary::Other)
     }
 }
