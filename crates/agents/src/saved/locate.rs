@@ -129,6 +129,9 @@ pub(super) fn in_parallel<T: Sync, U: Send>(
             .chunks(items.len().div_ceil(threads).max(1))
             .map(|items| scope.spawn(|| items.iter().filter_map(&map).collect::<Vec<_>>()))
             .collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
+        let shares = workers.into_iter().map(|worker| worker.join());
+        shares
+            .flat_map(|share| share.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }
