@@ -10,7 +10,6 @@ use crate::{
         wire::Update,
     },
     decode::{
-        attachments,
         format::{Evidence, Format},
         tool::{
             outcome::{Outcome, Rest, ResultText},
@@ -110,13 +109,14 @@ pub trait Agent: Sync {
     }
 
     /// A prompt without the last link that it appended for an `@file` mention, if there is one.
-    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
-        attachments::without_markdown_link(prompt)
+    fn without_mention_link<'a>(&self, _prompt: &'a str) -> Option<&'a str> {
+        None
     }
 
-    /// Whether this is the name that it gives in ACP's handshake, in lower case.
+    /// Whether this is the name that it gives in ACP's handshake, in lower case. Without a table of
+    /// tools it is drawn better as an unknown agent, so it answers to no name.
     fn has_acp_name(&self, name: &str) -> bool {
-        name.contains(self.profile().name)
+        !self.tools().is_empty() && name.contains(self.profile().name)
     }
 
     /// How far a call gives it away, in a recording whose handshake does not.

@@ -31,9 +31,4 @@ impl Agent for AcpOnly {
     fn profile(&self) -> &'static Profile {
         self.0
     }
-
-    /// Its work is drawn like that of any unknown agent.
-    fn has_acp_name(&self, _: &str) -> bool {
-        false
-    }
 }

@@ -8,7 +8,7 @@ pub(super) mod messages;
 mod partial;
 mod problems;
 mod queue;
-mod saved;
+pub(super) mod saved;
 mod sidechains;
 mod tasks;
 mod usage;
@@ -22,6 +22,7 @@ use crate::{
     acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
+        attachments,
         format::{Evidence, Format},
         tool::{
             outcome::{Outcome, Rest, ResultText},
@@ -147,9 +148,7 @@ impl Agent for Claude {
     fn is_memory(&self, components: &[&str]) -> bool {
         match components {
             [".claude", "projects", _, "memory", _, ..] => true,
-            // The settings folder may have been moved; a project's folder is still its path with dashes.
-            ["projects", project, "memory", _, ..] => project.starts_with('-'),
-            _ => false,
+            _ => saved::is_memory_elsewhere(components),
         }
     }
 
@@ -163,5 +162,9 @@ impl Agent for Claude {
 
     fn read_user_message(&self, text: &str) -> UserMessage {
         user::read_user_message(text)
+    }
+
+    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        attachments::without_markdown_link(prompt)
     }
 }

@@ -18,6 +18,7 @@ use crate::{
     acp::{client::ClientNotes, quirks::Quirks, wire::Update},
     agent::{Agent, Profile},
     decode::{
+        attachments,
         format::{Evidence, Format},
         tool::shape::{Shape, Table},
         user_message::UserMessage,
@@ -109,5 +110,9 @@ impl Agent for Codex {
 
     fn read_user_message(&self, text: &str) -> UserMessage {
         user::read_user_message(text)
+    }
+
+    fn without_mention_link<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        attachments::without_markdown_link(prompt)
     }
 }

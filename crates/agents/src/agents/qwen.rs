@@ -104,9 +104,7 @@ impl Agent for Qwen {
     fn is_memory(&self, components: &[&str]) -> bool {
         match components {
             [".qwen", "projects", _, "memory", _, ..] | [".qwen", "memories", _, ..] => true,
-            // The settings folder may have been moved; a project's folder is still its path with dashes.
-            ["projects", project, "memory", _, ..] => project.starts_with('-'),
-            _ => false,
+            _ => claude::saved::is_memory_elsewhere(components),
         }
     }
 

@@ -135,12 +135,6 @@ pub fn growing(bytes: Bytes, pace: Pace) -> Bytes {
     if pace == Pace::Following { Box::new(Growing(bytes)) } else { bytes }
 }
 
-/// The conversation of a record that is marked as a subagent's.
-pub fn sidechain_parent(first_line: &str) -> Option<String> {
-    let parent = || strings(first_line, "sessionId").next().unwrap_or_default();
-    first_line.contains(r#""isSidechain":true"#).then(parent)
-}
-
 /// What a project's folder has in common with its directory's path. The folder's name is that path
 /// with a dash for all but letters and digits, and a long one is cut.
 pub fn letters(text: &str) -> String {

@@ -6,8 +6,7 @@ use std::{
 };
 
 use crate::saved::logs::{
-    Log, SavedLogs, children, file_name, letters, logs_in, may_be_of, sidechain_parent, strings,
-    variable,
+    Log, SavedLogs, children, file_name, letters, logs_in, may_be_of, strings, variable,
 };
 
 fn root(home: &Path) -> PathBuf {
@@ -24,6 +23,18 @@ pub static MOVED_MEMORY: LazyLock<Option<String>> = LazyLock::new(|| {
         None => directory,
     })
 });
+
+/// The conversation of a record that is marked as a subagent's.
+pub fn sidechain_parent(first_line: &str) -> Option<String> {
+    let parent = || strings(first_line, "sessionId").next().unwrap_or_default();
+    first_line.contains(r#""isSidechain":true"#).then(parent)
+}
+
+/// Whether a path lies in a project's memory under a settings folder that was moved. A project's
+/// folder is still its path with dashes.
+pub fn is_memory_elsewhere(components: &[&str]) -> bool {
+    matches!(components, ["projects", project, "memory", _, ..] if project.starts_with('-'))
+}
 
 pub struct Logs;
 

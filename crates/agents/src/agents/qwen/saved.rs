@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::saved::logs::{
-    Log, SavedLogs, children, logs_in, may_be_of, sidechain_parent, strings, variable,
+use crate::{
+    agents::claude::saved::sidechain_parent,
+    saved::logs::{Log, SavedLogs, children, logs_in, may_be_of, strings, variable},
 };
 
 /// Where a conversation's subagents lie, seen from `chats` and from its archive.
