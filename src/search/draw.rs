@@ -12,9 +12,10 @@ const LEAST_WIDTH_FOR_CALL: usize = 70;
 /// What the hit is, and its line, cut so that the match is in view.
 pub fn row(hit: &Hit, look: &Look, width: usize) -> Row {
     let fit = |row: Row, width: usize| look.layout.clone().width(width).fit(row);
-    let (kind, style) = match hit.is_failure {
-        true => ("failure", Style::PLAIN.fg(Color::RED)),
-        false => (hit.kind.word(), Style::DIM),
+    let (kind, style) = if hit.is_failure {
+        ("failure", Style::PLAIN.fg(Color::RED))
+    } else {
+        (hit.kind.word(), Style::DIM)
     };
     let mut row = Row::styled(&format!("  {kind:<KIND_CELLS$}  "), style);
     let is_result = matches!(hit.kind, Kind::Output | Kind::Edit | Kind::Read);

@@ -163,7 +163,7 @@ impl Session {
             if !events.is_empty() {
                 self.end_replayed(cx);
             }
-            return events.into_iter().for_each(|event| cx.emit_in(&path, event));
+            return cx.emit_all_in(&path, events);
         }
         let is_main = !self.subagents.knows(session);
         match &*kind {

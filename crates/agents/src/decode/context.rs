@@ -56,6 +56,10 @@ impl<'a> Context<'a> {
         self.events.push(Self::within(path, event.into()));
     }
 
+    pub fn emit_all_in(&mut self, path: &[String], events: impl IntoIterator<Item = Event>) {
+        self.events.extend(events.into_iter().map(|event| Self::within(path, event)));
+    }
+
     /// `event` as part of the conversation at `path`.
     pub fn within(path: &[String], event: Event) -> Event {
         path.iter().rev().fold(event, |event, id| Event::Within(id.clone(), Box::new(event)))

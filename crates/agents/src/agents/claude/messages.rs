@@ -335,11 +335,7 @@ impl Messages {
         let message = match self.agent.read_user_message(&text) {
             message @ (UserMessage::TaskEnd(_) | UserMessage::Notice(_)) => message,
             _ if is_meta => {
-                return self
-                    .problems
-                    .hook_feedback(&text)
-                    .into_iter()
-                    .for_each(|event| cx.emit_in(path, event));
+                return cx.emit_all_in(path, self.problems.hook_feedback(&text));
             }
             UserMessage::Words(words) if is_from_another => UserMessage::Notice(words),
             message => message,
@@ -391,7 +387,7 @@ impl Messages {
         if may_begin_turn && self.calls.awaits_any() {
             self.undecided.extend(events);
         } else {
-            events.into_iter().for_each(|event| cx.emit_in(path, event));
+            cx.emit_all_in(path, events);
         }
     }
 
@@ -432,7 +428,7 @@ impl Messages {
     }
 
     fn report(&mut self, json: Json, path: &[String], cx: &mut Context) {
-        self.problems.read(&json.parse()).into_iter().for_each(|event| cx.emit_in(path, event));
+        cx.emit_all_in(path, self.problems.read(&json.parse()));
     }
 
     fn system(&mut self, line: &Line, path: &[String], cx: &mut Context) {

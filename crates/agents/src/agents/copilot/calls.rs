@@ -183,7 +183,9 @@ impl Calls {
             if let Some(shell) = wording::shell_id(&text.tail()) {
                 self.shells.insert(shell, Place { id: id.to_string(), path: path.clone() });
             }
-            self.subagents.get_mut(&*id).into_iter().for_each(|it| it.is_in_background = true);
+            if let Some(subagent) = self.subagents.get_mut(&*id) {
+                subagent.is_in_background = true;
+            }
         }
         cx.emit_in(&path, tool.end(call, outcome));
     }

@@ -127,9 +127,7 @@ impl Decoder for Records {
                     Event::Error(format!("A {} hook failed: {cause}", data.hook_type.text())),
                 );
             }
-            "abort" => {
-                user_message::interruption().into_iter().for_each(|event| cx.emit_in(&path, event))
-            }
+            "abort" => cx.emit_all_in(&path, user_message::interruption()),
             "result" if line.exit_code.exists() => self.exit(line.exit_code, cx),
             kind if kind.starts_with("session.") => self.session(kind, data, &path, cx),
             kind if family(kind).is_some() || line.ephemeral.is_true() => {}
@@ -188,7 +186,7 @@ impl Records {
             }
             _ => None,
         };
-        event.into_iter().for_each(|event| cx.emit_in(path, event));
+        cx.emit_all_in(path, event);
     }
 
     fn prompt(&mut self, data: &Data, cx: &mut Context) {

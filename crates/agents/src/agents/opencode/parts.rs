@@ -259,7 +259,8 @@ impl Parts {
             part.subagent.items().iter().for_each(|message| subagent.message(&message.parse(), cx));
         }
         let path = [part.call_id.or(part.id).text().into_owned()];
-        cx.events.split_off(start).into_iter().for_each(|event| cx.emit_in(&path, event));
+        let events = cx.events.split_off(start);
+        cx.emit_all_in(&path, events);
         cx.emit(result);
     }
 
@@ -308,8 +309,11 @@ impl Parts {
             outcome.show(Reply::Image(media.into_owned()));
         }
         let [start, end] = [state.time.created, state.time.completed].map(usage::milliseconds);
-        let duration = end.zip(start).and_then(|(end, start)| end.checked_sub(start));
-        [call, tool.end(duration.into_iter().fold(Call::new(id), Call::duration), outcome)]
+        let mut ended = Call::new(id);
+        if let Some(duration) = end.zip(start).and_then(|(end, start)| end.checked_sub(start)) {
+            ended = ended.duration(duration);
+        }
+        [call, tool.end(ended, outcome)]
     }
 }
 

@@ -66,10 +66,12 @@ impl Quirks for PiQuirks {
     fn extras<'a>(&self, update: &Update<'a>, is_first: bool) -> Extras<'a> {
         let terminal: Terminal = update.meta.get("terminal_output").parse();
         let details = terminal.data.or(update.raw_output);
-        let naming = match is_first {
-            true if update.kind.is("execute") => Naming::Native("bash".into()),
-            true => Naming::of(update.title),
-            false => Naming::Unsaid,
+        let naming = if !is_first {
+            Naming::Unsaid
+        } else if update.kind.is("execute") {
+            Naming::Native("bash".into())
+        } else {
+            Naming::of(update.title)
         };
         Extras { naming, details, ..Extras::of(update) }
     }

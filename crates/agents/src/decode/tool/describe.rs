@@ -45,7 +45,10 @@ impl Tool {
         };
         match shape {
             Shape::Shell => {
-                let call = arguments.working_directory().into_iter().fold(call, Call::directory);
+                let call = match arguments.working_directory() {
+                    Some(directory) => call.directory(directory),
+                    None => call,
+                };
                 self.shell(call, &arguments, cx.setting)
             }
             Shape::Read | Shape::List => {
