@@ -2,7 +2,7 @@
 """Builds toolfold and its inputs, runs it beside its peers, and prints the ratios.
 
 Needs Linux, jq and GNU time. These are used if they are on the PATH: ripgrep, wisp,
-claude-history and claude-replay.
+claude-history, claude-replay and fast-resume.
 """
 
 from __future__ import annotations
@@ -165,6 +165,11 @@ def bench_search() -> None:
             with Terminal([TOOLFOLD, "search", "--all", "return"], home) as picker:
                 firsts.append(picker.wait_for("▌"))
         ratio("search, a word in all, first hits", statistics.median(firsts), base, 1.5, "rg")
+    if is_installed("fast-resume"):
+        indexed: Command = ["fast-resume", "--list", "zanzibar"]
+        cold, warm, own = wall_times([[*indexed, "--rebuild"], indexed, rare], home, 3)
+        ratio("fast-resume, building its index", cold, own, None, "ours")
+        ratio("fast-resume, with its index", warm, own, None, "ours")
 
 
 def client(name: str, *flags: str) -> Terminal:
