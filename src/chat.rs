@@ -39,9 +39,10 @@ use self::{
     state::Chat,
 };
 use crate::{
+    conversations,
     error::Result,
-    look::{self, Look},
-    platform, saved,
+    output::look::{self, Look},
+    platform,
     settings::{self, Launch},
 };
 
@@ -72,7 +73,7 @@ pub struct Outcome {
 pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
     let history = settings::history_path();
     let recalled = history.as_deref().map(history::load).unwrap_or_default();
-    let directory = saved::here()?.to_string_lossy().into_owned();
+    let directory = conversations::here()?.to_string_lossy().into_owned();
     let connection = Connection::new(&setup.launch.name, setup.is_named, directory, setup.goal)
         .preferring(Preferences::new(setup.launch.mode.clone(), setup.launch.model.clone()));
     let mut composer = Composer::new(recalled);

@@ -2,6 +2,7 @@
 
 mod chat;
 mod drawing;
+pub mod examples;
 pub mod find;
 pub mod report;
 
@@ -14,7 +15,6 @@ pub use self::{
     chat::Chat,
     drawing::{Drawing, When},
 };
-use crate::examples;
 
 /// One quiet, fast terminal view for every coding agent.
 ///

@@ -1,21 +1,17 @@
 //! The `toolfold` program. `docs/architecture.md` has the map.
 
-mod actions;
 mod chat;
 mod cli;
 mod commands;
+mod conversations;
 mod error;
-mod examples;
 mod export;
-mod feed;
 mod fuzzy;
-mod json;
-mod look;
-mod origin;
+mod input;
+mod output;
 mod platform;
 mod print;
 mod report;
-mod saved;
 mod search;
 mod settings;
 mod terminal;

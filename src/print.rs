@@ -8,15 +8,14 @@ use std::{
     process::ExitCode,
 };
 
-use toolfold_agents::internal::input::{Backing, CHUNK};
-use toolfold_core::{Block, Transcript};
+use toolfold_agents::internal::input::Backing;
+use toolfold_core::Transcript;
 
 use crate::{
-    error::{Result, ResultExt},
-    feed::{Feed, Source},
-    look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
+    error::Result,
+    input::{Feed, Source},
+    output::look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
     terminal::{self, rows::RowWriter},
-    threads,
 };
 
 /// The exit status of a run that has not ended well, if that is checked.
@@ -41,59 +40,31 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
 
     let mut renderer = BlockRenderer::default();
     let mut out = RowWriter::new(look.color).terminal_wraps(terminal_wraps);
-    let fault = decode(source, |blocks| {
-        for block in blocks {
+    let transcript = Transcript::without_hidden_results();
+    let mut feed = Feed::new(&source.name, source.path.as_deref(), Backing::Memory, transcript);
+    feed.read(source.bytes, |feed| {
+        feed.take_warnings().iter().for_each(|warning| terminal::warn(warning));
+        for block in feed.sink.take_settled() {
             out.push(&renderer.rows(&layout, &block));
         }
         match out.flush() {
             // A reader that has seen enough must not turn a failure into a success.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && check == Check::Ending => {
-                Ok(())
-            }
-            written => Ok(written?),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && check == Check::Ending => {}
+            written => written?,
         }
+        Ok(ControlFlow::Continue(()))
     })?;
-    Ok(check.status(fault))
+    Ok(check.status(feed.fault()))
 }
 
 impl Check {
     fn status(self, fault: Option<&str>) -> ExitCode {
-        match fault.filter(|_| self == Self::Ending) {
-            Some(fault) => {
+        match (self, fault) {
+            (Self::Ending, Some(fault)) => {
                 terminal::warn(fault);
                 FAULTY.into()
             }
-            None => ExitCode::SUCCESS,
+            _ => ExitCode::SUCCESS,
         }
     }
-}
-
-/// Passes on the blocks that each read settles. Returns the run's fault.
-fn decode(
-    source: Source,
-    mut draw: impl FnMut(Vec<Block>) -> Result<()>,
-) -> Result<Option<&'static str>> {
-    let mut feed = Feed::new(
-        &source.name,
-        source.path.as_deref(),
-        Backing::Memory,
-        Transcript::without_hidden_results(),
-    );
-    let mut pass_on = |feed: &mut Feed| {
-        feed.take_warnings().iter().for_each(|warning| terminal::warn(warning));
-        let blocks = feed.transcript.take_settled();
-        if blocks.is_empty() { Ok(()) } else { draw(blocks) }
-    };
-    let read = threads::read_chunks(source.bytes, CHUNK, |bytes| {
-        let pushed = feed.push(bytes);
-        pass_on(&mut feed).and(pushed).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
-    });
-    if let Ok(Some(error)) = read {
-        return Err(error);
-    }
-    // What was read before an error is still drawn.
-    let finished = feed.finish();
-    pass_on(&mut feed)?;
-    read.with_context(|| format!("cannot read {}", source.name)).and(finished)?;
-    Ok(feed.fault())
 }

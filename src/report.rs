@@ -3,25 +3,18 @@
 pub mod job;
 pub mod json;
 
-use std::{
-    io::{self, Read},
-    ops::ControlFlow,
-};
+use std::{io::Read, ops::ControlFlow};
 
-use toolfold_agents::internal::{
-    Reader,
-    input::{Backing, CHUNK, Store},
-};
+use toolfold_agents::internal::input::{Backing, Store};
 use toolfold_core::{
-    Event, Layout, Row,
+    Layout, Row,
     internal::{Digest, Part, Report, Scope},
 };
 
 use crate::{
     error::{Error, Result, ResultExt},
-    look::{BlockRenderer, Look},
-    origin::Origin,
-    threads,
+    input::{Feed, FromStart, Rereadable},
+    output::look::{BlockRenderer, Look},
 };
 
 /// A summary's rows in output that has no terminal to ask.
@@ -36,66 +29,29 @@ pub enum Page {
     Changes,
 }
 
-pub struct Reading {
-    pub report: Report,
-    /// About lines that were skipped, and the like.
-    pub warnings: Vec<String>,
-}
-
-/// Reads all of `origin`, unless `is_wanted` says at some point that nobody waits for it any more.
+/// Reads all of `input`, unless `is_wanted` says at some point that nobody waits for it any more.
+/// The report comes with the warnings about lines that were skipped, and the like.
 pub fn read(
-    origin: Origin,
+    input: Rereadable,
     name: &str,
-    mut digest: Digest,
+    digest: Digest,
     is_wanted: impl Fn() -> bool,
-) -> Result<Reading> {
-    let (mut reader, bytes): (_, Box<dyn Read + Send>) = match origin {
-        Origin::File(store, path) => {
-            let reader = Reader::new(Backing::File(store.clone()));
-            let reader = if let Some(path) = path { reader.at(&path) } else { reader };
-            (reader, Box::new(FromStart { store, offset: 0 }))
+) -> Result<(Report, Vec<String>)> {
+    let (backing, path, bytes): (_, _, Box<dyn Read + Send>) = match input {
+        Rereadable::File(store, path) => {
+            (Backing::File(store.clone()), path, Box::new(FromStart::new(store)))
         }
-        Origin::Pipe(pipe) => {
-            let spool = Store::spool().context("cannot make a temporary file")?;
-            (Reader::new(Backing::Spool(spool)), pipe)
+        Rereadable::Pipe(pipe) => {
+            (Backing::Spool(Store::spool().context("cannot make a temporary file")?), None, pipe)
         }
     };
-    // Some streams never name their directory. They most likely come from this one.
-    if let Ok(directory) = std::env::current_dir() {
-        digest.apply(Event::Directory(directory.to_string_lossy().into_owned()));
-    }
-    let mut events = Vec::new();
-    let read = threads::read_chunks(bytes, CHUNK, |bytes| {
-        reader.push(bytes, &mut events);
-        events.drain(..).for_each(|event| digest.apply(event));
-        if reader.check().is_ok() && is_wanted() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
-    });
-    read.with_context(|| format!("cannot read {name}"))?;
-    let unreadable = |error: toolfold_agents::Error| Error::unreadable(&error, name);
-    reader.finish(&mut events).map_err(unreadable)?;
-    events.into_iter().for_each(|event| digest.apply(event));
-    let report = digest
-        .finish()
-        .map_err(|turns| Error::new(format!("there is no such turn: {name} has {turns}")))?;
-    Ok(Reading { report, warnings: reader.take_warnings() })
-}
-
-/// Reads a store by position, so that others can read and write it meanwhile.
-struct FromStart {
-    store: Store,
-    offset: u64,
-}
-
-impl Read for FromStart {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.store.read_into(self.offset, buffer)?;
-        self.offset += length as u64;
-        Ok(length)
-    }
+    let mut feed = Feed::new(name, path.as_deref(), backing, digest);
+    feed.read(bytes, |_| {
+        Ok(if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    })?;
+    let warnings = feed.take_warnings();
+    let no_such_turn = |turns| Error::new(format!("there is no such turn: {name} has {turns}"));
+    Ok((feed.sink.finish().map_err(no_such_turn)?, warnings))
 }
 
 /// The rows of a report's parts. A net diff is never cut.
@@ -118,8 +74,8 @@ pub fn of_spool(
     (width, height): (usize, usize),
 ) -> Result<Vec<Row>> {
     let digest = Digest::new(Scope::Whole).keeping_edits();
-    let report =
-        read(Origin::File(spool.clone(), None), "the conversation", digest, || true)?.report;
+    let (report, _) =
+        read(Rereadable::File(spool.clone(), None), "the conversation", digest, || true)?;
     let layout = look.layout.clone().width(width);
     Ok(match page {
         Page::Summary => summary_rows(&report, &layout, Some(height.max(LEAST_HEIGHT))),

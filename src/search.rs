@@ -21,13 +21,13 @@ use std::{
 };
 
 use toolfold_agents::internal::{
-    input::{Backing, CHUNK, read_some},
+    input::Backing,
     saved::{Filter, Located, Saved, locate},
 };
 use toolfold_core::{Block, Transcript};
 
 use self::{hit::Hit, query::Query, scan::Scan};
-use crate::feed::Feed;
+use crate::input::Feed;
 
 const MOST_THREADS: usize = 16;
 
@@ -74,20 +74,13 @@ fn hits(
 
 /// Gives `visit` each block and its index for as long as it returns true. Of a damaged log, it
 /// gives what can be read.
-fn decode(mut bytes: impl Read, path: &Path, mut visit: impl FnMut(usize, &Block) -> bool) {
-    let mut feed = Feed::new("", Some(path), Backing::Memory, Transcript::new());
-    let (mut buffer, mut indices) = (vec![0; CHUNK], 0..);
-    loop {
-        let length = read_some(&mut bytes, &mut buffer).unwrap_or(0);
-        let is_last = length == 0 || feed.push(&buffer[..length]).is_err();
-        if is_last {
-            let _ = feed.finish();
-        }
-        let mut blocks = feed.transcript.take_settled().into_iter().zip(&mut indices);
-        if !blocks.all(|(block, index)| visit(index, &block)) || is_last {
-            return;
-        }
-    }
+fn decode(bytes: impl Read, path: &Path, mut visit: impl FnMut(usize, &Block) -> bool) {
+    let mut indices = 0..;
+    let _ = Feed::new("", Some(path), Backing::Memory, Transcript::new()).read(bytes, |feed| {
+        let mut blocks = feed.sink.take_settled().into_iter().zip(&mut indices);
+        let goes_on = blocks.all(|(block, index)| visit(index, &block));
+        Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    });
 }
 
 /// Works on all cores, and passes each result on as soon as those before it are there.

@@ -14,7 +14,7 @@ use std::{
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use toolfold_core::{Row, Style};
 
-use crate::{actions, platform};
+use crate::{output::github_actions, platform};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -135,7 +135,7 @@ pub fn size() -> (usize, usize) {
 pub fn warn(message: &str) {
     let lines: Vec<String> = message
         .lines()
-        .map(|line| actions::defused(&Row::styled(line, Style::PLAIN)).to_string())
+        .map(|line| github_actions::defused(&Row::styled(line, Style::PLAIN)).to_string())
         .collect();
     let _ = writeln!(io::stderr(), "toolfold: {}", lines.join("\n"));
 }

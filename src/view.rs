@@ -24,14 +24,13 @@ pub use self::{
     picker::{Picker, results::Typed},
     viewer::Viewer,
 };
-pub use crate::origin::Origin;
 use crate::{
+    conversations::Saved,
     error::{Result, ResultExt},
-    feed::Source,
-    look::Look,
+    input::{Rereadable, Source},
+    output::look::Look,
     platform::{self, Signal},
     report::job::Wake,
-    saved::Saved,
     search::hit::Hit,
     terminal::{self, Guard, Mode, events},
     threads::Pause,
@@ -120,7 +119,7 @@ impl EventLoop {
 
     fn open(&self, source: Source, follow: bool) -> Result<Viewer> {
         let name = source.name.clone();
-        Viewer::open(Origin::of(source)?, &name, follow, &self.look, self.waker())
+        Viewer::open(Rereadable::of(source)?, &name, follow, &self.look, self.waker())
     }
 
     fn view(&mut self, source: Source, follow: bool, hit: Option<&Hit>) -> Result<Option<Exit>> {

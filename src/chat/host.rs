@@ -40,11 +40,11 @@ use super::{
     state::Chat,
 };
 use crate::{
+    conversations,
     error::{Error, Result, ResultExt},
-    look::Look,
+    output::look::Look,
     platform,
     report::{self, Page},
-    saved,
     settings::Launch,
     terminal,
 };
@@ -350,10 +350,11 @@ impl Host {
 
 /// The conversations in the logs of the agent with this name, newest first.
 fn saved_sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
-    let own =
-        saved::of_directory(directory.to_owned()).into_iter().filter(|saved| saved.agent == agent);
+    let own = conversations::of_directory(directory.to_owned())
+        .into_iter()
+        .filter(|saved| saved.agent == agent);
     own.map(|saved| PastSession {
-        when: saved::age(&saved),
+        when: conversations::age(&saved),
         id: SessionId::new(saved.id),
         title: saved.title,
     })

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
+    output::look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
     platform::{self, Signal},
     report,
     terminal::{self, rows::RowWriter},

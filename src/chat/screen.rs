@@ -27,14 +27,15 @@ use super::{
 };
 use crate::{
     error::{Result, ResultExt},
-    look::{BlockRenderer, Look},
+    input::Rereadable,
+    output::look::{BlockRenderer, Look},
     platform::{self, HUNG_UP, Signal},
     terminal::{
         self, Guard, Mode, events,
         inline::{Frame, Inline},
     },
     threads::Pause,
-    view::{Origin, Viewer},
+    view::Viewer,
 };
 
 /// What a summary leaves of the screen.
@@ -235,7 +236,7 @@ impl Screen<'_> {
         let sender = self.host.sender();
         let wake = move || drop(sender.send(Message::Wake));
         let viewer = Viewer::open(
-            Origin::File(spool, None),
+            Rereadable::File(spool, None),
             self.host.chat.connection().name(),
             true,
             self.look,

@@ -23,7 +23,7 @@ use super::{
     screen::{cache::Cache, frame::frame},
     state::{Chat, Geometry},
 };
-use crate::{look::Look, terminal::inline::Frame};
+use crate::{output::look::Look, terminal::inline::Frame};
 
 struct Test {
     chat: Chat,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::Drawing;
-use crate::examples;
+use crate::cli::examples;
 
 #[derive(Args, Default)]
 pub struct Chat {

@@ -10,11 +10,11 @@ use toolfold_core::{Row, internal::Digest};
 use super::reporting;
 use crate::{
     chat::{self, Briefing, Goal, SessionId, Setup},
-    cli,
+    cli::{self, examples},
     error::{Result, ResultExt},
-    examples, export,
-    feed::Source,
-    look::Look,
+    export,
+    input::Source,
+    output::look::Look,
     settings::{Launch, Settings},
     terminal::rows::RowWriter,
 };

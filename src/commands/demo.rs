@@ -6,7 +6,9 @@ use std::{
     time::Duration,
 };
 
-use crate::{cli::Drawing, error::Result, feed::Source, look::Look, print, settings::Settings};
+use crate::{
+    cli::Drawing, error::Result, input::Source, output::look::Look, print, settings::Settings,
+};
 
 const RECORDING: &str = include_str!("../../assets/demo.jsonl");
 

@@ -12,9 +12,9 @@ use toolfold_core::{
 
 use super::reporting;
 use crate::{
-    actions,
     cli::{When, report::Diff},
     error::Result,
+    output::github_actions,
     report,
     terminal::{self, rows::RowWriter},
 };
@@ -59,7 +59,7 @@ fn name(file: &ChangedFile) -> Row {
 
 fn write_patch(report: &Report) -> Result<()> {
     for patch in report.files.iter().filter_map(ChangedFile::patch) {
-        terminal::write(&actions::shielded(patch))?;
+        terminal::write(&github_actions::shielded(patch))?;
     }
     for file in &report.files {
         let name = name(file);

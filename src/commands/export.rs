@@ -6,11 +6,11 @@ use toolfold_core::internal::Digest;
 
 use super::reporting;
 use crate::{
-    actions,
     cli::report::Export,
     error::{Result, ResultExt},
     export::{self, Format, Masker, destination::Destination},
-    feed::Source,
+    input::Source,
+    output::github_actions,
     terminal,
 };
 
@@ -28,7 +28,7 @@ pub fn run(arguments: &Export) -> Result<ExitCode> {
         Some(destination) => destination.fill(write)?,
         None => {
             let escapes = if format == Format::Html { ["&#58;", "&#91;"] } else { [r"\:", r"\["] };
-            write(&mut actions::Document::new(escapes)).context("cannot write the export")?
+            write(&mut github_actions::Document::new(escapes)).context("cannot write the export")?
         }
     }
     if !arguments.no_redact {

@@ -10,10 +10,9 @@ use toolfold_core::Style;
 
 use crate::{
     cli::{Drawing, find::List},
+    conversations::{self, Columns},
     error::Result,
-    json,
-    look::Look,
-    saved::{self, Columns},
+    output::{json, look::Look},
     search::changed,
     settings::Settings,
     terminal::{self, rows::RowWriter},
@@ -22,23 +21,24 @@ use crate::{
 const MOST_TITLE_CELLS: usize = 60;
 
 pub fn run(arguments: &List) -> Result<ExitCode> {
-    let (among, filter) = (&arguments.among, saved::filter(&arguments.among)?);
+    let (among, filter) = (&arguments.among, conversations::filter(&arguments.among)?);
     let found = match &arguments.changed {
-        Some(file) => changed::find(&filter, &saved::here()?.join(file))?,
-        None => saved::find(&filter),
+        Some(file) => changed::find(&filter, &conversations::here()?.join(file))?,
+        None => conversations::find(&filter),
     };
     let is_narrowed = arguments.changed.is_some() || among.agent.is_some() || among.since.is_some();
     match (found.is_empty(), is_narrowed, among.all) {
         (false, ..) => {}
-        (true, false, all) => terminal::warn(&saved::nothing_found(all)),
+        (true, false, all) => terminal::warn(&conversations::nothing_found(all)),
         (true, true, true) => terminal::warn("no such conversation"),
         (true, true, false) => {
             terminal::warn("no such conversation here; add --all to look in every directory");
         }
     }
     if arguments.json {
-        let lines =
-            found.iter().map(|saved| json::inert(&json::without_nulls(saved::object(saved))));
+        let lines = found
+            .iter()
+            .map(|saved| json::inert(&json::without_nulls(conversations::object(saved))));
         terminal::write(&lines.collect::<String>())?;
         return Ok(ExitCode::SUCCESS);
     }

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use crate::{
     cli,
     error::Result,
-    feed::Source,
-    look::Look,
+    input::Source,
+    output::look::Look,
     print::{self, Check},
     settings::Settings,
 };

@@ -9,11 +9,11 @@ use toolfold_core::internal::{Digest, Report};
 
 use crate::{
     cli::report::{Input, Output},
+    conversations,
     error::{Error, Result},
-    feed::Source,
-    look::{DEFAULT_WIDTH, Look},
-    origin::Origin,
-    report, saved,
+    input::{Rereadable, Source},
+    output::look::{DEFAULT_WIDTH, Look},
+    report,
     settings::Settings,
     terminal,
 };
@@ -25,9 +25,9 @@ pub fn read(input: &Input, digest: Digest) -> Result<Report> {
 /// Reads the conversation, and passes on the warnings about it.
 pub fn read_source(source: Source, digest: Digest) -> Result<Report> {
     let name = source.name.clone();
-    let reading = report::read(Origin::of(source)?, &name, digest, || true)?;
-    reading.warnings.iter().for_each(|warning| terminal::warn(warning));
-    Ok(reading.report)
+    let (report, warnings) = report::read(Rereadable::of(source)?, &name, digest, || true)?;
+    warnings.iter().for_each(|warning| terminal::warn(warning));
+    Ok(report)
 }
 
 /// What [`Source::open`] is to be given.
@@ -35,9 +35,9 @@ pub fn choose(input: &Input) -> Result<Option<PathBuf>> {
     if input.file.is_some() || has_piped_input()? {
         return Ok(input.file.clone());
     }
-    let found = saved::of_directory(saved::here()?);
-    let latest = found.first().ok_or_else(|| Error::new(saved::nothing_found(false)))?;
-    let (agent, age, path) = (latest.agent, saved::age(latest), latest.path.display());
+    let found = conversations::of_directory(conversations::here()?);
+    let latest = found.first().ok_or_else(|| Error::new(conversations::nothing_found(false)))?;
+    let (agent, age, path) = (latest.agent, conversations::age(latest), latest.path.display());
     terminal::warn(&format!("the latest conversation here is {agent}'s, {age}: {path}"));
     Ok(Some(latest.path.clone()))
 }

@@ -12,10 +12,12 @@ use toolfold_core::{Row, Style};
 use super::{reporting, view::show};
 use crate::{
     cli::find::Search,
+    conversations,
     error::{Error, Result},
-    json,
-    look::{self, Look},
-    saved,
+    output::{
+        json,
+        look::{self, Look},
+    },
     search::{self, Found, draw, query::Query},
     terminal::{self, rows::RowWriter},
     view::{Picker, Start, Typed},
@@ -35,12 +37,13 @@ pub fn run(arguments: &Search) -> Result<ExitCode> {
             return Ok(WRONG_USAGE.into());
         }
     };
-    let (filter, look) = (saved::filter(&arguments.among)?, reporting::look(&arguments.output)?);
+    let (filter, look) =
+        (conversations::filter(&arguments.among)?, reporting::look(&arguments.output)?);
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     if is_terminal && !arguments.json && !look::is_dumb_terminal() {
         let (text, parts) = (arguments.text.clone(), arguments.parts.clone());
         let typed = Typed { text, is_regex: arguments.regex, parts, is_for_titles: false };
-        let picker = Picker::searching(saved::here()?, filter, typed, look.clone());
+        let picker = Picker::searching(conversations::here()?, filter, typed, look.clone());
         return show(Start::Picker(Box::new(picker)), look, arguments.output.drawing());
     }
 
@@ -68,7 +71,7 @@ pub fn run(arguments: &Search) -> Result<ExitCode> {
 
 /// A blank row, the conversation, its path and its first hits.
 fn rows(found: &Found, look: &Look, width: usize) -> Vec<Row> {
-    let title = saved::heading(&found.saved, look);
+    let title = conversations::heading(&found.saved, look);
     // A path is never cut, since it is there to be copied.
     let path = Row::styled(&found.saved.path.display().to_string(), Style::DIM);
     let hits = found.hits.iter().take(MOST_HITS).map(|hit| draw::row(hit, look, width));
@@ -78,7 +81,7 @@ fn rows(found: &Found, look: &Look, width: usize) -> Vec<Row> {
 
 fn lines(found: &Found) -> String {
     let line = |hit: &search::hit::Hit| {
-        let mut object = saved::object(&found.saved);
+        let mut object = conversations::object(&found.saved);
         object["kind"] = json!(hit.kind.word());
         object["failure"] = json!(hit.is_failure);
         object["subagent"] = json!(hit.is_in_subagent);

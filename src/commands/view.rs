@@ -9,10 +9,11 @@ use std::{
 use super::{chat, list};
 use crate::{
     cli::{self, Drawing},
+    conversations,
     error::{Result, ResultExt},
-    feed::Source,
-    look::{self, Look},
-    print, saved,
+    input::Source,
+    output::look::{self, Look},
+    print,
     settings::Settings,
     terminal, view,
 };
@@ -31,11 +32,11 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<Exit
     let start = if !picks {
         view::Start::Viewer { source: Source::for_viewer(file.as_deref(), follow)?, follow }
     } else if follow {
-        view::Start::Latest(saved::here()?)
-    } else if let Some(picker) = view::Picker::browsing(saved::here()?, look.clone()) {
+        view::Start::Latest(conversations::here()?)
+    } else if let Some(picker) = view::Picker::browsing(conversations::here()?, look.clone()) {
         view::Start::Picker(Box::new(picker))
     } else {
-        terminal::write(&format!("There are {}\n", saved::nothing_found(true)))?;
+        terminal::write(&format!("There are {}\n", conversations::nothing_found(true)))?;
         return Ok(ExitCode::SUCCESS);
     };
     show(start, look, drawing)

@@ -10,7 +10,7 @@ use same_file::Handle;
 
 use crate::{
     error::{Error, Result, ResultExt},
-    feed::Source,
+    input::Source,
     platform::{self, Signal},
 };
 

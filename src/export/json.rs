@@ -16,7 +16,7 @@ use toolfold_core::{
 };
 
 use super::{WIDTH, pass_on};
-use crate::json::{VERSION, agent_name, inert, without_nulls};
+use crate::output::json::{VERSION, agent_name, inert, without_nulls};
 
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
     let title = report.title.as_deref();

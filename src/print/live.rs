@@ -12,8 +12,8 @@ use toolfold_core::{Event, Transcript};
 use super::Check;
 use crate::{
     error::{Result, ResultExt},
-    feed::{Feed, Source},
-    look::{BlockRenderer, Look},
+    input::{Feed, Source},
+    output::look::{BlockRenderer, Look},
     platform::{self, Signal},
     terminal::{
         self, Guard, Mode,
@@ -43,13 +43,13 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
     loop {
         let wait = if is_dirty {
             next_frame.saturating_sub(start.elapsed())
-        } else if feed.transcript.is_running() {
+        } else if feed.sink.is_running() {
             SPIN
         } else {
             Duration::MAX
         };
         let message = messages.recv_timeout(wait);
-        feed.transcript.set_time(start.elapsed());
+        feed.sink.set_time(start.elapsed());
         let (mut end, mut fault) = (None, None);
         match message {
             Ok(Message::Input(Chunk::Bytes(bytes))) => end = feed.push(&bytes).err().map(Err),
@@ -64,7 +64,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
                 terminal::lend(platform::suspend)?;
             }
             Ok(Message::Signal(signal)) => {
-                feed.transcript.apply(Event::Interrupted);
+                feed.sink.apply(Event::Interrupted);
                 let _ = feed.finish();
                 let code =
                     if let Signal::Terminate(code) = signal { code } else { platform::INTERRUPTED };
@@ -76,7 +76,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
 
         let (columns, rows) = terminal::size();
         let layout = look.layout.clone().width(width.unwrap_or(columns));
-        for block in feed.transcript.take_settled() {
+        for block in feed.sink.take_settled() {
             screen.settle(&renderer.rows(&layout, &block));
         }
         let warnings = feed.take_warnings();
@@ -89,7 +89,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
         }
         is_dirty = start.elapsed() < next_frame && !screen.has_backlog();
         if !is_dirty {
-            let rows = renderer.layout(&layout).live(&feed.transcript, rows - 1);
+            let rows = renderer.layout(&layout).live(&feed.sink, rows - 1);
             screen.draw(Frame { rows, cursor: None })?;
             next_frame = start.elapsed() + FRAME;
         }

@@ -8,7 +8,7 @@ use std::sync::{
 
 use toolfold_core::internal::{Digest, Report};
 
-use crate::{error::Result, origin::Origin};
+use crate::{error::Result, input::Rereadable};
 
 /// Called from another thread when there is something new to draw.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -22,7 +22,7 @@ pub struct Job {
 impl Job {
     /// `open` runs on the job's thread too, since it may have to unpack a file.
     pub fn spawn(
-        open: impl FnOnce() -> Result<Origin> + Send + 'static,
+        open: impl FnOnce() -> Result<Rereadable> + Send + 'static,
         digest: Digest,
         wake: Wake,
     ) -> Self {
@@ -31,8 +31,8 @@ impl Job {
         let flag = Arc::clone(&is_wanted);
         std::thread::spawn(move || {
             let is_wanted = || flag.load(Ordering::Relaxed);
-            let read = |origin| super::read(origin, "the conversation", digest, is_wanted);
-            if sender.send(open().and_then(read).map(|reading| reading.report)).is_ok() {
+            let read = |input| super::read(input, "the conversation", digest, is_wanted);
+            if sender.send(open().and_then(read).map(|(report, _)| report)).is_ok() {
                 wake();
             }
         });

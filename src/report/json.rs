@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use toolfold_core::internal::{ChangedFile, FailedCommand, Fate, Report};
 
-use crate::json::{VERSION, agent_name, inert, without_nulls};
+use crate::output::json::{VERSION, agent_name, inert, without_nulls};
 
 /// One line.
 pub fn line(report: &Report) -> String {

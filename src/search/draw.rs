@@ -3,7 +3,7 @@
 use toolfold_core::{Color, Row, Style};
 
 use super::{hit::Hit, passage::Kind};
-use crate::look::Look;
+use crate::output::look::Look;
 
 const KIND_CELLS: usize = 7;
 /// A narrower row has no room to say which call a hit is in.

@@ -1,4 +1,5 @@
 use std::{fs, path::PathBuf, sync::LazyLock};
+use toolfold_agents::internal::input::CHUNK;
 
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use serde_json::json;

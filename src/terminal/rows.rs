@@ -4,7 +4,7 @@ use std::io;
 
 use toolfold_core::Row;
 
-use crate::actions;
+use crate::output::github_actions;
 
 /// Collects rows as text, ready to be written.
 pub struct RowWriter {
@@ -31,7 +31,7 @@ impl RowWriter {
     }
 
     pub fn push(&mut self, rows: &[Row]) {
-        for row in rows.iter().map(actions::defused) {
+        for row in rows.iter().map(github_actions::defused) {
             if self.color {
                 row.write_ansi(&mut self.text);
             } else {

@@ -10,7 +10,7 @@ use ratatui::{
 };
 use toolfold_core::{Row, Style};
 
-use crate::look::Look;
+use crate::output::look::Look;
 
 /// Draws `row` on line `y` from column `x`.
 pub fn put(look: &Look, row: &Row, (x, y): (usize, usize), buffer: &mut Buffer) {

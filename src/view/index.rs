@@ -17,8 +17,7 @@ use toolfold_core::{Block, Transcript, internal::Archive};
 use super::follow::{Change, Follower};
 use crate::{
     error::{Result, ResultExt},
-    feed::Feed,
-    origin::Origin,
+    input::{Feed, Rereadable},
     report::job::Wake,
     threads::{self, Chunk},
 };
@@ -57,7 +56,7 @@ pub struct Indexer {
 }
 
 impl Indexer {
-    pub fn spawn(origin: Origin, name: &str, follow: bool, wake: Wake) -> Self {
+    pub fn spawn(origin: Rereadable, name: &str, follow: bool, wake: Wake) -> Self {
         let (sender, updates) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
         let kept = Kept::default();
@@ -72,8 +71,8 @@ impl Indexer {
         };
         std::thread::spawn(move || {
             let result = match origin {
-                Origin::File(store, path) => worker.file(store, path),
-                Origin::Pipe(pipe) => worker.pipe(pipe),
+                Rereadable::File(store, path) => worker.file(store, path),
+                Rereadable::Pipe(pipe) => worker.pipe(pipe),
             };
             result.unwrap_or_else(|error| worker.send(Err(error)));
         });
@@ -81,9 +80,9 @@ impl Indexer {
     }
 
     /// The input so far, for a second reader.
-    pub fn origin(&self) -> Option<Origin> {
+    pub fn origin(&self) -> Option<Rereadable> {
         let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        kept.map(|(store, path)| Origin::File(store, path))
+        kept.map(|(store, path)| Rereadable::File(store, path))
     }
 
     pub fn updates(&self) -> impl Iterator<Item = Result<Update>> {
@@ -117,16 +116,16 @@ impl Worker {
     /// Packs what settles at once, so that no more than a chunk's blocks are ever unpacked.
     fn push(&mut self, feed: &mut Feed, bytes: &[u8]) -> Result<()> {
         feed.push(bytes)?;
-        self.settled.extend(feed.transcript.take_settled());
+        self.settled.extend(feed.sink.take_settled());
         Ok(())
     }
 
     fn report(&mut self, feed: &mut Feed, progress: Progress) {
         let mut settled = std::mem::take(&mut self.settled);
-        settled.extend(feed.transcript.take_settled());
+        settled.extend(feed.sink.take_settled());
         let live = match feed.preview().filter(|_| progress == Progress::Waiting) {
             Some(mut preview) => [preview.take_settled(), preview.live()].concat(),
-            None => feed.transcript.live(),
+            None => feed.sink.live(),
         };
         self.send(Ok(Update::Read { settled, live, progress, warnings: feed.take_warnings() }));
     }

@@ -14,7 +14,7 @@ use toolfold_core::{
 
 use self::reports::Shown;
 use super::index::{Progress, Update};
-use crate::{look::Look, report::Page};
+use crate::{output::look::Look, report::Page};
 
 /// What a key asks of the program around the pager.
 #[derive(Debug, PartialEq, Eq)]

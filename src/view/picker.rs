@@ -14,9 +14,9 @@ use self::{
     results::{Results, Typed},
 };
 use crate::{
-    look::Look,
+    conversations::{self, Filter, Saved},
+    output::look::Look,
     report::job::Wake,
-    saved::{self, Filter, Saved},
     search::hit::Hit,
 };
 
@@ -49,7 +49,7 @@ impl Picker {
         let (filter, listed) =
             [Some(directory.clone()), None].into_iter().find_map(|directory| {
                 let filter = Filter { directory, ..Filter::default() };
-                Some(saved::find(&filter))
+                Some(conversations::find(&filter))
                     .filter(|listed| !listed.is_empty())
                     .map(|listed| (filter, listed))
             })?;

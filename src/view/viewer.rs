@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    look::Look,
-    origin::Origin,
+    input::Rereadable,
+    output::look::Look,
     platform,
     report::job::{Job, Wake},
     terminal,
@@ -46,7 +46,7 @@ pub fn screen() -> io::Result<Screen> {
 impl Viewer {
     /// `wake` is called from another thread when there is more to [`draw`](Self::draw).
     pub fn open(
-        origin: Origin,
+        origin: Rereadable,
         name: &str,
         follow: bool,
         look: &Look,

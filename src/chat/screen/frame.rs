@@ -10,7 +10,7 @@ use crate::{
         questions::Sight,
         state::{Chat, Geometry},
     },
-    look::Look,
+    output::look::Look,
     terminal::inline::Frame,
 };
 

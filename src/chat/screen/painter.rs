@@ -2,7 +2,7 @@
 
 use toolfold_core::Layout;
 
-use crate::{chat::state::Chat, look::Look};
+use crate::{chat::state::Chat, output::look::Look};
 
 pub struct Painter<'a> {
     pub chat: &'a Chat,

@@ -4,7 +4,7 @@ use toolfold_core::Layout;
 use super::Test;
 use crate::{
     chat::screen::{cache::Cache, frame::frame},
-    look::Look,
+    output::look::Look,
 };
 
 /// The next frame. Drawing it in ASCII after one that was not shows which rows were laid out anew.

@@ -7,7 +7,7 @@ use toolfold_core::{Row, Style};
 
 use crate::{
     error::{Error, Result},
-    look::Look,
+    output::look::Look,
     settings::{Launch, Settings},
     terminal::{self, rows::RowWriter},
 };

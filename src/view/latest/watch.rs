@@ -8,8 +8,8 @@ use std::{
 };
 
 use crate::{
+    conversations::{self, Filter, Saved},
     report::job::Wake,
-    saved::{self, Filter, Saved},
 };
 
 const TICK: Duration = Duration::from_secs(1);
@@ -32,7 +32,7 @@ impl Latest {
             loop {
                 let start = Instant::now();
                 if start >= due {
-                    current = choose(saved::find(&filter), current, &mut known);
+                    current = choose(conversations::find(&filter), current, &mut known);
                     filter.since = current.as_ref().map(|saved| saved.modified);
                     due = start + start.elapsed() * REST_PER_WORK;
                 }

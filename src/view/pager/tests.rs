@@ -9,7 +9,7 @@ use toolfold_core::{
 
 use super::{Pager, Reaction};
 use crate::{
-    look::Look,
+    output::look::Look,
     view::index::{Progress, Update},
 };
 

@@ -5,7 +5,7 @@ use toolfold_core::{Color, Row, Style};
 
 use super::Picker;
 use crate::{
-    saved::{self, Columns},
+    conversations::{self, Columns},
     search,
     view::cells::{put, reverse},
 };
@@ -71,7 +71,7 @@ impl Picker {
         let first = (self.selected + 1).saturating_sub(height);
         for (at, saved) in matches.enumerate().skip(first).take(height) {
             let has_project = width >= LEAST_WIDTH_FOR_PROJECT && self.is_everywhere();
-            let project = if has_project { saved::project(saved) } else { "" };
+            let project = if has_project { conversations::project(saved) } else { "" };
             let room = width.saturating_sub(1 + project.chars().count().min(MOST_PROJECT_CELLS));
             let mut row = columns.filling(room).row(saved, &self.look.layout);
             row.push(&format!(" {project}"), Style::DIM);

@@ -11,8 +11,8 @@ use std::{
 };
 
 use crate::{
+    conversations::{self, Filter, Saved},
     report::job::Wake,
-    saved::{self, Filter, Saved},
     search::{self, Found, query::Query},
 };
 
@@ -62,7 +62,7 @@ impl<T: Send + 'static> Finder<T> {
 
 impl Finder<Vec<Saved>> {
     pub fn list(filter: Filter, wake: &Wake) -> Self {
-        Self::spawn(wake, move |(_, send)| send(saved::find(&filter)))
+        Self::spawn(wake, move |(_, send)| send(conversations::find(&filter)))
     }
 }
 

@@ -9,8 +9,7 @@ use toolfold_core::{
 
 use crate::{
     error::Result,
-    feed::Source,
-    origin::Origin,
+    input::{Rereadable, Source},
     report::{
         self,
         job::{Job, Wake},
@@ -29,7 +28,7 @@ impl Preview {
     pub fn show(&mut self, path: Option<&Path>, wake: &Wake) {
         if path != self.path.as_deref() {
             let job = path.map(Path::to_owned).map(|path| {
-                let open = move || Origin::of(Source::open(Some(&path))?);
+                let open = move || Rereadable::of(Source::open(Some(&path))?);
                 Job::spawn(open, Digest::new(Scope::Whole), Wake::clone(wake))
             });
             *self = Self { path: path.map(Path::to_owned), job, report: None };

@@ -6,10 +6,10 @@ use foldhash::HashSet;
 
 use super::finder::Finder;
 use crate::{
+    conversations::{self, Filter, Saved},
     error::Result,
     fuzzy,
     report::job::Wake,
-    saved::{self, Filter, Saved},
     search::{Found, hit::Hit, passage::Part, query::Query},
 };
 
@@ -69,7 +69,7 @@ impl Results {
         self.listed = listed.unwrap_or_else(|| std::mem::take(&mut self.listed));
         if needs_ranking {
             let project =
-                |saved| if filter.directory.is_none() { saved::project(saved) } else { "" };
+                |saved| if filter.directory.is_none() { conversations::project(saved) } else { "" };
             let text = |saved| (saved, project(saved));
             let texts = self.listed.iter().map(text);
             let texts =

@@ -1,4 +1,4 @@
-//! How saved conversations are presented, in `list`, in the picker and in `chat`'s menu.
+//! Choosing among saved conversations, and presenting them in `list`, in the picker and in `chat`'s menu.
 
 use std::path::PathBuf;
 
@@ -8,11 +8,9 @@ pub use toolfold_agents::internal::saved::{Filter, Saved, find};
 use toolfold_core::{Layout, Row, Style};
 
 use crate::{
-    cli::find::Among,
+    cli::{examples, find::Among},
     error::{Result, ResultExt},
-    examples,
-    json::VERSION,
-    look::Look,
+    output::{json::VERSION, look::Look},
 };
 
 pub fn here() -> Result<PathBuf> {
@@ -38,15 +36,16 @@ pub fn project(saved: &Saved) -> &str {
 
 /// What `--json` says of a conversation.
 pub fn object(saved: &Saved) -> Value {
+    let modified = jiff::Timestamp::try_from(saved.modified).ok();
     json!({
-    "version": VERSION,
-           "path": saved.path.to_string_lossy(),
-           "id": saved.id,
-           "agent": saved.agent,
-           "title": saved.title,
-           "directory": saved.directory.as_ref().map(|path| path.to_string_lossy()),
-           "modified_at": jiff::Timestamp::try_from(saved.modified).ok().map(|time| format!("{time:.0}")),
-       })
+        "version": VERSION,
+        "path": saved.path.to_string_lossy(),
+        "id": saved.id,
+        "agent": saved.agent,
+        "title": saved.title,
+        "directory": saved.directory.as_ref().map(|path| path.to_string_lossy()),
+        "modified_at": modified.map(|time| format!("{time:.0}")),
+    })
 }
 
 /// One conversation on a row of its own, outside any table.

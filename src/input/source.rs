@@ -1,6 +1,4 @@
-//! Where a conversation comes from, and the way from its bytes into a transcript.
-
-mod ending;
+//! Opens a file, a pipe or a saved conversation.
 
 use std::{
     fs::File,
@@ -9,13 +7,10 @@ use std::{
 };
 
 use toolfold_agents::internal::{
-    Reader,
-    input::{Backing, CHUNK, Unpacked, is_compressed},
+    input::{CHUNK, Unpacked, is_compressed},
     saved::{self, Pace},
 };
-use toolfold_core::{Event, Transcript};
 
-use self::ending::Ending;
 use crate::{
     error::{Error, Result, ResultExt},
     platform,
@@ -94,83 +89,15 @@ impl Source {
 
 /// The conversation that `word` names, unless it is a file's name.
 fn with_id(word: &Path) -> Result<Option<PathBuf>> {
-    let is_id = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let Some(id) = word.to_str().filter(is_id).filter(|_| !word.exists()) else { return Ok(None) };
-    let found = saved::with_id(id);
+    let id = word.to_string_lossy();
+    if word.exists() || !id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+        return Ok(None);
+    }
+    let found = saved::with_id(&id);
     if found.iter().any(|other| other.id != found[0].id) {
         let error =
             Error::new(format!("{} conversations have an id that begins with {id}", found.len()));
         return Err(error.hint("give more of it"));
     }
     Ok(found.into_iter().next().map(|saved| saved.path))
-}
-
-pub struct Feed {
-    name: String,
-    reader: Reader,
-    events: Vec<Event>,
-    ending: Ending,
-    pub transcript: Transcript,
-}
-
-impl Feed {
-    pub fn new(
-        name: &str,
-        path: Option<&Path>,
-        backing: Backing,
-        mut transcript: Transcript,
-    ) -> Self {
-        // Some streams never name their directory. A pipe most likely comes from this one.
-        if let Ok(directory) = std::env::current_dir() {
-            transcript.apply(Event::Directory(directory.to_string_lossy().into_owned()));
-        }
-        let mut reader = Reader::new(backing);
-        if let Some(path) = path {
-            reader = reader.at(path);
-        }
-        Self {
-            name: name.to_owned(),
-            reader,
-            events: Vec::new(),
-            ending: Ending::default(),
-            transcript,
-        }
-    }
-
-    pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
-        self.reader.push(bytes, &mut self.events);
-        self.apply(self.reader.check())
-    }
-
-    pub fn finish(&mut self) -> Result<()> {
-        let result = self.reader.finish(&mut self.events);
-        let result = self.apply(result);
-        self.transcript.finish();
-        result
-    }
-
-    fn apply(&mut self, result: Result<(), toolfold_agents::Error>) -> Result<()> {
-        for event in self.events.drain(..) {
-            self.ending.follow(&event);
-            self.transcript.apply(event);
-        }
-        result.map_err(|error| Error::unreadable(&error, &self.name))
-    }
-
-    /// The transcript as it would be with what the decoder holds back, if it holds anything.
-    pub fn preview(&self) -> Option<Transcript> {
-        let held = Some(self.reader.held()).filter(|held| !held.is_empty())?;
-        let mut preview = self.transcript.clone();
-        held.into_iter().for_each(|event| preview.apply(event));
-        Some(preview)
-    }
-
-    /// After [`finish`](Self::finish): why the run cannot be said to have ended well.
-    pub fn fault(&self) -> Option<&'static str> {
-        self.ending.fault(self.reader.marks_ends(), self.reader.was_cut())
-    }
-
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        self.reader.take_warnings()
-    }
 }

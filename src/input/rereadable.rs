@@ -1,24 +1,48 @@
 //! An input for `view` and the reports, which fetch a result again from its place when they need it.
 
-use std::{fs::File, io::Read, path::PathBuf};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::PathBuf,
+};
 
 use toolfold_agents::internal::input::Store;
 
 use crate::{
     error::{Result, ResultExt},
-    feed::Source,
+    input::Source,
 };
 
-pub enum Origin {
+pub enum Rereadable {
     /// With its path, if it has one: then the file may be replaced, and subagents' logs lie beside it.
     File(Store, Option<PathBuf>),
     Pipe(Box<dyn Read + Send>),
 }
 
-impl Origin {
+impl Rereadable {
     pub fn of(source: Source) -> Result<Self> {
         let Some(path) = source.path else { return Ok(Self::Pipe(source.bytes)) };
         let file = File::open(&path).with_context(|| format!("cannot open {}", source.name))?;
         Ok(Self::File(Store::new(file), Some(path)))
+    }
+}
+
+/// Reads a store by position, so that others can read and write it meanwhile.
+pub struct FromStart {
+    store: Store,
+    offset: u64,
+}
+
+impl FromStart {
+    pub fn new(store: Store) -> Self {
+        Self { store, offset: 0 }
+    }
+}
+
+impl Read for FromStart {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.store.read_into(self.offset, buffer)?;
+        self.offset += length as u64;
+        Ok(length)
     }
 }

@@ -1,0 +1,12 @@
+//! Where a conversation comes from, and the way from its bytes to whatever takes its events.
+
+mod ending;
+mod feed;
+mod rereadable;
+mod source;
+
+pub use self::{
+    feed::Feed,
+    rereadable::{FromStart, Rereadable},
+    source::Source,
+};

@@ -1,0 +1,121 @@
+//! The one way from bytes into a transcript or a digest.
+
+use std::{io::Read, ops::ControlFlow, path::Path};
+
+use toolfold_agents::internal::{
+    Reader,
+    input::{Backing, CHUNK},
+};
+use toolfold_core::{Event, Transcript, internal::Digest};
+
+use super::ending::Ending;
+use crate::{
+    error::{Error, Result, ResultExt},
+    threads,
+};
+
+/// Takes a conversation's events.
+pub trait Sink {
+    fn apply(&mut self, event: Event);
+
+    fn end_input(&mut self) {}
+}
+
+impl Sink for Transcript {
+    fn apply(&mut self, event: Event) {
+        self.apply(event);
+    }
+
+    fn end_input(&mut self) {
+        self.finish();
+    }
+}
+
+impl Sink for Digest {
+    fn apply(&mut self, event: Event) {
+        self.apply(event);
+    }
+}
+
+pub struct Feed<S = Transcript> {
+    name: String,
+    reader: Reader,
+    events: Vec<Event>,
+    ending: Ending,
+    pub sink: S,
+}
+
+impl<S: Sink> Feed<S> {
+    /// `name` is for messages. Subagents' logs are looked for beside `path`.
+    pub fn new(name: &str, path: Option<&Path>, backing: Backing, mut sink: S) -> Self {
+        // Some streams never name their directory. They most likely come from this one.
+        if let Ok(directory) = std::env::current_dir() {
+            sink.apply(Event::Directory(directory.to_string_lossy().into_owned()));
+        }
+        let mut reader = Reader::new(backing);
+        if let Some(path) = path {
+            reader = reader.at(path);
+        }
+        Self { name: name.to_owned(), reader, events: Vec::new(), ending: Ending::default(), sink }
+    }
+
+    /// Takes in all of `bytes` and finishes, unless `collect` breaks first. That is called after
+    /// each chunk and at the end, so it also gets what was read before an error.
+    pub fn read(
+        &mut self,
+        bytes: impl Read,
+        mut collect: impl FnMut(&mut Self) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let read = threads::read_chunks(bytes, CHUNK, |bytes| {
+            match self.push(bytes).and_then(|()| collect(self)) {
+                Ok(flow) => flow.map_break(Ok),
+                Err(error) => ControlFlow::Break(Err(error)),
+            }
+        });
+        if let Ok(Some(early_end)) = read {
+            return early_end;
+        }
+        let finished = self.finish();
+        let _ = collect(self)?;
+        read.with_context(|| format!("cannot read {}", self.name)).and(finished)
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
+        self.reader.push(bytes, &mut self.events);
+        self.apply(self.reader.check())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        let result = self.reader.finish(&mut self.events);
+        let result = self.apply(result);
+        self.sink.end_input();
+        result
+    }
+
+    fn apply(&mut self, result: Result<(), toolfold_agents::Error>) -> Result<()> {
+        for event in self.events.drain(..) {
+            self.ending.follow(&event);
+            self.sink.apply(event);
+        }
+        result.map_err(|error| Error::unreadable(&error, &self.name))
+    }
+
+    /// After [`finish`](Self::finish): why the run cannot be said to have ended well.
+    pub fn fault(&self) -> Option<&'static str> {
+        self.ending.fault(self.reader.marks_ends(), self.reader.was_cut())
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.reader.take_warnings()
+    }
+}
+
+impl Feed {
+    /// The transcript as it would be with what the decoder holds back, if it holds anything.
+    pub fn preview(&self) -> Option<Transcript> {
+        let held = Some(self.reader.held()).filter(|held| !held.is_empty())?;
+        let mut preview = self.sink.clone();
+        held.into_iter().for_each(|event| preview.apply(event));
+        Some(preview)
+    }
+}
