@@ -1,6 +1,8 @@
 //! The files in `tests/released` were written by release 0.1.0, in one chat that it ran with the
 //! settings beside them. Users have such files, so they are never edited.
 
+mod da615ac;
+
 use std::fs;
 
 use crate::{
