@@ -4,7 +4,6 @@
 
 mod agent;
 mod awkward;
-mod cases;
 mod chat;
 mod churn;
 mod ci;

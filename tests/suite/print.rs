@@ -40,8 +40,19 @@ fn a_terminal_gets_colours_unless_no_color_is_set() {
 }
 
 #[test]
+fn gzip_and_zstd_are_unpacked_from_a_pipe() {
+    for (name, drawn) in
+        [("gzip.gz", "A packed answer.\n"), ("zstd.zst", "> An old question\n\nAn old answer.\n")]
+    {
+        let output =
+            run(&[], std::fs::read(crate::program::fixture("awkward").join(name)).unwrap());
+        assert_eq!((output.code, &*output.stdout, &*output.stderr), (0, drawn, ""));
+    }
+}
+
+#[test]
 fn compressed_input_is_drawn_from_a_file_and_names_the_cause_if_it_is_cut_short() {
-    let path = crate::program::fixture("cases/gzip.gz");
+    let path = crate::program::fixture("awkward/gzip.gz");
     assert_eq!(run(&[path.to_str().unwrap()], "").stdout, "A packed answer.\n");
     let output = run(&[], &std::fs::read(path).unwrap()[..20]);
     assert!(
