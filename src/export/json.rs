@@ -116,7 +116,7 @@ impl Lines<'_> {
             None if diff.is_deleted() => ("deleted", diff.path(), None),
             None => ("changed", diff.path(), None),
         };
-        let (lines, hunks) = text.filter(|(_, hunks)| !hunks.is_empty()).unzip();
+        let (lines, hunks) = text.unzip();
         without_nulls(json!({
             "path": self.masked(path),
             "status": status,

@@ -113,7 +113,7 @@ pub mod internal {
         meter::Spent,
         model::{
             call::CallDetails,
-            diff::{Basis, Fidelity, Replacement},
+            diff::{Basis, Fidelity, Hunk, HunkLine, Patch, Replacement, Sign},
             usage::provisional,
         },
         recent::{Recent, hash},

@@ -19,7 +19,7 @@ pub struct Facts<'a> {
     pub duration: Option<Duration>,
     /// Whether it continues a call of an earlier block.
     pub is_continuation: bool,
-    /// The changes that did happen. Each has its counts and masked hunks, unless it is binary.
+    /// The changes that did happen. Each has its counts and masked hunks, if it has lines.
     pub changes: Vec<(&'a Diff, Option<(LineCounts, String)>)>,
     /// The conversation of its subagent, with a block for each message.
     pub subagent: Vec<Block>,
@@ -32,8 +32,8 @@ impl<'a> Facts<'a> {
         let change = |diff: &'a Diff| {
             let lines = diff.lines();
             let (added, removed) = (lines.count(Sign::Added), lines.count(Sign::Removed));
-            let text = || (LineCounts { added, removed }, lines.masked(mask).hunks());
-            (diff, (!lines.binary).then(text))
+            let mut text = || lines.masked(mask).hunks().map(|hunk| format!("{hunk:#}")).collect();
+            (diff, (!lines.lines.is_empty()).then(|| (LineCounts { added, removed }, text())))
         };
         let mut subagent = view.subagent();
         subagent.dedup_by(|next, block| kept::join(block, next));

@@ -2,13 +2,17 @@
 
 mod basis;
 mod cache;
+mod hunk;
 mod lines;
 
 use std::sync::Arc;
 
-pub use self::basis::{Basis, Fidelity, Replacement};
 use self::cache::{Cache, ZeroBytes};
-pub(crate) use self::lines::{DiffLine, DiffLines, Sign};
+pub(crate) use self::lines::{DiffLine, DiffLines};
+pub use self::{
+    basis::{Basis, Fidelity, Replacement},
+    hunk::{Hunk, HunkLine, Patch, Sign},
+};
 use crate::Body;
 
 /// A change to one file. Nothing is compared or parsed until it is drawn.
@@ -159,7 +163,7 @@ impl Diff {
         self.cache.get_or(zero_bytes, || match &self.source {
             Source::Files(old, new) => compare(old, new, true),
             Source::Excerpts(old, new) => compare(old, new, false),
-            Source::Patch(patch) => DiffLines::parse(patch.load()),
+            Source::Patch(patch) => DiffLines::parse(&patch.text()),
             Source::Binary => DiffLines::binary(),
         })
     }

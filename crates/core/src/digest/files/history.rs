@@ -2,16 +2,11 @@
 
 use std::{mem, sync::Arc};
 
-use super::{
-    hunks::{self, Hunk},
-    indentation,
-    sparse::Sparse,
-    unified::Unified,
-};
+use super::{hunks, indentation, sparse::Sparse, unified::Unified};
 use crate::{
     Body, Diff,
     digest::report::{Lack, LineCounts},
-    model::diff::{Basis, Fidelity, FileStatus, Replacement, Sign},
+    model::diff::{Basis, Fidelity, FileStatus, Hunk, HunkLine, Patch, Replacement, Sign},
 };
 
 /// A file's text, or `None` if there is no such file.
@@ -110,15 +105,17 @@ impl History {
             return Err(Lack::Binary);
         }
         let basis = diff.basis();
-        let patch = diff.patch_text().filter(|_| basis.fidelity != Fidelity::Unusable);
-        let hunks = patch.map_or(Some(Vec::new()), |patch| hunks::parse(&patch.text()));
-        let is_cut = hunks.is_none() || basis.fidelity == Fidelity::Unusable;
-        let hunks = hunks.unwrap_or_default();
+        let text = diff.patch_text().map(Body::text).unwrap_or_default();
+        let patch = Patch::parse(&text);
+        let is_cut = patch.is_damaged || basis.fidelity == Fidelity::Unusable;
+        let hunks = if is_cut { Vec::new() } else { patch.hunks };
         let [before, after] = whole_texts(diff, &basis, &hunks);
 
-        // Hunks need no more than themselves, and may have their line endings changed.
-        let read = seen.whole.as_ref().filter(|_| after.is_some() && self.original.is_none());
-        let before = before.filter(|_| !diff.is_created()).or_else(|| read.map(Body::load));
+        // Only a whole new text needs the earlier read, whose line endings may have been changed.
+        let needs_read = after.is_some() && self.original.is_none();
+        let read = if needs_read { seen.whole.as_ref() } else { None };
+        let before = if diff.is_created() { None } else { before };
+        let before = before.or_else(|| read.map(Body::load));
 
         let is_first = matches!(self.present, Present::Untouched);
         match before {
@@ -172,7 +169,7 @@ impl History {
 
     /// A change to a part of the file.
     fn edit(&mut self, basis: &Basis, mut hunks: Vec<Hunk>, seen: &Seen) -> Result<(), Lack> {
-        let is_numbered = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.start.is_some());
+        let is_numbered = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.start().is_some());
         let untouched = Sparse::default();
         let file = match &self.present {
             Present::Lost(lack, _) => return Err(*lack),
@@ -212,12 +209,11 @@ fn whole_texts(diff: &Diff, basis: &Basis, hunks: &[Hunk]) -> [Option<Arc<String
         fidelity => fidelity == Fidelity::WholeFile,
     };
     let only = match hunks {
-        [hunk] if is_whole && hunk.start == Some(0) => Some(hunk),
+        [hunk] if is_whole && hunk.start() == Some(0) => Some(hunk),
         _ => None,
     };
-    let old = || only.map(|hunk| hunk.old().map(|line| line.text.as_str()).collect::<String>());
-    let new =
-        || only.map(|hunk| hunk.new_side().map(|line| line.text.as_str()).collect::<String>());
+    let old = || only.map(|hunk| hunk.old_side().map(HunkLine::with_newline).collect::<String>());
+    let new = || only.map(|hunk| hunk.new_side().map(HunkLine::with_newline).collect::<String>());
     [
         basis.before.as_ref().map(Body::load).or_else(|| old().map(Arc::new)),
         basis.after.as_ref().map(Body::load).or_else(|| new().map(Arc::new)),

@@ -7,9 +7,8 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::hunks::{Hunk, HunkLine};
 use crate::{
-    model::diff::{Fidelity, Sign},
+    model::diff::{Fidelity, Hunk, Sign},
     text::lines::without_ends,
 };
 
@@ -34,19 +33,16 @@ fn lines_of<'a>(texts: &[&'a str]) -> impl Iterator<Item = &'a str> {
     texts.iter().flat_map(|text| without_ends(text))
 }
 
-fn without_newline(line: &HunkLine) -> &str {
-    line.text.strip_suffix('\n').unwrap_or(&line.text)
-}
-
 fn restore_tabs(hunks: &mut [Hunk], known: &[&str], [old, new]: [&str; 2]) {
     for line in hunks.iter_mut().flat_map(|hunk| &mut hunk.lines) {
         line.is_exact = !line.text.starts_with("  ");
     }
     look_up(hunks, |sign| sign != Sign::Added, &[known, &[old]].concat());
     // A replacement within a line takes its indentation from the old line.
-    let old_side = hunks.iter().flat_map(Hunk::old);
-    let old_side: String =
-        old_side.map(|line| if line.is_exact { &line.text } else { "\0\n" }).collect();
+    let old_side = hunks.iter().flat_map(Hunk::old_side);
+    let old_side: String = old_side
+        .map(|line| if line.is_exact { line.with_newline() } else { "\0\n".into() })
+        .collect();
     let new_side = if old.is_empty() { old_side } else { old_side.replace(old, new) };
     look_up(hunks, |sign| sign == Sign::Added, &[new, &new_side]);
 }
@@ -64,10 +60,8 @@ fn look_up(hunks: &mut [Hunk], is_chosen: impl Fn(Sign) -> bool, texts: &[&str])
     }
     let lines = hunks.iter_mut().flat_map(|hunk| &mut hunk.lines);
     for line in lines.filter(|line| !line.is_exact && is_chosen(line.sign)) {
-        let shown = without_newline(line);
-        if let Some(Some(exact)) = spellings.get(shown) {
-            let length = shown.len();
-            line.text.replace_range(..length, exact);
+        if let Some(&Some(exact)) = spellings.get(&*line.text) {
+            line.text = exact.to_owned().into();
             line.is_exact = true;
         }
     }
@@ -86,11 +80,13 @@ fn restore_margin(hunks: &mut [Hunk], known: &[&str], [old, new]: [&str; 2]) -> 
         }
     }
     let mut margins: Option<Vec<&str>> = None;
-    for line in hunks.iter().flat_map(Hunk::old).map(without_newline) {
-        let Some(same) = spellings.get(line.trim_start()).filter(|_| !line.trim().is_empty())
-        else {
-            continue;
-        };
+    for line in hunks
+        .iter()
+        .flat_map(Hunk::old_side)
+        .map(|line| &*line.text)
+        .filter(|line| !line.trim().is_empty())
+    {
+        let Some(same) = spellings.get(line.trim_start()) else { continue };
         let possible: Vec<&str> =
             same.iter().filter_map(|exact| exact.strip_suffix(line)).collect();
         margins.get_or_insert_with(|| possible.clone()).retain(|margin| possible.contains(margin));
@@ -98,10 +94,10 @@ fn restore_margin(hunks: &mut [Hunk], known: &[&str], [old, new]: [&str; 2]) -> 
     let [margin] = margins?[..] else { return None };
     let blanks_are_empty = spellings.get("").is_none_or(|same| same == &[""]);
     for line in hunks.iter_mut().flat_map(|hunk| &mut hunk.lines) {
-        if without_newline(line).is_empty() {
+        if line.text.is_empty() {
             line.is_exact = margin.is_empty() || blanks_are_empty;
         } else {
-            line.text.insert_str(0, margin);
+            line.text.to_mut().insert_str(0, margin);
         }
     }
     Some(())

@@ -2,11 +2,11 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{
-    hunks::{Hunk, HunkLine},
-    unified::Unified,
+use super::unified::Unified;
+use crate::{
+    model::diff::{Hunk, HunkLine, Sign},
+    text::lines::with_ends,
 };
-use crate::{model::diff::Sign, text::lines::with_ends};
 
 #[derive(Clone, Debug)]
 enum Span {
@@ -46,7 +46,7 @@ impl Sparse {
     fn apply(mut self, hunks: &[Hunk]) -> Option<(Self, bool)> {
         let (mut out, mut at) = (VecDeque::with_capacity(self.spans.len()), 0);
         for hunk in hunks {
-            let mut between = hunk.start?.checked_sub(at)?;
+            let mut between = hunk.start()?.checked_sub(at)?;
             while between > 0 {
                 let span = self.take(between, &mut out)?;
                 between -= if let Span::Unseen(lines) = span { lines } else { 1 };
@@ -54,13 +54,13 @@ impl Sparse {
             }
             for line in &hunk.lines {
                 if line.sign == Sign::Added {
-                    out.push_back(Span::Added(line.text.as_str().into()));
+                    out.push_back(Span::Added(line.with_newline().into()));
                 } else {
                     let span = self.take(1, &mut out)?;
-                    out.extend(met(span, line)?);
+                    out.extend(after_line(span, line)?);
                 }
             }
-            at = hunk.start? + hunk.old().count();
+            at = hunk.start()? + hunk.old_side().count();
         }
         let is_last = self.spans.iter().all(|span| matches!(span, Span::Removed(_)));
         out.append(&mut self.spans);
@@ -136,14 +136,14 @@ impl Sparse {
 }
 
 /// What becomes of a present line that a hunk keeps or removes. The outer `None` is a contradiction.
-fn met(span: Span, line: &HunkLine) -> Option<Option<Span>> {
+fn after_line(span: Span, line: &HunkLine) -> Option<Option<Span>> {
     let is_removed = line.sign == Sign::Removed;
     Some(match span {
         Span::Kept(text) | Span::Added(text) if !line.matches(&text) => return None,
         Span::Kept(text) if is_removed => Some(Span::Removed(text)),
         Span::Added(_) if is_removed => None,
-        Span::Unseen(_) if is_removed => Some(Span::Removed(line.text.as_str().into())),
-        Span::Unseen(_) if line.is_exact => Some(Span::Kept(line.text.as_str().into())),
+        Span::Unseen(_) if is_removed => Some(Span::Removed(line.with_newline().into())),
+        Span::Unseen(_) if line.is_exact => Some(Span::Kept(line.with_newline().into())),
         span => Some(span),
     })
 }

@@ -1,8 +1,12 @@
-//! Writes the hunks of a unified diff, exact to the byte.
+//! Compares two texts into the hunks of a patch, exact to the byte.
 
-use std::{fmt::Write, ops::Range};
+use std::fmt::Write;
 
-use crate::{compare, text::lines};
+use crate::{
+    compare,
+    model::diff::{Hunk, HunkLine, Sign},
+    text::lines,
+};
 
 const CONTEXT: usize = 3;
 
@@ -24,7 +28,13 @@ impl Unified {
     }
 
     /// Adds the hunks for a stretch of the file, which has `starts` old and new lines before it.
-    pub fn compare(&mut self, old: &[&str], new: &[&str], starts: [usize; 2], ends_file: bool) {
+    pub fn compare<'a>(
+        &mut self,
+        old: &[&'a str],
+        new: &[&'a str],
+        starts: [usize; 2],
+        ends_file: bool,
+    ) {
         // Among repeated lines a change could slide to the end of the stretch, and lose its context.
         let held = usize::from(!ends_file && !old.is_empty() && old.last() == new.last());
         let changes = compare::lines(&old[..old.len() - held], &new[..new.len() - held]);
@@ -33,38 +43,23 @@ impl Unified {
             let before = first.old.start.min(CONTEXT);
             let after = (old.len() - last.old.end).min(CONTEXT);
             self.lacks_context |= after == 0 && !ends_file;
-            let old_lines = first.old.start - before..last.old.end + after;
-            let new_lines = first.new.start - before..last.new.end + after;
-            let (from, to) = (extent(&old_lines, starts[0]), extent(&new_lines, starts[1]));
-            let _ = writeln!(self.text, "@@ -{from} +{to} @@");
-            let mut at = old_lines.start;
+            let starts =
+                [starts[0] + first.old.start - before, starts[1] + first.new.start - before];
+            let mut lines = Vec::new();
+            let mut add = |sign, run: &[&'a str]| {
+                lines.extend(run.iter().map(|line| HunkLine::of_file(sign, line)));
+            };
+            let mut at = first.old.start - before;
             for change in hunk {
-                self.write(' ', &old[at..change.old.start]);
-                self.write('-', &old[change.old.clone()]);
-                self.write('+', &new[change.new.clone()]);
+                add(Sign::Same, &old[at..change.old.start]);
+                add(Sign::Removed, &old[change.old.clone()]);
+                add(Sign::Added, &new[change.new.clone()]);
                 self.removed += change.old.len();
                 self.added += change.new.len();
                 at = change.old.end;
             }
-            self.write(' ', &old[at..old_lines.end]);
+            add(Sign::Same, &old[at..at + after]);
+            let _ = write!(self.text, "{}", Hunk { starts: Some(starts), lines });
         }
-    }
-
-    fn write(&mut self, sign: char, lines: &[&str]) {
-        for line in lines {
-            self.text.push(sign);
-            self.text.push_str(line);
-            if !line.ends_with('\n') {
-                self.text.push_str("\n\\ No newline at end of file\n");
-            }
-        }
-    }
-}
-
-fn extent(lines: &Range<usize>, offset: usize) -> String {
-    match (lines.start + offset, lines.len()) {
-        (start, 0) => format!("{start},0"),
-        (start, 1) => format!("{}", start + 1),
-        (start, count) => format!("{},{count}", start + 1),
     }
 }

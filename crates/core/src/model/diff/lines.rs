@@ -2,21 +2,13 @@
 
 mod shared;
 
-use std::{ops::Range, sync::Arc};
+use std::{fmt::Write, ops::Range, sync::Arc};
 
+use super::{HunkLine, Patch, Sign};
 use crate::{compare, text::lines::without_ends};
 
 /// Unchanged lines shown around a change.
 const CONTEXT: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sign {
-    Same,
-    Removed,
-    Added,
-    /// Unchanged lines that are left out.
-    Gap,
-}
 
 #[derive(Debug)]
 pub(crate) struct DiffLine {
@@ -25,6 +17,10 @@ pub(crate) struct DiffLine {
     /// Whether this last line has no newline, while that of the other side has one.
     pub lacks_newline: bool,
     bytes: Range<usize>,
+}
+
+impl DiffLine {
+    const GAP: Self = Self { sign: Sign::Gap, number: None, lacks_newline: false, bytes: 0..0 };
 }
 
 #[derive(Debug, Default)]
@@ -46,20 +42,11 @@ impl DiffLines {
 
     /// The lines in `range` as a patch would have them, without numbers.
     pub fn write_source(&self, range: Range<usize>, out: &mut String) {
-        for line in &self.lines[range] {
-            out.push_str(match line.sign {
-                Sign::Same => " ",
-                Sign::Removed => "-",
-                Sign::Added => "+",
-                Sign::Gap => "@@",
-            });
-            out.push_str(self.text(line));
-            out.push_str(if line.lacks_newline {
-                "\n\\ No newline at end of file\n"
-            } else {
-                "\n"
-            });
-        }
+        self.lines[range].iter().for_each(|line| _ = write!(out, "{}", self.hunk_line(line)));
+    }
+
+    fn hunk_line(&self, line: &DiffLine) -> HunkLine<'_> {
+        HunkLine { lacks_newline: line.lacks_newline, ..HunkLine::new(line.sign, self.text(line)) }
     }
 
     pub(super) fn binary() -> Self {
@@ -109,73 +96,33 @@ impl DiffLines {
         Self { text: Arc::new(text), lines, binary: false }
     }
 
-    pub(super) fn parse(patch: Arc<String>) -> Self {
-        let (mut lines, mut binary) = (Vec::new(), patch.contains('\0'));
-        let mut without_newline = Vec::new();
-        let (mut in_hunk, mut numbers, mut start) = (false, None, 0);
-        for line in without_ends(&patch) {
-            let end = start + line.len();
-            let sign = match line.bytes().next() {
-                Some(b'@') if line.starts_with("@@") => {
-                    (in_hunk, numbers) = (true, hunk_start(line));
-                    (!lines.is_empty()).then_some(Sign::Gap)
-                }
-                Some(b'+') if in_hunk => Some(Sign::Added),
-                Some(b'-') if in_hunk => Some(Sign::Removed),
-                Some(b' ') | None if in_hunk => Some(Sign::Same),
-                Some(b'\\') if in_hunk => {
-                    without_newline.extend(lines.len().checked_sub(1));
-                    None
-                }
-                _ => {
-                    binary |= line.starts_with("Binary files ") || line == "GIT binary patch";
-                    in_hunk &= !line.starts_with("diff ") && !line.starts_with("Index: ");
-                    None
-                }
-            };
-            match sign {
-                Some(Sign::Gap) => lines.push(DiffLine {
-                    sign: Sign::Gap,
-                    number: None,
-                    lacks_newline: false,
-                    bytes: end..end,
-                }),
-                Some(sign) => {
-                    let number = numbers.as_mut().map(|(old, new): &mut (usize, usize)| {
-                        let number = if sign == Sign::Removed { *old } else { *new };
-                        *old += usize::from(sign != Sign::Added);
-                        *new += usize::from(sign != Sign::Removed);
-                        number
-                    });
-                    lines.push(DiffLine {
-                        sign,
-                        number,
-                        lacks_newline: false,
-                        bytes: end.min(start + 1)..end,
-                    });
-                }
-                None => {}
+    pub(super) fn parse(patch: &str) -> Self {
+        let Patch { hunks, is_binary, .. } = Patch::parse(patch);
+        if is_binary || patch.contains('\0') {
+            return Self::binary();
+        }
+        let (mut text, mut lines) = (String::with_capacity(patch.len()), Vec::new());
+        for mut hunk in hunks {
+            if !lines.is_empty() {
+                lines.push(DiffLine::GAP);
             }
-            start = end + 1;
+            for HunkLine { sign, text: own, lacks_newline, .. } in hunk.lines {
+                let number = hunk.starts.as_mut().map(|[old, new]| {
+                    *old += usize::from(sign != Sign::Added);
+                    *new += usize::from(sign != Sign::Removed);
+                    if sign == Sign::Removed { *old } else { *new }
+                });
+                let bytes = text.len()..text.len() + own.len();
+                lines.push(DiffLine { sign, number, lacks_newline, bytes });
+                text.push_str(&own);
+            }
         }
         // It is no change if both sides lack the newline, or if the file has only one side.
-        if let [at] = without_newline[..]
-            && let Some(DiffLine { sign: sign @ (Sign::Added | Sign::Removed), .. }) = lines.get(at)
-            && lines.iter().any(|other| other.sign != *sign)
-        {
-            lines[at].lacks_newline = true;
+        let has_one_side = lines.windows(2).all(|pair| pair[0].sign == pair[1].sign);
+        let lacking: Vec<_> = lines.iter_mut().filter(|line| line.lacks_newline).collect();
+        if has_one_side || !matches!(&lacking[..], [only] if only.sign != Sign::Same) {
+            lacking.into_iter().for_each(|line| line.lacks_newline = false);
         }
-        if binary {
-            lines.clear();
-        }
-        Self { text: patch, lines, binary }
+        Self { text: Arc::new(text), lines, binary: false }
     }
-}
-
-/// The first old and new line numbers in `@@ -3,7 +3,8 @@`.
-fn hunk_start(header: &str) -> Option<(usize, usize)> {
-    let mut words = header.split(' ').skip(1);
-    let mut number =
-        |sign| words.next()?.strip_prefix(sign)?.split(',').next()?.parse::<u32>().ok();
-    Some((number('-')? as usize, number('+')? as usize))
 }

@@ -104,7 +104,7 @@ impl Listing {
 
     pub(super) fn of_diff(layout: &Layout, lines: &DiffLines, path: &str) -> Self {
         let rows = Page { lines, path, range: 0..lines.lines.len() }.code_rows(layout);
-        let mut headers = lines.each_hunk().map(|(_, header)| header);
+        let mut headers = lines.hunks().map(|hunk| hunk.header());
         let header = headers.next();
         let line = |(line, row): (&DiffLine, Row)| {
             let (sign, row) = match line.sign {

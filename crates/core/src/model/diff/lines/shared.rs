@@ -3,7 +3,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use super::{CONTEXT, DiffLine, DiffLines, Sign};
-use crate::text::mask::Mask;
+use crate::{model::diff::Hunk, text::mask::Mask};
 
 impl DiffLines {
     /// The changed lines with their context. Some agents' patches hold the whole file.
@@ -20,8 +20,7 @@ impl DiffLines {
         let mut lines: Vec<DiffLine> = Vec::with_capacity(self.lines.len());
         for (at, line) in self.lines.iter().enumerate().filter(|pair| is_near[pair.0]) {
             if !lines.is_empty() && !is_near[at - 1] {
-                let (number, lacks_newline) = (None, false);
-                lines.push(DiffLine { sign: Sign::Gap, number, lacks_newline, bytes: 0..0 });
+                lines.push(DiffLine::GAP);
             }
             lines.push(DiffLine { bytes: line.bytes.clone(), ..*line });
         }
@@ -45,38 +44,23 @@ impl DiffLines {
         Self { text: Arc::new(text), lines, binary: self.binary }
     }
 
-    /// The hunks of a unified diff.
-    pub fn hunks(&self) -> String {
-        let (mut text, mut start) = (String::new(), 0);
-        for (hunk, header) in self.each_hunk().filter(|_| !self.lines.is_empty()) {
-            text.extend([&header, "\n"]);
-            self.write_source(start..start + hunk.len(), &mut text);
-            start += hunk.len() + 1;
-        }
-        text
-    }
-
-    /// The lines between the gaps, with their header. That is a bare `@@` if their place is not known.
-    pub fn each_hunk(&self) -> impl Iterator<Item = (&[DiffLine], String)> {
-        // How many lines each side has had in the hunks so far.
-        let (mut old_before, mut new_before) = (0, 0);
-        self.lines.split(|line| line.sign == Sign::Gap).map(move |hunk| {
-            let without = |sign| hunk.iter().filter(|line| line.sign != sign).count();
-            let (old, new) = (without(Sign::Added), without(Sign::Removed));
-            let header = hunk.first().and_then(|first| {
-                let number = first.number?;
-                let moved = |plus, minus| number.saturating_add(plus).saturating_sub(minus);
-                let (from, to) = match first.sign {
-                    Sign::Removed => (number, moved(new_before, old_before)),
-                    _ => (moved(old_before, new_before), number),
-                };
-                // An empty side names the line before it.
-                let from = from.saturating_sub(usize::from(old == 0));
-                let to = to.saturating_sub(usize::from(new == 0));
-                Some(format!("@@ -{from},{old} +{to},{new} @@"))
+    /// The lines between the gaps.
+    pub fn hunks(&self) -> impl Iterator<Item = Hunk<'_>> {
+        // How many lines the new file has gained in the hunks so far.
+        let mut growth = 0;
+        self.lines.split(|line| line.sign == Sign::Gap).map(move |lines| {
+            let starts = lines.first().and_then(|first| {
+                let before = first.number?.saturating_sub(1);
+                Some(match first.sign {
+                    Sign::Removed => [before, before.saturating_add_signed(growth)],
+                    _ => [before.saturating_add_signed(-growth), before],
+                })
             });
-            (old_before, new_before) = (old_before + old, new_before + new);
-            (hunk, header.unwrap_or_else(|| "@@".to_owned()))
+            let hunk =
+                Hunk { starts, lines: lines.iter().map(|line| self.hunk_line(line)).collect() };
+            let [old, new] = hunk.counts();
+            growth += new.cast_signed() - old.cast_signed();
+            hunk
         })
     }
 }
