@@ -115,7 +115,7 @@ impl Digest {
         match &event {
             Event::Directory(path) => self.paths.set_directory(path),
             Event::Text(text) | Event::Thought(text) if text.trim().is_empty() => {}
-            Event::Call(call) if call.by_user => {}
+            Event::Call(call) if call.request.by_user => {}
             Event::Text(_) | Event::Thought(_) | Event::Error(_) | Event::Call(_) => {
                 self.run_turn()
             }
@@ -127,7 +127,7 @@ impl Digest {
         match &event {
             Event::Text(text) => self.work.add_text(text),
             // News of a call that has begun can come in the middle of a message.
-            Event::Call(call) if call.name.is_none() => {}
+            Event::Call(call) if call.request.name.is_none() => {}
             Event::Within(..)
             | Event::Label(..)
             | Event::Time(_)

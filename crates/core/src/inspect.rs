@@ -9,10 +9,10 @@ use std::{borrow::Cow, sync::Arc};
 
 use crate::{
     Block, Call, Category, Diff, Status, Step,
-    model::{block::Content, call::Reply},
+    model::{block::Content, call::Reply, counts::Counts},
     rules::{
         fold::{self, Arrangement},
-        summary::{Counts, Phrases, Tense},
+        summary::{Phrases, Tense},
     },
 };
 
@@ -100,7 +100,7 @@ impl<'a> Group<'a> {
 
     /// The thinking that came before and between the calls.
     pub fn thoughts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.calls.iter().filter_map(|call| call.thought.as_deref())
+        self.calls.iter().filter_map(|call| call.context.thought.as_deref())
     }
 
     /// The count of the folded calls, such as `Read 3 files`, if there are any. It is English
@@ -124,7 +124,7 @@ impl<'a> Group<'a> {
 
     /// What the model wrote to label the calls.
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.calls.iter().flat_map(|call| &call.labels).map(String::as_str)
+        self.calls.iter().flat_map(|call| &call.context.labels).map(String::as_str)
     }
 
     /// The calls that get a row each, in call order.
@@ -155,7 +155,7 @@ impl<'a> CallView<'a> {
 
     /// The tool's display name.
     pub fn name(self) -> Option<&'a str> {
-        self.0.name.as_deref()
+        self.0.request.name.as_deref()
     }
 
     /// The category that was set, or else that of the name.
@@ -170,28 +170,28 @@ impl<'a> CallView<'a> {
 
     /// A command's exit code.
     pub fn exit_code(self) -> Option<i64> {
-        self.0.exit_code
+        self.0.outcome.exit_code
     }
 
     /// A few words on how the call ended, such as `timed out`.
     pub fn reason(self) -> Option<&'a str> {
-        self.0.reason.as_deref()
+        self.0.outcome.reason.as_deref()
     }
 
     /// The command, URL or task.
     pub fn subject(self) -> Option<&'a str> {
-        self.0.subject.as_deref()
+        self.0.request.subject.as_deref()
     }
 
     /// The files, directories or patterns. In a block, paths are relative to the conversation's
     /// directory if they lie in it.
     pub fn targets(self) -> impl Iterator<Item = &'a str> {
-        self.0.targets.iter().map(String::as_str)
+        self.0.request.targets.iter().map(String::as_str)
     }
 
     /// What the call gave back, apart from its diffs. Fetches a lazy result, even a hidden one.
     pub fn result(self) -> Option<CallResult<'a>> {
-        Some(match self.0.reply.as_ref()? {
+        Some(match self.0.outcome.reply.as_ref()? {
             Reply::Output(body) | Reply::More(body) => CallResult::Output(body.text()),
             Reply::Answer(body) => CallResult::Answer(body.text()),
             Reply::Image(description) => CallResult::Image(description),
@@ -207,7 +207,7 @@ impl<'a> CallView<'a> {
     /// The changes that the call made. If it failed or was stopped, they are only what it meant
     /// to change, unless it is a command that ran.
     pub fn diffs(self) -> &'a [Diff] {
-        &self.0.diffs
+        &self.0.outcome.diffs
     }
 
     /// The conversation of the subagent that the call ran. Empty for any other call.
@@ -239,5 +239,5 @@ pub fn shown_result(call: CallView) -> String {
 
 /// A call's arguments as the viewer lists them.
 pub fn listed_arguments(call: CallView<'_>) -> Option<Cow<'_, str>> {
-    call.0.arguments.as_ref().map(|arguments| arguments.text())
+    call.0.request.arguments.as_ref().map(|arguments| arguments.text())
 }

@@ -200,8 +200,8 @@ impl Item {
         let mut text = String::new();
         match &self.shown {
             Shown::Part(Part::Plain) | Shown::Opened(Part::Plain) => return self.text(),
-            Shown::Opened(Part::Call(call)) if call.subject.is_some() => {
-                text.push_str(call.subject.as_deref().unwrap_or_default());
+            Shown::Opened(Part::Call(call)) if call.request.subject.is_some() => {
+                text.push_str(call.request.subject.as_deref().unwrap_or_default());
             }
             Shown::Part(part) | Shown::Opened(part) => source_of(part, Depth::Own, &mut text),
             Shown::Block(content) | Shown::CutPrompt(content) => {
@@ -222,7 +222,7 @@ fn source_of(part: &Part, depth: Depth, out: &mut String) {
         Part::Count(calls) if depth == Depth::Own => {
             calls
                 .iter()
-                .flat_map(|call| &call.targets)
+                .flat_map(|call| &call.request.targets)
                 .for_each(|target| source::line(target, out));
         }
         Part::Count(calls) => calls.iter().for_each(|call| source::of_call(call, depth, out)),
@@ -267,10 +267,10 @@ impl Level<'_> {
     }
 
     fn call(&self, call: &Arc<Call>) -> Vec<Item> {
-        let files: Vec<Arc<DiffLines>> = call.diffs.iter().map(Diff::lines).collect();
+        let files: Vec<Arc<DiffLines>> = call.outcome.diffs.iter().map(Diff::lines).collect();
         let heading = render::call::whole_heading(self.layout, call, &files);
         let mut items = vec![self.drawn(Shown::Opened(Part::Call(Arc::clone(call))), heading)];
-        if let Some(arguments) = &call.arguments {
+        if let Some(arguments) = &call.request.arguments {
             self.pages(arguments.load(), None, &mut items);
         }
         if let Some(conversation) = &call.conversation {
@@ -290,7 +290,7 @@ impl Level<'_> {
     }
 
     fn diffs(&self, call: &Call, files: Vec<Arc<DiffLines>>, items: &mut Vec<Item>) {
-        for (file, lines) in call.diffs.iter().zip(files) {
+        for (file, lines) in call.outcome.diffs.iter().zip(files) {
             if render::call::names_each_file(call) {
                 let rows = render::diff::file_heading(self.layout, file, &lines, 2);
                 items.push(self.drawn(Shown::Part(Part::Plain), rows));
@@ -304,7 +304,7 @@ impl Level<'_> {
     }
 
     fn reply(&self, call: &Call, items: &mut Vec<Item>) {
-        match &call.reply {
+        match &call.outcome.reply {
             Some(Reply::Output(body) | Reply::More(body)) => {
                 self.pages(body.load(), Some(Style::PLAIN), items)
             }

@@ -8,9 +8,7 @@ use std::time::Duration;
 pub(crate) use self::colors::Colors;
 pub use self::colors::Role;
 use self::glyphs::Glyphs;
-use crate::{
-    Call, Category, Color, Row, Style, Tense, rules::summary::Phrases, text::wrap::Breaks,
-};
+use crate::{Category, Color, Row, Style, Tense, rules::summary::Phrases, text::wrap::Breaks};
 
 /// R10: the rows of a finished group.
 const DEFAULT_MAX_ROWS: usize = 100;
@@ -28,8 +26,6 @@ pub struct Layout {
     pub(crate) syntax: bool,
     pub(crate) changed_words: bool,
     pub(crate) now: Duration,
-    /// The address of a waiting call that the caller draws itself. Ids repeat among subagents.
-    pub(crate) left_out: Option<usize>,
 }
 
 impl Layout {
@@ -44,7 +40,6 @@ impl Layout {
             syntax: true,
             changed_words: true,
             now: Duration::ZERO,
-            left_out: None,
         }
     }
 
@@ -132,10 +127,6 @@ impl Layout {
 
     pub(crate) fn style(&self, role: Role) -> Style {
         self.colors.style(role)
-    }
-
-    pub(crate) fn leaves_out(&self, call: &Call) -> bool {
-        self.left_out == Some(std::ptr::from_ref(call).addr())
     }
 
     /// An indent of `cells`, or less where that would leave too little room for text.

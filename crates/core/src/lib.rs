@@ -53,12 +53,9 @@
 
 mod compare;
 mod digest;
-mod elapsed;
-mod entry;
 mod inspect;
 mod item;
 mod layout;
-mod meter;
 mod model;
 mod recent;
 mod render;
@@ -75,11 +72,12 @@ pub use crate::{
     model::{
         block::{Block, Landmark},
         body::Body,
-        call::{Call, Status},
+        call::Call,
         category::Category,
         diff::Diff,
         event::Event,
         plan::{Progress, Step},
+        status::Status,
         usage::Usage,
     },
     rules::summary::Tense,
@@ -108,15 +106,14 @@ pub mod internal {
                 StoppedCall,
             },
         },
-        elapsed::elapsed,
         inspect::{listed_arguments, shown_result},
-        meter::Spent,
         model::{
             call::CallDetails,
             diff::{Basis, Fidelity, Hunk, HunkLine, Patch, Replacement, Sign},
-            usage::provisional,
+            usage::{Spent, provisional},
         },
         recent::{Recent, hash},
+        text::elapsed,
         transcript::MOST_SUBAGENT_DEPTH,
     };
 

@@ -36,7 +36,7 @@ impl Layout {
 
     /// Draws what can still change in at most `height` rows. A waiting call stays in view.
     pub fn live(&self, transcript: &Transcript, height: usize) -> Vec<Row> {
-        live::rows(&Self { now: transcript.now, ..self.clone() }, transcript, height)
+        self.live_without(transcript, &[], height)
     }
 
     /// Like [`live`](Self::live), without the call that [`Transcript::waiting`] finds at `path`,
@@ -47,8 +47,8 @@ impl Layout {
         path: &[String],
         height: usize,
     ) -> Vec<Row> {
-        let left_out = transcript.waiting(path).map(|call| std::ptr::from_ref(call).addr());
-        Self { left_out, ..self.clone() }.live(transcript, height)
+        let layout = Self { now: transcript.now, ..self.clone() };
+        live::rows(&layout, &transcript.live_without(path), height)
     }
 
     /// Draws all that a person needs to decide on a call, with nothing cut: its command, its diffs

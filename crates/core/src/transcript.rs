@@ -2,26 +2,25 @@
 
 mod calls;
 mod group;
+mod meter;
 mod paragraphs;
 mod past;
+mod spacing;
 
 use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 use foldhash::HashMap;
 
-use self::{group::OpenGroup, paragraphs::Paragraphs, past::Past};
+use self::{group::OpenGroup, meter::Meter, paragraphs::Paragraphs, past::Past, spacing::Spacing};
 use crate::{
     Block, Call, Category, Event, Status, Step,
-    meter::Meter,
     model::{
-        block::{Content, Spacing},
+        block::Content,
         call::{FirstOutput, Timing},
+        counts::{Counts, Recap},
         plan::Plan,
     },
-    rules::{
-        recap::{Recap, Tally},
-        summary::{Counts, Tense},
-    },
+    rules::{recap::Tally, summary::Tense},
 };
 
 /// A call that is still running when this many blocks wait behind it is drawn as still running,
@@ -165,18 +164,18 @@ impl Transcript {
 
     /// Whether a call is pending or running, so that the live rows change with time alone.
     pub fn is_running(&self) -> bool {
-        let runs = |call: &Call| matches!(call.state(), Status::Pending | Status::Running);
+        let runs = |call: &Call| call.state().is_active();
         self.unsettled_calls().any(|call| call.any(&runs))
     }
 
     /// The id of the command that began last among those still running: the one to focus.
     pub fn running_command(&self) -> Option<&str> {
         let running = self.unsettled_calls().filter(|call| {
-            call.kind() == Category::Command
-                && !call.folds()
-                && matches!(call.state(), Status::Pending | Status::Running)
+            call.kind() == Category::Command && !call.folds() && call.state().is_active()
         });
-        running.max_by_key(|call| (call.by_user, call.started)).map(|call| call.id.as_str())
+        running
+            .max_by_key(|call| (call.request.by_user, call.times.started))
+            .map(|call| call.id.as_str())
     }
 
     /// The call that waits for approval at `path`: the ids of the subagents that it lies within,
@@ -188,6 +187,28 @@ impl Transcript {
             [] => Some(call).filter(|call| call.state() == Status::Waiting),
             _ => call.conversation.as_ref()?.waiting(inside),
         }
+    }
+
+    /// The [`live`](Self::live) blocks, in which the call that waits at `path` is marked as drawn apart.
+    pub(crate) fn live_without(&self, path: &[String]) -> Vec<Block> {
+        fn mark(call: &mut Call, inside: &[String]) {
+            match (inside.split_first(), &mut call.conversation) {
+                (Some((id, inside)), Some(subagent)) => {
+                    subagent.change(id, |call| mark(call, inside))
+                }
+                _ => call.context.is_drawn_apart = true,
+            }
+        }
+        let mut blocks = self.live();
+        if let (Some(_), Some((id, inside))) = (self.waiting(path), path.split_first()) {
+            let calls = blocks.iter_mut().flat_map(|block| match &mut block.content {
+                Content::Group(calls) => calls.as_mut_slice(),
+                _ => &mut [],
+            });
+            let waiting = calls.filter(|call| call.id == *id && call.holds_waiting());
+            waiting.for_each(|call| mark(Arc::make_mut(call), inside));
+        }
+        blocks
     }
 
     /// This is asked at every event, so it visits no more than a bounded number of entries: the
@@ -322,8 +343,8 @@ impl Transcript {
         self.end_everything();
         let stop = |call: &mut Call| {
             // The user's own command is no part of the agent's turn, and goes on running.
-            if call.by_user {
-                call.timing = Timing::Overdue;
+            if call.request.by_user {
+                call.context.timing = Timing::Overdue;
             } else {
                 call.set_status(open_calls_become);
             }
@@ -332,8 +353,8 @@ impl Transcript {
             self.settle_first(stop);
         }
         self.end_background(open_calls_become, |call| {
-            let has_complained = matches!(call.first_output, Some(FirstOutput::NamesError));
-            (call.state().is_open() || has_complained) && !call.by_user
+            let has_complained = matches!(call.context.first_output, Some(FirstOutput::NamesError));
+            (call.state().is_open() || has_complained) && !call.request.by_user
         });
     }
 
@@ -355,12 +376,12 @@ impl Transcript {
         self.end_calls_of_turn(open_calls_become);
         // A background call with no update since it was drawn as started needs no second block.
         let has_more = |call: &Call| {
-            let has_result = call.reply.is_some() || !call.diffs.is_empty();
+            let has_result = call.outcome.reply.is_some() || !call.outcome.diffs.is_empty();
             call.state().is_open() || has_result || call.children().next().is_some()
         };
         self.end_background(open_calls_become, has_more);
         for continuation in self.past.take_continuations() {
-            self.tally.add_changes_of_command(&continuation);
+            self.tally.add_side_effects(&continuation);
             self.settle(Content::Group(vec![Arc::new(continuation)]));
         }
         self.settle_recap();
@@ -383,14 +404,14 @@ impl Transcript {
                 Queued::Group(group) if group.open > 0 => {
                     self.queue.len() > MOST_HELD_BACK && group.waiting == 0
                 }
-                Queued::Group(group) => group.closed || group.calls[0].by_user,
+                Queued::Group(group) => group.closed || group.calls[0].request.by_user,
                 Queued::Plan(_) => false,
                 Queued::Ready(_) => true,
             };
             if !ready {
                 return;
             }
-            self.settle_first(|call| call.timing = Timing::Overdue);
+            self.settle_first(|call| call.context.timing = Timing::Overdue);
         }
     }
 
@@ -450,7 +471,7 @@ impl Transcript {
 /// Whether the turn is under way at the time of this event.
 fn is_activity(event: &Event) -> bool {
     match event {
-        Event::Call(call) => !call.by_user,
+        Event::Call(call) => !call.request.by_user,
         Event::Within(_, inner) => is_activity(inner),
         Event::Text(text) | Event::Thought(text) => !text.is_empty(),
         Event::Prompt(_) | Event::Error(_) => true,
@@ -460,7 +481,7 @@ fn is_activity(event: &Event) -> bool {
 
 /// Counts a call with those that it made. What the user ran is no part of the agent's work.
 fn count(call: &Call, tally: &mut Tally, tense: Tense) {
-    if call.by_user {
+    if call.request.by_user {
         return;
     }
     tally.add(call, tense);

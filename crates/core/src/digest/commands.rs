@@ -36,19 +36,21 @@ struct Failure {
 impl Commands {
     /// `edits` counts the edits so far.
     pub fn add(&mut self, call: &Call, block: usize, edits: usize, paths: &Paths) {
-        let (Some(text), Status::Succeeded | Status::Failed) = (&call.subject, call.state()) else {
+        let (Some(text), Status::Succeeded | Status::Failed) =
+            (&call.request.subject, call.state())
+        else {
             return;
         };
         let programs =
-            script::programs(text, call.directory.as_deref(), |path| paths.resolve(path));
-        let output = || match &call.reply {
+            script::programs(text, call.request.directory.as_deref(), |path| paths.resolve(path));
+        let output = || match &call.outcome.reply {
             Some(Reply::Output(body) | Reply::More(body)) => body.load(),
             _ => Default::default(),
         };
         let hides_code = |program: &Program| program.is_ignored || program.output != Output::Direct;
         let is_one_chain = programs.iter().all(|program| !program.is_ignored);
         let mut suspects = Vec::new();
-        let mut exit_code = call.exit_code.filter(|code| *code != 0);
+        let mut exit_code = call.outcome.exit_code.filter(|code| *code != 0);
         if call.state() == Status::Failed {
             // `make | grep error` exits with 1 if there is none.
             let is_filtered = |last: &Program| last.output == Output::Filtered && last.is_check();
@@ -66,7 +68,7 @@ impl Commands {
         } else {
             let mut read = None;
             for mut program in programs {
-                if call.lacks_exit_code {
+                if call.outcome.lacks_exit_code {
                     program.output = program.output.max(Output::End);
                 }
                 let is_check = program.is_check();
@@ -97,6 +99,7 @@ impl Commands {
             command: text.clone(),
             exit_code,
             cause: call
+                .outcome
                 .reason
                 .clone()
                 .or_else(|| verdict::cause(&output(), is_check || is_one_chain)),

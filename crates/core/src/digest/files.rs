@@ -68,25 +68,19 @@ impl Files {
     }
 
     pub fn add(&mut self, call: &Call, block: usize, paths: &Paths) {
-        let edits = matches!(call.kind(), Category::Edit | Category::Write);
-        let named: Vec<Diff>;
-        let diffs = match (call.kind(), call.state()) {
-            (Category::Command, _) => call.changed_by_command(),
+        match (call.kind(), call.state()) {
             (Category::Read, Status::Succeeded) => return self.add_read(call, paths),
-            (_, Status::Failed) if call.timing == Timing::Late => return self.retract(&call.id),
-            (_, Status::Succeeded) if edits && call.diffs.is_empty() => {
-                named = call.targets.iter().map(|path| Diff::patch(path, "")).collect();
-                &named
+            (kind, Status::Failed)
+                if kind != Category::Command && call.context.timing == Timing::Late =>
+            {
+                return self.retract(&call.id);
             }
+            _ => {}
+        }
+        for diff in &*call.changes() {
             // The history takes no file for new that the log has shown before.
-            (_, Status::Succeeded) if call.may_create => {
-                named = call.diffs.iter().cloned().map(Diff::created).collect();
-                &named
-            }
-            (_, Status::Succeeded) => &call.diffs,
-            _ => return,
-        };
-        for diff in diffs {
+            let may_be_new = call.file.may_create && !call.outcome.diffs.is_empty();
+            let diff = if may_be_new { &diff.clone().created() } else { diff };
             let at = self.change(diff, paths);
             self.files[at].link = Some(Link { block, call: call.id.clone() });
             self.edits += 1;
@@ -94,11 +88,11 @@ impl Files {
     }
 
     fn add_read(&mut self, call: &Call, paths: &Paths) {
-        for target in &call.targets {
+        for target in &call.request.targets {
             let path = paths.resolve(target);
             self.read.insert(hash(&path));
-            if let (Some(excerpt), [_]) = (&call.excerpt, &call.targets[..]) {
-                if call.is_excerpt_whole {
+            if let (Some(excerpt), [_]) = (&call.file.excerpt, &call.request.targets[..]) {
+                if call.file.is_excerpt_whole {
                     self.wholes.insert(&path, excerpt.clone());
                 }
                 let mut excerpts = self.excerpts.remove(&path).unwrap_or_default();

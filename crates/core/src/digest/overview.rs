@@ -3,8 +3,11 @@
 use super::report::{ChangedFile, FailedCommand, Fate, Lack, LineCounts, Link, Report, Since};
 use crate::{
     Block, Color, Layout, Row, Style,
-    entry::{Entry, Line},
-    model::{block::Content, plan::Plan},
+    model::{
+        block::Content,
+        plan::Plan,
+        summary::{Entry, Line},
+    },
     rules::summary::{Phrases, Tense},
 };
 

@@ -3,7 +3,10 @@
 use std::{fmt, time::SystemTime};
 
 use super::kept::Kept;
-use crate::{Diff, Item, Status, Step, meter::Spent, rules::recap::Recap};
+use crate::{
+    Diff, Item, Status, Step,
+    model::{counts::Recap, usage::Spent},
+};
 
 /// What happened in a conversation, or in one of its turns.
 #[derive(Clone, Debug, Default)]

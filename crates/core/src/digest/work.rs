@@ -106,33 +106,40 @@ impl Work {
     /// What a call of the main agent tells of how the conversation stands.
     fn add_to_ending(&mut self, call: &Call) {
         let report = &mut self.report;
-        if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, call.state()) {
+        if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.outcome.reply, call.state()) {
             report.plan.clone_from(&plan.steps);
         }
-        if !call.by_user && call.timing != Timing::Late {
+        if !call.request.by_user && call.context.timing != Timing::Late {
             (report.error, report.went_on, report.was_interrupted) = (None, true, false);
         }
     }
 
     fn add_call(&mut self, call: &Call, block: usize, paths: &Paths) {
         call.children().for_each(|child| self.add_call(child, block, paths));
-        if !call.by_user {
+        if !call.request.by_user {
             self.tally.add(call, Tense::Past);
         }
         self.files.add(call, block, paths);
         if call.kind() == Category::Command {
             self.report.ran_commands |= !call.folds() && call.state() != Status::Rejected;
-            self.report.lacks_exit_codes |= call.lacks_exit_code;
+            self.report.lacks_exit_codes |= call.outcome.lacks_exit_code;
             self.commands.add(call, block, self.files.edits, paths);
         }
         if call.kind() == Category::Agent && call.state() == Status::Failed {
-            let task = title(call.subject.as_deref().or(call.name.as_deref()).unwrap_or_default());
+            let task = title(
+                call.request
+                    .subject
+                    .as_deref()
+                    .or(call.request.name.as_deref())
+                    .unwrap_or_default(),
+            );
             self.report.failed_subagents.truncate(MOST_STOPPED - 1);
             self.report.failed_subagents.insert(0, (task, Link { block, call: call.id.clone() }));
         }
         if call.state().is_stopped() {
-            let subject = call.subject.clone().unwrap_or_else(|| call.targets.join(", "));
-            let name = call.name.clone().unwrap_or_else(|| "Tool".to_owned());
+            let subject =
+                call.request.subject.clone().unwrap_or_else(|| call.request.targets.join(", "));
+            let name = call.request.name.clone().unwrap_or_else(|| "Tool".to_owned());
             self.stopped.retain(|old| (&old.name, &old.subject) != (&name, &subject));
             self.stopped.truncate(MOST_STOPPED - 1);
             let link = Link { block, call: call.id.clone() };

@@ -38,10 +38,19 @@ impl<'a> Facts<'a> {
         let mut subagent = view.subagent();
         subagent.dedup_by(|next, block| kept::join(block, next));
         Self {
-            started: call.stamp,
-            duration: call.duration.filter(|time| call.stamp.is_some() || !time.is_zero()),
-            is_continuation: call.timing == Timing::Late,
-            changes: call.diffs.iter().filter(|_| fold::shows_changes(call)).map(change).collect(),
+            started: call.times.stamp,
+            duration: call
+                .times
+                .duration
+                .filter(|time| call.times.stamp.is_some() || !time.is_zero()),
+            is_continuation: call.context.timing == Timing::Late,
+            changes: call
+                .outcome
+                .diffs
+                .iter()
+                .filter(|_| fold::shows_changes(call))
+                .map(change)
+                .collect(),
             subagent,
         }
     }
@@ -49,5 +58,5 @@ impl<'a> Facts<'a> {
 
 /// Whether the user ran the call.
 pub fn is_by_user(call: CallView) -> bool {
-    call.0.by_user
+    call.0.request.by_user
 }

@@ -68,7 +68,11 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
         Content::Entry(entry) => line(&entry.text(), out),
         Content::Group(calls) => {
             for call in calls {
-                call.thought.iter().chain(&call.labels).for_each(|text| line(text, out));
+                call.context
+                    .thought
+                    .iter()
+                    .chain(&call.context.labels)
+                    .for_each(|text| line(text, out));
                 of_call(call, Depth::Everything, out);
             }
         }
@@ -84,25 +88,27 @@ fn of_plan(steps: &Plan, out: &mut String) {
 
 pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
     let everything = depth == Depth::Everything;
-    if everything && let Some(name) = &call.name {
+    if everything && let Some(name) = &call.request.name {
         out.push_str(name);
         out.push(' ');
     }
-    match &call.subject {
+    match &call.request.subject {
         Some(subject) => line(subject, out),
-        None if everything && call.diffs.is_empty() => line(&call.targets.join(", "), out),
+        None if everything && call.outcome.diffs.is_empty() => {
+            line(&call.request.targets.join(", "), out)
+        }
         None => {}
     }
-    if everything && let Some(reason) = &call.reason {
+    if everything && let Some(reason) = &call.outcome.reason {
         line(reason, out);
     }
-    for file in &call.diffs {
+    for file in &call.outcome.diffs {
         let lines = file.lines();
         line(&file.path, out);
         lines.write_source(0..lines.lines.len(), out);
     }
     if everything {
-        if let Some(arguments) = &call.arguments {
+        if let Some(arguments) = &call.request.arguments {
             line(&arguments.text(), out);
         }
         for block in call.conversation.iter().flat_map(|conversation| conversation.blocks()) {
@@ -116,7 +122,7 @@ pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
 }
 
 pub(crate) fn of_reply(call: &Call, out: &mut String) {
-    match &call.reply {
+    match &call.outcome.reply {
         Some(Reply::Output(body) | Reply::More(body)) => output(&body.load(), out),
         Some(Reply::Answer(body)) => line(&body.load(), out),
         Some(Reply::Plan(steps)) => of_plan(steps, out),

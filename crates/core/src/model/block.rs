@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
 use crate::{
-    Call, Category, Status,
-    entry::Entry,
-    meter::Spent,
-    model::plan::Plan,
-    rules::{recap::Recap, summary::Counts},
+    Call, Status,
+    model::{
+        counts::{Counts, Recap},
+        plan::Plan,
+        summary::Entry,
+        usage::Spent,
+    },
 };
 
 /// A stretch of a conversation that is laid out on its own: a prompt, some prose, a group of calls.
@@ -56,10 +58,7 @@ impl Landmark {
     pub(crate) fn is(self, call: &Call) -> bool {
         match self {
             Self::Prompt => false,
-            Self::Edit => {
-                matches!(call.kind(), Category::Edit | Category::Write)
-                    || !call.changed_by_command().is_empty()
-            }
+            Self::Edit => call.kind().edits() || !call.changes().is_empty(),
             Self::Failure => call.state() == Status::Failed,
         }
     }
@@ -75,36 +74,5 @@ impl Landmark {
             Content::Group(calls) => calls.iter().any(|call| self.is_in(call)),
             _ => false,
         }
-    }
-}
-
-/// What came last, which decides whether the next block gets an empty row above it. Calls stay
-/// close under the words that introduce them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Spacing {
-    #[default]
-    Start,
-    Apart,
-    Thought,
-    Work,
-}
-
-impl Spacing {
-    pub fn place(&mut self, content: Content) -> Block {
-        let (gap, next) = match content {
-            Content::Prose(_) => (*self != Self::Thought, Self::Work),
-            Content::Thought(_) => (true, Self::Thought),
-            Content::Group(_) | Content::Plan(_) | Content::Label(..) | Content::Error(_) => {
-                (*self == Self::Apart, Self::Work)
-            }
-            Content::Prompt(_)
-            | Content::Interjection(_)
-            | Content::Notice(_)
-            | Content::Entry(_)
-            | Content::Recap(..) => (true, Self::Apart),
-        };
-        let gap = gap && *self != Self::Start;
-        *self = next;
-        Block { content, gap }
     }
 }

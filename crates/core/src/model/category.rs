@@ -53,6 +53,10 @@ impl Category {
         matches!(self, Self::Search | Self::Read | Self::List)
     }
 
+    pub(crate) fn edits(self) -> bool {
+        matches!(self, Self::Edit | Self::Write)
+    }
+
     /// Whether a count is of files, directories or patterns, and not of calls.
     pub(crate) fn counts_targets(self) -> bool {
         self.folds() || self.targets_are_paths()

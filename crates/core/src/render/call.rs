@@ -11,9 +11,9 @@ use super::{
     result::{Drawable, Shape},
 };
 use crate::{
-    Call, Category, Landmark, Layout, Row, Status, Style,
+    Call, Category, Layout, Row, Status, Style,
     model::{
-        call::{Reply, Timing},
+        call::Reply,
         diff::{Diff, DiffLines},
     },
     rules::{
@@ -83,7 +83,7 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
         };
         slots.push(Slot::Result(Drawable { shape, indent, claim }));
     }
-    for (file, lines) in call.diffs.iter().zip(files) {
+    for (file, lines) in call.outcome.diffs.iter().zip(files) {
         if names_each_file(call) {
             slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
         }
@@ -104,12 +104,12 @@ pub(super) fn first_note(layout: &Layout, call: &Call, files: &[Arc<DiffLines>])
 
 /// Whether each diff needs a heading, because the call's own does not name its file.
 pub(crate) fn names_each_file(call: &Call) -> bool {
-    call.diffs.len() > 1 || call.kind() == Category::Command
+    call.outcome.diffs.len() > 1 || call.kind() == Category::Command
 }
 
 fn diff_totals(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Row {
     if fold::diffs_replace_result(call) {
-        diff::notes(layout, &call.diffs, files)
+        diff::notes(layout, &call.outcome.diffs, files)
     } else {
         Row::new()
     }
@@ -118,17 +118,17 @@ fn diff_totals(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Row {
 fn files(call: &Call) -> Vec<Arc<DiffLines>> {
     // A zero byte makes a file count as binary, which would hide a script from whoever approves it.
     let lines = if call.state() == Status::Waiting { Diff::lines_as_text } else { Diff::lines };
-    call.diffs.iter().map(lines).collect()
+    call.outcome.diffs.iter().map(lines).collect()
 }
 
 fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
-    let runs = matches!(call.state(), Status::Pending | Status::Running);
+    let runs = call.state().is_active();
     let text = |text: Arc<String>| match (runs, call.is_focused()) {
         (true, true) => Shape::Latest(text, layout.max_rows),
         (true, false) => Shape::Latest(text, budget::RUNNING),
         (false, _) => Shape::Output(text, Failure::of(call)),
     };
-    Some(match &call.reply {
+    Some(match &call.outcome.reply {
         Some(Reply::Output(body) | Reply::More(body)) => text(body.load()),
         Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
         Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
@@ -156,24 +156,15 @@ pub(crate) fn image(layout: &Layout, description: &str, indent: usize) -> Row {
     layout.fit(row)
 }
 
-/// A subagent's own calls. What it gathered is only counted. Its failures always show, and of its
-/// other actions the latest that there is room for.
+/// A subagent's urgent actions, and of its others the latest that there is room for.
 fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut Vec<Slot>) {
-    let urgent = |child: &Call| Landmark::Failure.is_in(child) || child.holds_waiting();
-    let worth_a_row = |child: &&Arc<Call>| {
-        let current = call.state().is_final() || child.state().is_open();
-        let drawn_apart = layout.leaves_out(child);
-        !drawn_apart
-            && !is_repeat(child)
-            && (urgent(child) || (current && !fold::joins_summary(child)))
-    };
-    let children: Vec<&Arc<Call>> = call.children().filter(worth_a_row).collect();
+    let children: Vec<&Call> = fold::actions(call).collect();
     let lay_out = |child: &Call| self::slots(layout, child, indent, rows / 2);
     let least_rows =
         |slots: &[Slot]| slots.iter().map(|slot| slot.least_rows(layout)).sum::<usize>();
 
     let mut drawn: Vec<_> =
-        children.iter().map(|child| urgent(child).then(|| lay_out(child))).collect();
+        children.iter().map(|child| fold::is_urgent(child).then(|| lay_out(child))).collect();
     let taken: usize = drawn.iter().flatten().map(|slots| least_rows(slots)).sum();
     let answer = if call.state().is_final() { answer_rows(rows) } else { 0 };
     let mut room = rows.saturating_sub(OWN_ROWS.min(rows / 4) + answer + taken);
@@ -183,16 +174,11 @@ fn actions(layout: &Layout, call: &Call, indent: usize, rows: usize, slots: &mut
         (room, *drawn) = (left, Some(slots));
     }
     let left_out = children.iter().zip(&drawn).filter(|pair| pair.1.is_none());
-    let left_out: Vec<&Call> = left_out.map(|(child, _)| child.as_ref()).collect();
+    let left_out: Vec<&Call> = left_out.map(|(child, _)| *child).collect();
     if !left_out.is_empty() {
         slots.push(Slot::Rows(left_out_calls(layout, &left_out, indent)));
     }
     slots.extend(drawn.into_iter().flatten().flatten());
-}
-
-/// A call in the background already has a row that says so.
-pub(super) fn is_repeat(call: &Call) -> bool {
-    call.timing == Timing::Late && call.state() == Status::Background && call.conversation.is_none()
 }
 
 fn answer_rows(rows: usize) -> usize {
@@ -205,7 +191,7 @@ pub(super) fn left_out_calls(layout: &Layout, calls: &[&Call], indent: usize) ->
     let mut paths = Vec::new();
     calls.iter().for_each(|call| changed_files(call, &mut paths));
     if !paths.is_empty() {
-        let names = summary::file_names(paths).join(", ");
+        let names = summary::file_names(paths.iter().map(String::as_str)).join(", ");
         row.push(&format!(" {} changed {names}", layout.glyphs.dot), Style::DIM);
     }
     let mut rows = Vec::new();
@@ -218,15 +204,8 @@ pub(super) fn left_out_calls(layout: &Layout, calls: &[&Call], indent: usize) ->
     rows
 }
 
-fn changed_files<'a>(call: &'a Call, paths: &mut Vec<&'a str>) {
-    let has_edited = matches!(call.kind(), Category::Edit | Category::Write)
-        && call.state() == Status::Succeeded;
-    if has_edited && call.diffs.is_empty() {
-        paths.extend(call.targets.iter().map(String::as_str));
-    } else {
-        let diffs = if has_edited { &call.diffs } else { call.changed_by_command() };
-        paths.extend(diffs.iter().map(Diff::path));
-    }
+fn changed_files(call: &Call, paths: &mut Vec<String>) {
+    paths.extend(call.changes().iter().map(|diff| diff.path.clone()));
     call.children().for_each(|child| changed_files(child, paths));
 }
 

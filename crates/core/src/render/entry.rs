@@ -3,7 +3,7 @@
 use super::{markdown, message};
 use crate::{
     Layout, Row, Style,
-    entry::{Entry, Line},
+    model::summary::{Entry, Line},
 };
 
 /// Notes give way before the subject gets fewer cells than this.

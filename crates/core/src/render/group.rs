@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     Call, Category, Layout, Row, Status, Style,
+    model::counts::Counts,
     rules::{
         budget::{self, Need},
         fold,
-        summary::Counts,
     },
 };
 
@@ -32,7 +32,8 @@ pub(super) fn top(
     badge: Option<String>,
 ) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    let thoughts: Vec<&str> = calls.iter().filter_map(|call| call.thought.as_deref()).collect();
+    let thoughts: Vec<&str> =
+        calls.iter().filter_map(|call| call.context.thought.as_deref()).collect();
     if !thoughts.is_empty() {
         pieces.push(message::thought(layout, thoughts.join("\n\n")));
     }
@@ -43,11 +44,11 @@ pub(super) fn top(
         });
     }
     if let Some(badge) = badge {
-        let memories = calls.iter().filter(|call| call.memory).cloned().collect();
+        let memories = calls.iter().filter(|call| call.request.memory).cloned().collect();
         let row = layout.fit(heading::start(layout, Status::Succeeded, &badge));
         pieces.push(Piece { rows: vec![row], part: Part::Count(memories) });
     }
-    for label in calls.iter().flat_map(|call| &call.labels) {
+    for label in calls.iter().flat_map(|call| &call.context.labels) {
         let rows = message::label(layout, label, Counts::default());
         pieces.push(Piece { rows, part: Part::Plain });
     }
@@ -87,9 +88,9 @@ pub(crate) fn singles(layout: &Layout, calls: &[Arc<Call>], rows: usize) -> Vec<
 /// All that a person needs to decide on a call.
 pub(super) fn approval(layout: &Layout, call: &Call) -> Vec<Row> {
     let mut rows = piece::rows(singles(layout, &[Arc::new(call.clone())], usize::MAX));
-    if let Some(arguments) = &call.arguments {
+    if let Some(arguments) = &call.request.arguments {
         // Beside a command or a diff the arguments matter less, but can still change what it does.
-        let is_aside = !call.diffs.is_empty() || call.kind() == Category::Command;
+        let is_aside = !call.outcome.diffs.is_empty() || call.kind() == Category::Command;
         let style = if is_aside { Style::DIM } else { Style::PLAIN };
         rows.extend(output::source(layout, &arguments.load(), style, RESULT_INDENT));
     }

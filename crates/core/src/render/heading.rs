@@ -5,10 +5,13 @@ use std::{sync::Arc, time::Duration};
 use super::{diff, marker::hidden};
 use crate::{
     Call, Category, Layout, Role, Row, Status, Style,
-    model::call::{FirstOutput, Reply, Timing},
+    model::{
+        call::{FirstOutput, Reply, Timing},
+        counts::Counts,
+    },
     rules::{
         cause,
-        summary::{self, Counts, Tense},
+        summary::{self, Tense},
     },
     text::{
         escape,
@@ -51,14 +54,14 @@ fn signed(layout: &Layout, (sign, role): (&str, Role), words: &str) -> Row {
 }
 
 fn elapsed(layout: &Layout, since: Duration) -> Option<String> {
-    layout.now.checked_sub(since).filter(|time| *time >= SLOW).map(crate::elapsed::elapsed)
+    layout.now.checked_sub(since).filter(|time| *time >= SLOW).map(crate::text::elapsed)
 }
 
 /// R3: the count, then as many targets as fit. Always one row.
 pub(super) fn summary(layout: &Layout, calls: &[Arc<Call>]) -> Row {
     let open = calls.iter().filter(|call| call.state().is_open());
     let count = |tense| Counts::of(calls).phrase(&layout.phrases, tense);
-    let mut row = match open.map(|call| call.started).min() {
+    let mut row = match open.map(|call| call.times.started).min() {
         None => start(layout, Status::Succeeded, &count(Tense::Past)),
         Some(since) => {
             let words = count(Tense::Present) + layout.glyphs.ellipsis;
@@ -112,29 +115,29 @@ fn targets(layout: &Layout, names: &[&str], room: usize) -> Row {
 }
 
 pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
-    match (&call.subject, call.diffs.as_slice()) {
+    match (&call.request.subject, call.outcome.diffs.as_slice()) {
         (Some(subject), _) => subject.trim().to_owned(),
         (None, [only]) => diff::title(layout, only),
         (None, files @ [_, _, ..]) if call.state() == Status::Succeeded => {
             format!("{} files", files.len())
         }
-        (None, files) if call.targets.is_empty() => {
+        (None, files) if call.request.targets.is_empty() => {
             files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>().join(", ")
         }
-        (None, _) => call.targets.join(", "),
+        (None, _) => call.request.targets.join(", "),
     }
 }
 
 /// A call's sign and name.
 pub(super) fn lead(layout: &Layout, call: &Call) -> Row {
-    let is_in_doubt = call.timing == Timing::Overdue
+    let is_in_doubt = call.context.timing == Timing::Overdue
         || matches!(cause::first_output(call), Some(FirstOutput::NamesError));
     let sign = if is_in_doubt {
         (layout.glyphs.overdue, Role::Running)
     } else {
         sign(layout, call.state())
     };
-    signed(layout, sign, call.name.as_deref().unwrap_or("Tool"))
+    signed(layout, sign, call.request.name.as_deref().unwrap_or("Tool"))
 }
 
 /// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
@@ -194,14 +197,14 @@ pub(super) fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
         row.push(text, style);
     };
     let (state, attention) = (call.state(), layout.style(Role::Attention));
-    if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.reply, state) {
+    if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.outcome.reply, state) {
         note(&plan.progress(), Style::DIM);
     }
     let tense = if state.is_final() { Tense::Past } else { Tense::Present };
     if let Some(recap) = call.conversation.as_ref().and_then(|subagent| subagent.recap(tense)) {
         note(&recap.phrase(&layout.phrases, tense, layout.glyphs.dot), Style::DIM);
     }
-    match (state, call.exit_code) {
+    match (state, call.outcome.exit_code) {
         (Status::Failed, Some(code)) if code != 0 => {
             note(&format!("exit {code}"), layout.style(Role::Failure));
         }
@@ -210,15 +213,17 @@ pub(super) fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
         (Status::Unfinished, _) => note("unfinished", attention),
         (Status::Waiting, _) => note("needs approval", attention),
         (Status::Background, _) => note("started in the background", Style::DIM),
-        _ if call.timing == Timing::Overdue => note("still running", Style::DIM),
+        _ if call.context.timing == Timing::Overdue => note("still running", Style::DIM),
         (Status::Pending | Status::Running, _) => {
-            if let Some(time) = elapsed(layout, call.started) {
+            if let Some(time) = elapsed(layout, call.times.started) {
                 note(&time, Style::DIM);
             }
         }
         _ => {}
     }
-    if let Some(reason) = call.reason.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
+    if let Some(reason) =
+        call.outcome.reason.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    {
         let style = match state {
             Status::Failed => layout.style(Role::Failure),
             _ if state.is_stopped() => attention,
@@ -231,13 +236,13 @@ pub(super) fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     // Files are read and written at once. If that took long, the call was waiting for approval.
     let runs = matches!(call.kind(), Category::Command | Category::Agent | Category::Other);
     let has_run = state.is_final() && !matches!(state, Status::Rejected | Status::Unfinished);
-    if let Some(time) = call.duration.filter(|time| runs && has_run && *time >= TOOK_LONG) {
-        note(&crate::elapsed::elapsed(time), Style::DIM);
+    if let Some(time) = call.times.duration.filter(|time| runs && has_run && *time >= TOOK_LONG) {
+        note(&crate::text::elapsed(time), Style::DIM);
     }
-    if call.timing == Timing::Late && state.is_final() {
+    if call.context.timing == Timing::Late && state.is_final() {
         note("continued from above", Style::DIM);
     }
-    if call.by_user {
+    if call.request.by_user {
         note("run by you", Style::DIM);
     }
     row

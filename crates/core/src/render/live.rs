@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use super::{group, markdown, marker::more_calls, piece};
-use crate::{Block, Call, Layout, Row, Status, Transcript, model::block::Content, rules::fold};
+use crate::{Block, Call, Layout, Row, Status, model::block::Content, rules::fold};
 
 /// Of prose that has not settled, such as a long code block, only the end is laid out.
 const MOST_PROSE_BYTES: usize = 32 * 1024;
@@ -19,8 +19,7 @@ fn urgency(call: &Call) -> u8 {
     }
 }
 
-pub(super) fn rows(layout: &Layout, transcript: &Transcript, height: usize) -> Vec<Row> {
-    let blocks = transcript.live();
+pub(super) fn rows(layout: &Layout, blocks: &[Block], height: usize) -> Vec<Row> {
     let urgency = |block: &Block| match &block.content {
         Content::Group(calls) => calls.iter().map(|call| urgency(call)).max().unwrap_or(0),
         _ => 0,
@@ -58,7 +57,7 @@ fn block(layout: &Layout, block: &Block, height: usize) -> Vec<Row> {
 fn calls_within(layout: &Layout, calls: &[Arc<Call>], height: usize) -> Vec<Row> {
     let layout = &layout.clone().max_rows(height);
     let fold::Arrangement { folded, badge, mut single } = fold::arrange(calls);
-    single.retain(|call| !layout.leaves_out(call));
+    single.retain(|call| !call.context.is_drawn_apart);
     let mut rows = piece::rows(group::top(layout, calls, folded, badge));
     // Calls need a row for the most urgent of them, and one to count the others.
     let reserved = single.len().min(2);

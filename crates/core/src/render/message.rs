@@ -6,10 +6,8 @@ use super::{
 };
 use crate::{
     Layout, Role, Row, Style,
-    rules::{
-        budget,
-        summary::{Counts, Tense},
-    },
+    model::counts::Counts,
+    rules::{budget, summary::Tense},
     text::{
         escape,
         wrap::{self, Breaks},

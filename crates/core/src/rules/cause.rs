@@ -51,7 +51,7 @@ pub(crate) enum Failure {
 impl Failure {
     pub fn of(call: &Call) -> Option<Self> {
         let is_compound =
-            || call.subject.as_ref().is_some_and(|text| text.contains(['|', ';', '\n']));
+            || call.request.subject.as_ref().is_some_and(|text| text.contains(['|', ';', '\n']));
         match call.state() {
             Status::Failed => Some(Self::Certain),
             _ if call.kind() != Category::Command => None,
@@ -64,7 +64,7 @@ impl Failure {
 /// The output so far, if `call` is a command in the background that has some.
 pub(crate) fn first_output(call: &Call) -> Option<FirstOutput> {
     let (Status::Background, Category::Command, Some(Reply::Output(body))) =
-        (call.state(), call.kind(), &call.reply)
+        (call.state(), call.kind(), &call.outcome.reply)
     else {
         return None;
     };

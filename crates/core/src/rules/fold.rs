@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::{Call, Category, Status, model::call::Reply, rules::summary};
+use crate::{
+    Call, Category, Landmark, Status,
+    model::call::{Reply, Timing},
+    rules::summary,
+};
 
 /// A group, sorted into what is drawn, from top to bottom.
 #[derive(Clone, Debug, Default)]
@@ -18,10 +22,9 @@ pub(crate) fn arrange(calls: &[Arc<Call>]) -> Arrangement {
     // R8: every path gets the badge.
     let badge = summary::badge(calls);
     // R7: memory alone is the badge alone.
-    if calls
-        .iter()
-        .all(|call| call.memory && call.state() == Status::Succeeded && call.conversation.is_none())
-    {
+    if calls.iter().all(|call| {
+        call.request.memory && call.state() == Status::Succeeded && call.conversation.is_none()
+    }) {
         return Arrangement { badge, ..Arrangement::default() };
     }
     // R6: no summary row at all.
@@ -38,16 +41,16 @@ fn forces_expansion(call: &Call) -> bool {
     let finished_subagent = call.kind() == Category::Agent
         && matches!(call.state(), Status::Succeeded | Status::Failed);
     matches!(call.state(), Status::Waiting | Status::Failed)
-        || call.by_user
+        || call.request.by_user
         || call.is_focused()
         || finished_subagent
 }
 
 /// R3, with the exceptions of R4: a stopped call and an image leave the summary.
-pub(crate) fn joins_summary(call: &Call) -> bool {
+fn joins_summary(call: &Call) -> bool {
     call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
-        && call.timing == crate::model::call::Timing::InPlace
+        && call.context.timing == Timing::InPlace
         && gave_text(call)
 }
 
@@ -56,38 +59,58 @@ pub(crate) fn hides_result(call: &Call) -> bool {
     call.folds()
         && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
         && gave_text(call)
-        && !call.by_user
+        && !call.request.by_user
         && !call.is_focused()
 }
 
 /// R6: a row that is headed `Shell` and hides its result must say so, or it would pass for a
 /// command that printed nothing.
 pub(crate) fn says_result_is_hidden(call: &Call) -> bool {
-    let named_shell = call.name.as_deref().map(Category::of) == Some(Category::Command);
+    let named_shell = call.request.name.as_deref().map(Category::of) == Some(Category::Command);
     hides_result(call) && (named_shell || call.kind() == Category::Command)
 }
 
 /// A change that did not happen is not drawn as if it had.
 pub(crate) fn shows_changes(call: &Call) -> bool {
     let went_wrong = call.state().is_stopped() || call.state() == Status::Failed;
-    !went_wrong || !call.changed_by_command().is_empty()
+    !went_wrong || !call.changes().is_empty()
 }
 
 /// An edit's result only confirms its diffs, while a command's output says something else.
 pub(crate) fn diffs_replace_result(call: &Call) -> bool {
-    !call.diffs.is_empty() && shows_changes(call) && call.kind() != Category::Command
+    !call.outcome.diffs.is_empty() && shows_changes(call) && call.kind() != Category::Command
+}
+
+/// The calls of a subagent that deserve a row: what it gathered is only counted. While it runs,
+/// those are its open calls and the urgent ones.
+pub(crate) fn actions(subagent: &Call) -> impl Iterator<Item = &Call> {
+    subagent.children().map(Arc::as_ref).filter(|call| {
+        // A call in the background already has a row that says so.
+        let is_repeat = call.context.timing == Timing::Late
+            && call.state() == Status::Background
+            && call.conversation.is_none();
+        let is_current = subagent.state().is_final() || call.state().is_open();
+        !call.context.is_drawn_apart
+            && !is_repeat
+            && (is_urgent(call) || (is_current && !joins_summary(call)))
+    })
+}
+
+/// Whether one of a subagent's actions is in view however little room there is.
+pub(crate) fn is_urgent(action: &Call) -> bool {
+    Landmark::Failure.is_in(action) || action.holds_waiting()
 }
 
 fn gave_text(call: &Call) -> bool {
-    call.diffs.is_empty()
+    call.outcome.diffs.is_empty()
         && call.conversation.is_none()
-        && !matches!(call.reply, Some(Reply::Image(_) | Reply::Plan(_)))
+        && !matches!(call.outcome.reply, Some(Reply::Image(_) | Reply::Plan(_)))
 }
 
 /// Whether a response only gathers and nothing in it went wrong, so that it joins its like.
 pub(crate) fn only_gathers(response: &[Arc<Call>]) -> bool {
     response.iter().all(|call| {
         let well = call.state().is_open() || call.state() == Status::Succeeded;
-        call.folds() && well && !call.by_user
+        call.folds() && well && !call.request.by_user
     })
 }

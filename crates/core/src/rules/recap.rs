@@ -7,17 +7,10 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{
     Call, Category, Status,
-    model::call::Timing,
+    model::{call::Timing, counts::Recap},
     recent::hash,
-    rules::summary::{Counts, Phrases, Tense},
+    rules::summary::{Phrases, Tense},
 };
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Recap {
-    counts: Counts,
-    failed: usize,
-    stopped: usize,
-}
 
 impl Recap {
     /// Such as `Ran 3 commands · 2 failed, 1 stopped`, where `dot` is the `·`.
@@ -62,13 +55,13 @@ impl Tally {
     /// its result, is to be added both times. In the present tense, unfinished files count too.
     pub fn add(&mut self, call: &Call, tense: Tense) {
         let (category, status) = (call.kind(), call.state());
-        let is_new = call.timing != Timing::Late;
+        let is_new = call.context.timing != Timing::Late;
         self.has_calls |= is_new;
         self.recap.failed += usize::from(status == Status::Failed);
         self.recap.stopped += usize::from(status.is_stopped());
-        self.add_changes_of_command(call);
+        self.add_side_effects(call);
 
-        let is_on_files = matches!(category, Category::Read | Category::Edit | Category::Write);
+        let is_on_files = category == Category::Read || category.edits();
         let counts = match tense {
             _ if !is_on_files => is_new,
             Tense::Past => status == Status::Succeeded,
@@ -79,17 +72,21 @@ impl Tally {
         }
         let depends_on = is_on_files.then(|| hash((&call.id, call.response)));
         let target = Target { category, depends_on };
-        if category.counts_targets() && !call.targets.is_empty() {
-            call.targets.iter().for_each(|name| self.add_target(name, target));
-        } else if is_on_files && !call.diffs.is_empty() {
-            call.diffs.iter().for_each(|diff| self.add_target(&diff.path, target));
+        if category.counts_targets() && !call.request.targets.is_empty() {
+            call.request.targets.iter().for_each(|name| self.add_target(name, target));
+        } else if is_on_files && !call.outcome.diffs.is_empty() {
+            call.outcome.diffs.iter().for_each(|diff| self.add_target(&diff.path, target));
         } else {
             self.recap.counts.add_one(category);
         }
     }
 
-    pub fn add_changes_of_command(&mut self, call: &Call) {
-        for diff in call.changed_by_command() {
+    /// Counts the files that a call changed without being an edit, as a command can.
+    pub fn add_side_effects(&mut self, call: &Call) {
+        if call.kind().edits() {
+            return;
+        }
+        for diff in &*call.changes() {
             let category = if diff.is_created() { Category::Write } else { Category::Edit };
             self.add_target(&diff.path, Target { category, depends_on: None });
         }

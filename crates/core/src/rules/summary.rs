@@ -4,7 +4,7 @@ use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 
 use foldhash::HashSet;
 
-use crate::{Call, Category, Status};
+use crate::{Call, Category, Status, model::counts::Counts};
 
 /// Whether counted calls have ended. See [`Layout::phrases`](crate::Layout::phrases).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,17 +84,15 @@ fn sentence(phrases: impl Iterator<Item = String>) -> String {
     text
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Counts([u32; 8]);
-
 impl Counts {
     /// A file read twice is one file, and a call without a known target counts once.
     pub fn of<'a>(calls: impl IntoIterator<Item = &'a Arc<Call>>) -> Self {
         let (mut counts, mut seen) = (Self::default(), HashSet::default());
         for call in calls {
             let category = call.kind();
-            if category.counts_targets() && !call.targets.is_empty() {
-                let new = call.targets.iter().filter(|target| seen.insert((category, *target)));
+            if category.counts_targets() && !call.request.targets.is_empty() {
+                let new =
+                    call.request.targets.iter().filter(|target| seen.insert((category, *target)));
                 new.for_each(|_| counts.add_one(category));
             } else {
                 counts.add_one(category);
@@ -103,34 +101,15 @@ impl Counts {
         counts
     }
 
-    pub fn add_one(&mut self, category: Category) {
-        let count = &mut self.0[category as usize];
-        *count = count.saturating_add(1);
-    }
-
-    pub fn add(&mut self, other: Self) {
-        for (count, more) in self.0.iter_mut().zip(other.0) {
-            *count = count.saturating_add(more);
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self == Self::default()
-    }
-
     pub fn phrase(self, phrases: &Phrases, tense: Tense) -> String {
         let counted = Category::ALL.into_iter().zip(self.0).filter(|part| part.1 > 0);
         sentence(counted.map(|(category, count)| phrases.get(category, tense, count)))
-    }
-
-    fn total(self) -> u32 {
-        self.0.iter().sum()
     }
 }
 
 /// The badge for the successful memory operations among `calls`, if there are any.
 pub(crate) fn badge(calls: &[Arc<Call>]) -> Option<String> {
-    let done = calls.iter().filter(|call| call.memory && call.state() == Status::Succeeded);
+    let done = calls.iter().filter(|call| call.request.memory && call.state() == Status::Succeeded);
     let count = |reading| Counts::of(done.clone().filter(|call| call.folds() == reading));
     done.clone().next()?;
     let parts = [(RECALLED, count(true).total()), (REMEMBERED, count(false).total())];
@@ -143,7 +122,7 @@ pub(crate) fn targets(calls: &[Arc<Call>]) -> Vec<&str> {
     let mut names = Vec::new();
     for category in Category::ALL {
         let of_category = calls.iter().filter(|call| call.kind() == category);
-        let all = of_category.flat_map(|call| &call.targets).map(String::as_str);
+        let all = of_category.flat_map(|call| &call.request.targets).map(String::as_str);
         names.extend(if category == Category::Read { file_names(all) } else { each_once(all) });
     }
     names

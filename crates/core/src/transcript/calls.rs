@@ -19,8 +19,8 @@ const MOST_IN_BACKGROUND: usize = 256;
 impl Transcript {
     pub(super) fn update(&mut self, mut update: Call) {
         self.shorten_paths(&mut update);
-        update.diffs.iter_mut().for_each(Diff::start_caching);
-        if let Some(Reply::Plan(plan)) = &mut update.reply {
+        update.outcome.diffs.iter_mut().for_each(Diff::start_caching);
+        if let Some(Reply::Plan(plan)) = &mut update.outcome.reply {
             plan.before = mem::replace(&mut self.plan, plan.steps.clone());
         }
         // Some models number their calls afresh in every response.
@@ -33,14 +33,14 @@ impl Transcript {
                 return self.change(&id, |call| {
                     // The time spent waiting for approval does not count as running time.
                     if call.state() == Status::Waiting {
-                        (call.started, call.stamp) = (now, stamp);
+                        (call.times.started, call.times.stamp) = (now, stamp);
                     }
                     let was_final = call.state().is_final();
                     merge(call, update);
-                    if !was_final && call.state().is_final() && call.duration.is_none() {
-                        call.duration = match call.stamp.zip(stamp) {
+                    if !was_final && call.state().is_final() && call.times.duration.is_none() {
+                        call.times.duration = match call.times.stamp.zip(stamp) {
                             Some((began, ended)) => ended.duration_since(began).ok(),
-                            None => now.checked_sub(call.started),
+                            None => now.checked_sub(call.times.started),
                         };
                     }
                 });
@@ -65,13 +65,14 @@ impl Transcript {
 
     fn create(&mut self, mut call: Call) {
         self.end_prose();
-        call.thought = self.take_thought();
-        (call.started, call.stamp) = (self.now, self.meter.now);
+        call.context.thought = self.take_thought();
+        (call.times.started, call.times.stamp) = (self.now, self.meter.now);
         let drops_hidden = self.drops_hidden_results;
         let drop_result = |call: &mut Arc<Call>| {
             if drops_hidden && fold::hides_result(call) {
                 let call = Arc::make_mut(call);
-                (call.reply, call.arguments, call.excerpt) = (None, None, None);
+                (call.outcome.reply, call.request.arguments, call.file.excerpt) =
+                    (None, None, None);
             }
         };
         let admitted = match self.queue.back_mut() {
@@ -94,7 +95,8 @@ impl Transcript {
         let state = update.state();
         let late = if let Some(continuation) = &mut settled.continuation {
             continuation.merge(update);
-            let has_result = |call: &mut Box<Call>| call.reply.is_some() || state == Status::Failed;
+            let has_result =
+                |call: &mut Box<Call>| call.outcome.reply.is_some() || state == Status::Failed;
             settled
                 .continuation
                 .take_if(|call| state.is_final() && has_result(call))
@@ -103,13 +105,13 @@ impl Transcript {
             settled.status = state;
             self.tally.add_late_failure(&id, settled.response);
             let mut call = update;
-            (call.id, call.timing) = (id, Timing::Late);
+            (call.id, call.context.timing) = (id, Timing::Late);
             Some(call)
         } else {
             None
         };
         if let Some(call) = late {
-            self.tally.add_changes_of_command(&call);
+            self.tally.add_side_effects(&call);
             self.settle_before_late_block();
             self.settle(Content::Group(vec![Arc::new(call)]));
         }
@@ -134,7 +136,7 @@ impl Transcript {
     }
 
     pub(super) fn is_users_and_open(&self, id: &str) -> bool {
-        self.unsettled(id).is_some_and(|call| call.by_user && call.state().is_open())
+        self.unsettled(id).is_some_and(|call| call.request.by_user && call.state().is_open())
     }
 
     pub(super) fn change(&mut self, id: &str, change: impl FnOnce(&mut Call)) {
@@ -158,10 +160,11 @@ impl Transcript {
     pub(super) fn send_to_background(&mut self, call: &mut Call) {
         let mut rest = call.continuation();
         rest.conversation = call.conversation.take();
-        rest.focused = call.focused.take();
-        rest.first_output = cause::first_output(call);
-        if call.timing == Timing::Overdue {
-            (rest.reply, rest.diffs) = (call.reply.take(), mem::take(&mut call.diffs));
+        rest.context.focused = call.context.focused.take();
+        rest.context.first_output = cause::first_output(call);
+        if call.context.timing == Timing::Overdue {
+            (rest.outcome.reply, rest.outcome.diffs) =
+                (call.outcome.reply.take(), mem::take(&mut call.outcome.diffs));
         }
         self.keep_in_background(rest);
     }
@@ -179,7 +182,7 @@ impl Transcript {
 
     pub(super) fn label(&mut self, text: String, ids: &[String]) {
         if let Some(id) = ids.iter().find(|id| self.places.contains_key(*id)) {
-            return self.change(id, |call| call.labels.push(text));
+            return self.change(id, |call| call.context.labels.push(text));
         }
         let counts = ids.iter().find_map(|id| Some(self.past.get(id)?.group));
         self.settle(Content::Label(text, counts.unwrap_or_default()));
@@ -226,10 +229,10 @@ impl Transcript {
     }
 
     fn shorten_paths(&self, call: &mut Call) {
-        if call.kind().targets_are_paths() || call.name.is_none() {
-            call.targets.iter_mut().for_each(|path| shorten(path, &self.directory));
+        if call.kind().targets_are_paths() || call.request.name.is_none() {
+            call.request.targets.iter_mut().for_each(|path| shorten(path, &self.directory));
         }
-        for diff in &mut call.diffs {
+        for diff in &mut call.outcome.diffs {
             shorten(&mut diff.path, &self.directory);
             if let FileStatus::Renamed(path) = &mut diff.status {
                 shorten(path, &self.directory);
@@ -240,7 +243,9 @@ impl Transcript {
 
 /// Merges an update. A to-do list that is sent again keeps the list that it first replaced.
 fn merge(call: &mut Call, mut update: Call) {
-    if let (Some(Reply::Plan(old)), Some(Reply::Plan(new))) = (&mut call.reply, &mut update.reply) {
+    if let (Some(Reply::Plan(old)), Some(Reply::Plan(new))) =
+        (&mut call.outcome.reply, &mut update.outcome.reply)
+    {
         new.before = mem::take(&mut old.before);
     }
     call.merge(update);
@@ -249,7 +254,7 @@ fn merge(call: &mut Call, mut update: Call) {
 /// Agents end a background command with all of its output. A failure keeps that, for its cause.
 fn drop_repeated_output(call: &mut Call) {
     let (Some(FirstOutput::Harmless(drawn)), Status::Succeeded, Some(Reply::Output(body))) =
-        (call.first_output.take(), call.state(), &mut call.reply)
+        (call.context.first_output.take(), call.state(), &mut call.outcome.reply)
     else {
         return;
     };

@@ -23,7 +23,7 @@ impl OpenGroup {
     /// joined the run for good, and `joined` is called for each of its calls.
     pub fn admits(&mut self, call: &Call, joined: impl FnMut(&mut Arc<Call>)) -> bool {
         let Some(last) = self.calls.last() else { return true };
-        if self.closed || call.by_user || last.by_user {
+        if self.closed || call.request.by_user || last.request.by_user {
             return false;
         }
         let same_response = match (last.response, call.response) {

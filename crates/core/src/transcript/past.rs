@@ -1,6 +1,6 @@
 //! What is remembered of calls that have settled: enough to tell a repeat from a late result.
 
-use crate::{Call, Status, recent::Recent, rules::summary::Counts};
+use crate::{Call, Status, model::counts::Counts, recent::Recent};
 
 /// At least this many of the latest calls are remembered, and at most twice as many.
 const REMEMBERED: usize = 1792;
@@ -33,8 +33,9 @@ impl Past {
     /// Takes the continuations that have gathered output but never got a result.
     pub fn take_continuations(&mut self) -> Vec<Call> {
         let all = self.0.values_mut();
-        let filled =
-            all.filter_map(|settled| settled.continuation.take_if(|call| call.reply.is_some()));
+        let filled = all.filter_map(|settled| {
+            settled.continuation.take_if(|call| call.outcome.reply.is_some())
+        });
         let mut continuations: Vec<Call> = filled.map(|call| *call).collect();
         continuations.sort_by(|a, b| a.id.cmp(&b.id));
         continuations

@@ -13,7 +13,7 @@ use crate::{
     Block, Call, Category, Diff, Landmark, Status,
     model::{
         block::Content,
-        call::{Reply, Timing, short_id},
+        call::{CallContext, CallOutcome, CallRequest, Reply, Timing, short_id},
         diff::{FileStatus, Source},
     },
 };
@@ -129,40 +129,32 @@ fn unpack_block(from: &mut Reader) -> Option<Block> {
 }
 
 fn pack_call(call: &Call, out: &mut Writer) -> Option<()> {
-    // Every field is named, so that a new one cannot be forgotten here.
-    let Call {
-        id,
+    // Every field is named, so that a new one cannot be forgotten here. Those that are left out
+    // matter only until the call has ended, or only to a digest.
+    let Call { id, request, outcome, times, context, conversation, response: _, file: _ } = call;
+    let CallRequest {
         name,
-        category: _,
-        only_reads,
         subject,
         targets,
         arguments,
-        status,
-        exit_code,
-        reason,
-        reply,
-        diffs,
+        only_reads,
         memory,
         by_user,
-        labels,
-        thought,
-        duration,
-        conversation: None,
-        first_output: None,
-        timing: Timing::InPlace,
-        // These matter only until the call has ended, or only to a digest.
-        response: _,
-        focused: _,
-        started: _,
-        stamp: _,
-        excerpt: _,
-        is_excerpt_whole: _,
+        category: _,
         directory: _,
-        creates: _,
-        may_create: _,
-        lacks_exit_code: _,
-    } = call
+    } = request;
+    let CallOutcome { status, exit_code, reason, reply, diffs, lacks_exit_code: _ } = outcome;
+    let (
+        CallContext {
+            labels,
+            thought,
+            first_output: None,
+            timing: Timing::InPlace,
+            focused: _,
+            is_drawn_apart: _,
+        },
+        None,
+    ) = (context, conversation)
     else {
         return None;
     };
@@ -171,7 +163,7 @@ fn pack_call(call: &Call, out: &mut Writer) -> Option<()> {
     let texts = [name, subject, reason, thought];
     out.flags(texts.map(Option::is_some));
     texts.into_iter().flatten().for_each(|text| _ = out.text(text));
-    let numbers = [exit_code.map(i64::cast_unsigned), duration.map(|time| time.as_secs())];
+    let numbers = [exit_code.map(i64::cast_unsigned), times.duration.map(|time| time.as_secs())];
     let [has_code, has_duration] = numbers.map(|number| number.is_some());
     let only_reads = *only_reads == Some(true);
     out.flags([has_code, has_duration, arguments.is_some(), only_reads, *memory, *by_user]);
@@ -193,22 +185,24 @@ fn unpack_call(from: &mut Reader) -> Option<Call> {
     let status = *ENDINGS.get(from.number()? as usize)?;
     let category = *Category::ALL.get(from.number()? as usize)?;
     let mut call = Call::new(from.text()?).status(status).category(category);
-    [call.name, call.subject, call.reason, call.thought] =
+    [call.request.name, call.request.subject, call.outcome.reason, call.context.thought] =
         from.flags()?.map(|is_there| is_there.then(|| from.text()).flatten());
     let [has_code, has_duration, has_arguments, only_reads, memory, by_user] = from.flags()?;
-    (call.only_reads, call.memory, call.by_user) = (Some(only_reads), memory, by_user);
+    (call.request.only_reads, call.request.memory, call.request.by_user) =
+        (Some(only_reads), memory, by_user);
     let [code, seconds] =
         [has_code, has_duration].map(|is_there| is_there.then(|| from.number()).flatten());
-    (call.exit_code, call.duration) =
+    (call.outcome.exit_code, call.times.duration) =
         (code.map(u64::cast_signed), seconds.map(Duration::from_secs));
-    call.arguments = has_arguments.then(|| from.body()).flatten();
-    call.reply = match from.number()? {
+    call.request.arguments = has_arguments.then(|| from.body()).flatten();
+    call.outcome.reply = match from.number()? {
         0 => None,
         1 => Some(Reply::Output(from.body()?)),
         _ => Some(Reply::Answer(from.body()?)),
     };
-    (call.targets, call.labels) = (from.list(Reader::text)?, from.list(Reader::text)?);
-    call.diffs = from.list(unpack_diff)?;
+    (call.request.targets, call.context.labels) =
+        (from.list(Reader::text)?, from.list(Reader::text)?);
+    call.outcome.diffs = from.list(unpack_diff)?;
     Some(call)
 }
 

@@ -4,7 +4,7 @@ use std::{mem, slice, sync::Arc};
 
 use super::{Heading, Listing, Node, Outliner, Place, listing, reads};
 use crate::{
-    Block, Call, Category, Diff, Landmark, Row, Style,
+    Block, Call, Category, Diff, Row, Style,
     model::{block::Content, call::Reply, diff::DiffLines},
     render::{self, diff, group, heading, marker, piece::Part},
     rules::{budget, cause::Failure, fold},
@@ -24,7 +24,7 @@ const COUNT_WIDTH: usize = 160;
 pub(super) fn with_headings(block: &Block) -> Vec<&Call> {
     fn add<'a>(call: &'a Call, calls: &mut Vec<&'a Call>) {
         calls.push(call);
-        actions(call).for_each(|action| add(action, calls));
+        fold::actions(call).for_each(|action| add(action, calls));
     }
     let (Content::Group(all), mut calls) = (&block.content, Vec::new()) else { return Vec::new() };
     let mut single = fold::arrange(all).single.into_iter().peekable();
@@ -33,17 +33,11 @@ pub(super) fn with_headings(block: &Block) -> Vec<&Call> {
     calls
 }
 
-/// A subagent's own calls, without those that only gathered.
-fn actions(call: &Call) -> impl Iterator<Item = &Call> {
-    let is_action = |child: &&Call| !fold::joins_summary(child) && !render::call::is_repeat(child);
-    call.children().map(Arc::as_ref).filter(is_action)
-}
-
 impl Outliner<'_> {
     pub(super) fn group(&mut self, calls: &[Arc<Call>]) -> Vec<Node> {
         let fold::Arrangement { folded, badge, single } = fold::arrange(calls);
         // No target is cut short, which could leave half of a secret.
-        let longest = folded.iter().flat_map(|call| &call.targets).map(String::len).max();
+        let longest = folded.iter().flat_map(|call| &call.request.targets).map(String::len).max();
         let layout = self.endless.clone().width(COUNT_WIDTH + longest.unwrap_or(0));
         let mut nodes = Vec::new();
         for mut piece in group::top(&layout, calls, folded, badge) {
@@ -83,7 +77,7 @@ impl Outliner<'_> {
     fn call(&mut self, call: &Call) -> Node {
         let place = self.block.map(|block| Place::Call(block, self.calls));
         self.calls += 1;
-        let diffs = if fold::shows_changes(call) { &call.diffs[..] } else { &[] };
+        let diffs = if fold::shows_changes(call) { &call.outcome.diffs[..] } else { &[] };
         let files: Vec<_> = diffs.iter().map(|diff| self.diff_lines(call, diff)).collect();
         let is_withheld = reads::is_withheld(call);
         let note = if is_withheld {
@@ -123,8 +117,12 @@ impl Outliner<'_> {
     pub(super) fn heading(&mut self, call: &Call, note: Row) -> Heading {
         // The notes cut a long reason.
         let mask = |reason: &String| self.mask.apply(&escape::strip(reason)).into_owned();
-        let reason =
-            call.reason.as_ref().map(mask).filter(|text| call.reason.as_ref() != Some(text));
+        let reason = call
+            .outcome
+            .reason
+            .as_ref()
+            .map(mask)
+            .filter(|text| call.outcome.reason.as_ref() != Some(text));
         let masked = reason.map(|reason| call.clone().reason(reason));
         let call = masked.as_ref().unwrap_or(call);
         Heading {
@@ -149,11 +147,10 @@ impl Outliner<'_> {
 
     /// Failures are always in view, and of the other actions the latest.
     fn actions(&mut self, call: &Call) -> Vec<Node> {
-        let all: Vec<&Call> = actions(call).collect();
+        let all: Vec<&Call> = fold::actions(call).collect();
         let earlier = if all.len() > LATEST_ACTIONS + 1 { all.len() - LATEST_ACTIONS } else { 0 };
-        let has_failure = |call: &Call| Landmark::Failure.is_in(call);
         let mut nodes = Vec::new();
-        for run in all[..earlier].chunk_by(|a, b| !has_failure(a) && !has_failure(b)) {
+        for run in all[..earlier].chunk_by(|a, b| !fold::is_urgent(a) && !fold::is_urgent(b)) {
             let mut inner: Vec<Node> = run.iter().map(|action| self.call(action)).collect();
             if run.len() == 1 {
                 nodes.append(&mut inner);
@@ -169,7 +166,7 @@ impl Outliner<'_> {
     }
 
     fn reply(&mut self, call: &Call) -> Vec<Node> {
-        match &call.reply {
+        match &call.outcome.reply {
             Some(Reply::Output(body) | Reply::More(body)) => {
                 let mut rows = listing::output_rows(&body.text(), self.mask);
                 if reads::has_mixed_output(call) {

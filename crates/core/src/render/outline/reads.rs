@@ -9,18 +9,18 @@ const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "fish"];
 /// Whether the call was to read and nothing else, however it ended. One that turned out to hide a
 /// failure no longer folds, but is the only kind of command that has targets.
 fn was_to_read(call: &Call) -> bool {
-    let has_folded = call.kind() == Category::Command && !call.targets.is_empty();
-    !call.by_user && (call.folds() || has_folded)
+    let has_folded = call.kind() == Category::Command && !call.request.targets.is_empty();
+    !call.request.by_user && (call.folds() || has_folded)
 }
 
 /// A read that was stopped has nothing to show but a part of what it read.
 pub(super) fn is_withheld(call: &Call) -> bool {
-    was_to_read(call) && call.state().is_stopped() && call.reply.is_some()
+    was_to_read(call) && call.state().is_stopped() && call.outcome.reply.is_some()
 }
 
 /// Whether the output of a call that has a row may mix complaints with what was read before them.
 pub(super) fn has_mixed_output(call: &Call) -> bool {
-    let is_shell = call.name.as_deref().map(Category::of) == Some(Category::Command);
+    let is_shell = call.request.name.as_deref().map(Category::of) == Some(Category::Command);
     was_to_read(call) && (is_shell || call.kind() == Category::Command)
 }
 
@@ -32,7 +32,7 @@ pub(super) fn is_complaint(call: &Call, line: &str) -> bool {
         "fatal" | "error" => "git",
         name => name,
     };
-    let command = call.subject.as_deref().unwrap_or_default();
+    let command = call.request.subject.as_deref().unwrap_or_default();
     let mut programs = command.split(['|', '&', ';', '\n']).map(str::split_whitespace);
     SHELLS.contains(&name) || programs.any(|mut words| words.next() == Some(name))
 }
@@ -40,7 +40,7 @@ pub(super) fn is_complaint(call: &Call, line: &str) -> bool {
 /// The complaints in such an output. Of the other lines only their number is left.
 pub(super) fn complaints(layout: &Layout, call: &Call, rows: Vec<Row>) -> Vec<Row> {
     // A command that was blocked has read nothing, and its one line says why.
-    if call.state() == Status::Failed && call.exit_code.is_none() && rows.len() == 1 {
+    if call.state() == Status::Failed && call.outcome.exit_code.is_none() && rows.len() == 1 {
         return rows;
     }
     let shown = (0..rows.len()).filter(|at| is_complaint(call, rows[*at].text())).collect();

@@ -7,8 +7,10 @@ use crate::{
         Lead,
         report::{Link, Report},
     },
-    entry::{Entry, Line},
-    model::block::Content,
+    model::{
+        block::Content,
+        summary::{Entry, Line},
+    },
 };
 
 /// How many entries of a section are in view, and how many lines of the last answer.

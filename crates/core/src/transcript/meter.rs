@@ -5,36 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{Usage, elapsed::elapsed};
-
-/// What one or more turns took. What the input does not tell is `None`, or zero tokens.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spent {
-    /// The time that the turns took, without the pauses between them.
-    pub duration: Option<Duration>,
-    /// The tokens, with those of subagents.
-    pub usage: Usage,
-    /// In US dollars.
-    pub cost: Option<f64>,
-}
-
-impl Spent {
-    pub(crate) fn add(&mut self, more: Self) {
-        fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
-            a.zip(b).map(|(a, b)| add(a, b)).or(a).or(b)
-        }
-        self.duration = sum(self.duration, more.duration, Duration::saturating_add);
-        self.cost = sum(self.cost, more.cost, |a, b| a + b);
-        self.usage.add(more.usage);
-    }
-
-    /// Such as `1m 05s`, `12k tokens in, 450 out` and `$0.12`.
-    pub(crate) fn phrases(self) -> impl Iterator<Item = String> {
-        let duration = self.duration.filter(|time| time.as_secs() > 0).map(elapsed);
-        let dollars = |cost| if cost < 0.005 { "<$0.01".into() } else { format!("${cost:.2}") };
-        [duration, self.usage.phrase(), self.cost.map(dollars)].into_iter().flatten()
-    }
-}
+use crate::{Usage, model::usage::Spent};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Meter {
