@@ -115,15 +115,27 @@ proptest! {
         prop_assert_eq!(whole(chunks, &layout), whole([Event::Text(text)], &layout));
     }
 
+    /// `print` writes each block as it settles, while `export` draws all of them at the end.
     #[test]
     fn settled_rows_never_change(events in events()) {
         let (layout, mut transcript) = (Layout::new(200).syntax(false), Transcript::new());
-        for event in events {
-            transcript.apply(event);
-            for row in transcript.take_settled().iter().flat_map(|block| layout.block(block)) {
-                let will_change = row.text().contains('⠋') || row.text().contains("needs approval");
-                prop_assert!(!will_change, "{:?}", row.text());
-            }
+        let draw = |blocks: &[Block]| -> Vec<Row> { blocks.iter().flat_map(|block| layout.block(block)).collect() };
+        let (mut blocks, mut printed) = (Vec::new(), Vec::new());
+        for (at, event) in events.iter().enumerate() {
+            transcript.apply(event.clone());
+            let settled = transcript.take_settled();
+            printed.extend(draw(&settled));
+            blocks.extend(settled);
+            let if_it_ended_here = whole(events[..=at].to_vec(), &layout);
+            prop_assert_eq!(Some(&printed[..]), if_it_ended_here.get(..printed.len()));
+        }
+        prop_assert_eq!(&draw(&blocks), &printed, "a later event changed a block that was taken");
+
+        transcript.finish();
+        printed.extend(draw(&transcript.take_settled()));
+        prop_assert_eq!(&printed, &whole(events, &layout));
+        for row in texts(&printed) {
+            prop_assert!(!row.contains('⠋') && !row.contains("needs approval"), "{:?} settled too early", row);
         }
     }
 
