@@ -7,9 +7,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-/// The most lines of each text that are compared at once. On reordered or repetitive lines,
-/// `similar` takes up to 2 s for 100,000 but over 15 s for a million. Window by window the time is
-/// linear, and the diff is always true, though not always the shortest.
+/// The most lines of each text that are compared at once. `similar` takes 20 s for a million
+/// shuffled lines. Window by window the time is linear, and the diff is always true, though not
+/// always the shortest.
 const WINDOW: usize = 30_000;
 /// Up to this many lines that differ, sorting out those that only one side has does not pay.
 const FEW_LINES: usize = 60;
@@ -27,7 +27,9 @@ pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
     if gap.old.len().min(gap.new.len()) <= FEW_LINES {
         return in_windows(old, new, WINDOW);
     }
-    // A line that only one side has cannot match, and the search slows with each that differs.
+    // A line that only one side has cannot match, so it is left out of the search. `similar` does
+    // that too, but not below 512 lines or after a short insertion at either end. It is then up to
+    // 50 times slower, and can show unchanged lines as changed.
     let shared = |own: &[&str], lines: &Range<usize>, other: &[&str]| -> Vec<usize> {
         let other: HashSet<&str> = other.iter().copied().collect();
         lines.clone().filter(|&at| other.contains(own[at])).collect()
@@ -102,7 +104,7 @@ pub(crate) fn change_line_before_end(is_old_open: bool, changes: &mut Vec<Change
     }
 }
 
-/// Leaves out the lines that are the same at both ends.
+/// Leaves out the lines that are the same at both ends, so that no window is spent on them.
 fn trim(old: &[&str], new: &[&str], mut gap: Change) -> Change {
     let open = |gap: &Change| !gap.old.is_empty() && !gap.new.is_empty();
     while open(&gap) && old[gap.old.start] == new[gap.new.start] {
@@ -198,6 +200,16 @@ mod tests {
                 assert_eq!(changes.iter().map(|c| c.old.len() + c.new.len()).sum::<usize>(), 4);
             }
         }
+    }
+
+    #[test]
+    fn long_insertions_under_a_new_first_line_are_only_insertions() {
+        let text: Vec<String> = (0..5400).map(|n| n.to_string()).collect();
+        let all: Vec<&str> = text.iter().map(String::as_str).collect();
+        let old: Vec<&str> =
+            all.chunks(900).flat_map(|part| [&part[..8], &part[408..]].concat()).collect();
+        let changes = lines(&old, &[&["first"], &all[..]].concat());
+        assert_eq!(changes.iter().map(|c| c.old.len() + c.new.len()).sum::<usize>(), 2401);
     }
 
     #[test]
