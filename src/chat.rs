@@ -34,7 +34,7 @@ pub use self::{
 use self::{
     composer::{Composer, Delivery},
     connection::{Connection, Preferences},
-    host::{Host, Message, history},
+    host::{Host, HostEvent, history},
     scrollback::Scrollback,
     state::Chat,
 };
@@ -64,13 +64,13 @@ pub struct Setup {
 }
 
 /// How a chat has ended.
-pub struct Outcome {
+pub struct ChatOutcome {
     pub status: u8,
     /// The id that opens the conversation again, if the user is there to be told.
     pub resumable: Option<SessionId>,
 }
 
-pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
+pub fn run(setup: Setup, look: &Look) -> Result<ChatOutcome> {
     let history = settings::history_path();
     let recalled = history.as_deref().map(history::load).unwrap_or_default();
     let directory = conversations::here()?.to_string_lossy().into_owned();
@@ -87,20 +87,19 @@ pub fn run(setup: Setup, look: &Look) -> Result<Outcome> {
 
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();
-    platform::on_signals(move |signal| drop(signals.send(Message::Signal(signal))))?;
+    platform::on_signals(move |signal| drop(signals.send(HostEvent::Signal(signal))))?;
     let mut host = Host::start(chat, setup.launch, setup.record.as_deref(), history, sender)?;
     let has_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let scrollback = Scrollback { keeps_all: setup.keeps_all_rows };
+    let scrollback = Scrollback { keeps_all: setup.keeps_all_rows, renderer: Default::default() };
     let signalled = if has_screen && !setup.plain && !look::is_dumb_terminal() {
         screen::run(&mut host, messages, look, scrollback)?
     } else {
         plain::run(&mut host, messages, look, scrollback)?
     };
 
-    let resumable =
-        host.chat.connection().resumable().filter(|_| has_screen && signalled.is_none());
-    Ok(Outcome {
+    let is_user_there = has_screen && signalled.is_none();
+    Ok(ChatOutcome {
         status: signalled.unwrap_or(u8::from(host.chat.has_failed())),
-        resumable: resumable.cloned(),
+        resumable: if is_user_there { host.chat.connection().resumable().cloned() } else { None },
     })
 }

@@ -19,7 +19,7 @@ use std::{
 
 use crossterm::event::Event;
 
-use self::picker::Choice;
+use self::picker::Picked;
 pub use self::{
     picker::{Picker, results::Typed},
     viewer::Viewer,
@@ -47,7 +47,7 @@ pub enum Start {
     Latest(PathBuf),
 }
 
-enum Message {
+enum ViewMessage {
     Keys(Vec<Event>, Pause),
     Signal(Signal),
     Wake,
@@ -61,8 +61,8 @@ pub enum Exit {
 
 struct EventLoop {
     look: Look,
-    sender: Sender<Message>,
-    messages: Receiver<Message>,
+    sender: Sender<ViewMessage>,
+    messages: Receiver<ViewMessage>,
     /// Keeps the key reader waiting, so that it takes nothing from whoever has the terminal next.
     key_reader: Option<Pause>,
     warnings: Vec<String>,
@@ -71,9 +71,9 @@ struct EventLoop {
 pub fn run(start: Start, look: Look) -> Result<Exit> {
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();
-    platform::on_signals(move |signal| drop(signals.send(Message::Signal(signal))))?;
+    platform::on_signals(move |signal| drop(signals.send(ViewMessage::Signal(signal))))?;
     let guard = Guard::enter(Mode::FullScreen).context("cannot use the terminal")?;
-    events::spawn(sender.clone(), Message::Keys);
+    events::spawn(sender.clone(), ViewMessage::Keys);
     let mut event_loop =
         EventLoop { look, sender, messages, key_reader: None, warnings: Vec::new() };
     let exit = match start {
@@ -96,25 +96,25 @@ impl EventLoop {
         let message =
             if is_busy { self.messages.try_recv().ok() } else { self.messages.recv().ok() };
         match message {
-            Some(Message::Keys(batch, _)) if batch.is_empty() => {
+            Some(ViewMessage::Keys(batch, _)) if batch.is_empty() => {
                 Err(Exit::Program(ExitCode::FAILURE))
             }
-            Some(Message::Keys(batch, pause)) => {
+            Some(ViewMessage::Keys(batch, pause)) => {
                 self.key_reader = Some(pause);
                 Ok(batch)
             }
-            Some(Message::Signal(Signal::Terminate(code))) => Err(Exit::Program(code.into())),
-            Some(Message::Signal(Signal::Interrupt)) => {
+            Some(ViewMessage::Signal(Signal::Terminate(code))) => Err(Exit::Program(code.into())),
+            Some(ViewMessage::Signal(Signal::Interrupt)) => {
                 Err(Exit::Program(platform::INTERRUPTED.into()))
             }
-            Some(Message::Signal(Signal::Suspend)) => Ok(vec![events::control('z')]),
-            Some(Message::Signal(Signal::Resize) | Message::Wake) | None => Ok(Vec::new()),
+            Some(ViewMessage::Signal(Signal::Suspend)) => Ok(vec![events::control('z')]),
+            Some(ViewMessage::Signal(Signal::Resize) | ViewMessage::Wake) | None => Ok(Vec::new()),
         }
     }
 
     fn waker(&self) -> impl Fn() + Send + Sync + use<> {
         let sender = self.sender.clone();
-        move || drop(sender.send(Message::Wake))
+        move || drop(sender.send(ViewMessage::Wake))
     }
 
     fn open(&self, source: Source, follow: bool) -> Result<Viewer> {
@@ -149,16 +149,16 @@ impl EventLoop {
         loop {
             picker.prepare(terminal::size(), &wake);
             screen.draw(|frame| picker.draw(frame.buffer_mut()))?;
-            let choices: Vec<Choice> = match self.next(false) {
+            let choices: Vec<Picked> = match self.next(false) {
                 Err(exit) => return Ok(Some(exit)),
                 Ok(batch) => batch.iter().filter_map(|event| picker.input(event)).collect(),
             };
             for choice in choices {
                 match choice {
-                    Choice::Quit => return Ok(None),
-                    Choice::Resume(saved) => return Ok(Some(Exit::Resume(Box::new(saved)))),
-                    Choice::Suspend => terminal::lend(platform::suspend)?,
-                    Choice::View(saved, hit) => match Source::open(Some(&saved.path))
+                    Picked::Quit => return Ok(None),
+                    Picked::Resume(saved) => return Ok(Some(Exit::Resume(Box::new(saved)))),
+                    Picked::Suspend => terminal::lend(platform::suspend)?,
+                    Picked::View(saved, hit) => match Source::open(Some(&saved.path))
                         .and_then(|source| self.view(source, false, hit.as_deref()))
                     {
                         Ok(None) => self.warnings.clear(),

@@ -16,8 +16,8 @@ pub use self::{
     completion::Completion,
     outbox::{Delivery, Outbox, Outgoing},
 };
-use self::{draft::Draft, history::History, pastes::Pastes};
-use super::{connection::Named, context::Context, effect::Effect};
+use self::{draft::Draft, history::DraftHistory, pastes::Pastes};
+use super::{connection::Named, context::ChatContext, effect::Effect};
 
 /// What stands under the draft.
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub enum Panel {
 
 /// The files that can be mentioned.
 #[derive(Default)]
-struct Files {
+struct MentionableFiles {
     paths: Vec<String>,
     /// They have been asked for since the last turn, which may have added some.
     is_fresh: bool,
@@ -41,8 +41,8 @@ struct Files {
 pub struct Composer {
     draft: Draft,
     panel: Panel,
-    files: Files,
-    history: History,
+    files: MentionableFiles,
+    history: DraftHistory,
     pastes: Pastes,
     /// The single lines that have been pasted since the last message, any of which may be a path.
     pasted_lines: Vec<String>,
@@ -55,8 +55,8 @@ impl Composer {
         Self {
             draft: Draft::default(),
             panel: Panel::None,
-            files: Files::default(),
-            history: History::new(history),
+            files: MentionableFiles::default(),
+            history: DraftHistory::new(history),
             pastes: Pastes::default(),
             pasted_lines: Vec::new(),
             outbox: Outbox::default(),
@@ -77,7 +77,7 @@ impl Composer {
     }
 
     /// Replaces the draft, which is kept in the history.
-    pub fn recall(&mut self, context: &mut Context, text: &str) {
+    pub fn recall(&mut self, context: &mut ChatContext, text: &str) {
         let replaced = self.take_text();
         self.remember(context, &replaced);
         self.draft = Draft::of(text);
@@ -142,7 +142,7 @@ impl Composer {
         change(&mut self.draft)
     }
 
-    /// Types a key that was held back as a possible answer to a question, and was none.
+    /// Types a `y` or `n` that was held back, and has turned out not to answer a question.
     pub fn type_late(&mut self, key: char) {
         self.draft.insert(&key.to_string());
     }
@@ -164,21 +164,21 @@ impl Composer {
     }
 
     /// Adds to the history, and to its file.
-    pub fn remember(&mut self, context: &mut Context, text: &str) {
+    pub fn remember(&mut self, context: &mut ChatContext, text: &str) {
         if self.history.add(text) {
             context.effect(Effect::Remember(text.to_owned()));
         }
     }
 
     /// Keeps what was never sent in the history, when the chat ends.
-    pub fn remember_unsent(&mut self, context: &mut Context) {
+    pub fn remember_unsent(&mut self, context: &mut ChatContext) {
         for text in self.outbox.clear().into_iter().chain([self.text()]) {
             self.remember(context, &text);
         }
     }
 
     pub fn enqueue(&mut self, line: String, delivery: Delivery) {
-        // What stood behind a placeholder was not seen, and must not send files along.
+        // The user never saw the text of a long paste, so a path in it attaches no file.
         let mentions =
             mentions::find(&self.pastes.remove_from(&line), &mem::take(&mut self.pasted_lines));
         self.outbox.push(line, mentions, delivery);
@@ -195,7 +195,7 @@ impl Composer {
     }
 
     /// Offers completions for the word before the caret, if it has any.
-    pub fn complete(&mut self, context: &mut Context, agent_commands: &[Named]) {
+    pub fn complete(&mut self, context: &mut ChatContext, agent_commands: &[Named]) {
         let word = self.draft.before_caret().rsplit(char::is_whitespace).next().unwrap_or_default();
         let is_whole_draft = word == self.draft.first_line() && self.draft.line_count() == 1;
         self.files.is_awaited = word.starts_with('@');
@@ -215,7 +215,7 @@ impl Composer {
     }
 
     /// Puts the picked completion into the draft. For a folder, what it holds is offered next.
-    pub fn accept_completion(&mut self, context: &mut Context, agent_commands: &[Named]) {
+    pub fn accept_completion(&mut self, context: &mut ChatContext, agent_commands: &[Named]) {
         let Panel::Completion(completion) = self.close_panel() else { return };
         let Some((word, text)) = completion.replacement() else { return };
         let goes_deeper = text.ends_with('/') && text != word;
@@ -229,7 +229,7 @@ impl Composer {
     /// Takes the result of [`Effect::ListFiles`].
     pub fn found_files(
         &mut self,
-        context: &mut Context,
+        context: &mut ChatContext,
         agent_commands: &[Named],
         paths: Vec<String>,
     ) {

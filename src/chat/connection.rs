@@ -4,7 +4,7 @@
 //! file each: [`sign_in`], [`opening`], [`turn`] and [`steering`]. What the agent writes is sorted
 //! by [`incoming`], which hands the answers to our own requests to [`replies`], and the agent's
 //! requests to [`approvals`] and [`forms`]. Whatever concerns the rest of the
-//! chat is reported as a [`Change`].
+//! chat is reported as a [`AgentChange`].
 
 mod approvals;
 mod change;
@@ -29,29 +29,29 @@ use serde_json::{Value, json};
 use toolfold_agents::internal::{acp::ENDED, json::Json};
 
 pub use self::{
-    change::{Approval, Change, Decision, PermissionOption, WantedBy},
+    change::{AgentChange, Approval, Decision, PermissionOption, WantedBy},
     messages::{
         capabilities::SignIn,
-        entry::Named,
+        element::Named,
         ids::{OptionId, RequestId, SessionId},
-        offer::{Category, Offer, SessionOption},
+        offer::{Offer, OptionCategory, SessionOption},
         past::PastSession,
-        prompt::{Attachment, Content, MOST_IMAGE_BYTES, Prompt},
-        protocol::{FormValue, Response},
+        prompt::{Attachment, FileContent, MOST_IMAGE_BYTES, UserPrompt},
+        protocol::{FormValue, RpcReply},
     },
     preferences::Preferences,
 };
 use self::{
-    forms::Disguise,
+    forms::NativeQuestion,
     messages::{
         capabilities::Capabilities,
-        past::Listing,
+        past::SessionPages,
         protocol::{self, Method},
     },
-    receipt::Receipt,
+    receipt::ReadReceipt,
     stderr::StderrTail,
 };
-use super::{context::Context, effect::Effect};
+use super::{context::ChatContext, effect::Effect};
 
 /// How long the agent may be silent while it starts or opens a conversation.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
@@ -86,7 +86,7 @@ pub enum Goal {
     Rejoin(SessionId),
 }
 
-struct Session {
+struct OpenSession {
     id: SessionId,
     /// Agents save nothing of a conversation in which nothing was said.
     is_saved: bool,
@@ -96,12 +96,12 @@ struct Session {
 enum Pending {
     Initialize,
     Authenticate,
-    List(Listing),
+    List(SessionPages),
     Open {
         replays: bool,
     },
     Prompt,
-    /// With what the user is to be told of the message if it is taken.
+    /// A steering message, with the warnings to show if the agent accepts it.
     Steer {
         problems: Vec<String>,
     },
@@ -109,7 +109,7 @@ enum Pending {
         option: OptionId,
         value: String,
     },
-    /// Sets the preference at this place.
+    /// Sets the preference with this index.
     Configure {
         at: usize,
         option: OptionId,
@@ -129,12 +129,12 @@ pub struct Connection {
     /// When the agent last wrote a message, or else when we began to wait for one.
     silent_since: Duration,
     goal: Goal,
-    session: Option<Session>,
+    session: Option<OpenSession>,
     capabilities: Capabilities,
     offer: Offer,
     preferences: Preferences,
     turns: u64,
-    receipt: Receipt,
+    receipt: ReadReceipt,
     /// Whether the user has rejected a call in this turn.
     has_rejected: bool,
 
@@ -142,10 +142,10 @@ pub struct Connection {
     last_id: i64,
     /// The arguments of the calls that the user is asked about, by their place in the transcript.
     asked_arguments: HashMap<Vec<String>, Value>,
-    disguises: HashMap<RequestId, Disguise>,
+    native_questions: HashMap<RequestId, NativeQuestion>,
     stderr: StderrTail,
     stray_lines: usize,
-    changes: VecDeque<Change>,
+    changes: VecDeque<AgentChange>,
 }
 
 impl Connection {
@@ -164,11 +164,11 @@ impl Connection {
             preferences: Preferences::default(),
             turns: 0,
             has_rejected: false,
-            receipt: Receipt::default(),
+            receipt: ReadReceipt::default(),
             pending: Vec::new(),
             last_id: FIRST_ID,
             asked_arguments: HashMap::new(),
-            disguises: HashMap::new(),
+            native_questions: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
             changes: VecDeque::new(),
@@ -236,31 +236,31 @@ impl Connection {
     }
 
     /// The oldest change that has not been dealt with.
-    pub fn next_change(&mut self) -> Option<Change> {
+    pub fn next_change(&mut self) -> Option<AgentChange> {
         self.changes.pop_front()
     }
 
     /// Begins the handshake with a process that has just been started.
-    pub fn initialize(&mut self, context: &mut Context) {
+    pub fn initialize(&mut self, context: &mut ChatContext) {
         self.enter(context, Phase::Starting);
         self.request(context, protocol::initialize(), Pending::Initialize);
     }
 
-    pub fn restart(&mut self, context: &mut Context) {
+    pub fn restart(&mut self, context: &mut ChatContext) {
         self.disconnect(context, "");
         context.effect(Effect::Start);
         self.initialize(context);
     }
 
     /// The process has ended. `how` follows the agent's name, as in "exited with status 1".
-    pub fn ended(&mut self, context: &mut Context, how: &str) {
+    pub fn ended(&mut self, context: &mut ChatContext, how: &str) {
         if self.phase != Phase::Down {
             self.fail(context, &format!("{} {how}{}", self.name, self.stderr.quote()));
         }
     }
 
     /// Stops an agent that is of no more use, and says why.
-    pub fn fail(&mut self, context: &mut Context, why: &str) {
+    pub fn fail(&mut self, context: &mut ChatContext, why: &str) {
         self.disconnect(context, why);
         context.effect(Effect::Stop);
         self.enter(context, Phase::Down);
@@ -268,21 +268,21 @@ impl Connection {
     }
 
     /// No one is there to decide. Without a conversation, the chat then counts as failed.
-    pub fn give_up(&mut self, context: &Context) {
+    pub fn give_up(&mut self, context: &ChatContext) {
         if self.session.is_none() {
             self.enter(context, Phase::Down);
         }
     }
 
     /// The user has chosen to go on as things are.
-    pub fn carry_on(&mut self, context: &Context) {
+    pub fn carry_on(&mut self, context: &ChatContext) {
         if self.phase == Phase::Choosing {
             self.enter(context, Phase::Idle);
         }
     }
 
     /// Time that the user took to answer does not count as the agent's silence.
-    pub fn reset_silence(&mut self, context: &Context) {
+    pub fn reset_silence(&mut self, context: &ChatContext) {
         self.silent_since = context.now();
     }
 
@@ -298,7 +298,7 @@ impl Connection {
     }
 
     /// The agent has been silent for so long that its replay is over, or its start is in doubt.
-    pub fn time_out(&mut self, context: &mut Context) {
+    pub fn time_out(&mut self, context: &mut ChatContext) {
         if self.phase == Phase::Replaying {
             context.note(ENDED, json!({}));
             return self.configure(context, 0);
@@ -311,11 +311,11 @@ impl Connection {
         self.ask_user(Decision::KeepWaiting);
     }
 
-    fn disconnect(&mut self, context: &mut Context, why: &str) {
-        self.report(Change::Disconnected);
+    fn disconnect(&mut self, context: &mut ChatContext, why: &str) {
+        self.report(AgentChange::Disconnected);
         self.settle_steering(true);
         self.pending.clear();
-        self.disguises.clear();
+        self.native_questions.clear();
         self.stderr = StderrTail::default();
         context.note(ENDED, json!({"title": why}));
         if let Some(session) = self.session.take() {
@@ -328,21 +328,21 @@ impl Connection {
         self.session.as_ref().is_some_and(|open| session.is(open.id.as_str()))
     }
 
-    fn enter(&mut self, context: &Context, phase: Phase) {
+    fn enter(&mut self, context: &ChatContext, phase: Phase) {
         (self.phase, self.phase_began, self.silent_since) = (phase, context.now(), context.now());
     }
 
-    fn request(&mut self, context: &mut Context, method: Method, pending: Pending) {
+    fn request(&mut self, context: &mut ChatContext, method: Method, pending: Pending) {
         self.last_id += 1;
         self.pending.push((self.last_id, pending));
         context.send(method.request(self.last_id));
     }
 
-    fn report(&mut self, change: Change) {
+    fn report(&mut self, change: AgentChange) {
         self.changes.push_back(change);
     }
 
     fn ask_user(&mut self, decision: Decision) {
-        self.report(Change::NeedsDecision(decision));
+        self.report(AgentChange::NeedsDecision(decision));
     }
 }

@@ -9,29 +9,29 @@ use toolfold_agents::internal::{
 };
 use toolfold_core::{Block, Event, Transcript};
 
-use super::effect::{Effect, Request};
+use super::effect::{Effect, UiRequest};
 
 /// Someone who has pressed no key for this long may be looking elsewhere, and gets a bell.
 const AWAY: Duration = Duration::from_secs(10);
 const HINT_LASTS: Duration = Duration::from_secs(4);
 
-struct Hint {
+struct TimedHint {
     text: String,
     ends: Duration,
 }
 
-pub struct Context {
+pub struct ChatContext {
     now: Duration,
     last_key: Duration,
     transcript: Transcript,
     revision: u64,
     decoder: Acp,
-    hint: Option<Hint>,
+    hint: Option<TimedHint>,
     effects: Vec<Effect>,
-    requests: Vec<Request>,
+    requests: Vec<UiRequest>,
 }
 
-impl Context {
+impl ChatContext {
     pub fn new() -> Self {
         Self {
             now: Duration::ZERO,
@@ -127,17 +127,17 @@ impl Context {
         mem::take(&mut self.effects)
     }
 
-    pub fn request(&mut self, request: Request) {
+    pub fn request(&mut self, request: UiRequest) {
         self.requests.push(request);
     }
 
-    pub fn take_requests(&mut self) -> Vec<Request> {
+    pub fn take_requests(&mut self) -> Vec<UiRequest> {
         mem::take(&mut self.requests)
     }
 
     /// Shows a few words in place of the status row, for a few seconds or until the next key.
     pub fn hint(&mut self, text: &str) {
-        self.hint = Some(Hint { text: text.to_owned(), ends: self.now + HINT_LASTS });
+        self.hint = Some(TimedHint { text: text.to_owned(), ends: self.now + HINT_LASTS });
     }
 
     pub fn current_hint(&self) -> Option<&str> {
@@ -163,7 +163,7 @@ impl Context {
 
     pub fn ring_if_away(&mut self) {
         if self.now >= self.last_key + AWAY {
-            self.request(Request::Bell);
+            self.request(UiRequest::Bell);
         }
     }
 }

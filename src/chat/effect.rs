@@ -4,7 +4,7 @@ use crate::report::Page;
 
 /// A file that a message may refer to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mention {
+pub struct FileMention {
     /// The paths that could be meant, of which the first that exists is.
     pub readings: Vec<String>,
     /// It was written without `@`, and so counts only if it is an image.
@@ -13,15 +13,15 @@ pub struct Mention {
 
 /// Tells one message that waits to be sent from the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ticket(pub u64);
+pub struct OutgoingId(pub u64);
 
-/// Where the chat takes place, for the status row and the title.
+/// The chat's directory and branch, for the status row and the title.
 #[derive(Default)]
-pub struct Place {
+pub struct ProjectLabel {
     /// With `~` for the home directory.
     pub path: String,
-    /// Its last component.
-    pub project: String,
+    /// The path's last component.
+    pub name: String,
     pub branch: Option<String>,
 }
 
@@ -45,9 +45,9 @@ pub enum Effect {
     /// Lists the files that can be mentioned.
     ListFiles,
     /// Looks up the directory's name and branch.
-    FindPlace,
+    FindProject,
     /// Reads the files that a message refers to.
-    ReadFiles(Ticket, Vec<Mention>),
+    ReadFiles(OutgoingId, Vec<FileMention>),
     /// Saves the clipboard's image to a file, so that it can be mentioned.
     PasteImage,
     /// Lists the agent's saved conversations from its logs, for an agent that cannot list them.
@@ -56,7 +56,7 @@ pub enum Effect {
 
 /// What the loop is to do with the terminal.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum UiRequest {
     /// Opens this text in the user's editor.
     Edit(String),
     /// Lends the terminal to the agent's own sign-in.

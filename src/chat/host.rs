@@ -5,11 +5,11 @@ mod attachments;
 mod clipboard;
 mod editor;
 mod files;
-mod guest;
+mod foreground;
 pub mod history;
 mod message;
-mod place;
 mod process;
+mod project;
 mod pty;
 mod recorder;
 mod relay;
@@ -26,9 +26,9 @@ use std::{
 use tempfile::TempDir;
 use toolfold_agents::internal::input::{Frame, Framer, Store};
 
-pub use self::message::Message;
+pub use self::message::HostEvent;
 use self::{
-    guest::Guest,
+    foreground::ForegroundJob,
     message::{AgentEvent, RunId, ShellEvent},
     process::Process,
     pty::Pty,
@@ -56,14 +56,14 @@ const CANNOT_START: i64 = 127;
 pub struct Host {
     pub chat: Chat,
     recorder: Recorder,
-    sender: Sender<Message>,
+    sender: Sender<HostEvent>,
     launch: Launch,
     /// The history's file, for as long as it can be written.
     history: Option<PathBuf>,
     framer: Framer,
     agent: Option<(RunId, Process)>,
     shell: Option<(RunId, Pty)>,
-    guest: Option<Guest>,
+    foreground_job: Option<ForegroundJob>,
     /// Where the clipboard's images lie until the chat ends.
     images: Option<TempDir>,
     last_run: RunId,
@@ -77,7 +77,7 @@ impl Host {
         launch: Launch,
         record: Option<&Path>,
         history: Option<PathBuf>,
-        sender: Sender<Message>,
+        sender: Sender<HostEvent>,
     ) -> Result<Self> {
         let run = RunId::default();
         let agent = Some((run, Process::start(&launch, run, &sender)?));
@@ -90,7 +90,7 @@ impl Host {
             framer: Framer::default(),
             agent,
             shell: None,
-            guest: None,
+            foreground_job: None,
             images: None,
             last_run: run,
             start: Instant::now(),
@@ -100,7 +100,7 @@ impl Host {
     }
 
     /// For the threads that the loop starts itself.
-    pub fn sender(&self) -> Sender<Message> {
+    pub fn sender(&self) -> Sender<HostEvent> {
         self.sender.clone()
     }
 
@@ -129,22 +129,26 @@ impl Host {
     }
 
     /// The messages that have come by `until`, or by the chat's own deadline. Keys are first.
-    pub fn wait(&mut self, messages: &Receiver<Message>, until: Option<Duration>) -> Vec<Message> {
+    pub fn wait(
+        &mut self,
+        messages: &Receiver<HostEvent>,
+        until: Option<Duration>,
+    ) -> Vec<HostEvent> {
         self.recorder.flush();
         let until = until.into_iter().chain(self.chat.deadline()).min();
         let first = messages
             .recv_timeout(until.map_or(Duration::MAX, |until| until.saturating_sub(self.now())));
-        let mut batch: Vec<Message> = first.into_iter().chain(messages.try_iter()).collect();
-        batch.sort_by_key(|message| !matches!(message, Message::Keys(..)));
+        let mut batch: Vec<HostEvent> = first.into_iter().chain(messages.try_iter()).collect();
+        batch.sort_by_key(|message| !matches!(message, HostEvent::Keys(..)));
         self.chat.set_time(self.now());
         batch
     }
 
     /// Deals with any message that is not the terminal's.
-    pub fn receive(&mut self, message: Message) {
+    pub fn receive(&mut self, message: HostEvent) {
         let shell_run = self.shell.as_ref().map(|(run, _)| *run);
         match message {
-            Message::Agent(run, event, _pause) if Some(run) == self.agent_run() => match event {
+            HostEvent::Agent(run, event, _pause) if Some(run) == self.agent_run() => match event {
                 AgentEvent::Output(bytes) => self.frame(Some(&bytes)),
                 AgentEvent::Stderr(bytes) => self.chat.receive_stderr(&bytes),
                 AgentEvent::Ended(how) => {
@@ -152,14 +156,14 @@ impl Host {
                     self.chat.agent_ended(&how);
                 }
             },
-            Message::Shell(run, event, _pause) if Some(run) == shell_run => match event {
+            HostEvent::Shell(run, event, _pause) if Some(run) == shell_run => match event {
                 ShellEvent::Output(bytes) => self.chat.command_output(&bytes),
                 ShellEvent::Exited(code) => self.chat.end_command(Some(code)),
             },
-            Message::Files(paths) => self.chat.found_files(paths),
-            Message::Image(path) => self.chat.pasted_image(path),
-            Message::Saved(found) => self.chat.found_sessions(found),
-            Message::SignedIn(result) => self.chat.signed_in(result),
+            HostEvent::Files(paths) => self.chat.found_files(paths),
+            HostEvent::Image(path) => self.chat.pasted_image(path),
+            HostEvent::Saved(found) => self.chat.found_sessions(found),
+            HostEvent::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
         }
         self.perform();
@@ -239,17 +243,19 @@ impl Host {
             Effect::StopCommand => self.shell = None,
             Effect::ListFiles => {
                 let directory = self.directory();
-                self.in_background(move || Message::Files(files::list(&directory)));
+                self.in_background(move || HostEvent::Files(files::list(&directory)));
             }
-            Effect::FindPlace => self.chat.found_place(place::find(&self.directory())),
-            Effect::ReadFiles(ticket, mentions) => {
-                self.chat.attach(ticket, attachments::read(&mentions, &self.directory()))
+            Effect::FindProject => self.chat.found_project(project::find(&self.directory())),
+            Effect::ReadFiles(id, mentions) => {
+                self.chat.attach(id, attachments::read(&mentions, &self.directory()))
             }
             Effect::PasteImage => {
                 match self.images.take().map_or_else(platform::private_folder, Ok) {
                     Ok(folder) => {
                         let folder = self.images.insert(folder).path().to_owned();
-                        self.in_background(move || Message::Image(clipboard::save_image(&folder)));
+                        self.in_background(move || {
+                            HostEvent::Image(clipboard::save_image(&folder))
+                        });
                     }
                     Err(error) => {
                         self.chat.pasted_image(Err(error).context("Cannot save the image"))
@@ -259,7 +265,7 @@ impl Host {
             Effect::ListSaved => {
                 let agent = self.chat.connection().known_name().unwrap_or(&self.launch.name);
                 let (directory, agent) = (self.directory(), agent.to_owned());
-                self.in_background(move || Message::Saved(saved_sessions(&agent, &directory)));
+                self.in_background(move || HostEvent::Saved(saved_sessions(&agent, &directory)));
             }
         }
     }
@@ -287,27 +293,27 @@ impl Host {
         self.chat.connection().directory().into()
     }
 
-    fn in_background(&self, work: impl FnOnce() -> Message + Send + 'static) {
+    fn in_background(&self, work: impl FnOnce() -> HostEvent + Send + 'static) {
         let sender = self.sender();
         thread::spawn(move || drop(sender.send(work())));
     }
 
-    /// Runs the user's editor, which needs the terminal until [`Message::Edited`] comes.
+    /// Runs the user's editor, which needs the terminal until [`HostEvent::Edited`] comes.
     pub fn edit(&mut self, text: &str) {
         match editor::start(text, self.sender()) {
-            Ok(guest) => self.guest = Some(guest),
-            Err(error) => drop(self.sender.send(Message::Edited(Err(error)))),
+            Ok(job) => self.foreground_job = Some(job),
+            Err(error) => drop(self.sender.send(HostEvent::Edited(Err(error)))),
         }
     }
 
     /// Ends the editor or sign-in if it still runs, and removes its files.
-    pub fn dismiss_guest(&mut self) {
-        self.guest = None;
+    pub fn end_foreground_job(&mut self) {
+        self.foreground_job = None;
     }
 
     /// Ends the chat. The agent is stopped when the host is dropped.
     pub fn leave(&mut self) {
-        self.dismiss_guest();
+        self.end_foreground_job();
         self.chat.leave();
         self.perform();
     }
@@ -319,7 +325,7 @@ impl Host {
         }
     }
 
-    /// Runs the agent's own sign-in, which needs the terminal until [`Message::SignedIn`] comes.
+    /// Runs the agent's own sign-in, which needs the terminal until [`HostEvent::SignedIn`] comes.
     pub fn sign_in(&mut self, invocation: Invocation) {
         let mut command =
             platform::command(invocation.program.as_ref().unwrap_or(&self.launch.program));
@@ -331,7 +337,7 @@ impl Host {
         if !invocation.dropped_flags.is_empty() && kept.len() == self.launch.arguments.len() {
             let error = Error::new("This command cannot open the agent's own interface");
             let error = error.hint("sign in there in another terminal, then restart it here");
-            return drop(self.sender.send(Message::SignedIn(Err(error))));
+            return drop(self.sender.send(HostEvent::SignedIn(Err(error))));
         }
         command.args(kept).args(invocation.arguments).envs(invocation.variables);
         let outcome = |status: io::Result<ExitStatus>| match status {
@@ -340,9 +346,9 @@ impl Host {
             }
             status => status.map(drop).context("Cannot start signing in"),
         };
-        let report = move |status| Message::SignedIn(outcome(status));
-        match Guest::start(&mut command, None, self.sender(), report) {
-            Ok(guest) => self.guest = Some(guest),
+        let report = move |status| HostEvent::SignedIn(outcome(status));
+        match ForegroundJob::start(&mut command, None, self.sender(), report) {
+            Ok(job) => self.foreground_job = Some(job),
             Err(error) => drop(self.sender.send(report(Err(error)))),
         }
     }

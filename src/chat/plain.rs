@@ -13,14 +13,14 @@ use toolfold_core::{Layout, Row};
 use super::{
     composer::{Delivery, commands},
     connection::Phase,
-    effect::{Place, Request},
-    host::{Host, Message},
+    effect::{ProjectLabel, UiRequest},
+    host::{Host, HostEvent},
     questions,
     scrollback::Scrollback,
 };
 use crate::{
     error::Result,
-    output::look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
+    output::look::{self, DEFAULT_WIDTH, Look},
     platform::{self, Signal},
     report,
     terminal::{self, rows::RowWriter},
@@ -30,11 +30,10 @@ use crate::{
 const NO_VIEWER: &str = "The viewer needs the full screen. To see all lines here, start with \
 --max-rows 0; to open them later, start with --record FILE.";
 
-struct Plain<'a> {
+struct PlainLoop<'a> {
     host: &'a mut Host,
     look: &'a Look,
     scrollback: Scrollback,
-    renderer: BlockRenderer,
     /// Keeps the reader off the terminal while a sign-in has it.
     line_reader: Option<Pause>,
     has_input: bool,
@@ -44,30 +43,23 @@ struct Plain<'a> {
 /// Returns the exit status if a signal ended it.
 pub fn run(
     host: &mut Host,
-    messages: Receiver<Message>,
+    messages: Receiver<HostEvent>,
     look: &Look,
     scrollback: Scrollback,
 ) -> Result<Option<u8>> {
-    threads::spawn_batch_reader(input::read_lines, host.sender(), Message::Lines);
-    let mut plain = Plain {
-        host,
-        look,
-        scrollback,
-        renderer: BlockRenderer::default(),
-        line_reader: None,
-        has_input: true,
-        was_ready: false,
-    };
+    threads::spawn_batch_reader(input::read_lines, host.sender(), HostEvent::Lines);
+    let mut plain =
+        PlainLoop { host, look, scrollback, line_reader: None, has_input: true, was_ready: false };
     let is_typed = io::stdin().is_terminal();
     let signalled = 'chat: loop {
         for message in plain.host.wait(&messages, None) {
             let chat = &mut plain.host.chat;
             match message {
                 // A terminal that has hung up is one no longer, unlike one that has sent Ctrl+D.
-                Message::Lines(..) if is_typed && !io::stdin().is_terminal() => {
+                HostEvent::Lines(..) if is_typed && !io::stdin().is_terminal() => {
                     break 'chat Some(platform::HUNG_UP);
                 }
-                Message::Lines(lines, pause) => {
+                HostEvent::Lines(lines, pause) => {
                     (plain.has_input, plain.line_reader) = (!lines.is_empty(), Some(pause));
                     // What a pipe brings was written before any of the answers, and corrects none.
                     chat.input_lines(
@@ -75,12 +67,12 @@ pub fn run(
                         if is_typed { Delivery::Steering } else { Delivery::Queued },
                     );
                 }
-                Message::Signal(Signal::Terminate(code)) => break 'chat Some(code),
-                Message::Signal(Signal::Interrupt)
+                HostEvent::Signal(Signal::Terminate(code)) => break 'chat Some(code),
+                HostEvent::Signal(Signal::Interrupt)
                     if chat.phase() == Phase::SigningIn && plain.line_reader.is_some() => {}
-                Message::Signal(Signal::Interrupt) => chat.interrupt(),
-                Message::Signal(Signal::Suspend) => platform::suspend(),
-                Message::SignedIn(result) => {
+                HostEvent::Signal(Signal::Interrupt) => chat.interrupt(),
+                HostEvent::Signal(Signal::Suspend) => platform::suspend(),
+                HostEvent::SignedIn(result) => {
                     plain.line_reader = None;
                     chat.signed_in(result);
                 }
@@ -101,29 +93,29 @@ pub fn run(
     }
 }
 
-impl Plain<'_> {
+impl PlainLoop<'_> {
     /// Does what the chat has asked for. Returns whether it goes on.
     fn serve(&mut self) -> Result<bool> {
         for request in self.host.chat.take_requests() {
             match request {
-                Request::Quit => return Ok(false),
-                Request::Bell if !io::stdout().is_terminal() => {}
-                Request::Bell if look::is_dumb_terminal() => terminal::write("\x07")?,
-                Request::Bell => terminal::alert(&self.host.chat.headline())?,
-                Request::View => self.append(&text::sentence(&self.layout(), NO_VIEWER))?,
-                Request::Report(page) => {
+                UiRequest::Quit => return Ok(false),
+                UiRequest::Bell if !io::stdout().is_terminal() => {}
+                UiRequest::Bell if look::is_dumb_terminal() => terminal::write("\x07")?,
+                UiRequest::Bell => terminal::alert(&self.host.chat.headline())?,
+                UiRequest::View => self.append(&text::sentence(&self.layout(), NO_VIEWER))?,
+                UiRequest::Report(page) => {
                     self.write()?;
                     let rows =
                         self.host.report(page, self.look, (self.width(), report::DEFAULT_HEIGHT));
                     self.append(&rows)?;
                 }
-                Request::Briefing => {
+                UiRequest::Briefing => {
                     self.write()?;
                     let rows =
                         self.host.chat.briefing().map(|briefing| briefing.rows(&self.layout()));
                     self.append(&rows.unwrap_or_default())?;
                 }
-                Request::SignIn(invocation) => {
+                UiRequest::SignIn(invocation) => {
                     self.host.sign_in(invocation);
                     return Ok(true);
                 }
@@ -158,10 +150,8 @@ impl Plain<'_> {
         self.host.perform();
         let layout = self.layout();
         let blocks = self.host.chat.take_settled();
-        let mut rows: Vec<Row> = blocks
-            .iter()
-            .flat_map(|block| self.renderer.rows(&self.scrollback.layout(&layout, block), block))
-            .collect();
+        let mut rows: Vec<Row> =
+            blocks.iter().flat_map(|block| self.scrollback.rows(&layout, block)).collect();
         if let Some(hint) = self.host.chat.take_hint() {
             rows.extend(text::sentence(&layout, &hint));
         }
@@ -170,7 +160,9 @@ impl Plain<'_> {
             rows.extend(text::help(&layout, &commands));
         }
         let chat = &self.host.chat;
-        if let Some(question) = chat.questions().first().filter(|_| !chat.questions().is_shown()) {
+        if let Some(question) = chat.questions().first()
+            && !chat.questions().is_shown()
+        {
             rows.extend(questions::body(question, &layout, self.width()));
             rows.extend(text::choices(&layout, question));
         }
@@ -178,7 +170,7 @@ impl Plain<'_> {
             && chat.questions().is_empty()
             && !chat.shell().is_running();
         if is_ready && !self.was_ready && self.has_input && io::stdin().is_terminal() {
-            let Place { path, branch, .. } = chat.place();
+            let ProjectLabel { path, branch, .. } = chat.project();
             let branch = branch.as_ref().map(|branch| format!(", on {branch}")).unwrap_or_default();
             let help = match chat.connection().turns() {
                 0 => format!(" in {path}{branch}. Type ? for help"),

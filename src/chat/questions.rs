@@ -18,15 +18,15 @@ use toolfold_core::Call;
 
 pub use self::{
     body::body,
-    choice::{Action, Choice},
+    choice::{Choice, OnPick},
     form::Form,
-    question::{Paging, Question, Sight},
+    question::{Question, QuestionPages, Visibility},
     queue::QuestionId,
 };
-use self::{question::Purpose, queue::Queue};
+use self::{question::Purpose, queue::QuestionQueue};
 use super::{
     composer::draft::Draft,
-    connection::{RequestId, Response},
+    connection::{RequestId, RpcReply},
 };
 
 /// Keys that come this soon after a question were typed before it was seen.
@@ -42,7 +42,7 @@ struct HeldKey {
 }
 
 /// The question that is on the screen.
-struct Shown {
+struct ShownQuestion {
     question: QuestionId,
     since: Duration,
     has_shown_end: bool,
@@ -51,17 +51,17 @@ struct Shown {
 /// What is left to do after an answer.
 pub enum Answered {
     /// The agent is to get this response.
-    Respond(RequestId, Response),
+    Respond(RequestId, RpcReply),
     /// A form goes on, with its next field or, after this problem, with the same one.
     FormGoesOn { problem: Option<String> },
     /// One of our own questions was answered with this.
-    Act(Action),
+    Act(OnPick),
 }
 
 #[derive(Default)]
 pub struct Questions {
-    queue: Queue,
-    shown: Option<Shown>,
+    queue: QuestionQueue,
+    shown: Option<ShownQuestion>,
     /// How often the agent has changed a call that was being asked about.
     revision: u64,
     held: Option<HeldKey>,
@@ -114,15 +114,15 @@ impl Questions {
     }
 
     /// Answers the first question.
-    pub fn answer(&mut self, action: Action) -> Option<Answered> {
+    pub fn answer(&mut self, action: OnPick) -> Option<Answered> {
         let question = self.queue.pop_front()?;
         let (picked, path) = (question.picked(), question.call_path().map(<[String]>::to_vec));
         Some(match (question.into_purpose(), action) {
-            (Purpose::Approval { request, .. }, Action::Allow(option) | Action::Reject(option)) => {
-                Answered::Respond(request, Response::Permission(option))
+            (Purpose::Approval { request, .. }, OnPick::Allow(option) | OnPick::Reject(option)) => {
+                Answered::Respond(request, RpcReply::Permission(option))
             }
             (Purpose::Approval { request, .. }, _) => {
-                Answered::Respond(request, Response::PermissionCancelled)
+                Answered::Respond(request, RpcReply::PermissionCancelled)
             }
             (Purpose::Form { request, form }, action) => {
                 self.fill_in(request, *form, action, picked, path)
@@ -135,22 +135,22 @@ impl Questions {
         &mut self,
         request: RequestId,
         mut form: Form,
-        action: Action,
+        action: OnPick,
         picked: Option<usize>,
         path: Option<Vec<String>>,
     ) -> Answered {
         let is_field_done = match action {
-            Action::Value(value) => form.give(value),
-            Action::Next => true,
-            _ => return Answered::Respond(request, Response::FormDeclined),
+            OnPick::Value(value) => form.give(value),
+            OnPick::Next => true,
+            _ => return Answered::Respond(request, RpcReply::FormDeclined),
         };
         let problem = if is_field_done { form.advance().err() } else { None };
         if form.is_complete() {
-            return Answered::Respond(request, Response::FormAccepted(form.into_values()));
+            return Answered::Respond(request, RpcReply::FormAccepted(form.into_values()));
         }
         let mut question = Question::form(request, form, path);
         // While several values are being ticked, the pick stays where it was.
-        question.pick(picked.filter(|_| !is_field_done));
+        question.pick(if is_field_done { None } else { picked });
         self.push_front(question);
         Answered::FormGoesOn { problem }
     }
@@ -163,16 +163,16 @@ impl Questions {
     }
 
     /// The first question is on the screen from now on, if it was not already.
-    pub fn show(&mut self, now: Duration, sight: Sight) {
+    pub fn show(&mut self, now: Duration, visibility: Visibility) {
         if !self.is_shown() {
-            self.shown = self.first_id().map(|question| Shown {
+            self.shown = self.first_id().map(|question| ShownQuestion {
                 question,
                 since: now,
                 has_shown_end: false,
             });
         }
         if let Some(shown) = &mut self.shown {
-            shown.has_shown_end |= sight == Sight::End;
+            shown.has_shown_end |= visibility == Visibility::End;
         }
     }
 
@@ -223,9 +223,8 @@ impl Questions {
 
     /// Holds a letter back if it picks one of the first question's choices. Returns whether it does.
     pub fn hold_key(&mut self, key: char, now: Duration) -> bool {
-        let question = self
-            .first_id()
-            .filter(|_| self.first().is_some_and(|first| first.by_key(key).is_some()));
+        let is_answer = self.first().is_some_and(|first| first.by_key(key).is_some());
+        let question = if is_answer { self.first_id() } else { None };
         self.held = question.map(|question| HeldKey { key, question, due: now + LONE_KEY });
         self.held.is_some()
     }
@@ -240,9 +239,9 @@ impl Questions {
     }
 
     /// What the held key has picked, once it has stayed alone for long enough.
-    pub fn take_due_answer(&mut self, now: Duration) -> Option<Action> {
+    pub fn take_due_answer(&mut self, now: Duration) -> Option<OnPick> {
         let held = self.held.take_if(|held| held.due <= now)?;
-        self.first().filter(|_| self.first_id() == Some(held.question))?.by_key(held.key)
+        if self.first_id()? == held.question { self.first()?.by_key(held.key) } else { None }
     }
 
     /// Moves the first question's pick up or down.
@@ -259,7 +258,7 @@ impl Questions {
         self.change_first(|question| question.edit(change));
     }
 
-    pub fn turn_page(&mut self, down: bool, paging: Paging) {
+    pub fn turn_page(&mut self, down: bool, paging: QuestionPages) {
         self.change_first(|question| question.turn_page(down, paging));
     }
 

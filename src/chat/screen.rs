@@ -18,11 +18,11 @@ use std::{
 
 use crossterm::event::Event;
 
-use self::{cache::Cache, pace::Pace};
+use self::{cache::LiveRowCache, pace::FramePace};
 use super::{
     connection::Phase,
-    effect::Request,
-    host::{Host, Message},
+    effect::UiRequest,
+    host::{Host, HostEvent},
     scrollback::Scrollback,
 };
 use crate::{
@@ -32,13 +32,13 @@ use crate::{
     platform::{self, HUNG_UP, Signal},
     terminal::{
         self, Guard, Mode, events,
-        inline::{Frame, Inline},
+        inline::{Inline, LiveArea},
     },
     threads::Pause,
     view::Viewer,
 };
 
-/// What a summary leaves of the screen.
+/// The rows that `/summary` leaves free for the draft and the status row.
 const COMPOSER_ROWS: usize = 6;
 
 /// Who has the terminal. The agent's messages are dealt with whoever it is.
@@ -49,12 +49,12 @@ enum Foreground {
     Program,
 }
 
-enum End {
+enum ChatExit {
     Quit,
     Signal(u8),
 }
 
-struct Screen<'a> {
+struct ScreenLoop<'a> {
     host: &'a mut Host,
     look: &'a Look,
     scrollback: Scrollback,
@@ -62,12 +62,11 @@ struct Screen<'a> {
     foreground: Foreground,
     /// Keeps the key reader off the terminal, for as long as another program has it.
     key_reader: Option<Pause>,
-    cache: Cache,
-    /// It is replaced at each turn, so that each has its own allowance of syntax colours.
-    renderer: BlockRenderer,
+    cache: LiveRowCache,
+    /// A renderer colours only so many rows, so each turn gets a new one.
     renderer_turn: u64,
     size: (usize, usize),
-    pace: Pace,
+    pace: FramePace,
     /// Whether a frame was left out for coming too soon after the last, and is still owed.
     is_behind: bool,
 }
@@ -75,24 +74,23 @@ struct Screen<'a> {
 /// Returns the exit status if a signal ended it.
 pub fn run(
     host: &mut Host,
-    messages: Receiver<Message>,
+    messages: Receiver<HostEvent>,
     look: &Look,
     scrollback: Scrollback,
 ) -> Result<Option<u8>> {
     let _guard = Guard::enter(Mode::Inline).context("cannot use the terminal")?;
-    events::spawn(host.sender(), Message::Keys);
-    let mut screen = Screen {
+    events::spawn(host.sender(), HostEvent::Keys);
+    let mut screen = ScreenLoop {
         host,
         look,
         scrollback,
         inline: Inline::new(look.color, true),
         foreground: Foreground::Chat,
         key_reader: None,
-        cache: Cache::default(),
-        renderer: BlockRenderer::default(),
+        cache: LiveRowCache::default(),
         renderer_turn: 0,
         size: terminal::size(),
-        pace: Pace::default(),
+        pace: FramePace::default(),
         is_behind: false,
     };
     screen.draw()?;
@@ -104,13 +102,13 @@ pub fn run(
     let closed = screen.close();
     match end {
         // After a hang-up nothing can be written, which is no further failure.
-        Ok(End::Signal(code)) => Ok(Some(code)),
+        Ok(ChatExit::Signal(code)) => Ok(Some(code)),
         Err(_) if !io::stdout().is_terminal() => Ok(Some(HUNG_UP)),
         end => end.and(closed).map(|()| None),
     }
 }
 
-impl Screen<'_> {
+impl ScreenLoop<'_> {
     fn close(&mut self) -> Result<()> {
         self.host.leave();
         self.reclaim_terminal()?;
@@ -118,7 +116,7 @@ impl Screen<'_> {
         Ok(self.inline.clear()?)
     }
 
-    fn step(&mut self, messages: &Receiver<Message>) -> Result<Option<End>> {
+    fn step(&mut self, messages: &Receiver<HostEvent>) -> Result<Option<ChatExit>> {
         let next_frame = match &self.foreground {
             Foreground::Viewer(viewer) if viewer.is_busy() => Some(Duration::ZERO),
             Foreground::Viewer(_) | Foreground::Program => None,
@@ -128,21 +126,23 @@ impl Screen<'_> {
         for message in self.host.wait(messages, next_frame) {
             let is_lent = matches!(self.foreground, Foreground::Program);
             match message {
-                Message::Keys(batch, _) if batch.is_empty() => {
-                    return Ok(Some(End::Signal(HUNG_UP)));
+                HostEvent::Keys(batch, _) if batch.is_empty() => {
+                    return Ok(Some(ChatExit::Signal(HUNG_UP)));
                 }
-                Message::Keys(batch, pause) => {
+                HostEvent::Keys(batch, pause) => {
                     self.key_reader = Some(pause);
                     self.keys(events::recognise_paste(batch))?;
                 }
-                Message::Signal(Signal::Terminate(code)) => return Ok(Some(End::Signal(code))),
-                Message::Signal(Signal::Interrupt) if is_lent => {}
-                Message::Signal(Signal::Suspend) if is_lent => platform::suspend(),
-                Message::Signal(Signal::Interrupt) => self.keys(vec![events::control('c')])?,
-                Message::Signal(Signal::Suspend) => self.keys(vec![events::control('z')])?,
-                Message::Signal(Signal::Resize) => self.resize(),
-                Message::Edited(text) => {
-                    self.host.dismiss_guest();
+                HostEvent::Signal(Signal::Terminate(code)) => {
+                    return Ok(Some(ChatExit::Signal(code)));
+                }
+                HostEvent::Signal(Signal::Interrupt) if is_lent => {}
+                HostEvent::Signal(Signal::Suspend) if is_lent => platform::suspend(),
+                HostEvent::Signal(Signal::Interrupt) => self.keys(vec![events::control('c')])?,
+                HostEvent::Signal(Signal::Suspend) => self.keys(vec![events::control('z')])?,
+                HostEvent::Signal(Signal::Resize) => self.resize(),
+                HostEvent::Edited(text) => {
+                    self.host.end_foreground_job();
                     self.reclaim_terminal()?;
                     match text {
                         Ok(text) => self.host.chat.replace_draft(text.trim_end()),
@@ -150,7 +150,7 @@ impl Screen<'_> {
                     }
                 }
                 message => {
-                    if let Message::SignedIn(_) = message {
+                    if let HostEvent::SignedIn(_) = message {
                         self.reclaim_terminal()?;
                     }
                     self.host.receive(message);
@@ -187,35 +187,35 @@ impl Screen<'_> {
     }
 
     /// Does what the chat has asked for.
-    fn serve(&mut self) -> Result<Option<End>> {
+    fn serve(&mut self) -> Result<Option<ChatExit>> {
         self.host.perform();
         for request in self.host.chat.take_requests() {
             match request {
-                Request::Quit => return Ok(Some(End::Quit)),
-                Request::Bell => terminal::alert(&self.host.chat.headline())?,
+                UiRequest::Quit => return Ok(Some(ChatExit::Quit)),
+                UiRequest::Bell => terminal::alert(&self.host.chat.headline())?,
                 _ if !matches!(self.foreground, Foreground::Chat) => {}
-                Request::Suspend => {
+                UiRequest::Suspend => {
                     self.lend_terminal(Mode::Normal)?;
                     platform::suspend();
                     self.reclaim_terminal()?;
                 }
-                Request::View => self.view()?,
-                Request::Report(page) => {
+                UiRequest::View => self.view()?,
+                UiRequest::Report(page) => {
                     self.settle();
                     let size = (self.size.0, self.size.1.saturating_sub(COMPOSER_ROWS));
                     self.inline.settle(&self.host.report(page, self.look, size));
                 }
-                Request::Briefing => {
+                UiRequest::Briefing => {
                     self.settle();
                     let layout = self.look.layout.clone().width(self.size.0);
                     let rows = self.host.chat.briefing().map(|briefing| briefing.rows(&layout));
                     self.inline.settle(&rows.unwrap_or_default());
                 }
-                Request::Edit(text) => {
+                UiRequest::Edit(text) => {
                     self.lend_terminal(Mode::Normal)?;
                     self.host.edit(&text);
                 }
-                Request::SignIn(invocation) => {
+                UiRequest::SignIn(invocation) => {
                     self.lend_terminal(Mode::Normal)?;
                     self.host.sign_in(invocation);
                 }
@@ -234,7 +234,7 @@ impl Screen<'_> {
         };
         self.lend_terminal(Mode::FullScreen)?;
         let sender = self.host.sender();
-        let wake = move || drop(sender.send(Message::Wake));
+        let wake = move || drop(sender.send(HostEvent::Wake));
         let viewer = Viewer::open(
             Rereadable::File(spool, None),
             self.host.chat.connection().name(),
@@ -273,18 +273,17 @@ impl Screen<'_> {
     fn settle(&mut self) {
         let chat = &mut self.host.chat;
         if self.renderer_turn != chat.connection().turns() {
-            (self.renderer_turn, self.renderer) =
-                (chat.connection().turns(), BlockRenderer::default());
+            self.renderer_turn = chat.connection().turns();
+            self.scrollback.renderer = BlockRenderer::default();
         }
         let layout = self.look.layout.clone().width(self.size.0);
         for block in chat.take_settled() {
-            self.inline
-                .settle(&self.renderer.rows(&self.scrollback.layout(&layout, &block), &block));
+            self.inline.settle(&self.scrollback.rows(&layout, &block));
         }
     }
 
-    fn frame(&mut self) -> Frame {
-        let layout = self.renderer.layout(&self.look.layout).width(self.size.0);
+    fn frame(&mut self) -> LiveArea {
+        let layout = self.scrollback.renderer.layout(&self.look.layout).width(self.size.0);
         let (frame, geometry) =
             frame::frame(&self.host.chat, self.look, &layout, self.size, &mut self.cache);
         self.host.chat.set_geometry(geometry);

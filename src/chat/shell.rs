@@ -9,8 +9,8 @@ use crossterm::event::KeyEvent;
 use serde_json::{Value, json};
 use toolfold_agents::internal::{acp::USER_SHELL, attachments::Report};
 
-use self::output::Output;
-use super::{context::Context, effect::Effect};
+use self::output::ShellOutput;
+use super::{context::ChatContext, effect::Effect};
 
 /// Beyond this only the two ends are drawn, so that `!yes` cannot fill the memory or the disk.
 const MOST_DRAWN: usize = 8 << 20;
@@ -19,16 +19,16 @@ const REDRAW: Duration = Duration::from_millis(500);
 /// A Ctrl+C this soon after a command's end was meant for the command.
 const LATE_INTERRUPT: Duration = Duration::from_millis(700);
 
-struct Command {
+struct RunningCommand {
     /// The id of its call in the transcript.
     call: String,
     line: String,
-    output: Output,
+    output: ShellOutput,
     ends_drawn: Duration,
 }
 
-impl Command {
-    fn draw(&self, context: &mut Context, mut update: Value) {
+impl RunningCommand {
+    fn draw(&self, context: &mut ChatContext, mut update: Value) {
         update["toolCallId"] = json!(self.call);
         context.note(USER_SHELL, update);
     }
@@ -36,13 +36,13 @@ impl Command {
 
 #[derive(Default)]
 pub struct Shell {
-    running: Option<Command>,
+    running: Option<RunningCommand>,
     commands_run: u64,
     /// Until when one Ctrl+C is still taken to be for the command that has just ended.
     late_interrupt: Option<Duration>,
     /// What the commands wrote, for the next prompt.
     reports: Vec<String>,
-    /// Those that went into the running turn, with a message that may yet be lost.
+    /// The reports that went with a steering message, which the agent may still drop.
     unread_reports: Vec<String>,
 }
 
@@ -60,12 +60,12 @@ impl Shell {
         self.commands_run > 0
     }
 
-    pub fn run(&mut self, context: &mut Context, line: &str) {
+    pub fn run(&mut self, context: &mut ChatContext, line: &str) {
         self.commands_run += 1;
-        let command = Command {
+        let command = RunningCommand {
             call: format!("own {}", self.commands_run),
             line: line.to_owned(),
-            output: Output::default(),
+            output: ShellOutput::default(),
             ends_drawn: Duration::ZERO,
         };
         command.draw(context, json!({"title": line}));
@@ -73,15 +73,15 @@ impl Shell {
         context.effect(Effect::RunCommand(line.to_owned()));
     }
 
-    pub fn type_key(&self, context: &mut Context, key: KeyEvent) {
+    pub fn type_key(&self, context: &mut ChatContext, key: KeyEvent) {
         context.effect(Effect::TypeIn(keys::key_bytes(key)));
     }
 
-    pub fn type_text(&self, context: &mut Context, text: &str) {
+    pub fn type_text(&self, context: &mut ChatContext, text: &str) {
         context.effect(Effect::TypeIn(text.into()));
     }
 
-    pub fn receive(&mut self, context: &mut Context, bytes: &[u8]) {
+    pub fn receive(&mut self, context: &mut ChatContext, bytes: &[u8]) {
         let Some(command) = &mut self.running else { return };
         let text = command.output.push(bytes);
         if command.output.total_bytes() <= MOST_DRAWN {
@@ -93,7 +93,7 @@ impl Shell {
     }
 
     /// No exit code means that the user has stopped it.
-    pub fn end(&mut self, context: &mut Context, exit_code: Option<i64>) {
+    pub fn end(&mut self, context: &mut ChatContext, exit_code: Option<i64>) {
         let Some(command) = self.running.take() else { return };
         let mut update = match exit_code {
             Some(code) => json!({"exitStatus": {"exitCode": code}}),
@@ -123,8 +123,12 @@ impl Shell {
         self.unread_reports.extend(self.reports.drain(..count.min(self.reports.len())));
     }
 
+    /// If the agent has lost the message that carried them, they go with the next prompt.
     pub fn settle_reports(&mut self, is_lost: bool) {
-        self.reports.splice(..0, self.unread_reports.drain(..).filter(|_| is_lost));
+        let unread = std::mem::take(&mut self.unread_reports);
+        if is_lost {
+            self.reports.splice(..0, unread);
+        }
     }
 
     /// The oldest reports have reached the agent.

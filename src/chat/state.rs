@@ -19,9 +19,9 @@ use super::{
     briefing::Briefing,
     composer::{Composer, Panel},
     connection::{Connection, Phase},
-    context::Context,
-    effect::{Effect, Place, Request},
-    questions::{Paging, Questions},
+    context::ChatContext,
+    effect::{Effect, ProjectLabel, UiRequest},
+    questions::{QuestionPages, Questions},
     shell::Shell,
 };
 
@@ -41,7 +41,7 @@ pub enum Focus {
 #[derive(Clone, Copy, Default)]
 pub struct Geometry {
     pub draft_width: usize,
-    pub question: Paging,
+    pub question: QuestionPages,
 }
 
 pub struct Chat {
@@ -50,18 +50,18 @@ pub struct Chat {
     questions: Questions,
     shell: Shell,
     briefing: Option<Briefing>,
-    context: Context,
+    context: ChatContext,
     focus: Focus,
     geometry: Geometry,
-    place: Place,
+    project: ProjectLabel,
 }
 
 impl Chat {
     /// Begins the handshake. The agent's process is to be running when the effects are carried out.
     pub fn start(mut connection: Connection, composer: Composer) -> Self {
-        let mut context = Context::new();
+        let mut context = ChatContext::new();
         connection.initialize(&mut context);
-        context.effect(Effect::FindPlace);
+        context.effect(Effect::FindProject);
         Self {
             connection,
             composer,
@@ -71,7 +71,7 @@ impl Chat {
             context,
             focus: Focus::Draft,
             geometry: Geometry::default(),
-            place: Place::default(),
+            project: ProjectLabel::default(),
         }
     }
 
@@ -95,7 +95,7 @@ impl Chat {
         self.briefing.as_ref()
     }
 
-    pub fn context(&self) -> &Context {
+    pub fn context(&self) -> &ChatContext {
         &self.context
     }
 
@@ -111,8 +111,8 @@ impl Chat {
         self.connection.phase()
     }
 
-    pub fn place(&self) -> &Place {
-        &self.place
+    pub fn project(&self) -> &ProjectLabel {
+        &self.project
     }
 
     /// Who does what and where, for someone who is looking at another window.
@@ -127,7 +127,7 @@ impl Chat {
         };
         // An agent may call itself anything, and must not push the rest out of a tab.
         let name: String = self.connection.name().chars().take(40).collect();
-        format!("{name} {state} in {}", self.place.project)
+        format!("{name} {state} in {}", self.project.name)
     }
 
     /// Whether a spinner turns.
@@ -191,7 +191,7 @@ impl Chat {
         self.context.take_effects()
     }
 
-    pub fn take_requests(&mut self) -> Vec<Request> {
+    pub fn take_requests(&mut self) -> Vec<UiRequest> {
         self.context.take_requests()
     }
 

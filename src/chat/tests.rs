@@ -19,11 +19,11 @@ use toolfold_core::Layout;
 use super::{
     composer::Composer,
     connection::{Connection, Goal, Preferences},
-    effect::{Effect, Request},
-    screen::{cache::Cache, frame::frame},
+    effect::{Effect, UiRequest},
+    screen::{cache::LiveRowCache, frame::frame},
     state::{Chat, Geometry},
 };
-use crate::{output::look::Look, terminal::inline::Frame};
+use crate::{output::look::Look, terminal::inline::LiveArea};
 
 struct Test {
     chat: Chat,
@@ -31,7 +31,7 @@ struct Test {
     asked: Value,
     size: (usize, usize),
     effects: Vec<Effect>,
-    requests: Vec<Request>,
+    requests: Vec<UiRequest>,
 }
 
 impl Test {
@@ -53,7 +53,7 @@ impl Test {
     }
 
     /// All requests so far.
-    fn requests(&mut self) -> &[Request] {
+    fn requests(&mut self) -> &[UiRequest] {
         self.requests.extend(self.chat.take_requests());
         &self.requests
     }
@@ -159,9 +159,9 @@ impl Test {
         self.draw();
     }
 
-    fn frame(&self, size: (usize, usize)) -> (Frame, Geometry) {
+    fn frame(&self, size: (usize, usize)) -> (LiveArea, Geometry) {
         let look = Look { layout: Layout::new(size.0).syntax(false), color: true, ascii: false };
-        frame(&self.chat, &look, &look.layout, size, &mut Cache::default())
+        frame(&self.chat, &look, &look.layout, size, &mut LiveRowCache::default())
     }
 
     /// What has settled, and the live area.

@@ -130,8 +130,8 @@ pub fn stdin_file() -> Option<std::fs::File> {
 /// Bypasses the line buffer of standard output, which would cut a frame in two at its last
 /// newline and make it flicker.
 pub fn unbuffered(out: io::StdoutLock<'_>) -> impl io::Write {
-    struct Direct<'a>(io::StdoutLock<'a>);
-    impl io::Write for Direct<'_> {
+    struct UnbufferedStdout<'a>(io::StdoutLock<'a>);
+    impl io::Write for UnbufferedStdout<'_> {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             self.0.flush()?;
             Ok(rustix::io::write(&self.0, bytes)?)
@@ -141,7 +141,7 @@ pub fn unbuffered(out: io::StdoutLock<'_>) -> impl io::Write {
             self.0.flush()
         }
     }
-    Direct(out)
+    UnbufferedStdout(out)
 }
 
 /// A command for a program that the user has named.
@@ -178,7 +178,10 @@ pub fn end_family(child: u32, grace: Duration) {
     let listing = String::from_utf8_lossy(&listing);
     let numbers: Vec<u32> = listing.split_whitespace().flat_map(str::parse).collect();
     let (mut family, mut at) = (vec![child], 0);
-    while let Some(&parent) = family.get(at).filter(|_| at <= numbers.len()) {
+    // The bound ends the walk if reused ids make the listing a circle.
+    while at <= numbers.len()
+        && let Some(&parent) = family.get(at)
+    {
         family.extend(numbers.chunks_exact(2).filter(|ids| ids[1] == parent).map(|ids| ids[0]));
         at += 1;
     }
@@ -195,16 +198,17 @@ pub fn end_family(child: u32, grace: Duration) {
 }
 
 /// The process group that a child leads. It does not outlive this value, nor this program.
-pub struct Group {
+pub struct ProcessGroup {
     id: Option<Pid>,
     /// A shell that ends the group if this program is killed. It notices by its input closing.
     watchdog: Option<Child>,
 }
 
-impl Group {
+impl ProcessGroup {
     pub fn led_by(child: u32) -> Self {
         const WATCH: &str = r#"read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0""#;
-        let id = Pid::from_raw(child as i32).filter(|_| child > 1);
+        // A signal to group 1 would go to every process.
+        let id = if child > 1 { Pid::from_raw(child as i32) } else { None };
         let mut watchdog = Command::new("/bin/sh");
         watchdog
             .args(["-c", WATCH, &child.to_string()])
@@ -223,7 +227,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         let _ = self.id.map(|id| process::kill_process_group(id, process::Signal::KILL));
         if let Some(watchdog) = &mut self.watchdog {

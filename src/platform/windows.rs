@@ -21,7 +21,7 @@ pub const EDITOR: &str = "notepad";
 /// How often the console is looked at.
 const POLL: Duration = Duration::from_millis(100);
 
-/// A console prints them as text until it is told otherwise, which asking does.
+/// A console prints them as text by default. crossterm's check for support turns them on.
 pub fn enable_escape_sequences() {
     crossterm::ansi_support::supports_ansi();
 }
@@ -93,7 +93,7 @@ pub fn in_own_group(command: &mut Command) -> &mut Command {
     command
 }
 
-/// There is none: the console gives keys, and not bytes.
+/// It cannot be made on Windows, whose console gives keys and not bytes.
 pub enum Keyboard {}
 
 impl Keyboard {
@@ -111,12 +111,12 @@ impl Keyboard {
 }
 
 pub fn end_family(child: u32, _: Duration) {
-    drop(Group(child));
+    drop(ProcessGroup(child));
 }
 
-pub struct Group(u32);
+pub struct ProcessGroup(u32);
 
-impl Group {
+impl ProcessGroup {
     pub fn led_by(child: u32) -> Self {
         Self(child)
     }
@@ -130,7 +130,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.terminate();
     }

@@ -17,7 +17,7 @@ use crate::{
     platform::{self, Signal},
     terminal::{
         self, Guard, Mode,
-        inline::{FRAME, Frame, Inline, SPIN},
+        inline::{FRAME, Inline, LiveArea, SPIN},
     },
     threads::{self, Chunk},
 };
@@ -90,7 +90,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
         is_dirty = start.elapsed() < next_frame && !screen.has_backlog();
         if !is_dirty {
             let rows = renderer.layout(&layout).live(&feed.sink, rows - 1);
-            screen.draw(Frame { rows, cursor: None })?;
+            screen.draw(LiveArea { rows, cursor: None })?;
             next_frame = start.elapsed() + FRAME;
         }
     }

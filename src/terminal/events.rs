@@ -50,7 +50,7 @@ fn read_batch() -> io::Result<Vec<Event>> {
     while batch.is_empty() || event::poll(burst_time(&batch))? {
         match event::read()? {
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
-            // It comes as a signal too, and here it would pass for something that the user did.
+            // A resize also arrives as a signal. As an event it would count as a key press.
             Event::Resize(..) => {}
             event => batch.push(event),
         }

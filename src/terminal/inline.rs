@@ -22,7 +22,7 @@ pub const SPIN: Duration = Duration::from_millis(100);
 const ERASE_DOWN: &str = "\r\x1b[2K\x1b[C\x1b[J\r";
 
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Frame {
+pub struct LiveArea {
     pub rows: Vec<Row>,
     /// Where to show the real cursor, as row and column. Only empty rows may be above it, since
     /// those alone are sure not to be rewrapped.
@@ -33,7 +33,7 @@ pub struct Inline {
     color: bool,
     /// Rows that wait to be written for good.
     settled: RowWriter,
-    shown: Frame,
+    shown: LiveArea,
     is_stale: bool,
 }
 
@@ -41,7 +41,7 @@ impl Inline {
     /// `fills_terminal` says that rows are laid out for the terminal's own width.
     pub fn new(color: bool, fills_terminal: bool) -> Self {
         let settled = RowWriter::new(color).in_raw_mode().terminal_wraps(fills_terminal);
-        Self { color, settled, shown: Frame::default(), is_stale: false }
+        Self { color, settled, shown: LiveArea::default(), is_stale: false }
     }
 
     /// Adds rows that the next [`draw`](Self::draw) writes above the live area, for good.
@@ -60,22 +60,22 @@ impl Inline {
     }
 
     /// Writes what has settled and replaces the live area, if anything has changed.
-    pub fn draw(&mut self, frame: Frame) -> io::Result<()> {
+    pub fn draw(&mut self, frame: LiveArea) -> io::Result<()> {
         let settled = self.settled.take();
         self.write(&settled, frame)
     }
 
     /// Replaces the live area, and leaves what has settled for a later frame.
-    pub fn redraw(&mut self, frame: Frame) -> io::Result<()> {
+    pub fn redraw(&mut self, frame: LiveArea) -> io::Result<()> {
         self.write("", frame)
     }
 
     /// Writes what has settled and removes the live area, before something else uses the terminal.
     pub fn clear(&mut self) -> io::Result<()> {
-        self.draw(Frame::default())
+        self.draw(LiveArea::default())
     }
 
-    fn write(&mut self, settled: &str, frame: Frame) -> io::Result<()> {
+    fn write(&mut self, settled: &str, frame: LiveArea) -> io::Result<()> {
         let is_stale = std::mem::take(&mut self.is_stale);
         if settled.is_empty() && frame == self.shown && !is_stale {
             return Ok(());
@@ -84,7 +84,7 @@ impl Inline {
     }
 
     /// The output that leads from the frame on the screen to this one.
-    fn update(&mut self, settled: &str, frame: Frame) -> String {
+    fn update(&mut self, settled: &str, frame: LiveArea) -> String {
         let mut out = String::from("\x1b[?2026h\x1b[?25l");
         up(self.shown.cursor.map_or(0, |cursor| cursor.0), &mut out);
         out.push_str(ERASE_DOWN);
@@ -134,8 +134,8 @@ mod tests {
     fn leftovers(columns: usize, rows: usize) -> Vec<Vec<String>> {
         let mut inline = Inline::new(false, true);
         let live = vec![Row::styled(&"live ".repeat(7), Style::PLAIN); 4];
-        let first = inline.update("before\r\n", Frame { rows: live, cursor: None });
-        let second = inline.update("after\r\n", Frame::default());
+        let first = inline.update("before\r\n", LiveArea { rows: live, cursor: None });
+        let second = inline.update("after\r\n", LiveArea::default());
         let cuts = first.match_indices(['\r', '\n', '\x1b']).map(|(at, _)| at + 1);
         cuts.map(|cut| {
             let mut terminal = avt::Terminal::with_scrollback(40, 10, None).unwrap();

@@ -24,7 +24,7 @@ pub struct KeyDecoder {
 }
 
 impl KeyDecoder {
-    /// Whether only time can tell if the last byte was the Esc key.
+    /// Whether the last byte is an escape byte, which is the Esc key if nothing follows in time.
     pub fn may_hold_escape(&self) -> bool {
         self.pending == [ESCAPE]
     }
@@ -108,7 +108,7 @@ fn simplified(sequence: &[u8]) -> Option<Vec<u8>> {
     Some(format!("\x1b[{key};{modifiers}u").into_bytes())
 }
 
-/// A terminal that tells all keys apart must not take away the synonyms that fingers know.
+/// Keeps synonyms such as Ctrl+M for Enter, also on a terminal that tells the two apart.
 fn traditional(key: KeyEvent) -> KeyEvent {
     match (key.code, key.modifiers) {
         (KeyCode::Char('['), KeyModifiers::CONTROL) => KeyCode::Esc.into(),

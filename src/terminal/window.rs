@@ -28,7 +28,7 @@ pub(super) fn restored_title() -> &'static str {
     ours.map_or("", |_| "\x1b]2;\x1b\\\x1b[23;2t")
 }
 
-/// Terminals have three ways, and some know two, so only one is used. Others ignore it.
+/// There are three sequences for this. Only one is sent, since some terminals would show two.
 pub(super) fn notification(text: &str, variable: impl Fn(&str) -> Option<String>) -> String {
     let (text, term) = (harmless(text), variable("TERM").unwrap_or_default());
     let sequence = if term.contains("kitty") || variable("KITTY_WINDOW_ID").is_some() {

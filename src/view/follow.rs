@@ -11,7 +11,7 @@ const FINGERPRINT: usize = 256;
 
 /// What has happened to a file since it was last read.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum FileUpdate {
     None,
     Grown,
     /// What was read is no longer in it. The follower is now at the start of the new content.
@@ -60,7 +60,7 @@ impl Follower {
     }
 
     /// Looks at the file once, without waiting.
-    pub fn check(&mut self) -> io::Result<Change> {
+    pub fn check(&mut self) -> io::Result<FileUpdate> {
         let open = self.store.metadata()?;
         let at_path = self.path.as_ref().and_then(|path| File::open(path).ok());
         let successor = at_path
@@ -68,9 +68,9 @@ impl Follower {
         if successor.is_some() || !self.still_holds_what_was_read() {
             let store = successor.map_or_else(|| self.store.clone(), Store::new);
             *self = Self::new(store, self.path.take());
-            return Ok(Change::Replaced);
+            return Ok(FileUpdate::Replaced);
         }
-        Ok(if open.len() > self.offset { Change::Grown } else { Change::None })
+        Ok(if open.len() > self.offset { FileUpdate::Grown } else { FileUpdate::None })
     }
 
     fn still_holds_what_was_read(&self) -> bool {
@@ -95,16 +95,16 @@ mod tests {
         let mut file = Follower::new(Store::new(File::open(&path).unwrap()), Some(path.clone()));
         assert_eq!(file.read().unwrap(), b"one");
         let mut next = || (file.check().unwrap(), String::from_utf8(file.read().unwrap()).unwrap());
-        assert_eq!(next(), (Change::None, String::new()));
+        assert_eq!(next(), (FileUpdate::None, String::new()));
 
         fs::write(&path, "one two").unwrap();
-        assert_eq!(next(), (Change::Grown, " two".into()));
+        assert_eq!(next(), (FileUpdate::Grown, " two".into()));
         fs::write(&path, "six two").unwrap();
-        assert_eq!(next(), (Change::Replaced, "six two".into()));
+        assert_eq!(next(), (FileUpdate::Replaced, "six two".into()));
         fs::write(&path, "six").unwrap();
-        assert_eq!(next(), (Change::Replaced, "six".into()));
+        assert_eq!(next(), (FileUpdate::Replaced, "six".into()));
         fs::write(&other, "six").unwrap();
         fs::rename(&other, &path).unwrap();
-        assert_eq!(next(), (Change::Replaced, "six".into()));
+        assert_eq!(next(), (FileUpdate::Replaced, "six".into()));
     }
 }

@@ -14,7 +14,7 @@ use std::{
 use toolfold_agents::internal::input::{Backing, CHUNK, Store};
 use toolfold_core::{Block, Transcript, internal::Archive};
 
-use super::follow::{Change, Follower};
+use super::follow::{FileUpdate, Follower};
 use crate::{
     error::{Result, ResultExt},
     input::{Feed, Rereadable},
@@ -26,11 +26,11 @@ use crate::{
 const POLL: Duration = Duration::from_millis(100);
 /// How often progress is reported.
 const REPORT: Duration = Duration::from_millis(50);
-/// The first reports come at once, so that the first screen does.
+/// Up to this offset every chunk is reported at once, so that the first screen appears early.
 const EAGER_BYTES: u64 = 8 * CHUNK as u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum ReadProgress {
     /// This many per cent have been read.
     Reading(u8),
     /// All there is has been read, and more may come.
@@ -38,20 +38,20 @@ pub enum Progress {
     Done,
 }
 
-pub enum Update {
+pub enum IndexUpdate {
     /// Blocks to add for good, and those that stand after them for now.
-    Read { settled: Archive, live: Vec<Block>, progress: Progress, warnings: Vec<String> },
+    Read { settled: Archive, live: Vec<Block>, progress: ReadProgress, warnings: Vec<String> },
     /// The file was truncated or replaced, and is read again.
     Restart,
 }
 
 /// The file that holds what has been read, and its path if it has one.
-type Kept = Arc<Mutex<Option<(Store, Option<PathBuf>)>>>;
+type SharedStore = Arc<Mutex<Option<(Store, Option<PathBuf>)>>>;
 
 /// Dropping it stops the thread.
 pub struct Indexer {
-    updates: Receiver<Result<Update>>,
-    kept: Kept,
+    updates: Receiver<Result<IndexUpdate>>,
+    kept: SharedStore,
     is_wanted: Arc<AtomicBool>,
 }
 
@@ -59,7 +59,7 @@ impl Indexer {
     pub fn spawn(origin: Rereadable, name: &str, follow: bool, wake: Wake) -> Self {
         let (sender, updates) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
-        let kept = Kept::default();
+        let kept = SharedStore::default();
         let mut worker = Worker {
             settled: Archive::default(),
             name: name.to_owned(),
@@ -79,13 +79,13 @@ impl Indexer {
         Self { updates, kept, is_wanted }
     }
 
-    /// The input so far, for a second reader.
+    /// The input that has been read so far, for a report to read again.
     pub fn origin(&self) -> Option<Rereadable> {
         let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner).clone();
         kept.map(|(store, path)| Rereadable::File(store, path))
     }
 
-    pub fn updates(&self) -> impl Iterator<Item = Result<Update>> {
+    pub fn updates(&self) -> impl Iterator<Item = Result<IndexUpdate>> {
         self.updates.try_iter()
     }
 }
@@ -101,14 +101,14 @@ struct Worker {
     settled: Archive,
     name: String,
     follow: bool,
-    sender: Sender<Result<Update>>,
+    sender: Sender<Result<IndexUpdate>>,
     wake: Wake,
-    kept: Kept,
+    kept: SharedStore,
     is_wanted: Arc<AtomicBool>,
 }
 
 impl Worker {
-    fn send(&self, update: Result<Update>) {
+    fn send(&self, update: Result<IndexUpdate>) {
         let _ = self.sender.send(update);
         (self.wake)();
     }
@@ -120,14 +120,20 @@ impl Worker {
         Ok(())
     }
 
-    fn report(&mut self, feed: &mut Feed, progress: Progress) {
+    fn report(&mut self, feed: &mut Feed, progress: ReadProgress) {
         let mut settled = std::mem::take(&mut self.settled);
         settled.extend(feed.sink.take_settled());
-        let live = match feed.preview().filter(|_| progress == Progress::Waiting) {
+        let preview = if progress == ReadProgress::Waiting { feed.preview() } else { None };
+        let live = match preview {
             Some(mut preview) => [preview.take_settled(), preview.live()].concat(),
             None => feed.sink.live(),
         };
-        self.send(Ok(Update::Read { settled, live, progress, warnings: feed.take_warnings() }));
+        self.send(Ok(IndexUpdate::Read {
+            settled,
+            live,
+            progress,
+            warnings: feed.take_warnings(),
+        }));
     }
 
     fn keep(&self, store: &Store, path: Option<PathBuf>) {
@@ -157,12 +163,12 @@ impl Worker {
             }
             is_behind = reported.elapsed() < REPORT;
             if !is_behind {
-                self.report(&mut feed, Progress::Waiting);
+                self.report(&mut feed, ReadProgress::Waiting);
                 reported = Instant::now();
             }
         }
         feed.finish()?;
-        self.report(&mut feed, Progress::Done);
+        self.report(&mut feed, ReadProgress::Done);
         Ok(())
     }
 
@@ -178,12 +184,12 @@ impl Worker {
             self.read_to_end(&mut file, &mut feed)?;
             if !self.follow {
                 feed.finish()?;
-                self.report(&mut feed, Progress::Done);
+                self.report(&mut feed, ReadProgress::Done);
                 break;
             }
-            self.report(&mut feed, Progress::Waiting);
-            if self.wait_for_change(&mut file)? == Change::Replaced {
-                self.send(Ok(Update::Restart));
+            self.report(&mut feed, ReadProgress::Waiting);
+            if self.wait_for_change(&mut file)? == FileUpdate::Replaced {
+                self.send(Ok(IndexUpdate::Restart));
                 feed = new_feed(self, &file);
             }
         }
@@ -200,17 +206,17 @@ impl Worker {
             }
             if file.offset() <= EAGER_BYTES || reported.elapsed() >= REPORT {
                 let percent = file.percent().with_context(|| self.unreadable())?;
-                self.report(feed, Progress::Reading(percent));
+                self.report(feed, ReadProgress::Reading(percent));
                 reported = Instant::now();
             }
         }
         Ok(())
     }
 
-    /// Returns [`Change::None`] only once the viewer has been closed.
-    fn wait_for_change(&self, file: &mut Follower) -> Result<Change> {
-        let mut change = Change::None;
-        while change == Change::None && self.is_wanted() {
+    /// Returns [`FileUpdate::None`] only once the viewer has been closed.
+    fn wait_for_change(&self, file: &mut Follower) -> Result<FileUpdate> {
+        let mut change = FileUpdate::None;
+        while change == FileUpdate::None && self.is_wanted() {
             std::thread::sleep(POLL);
             change = file.check().with_context(|| self.unreadable())?;
         }

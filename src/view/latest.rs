@@ -7,15 +7,15 @@ use std::{io, path::PathBuf, sync::Arc};
 use crossterm::event::{Event, KeyCode, KeyModifiers};
 use toolfold_core::{Row, Style};
 
-use self::watch::Latest;
+use self::watch::LatestWatcher;
 use super::{
     EventLoop, Exit, Viewer, cells,
-    viewer::{self, Screen},
+    viewer::{self, FullScreen},
 };
 use crate::{conversations, error::Result, input::Source, output::look::Look, terminal};
 
 pub(super) fn follow(event_loop: &mut EventLoop, directory: PathBuf) -> Result<Option<Exit>> {
-    let mut latest = Latest::watch(directory, Arc::new(event_loop.waker()));
+    let mut latest = LatestWatcher::watch(directory, Arc::new(event_loop.waker()));
     let (mut screen, mut shown) = (viewer::screen()?, None::<(PathBuf, Viewer)>);
     loop {
         if let Some(saved) = latest.current() {
@@ -51,7 +51,7 @@ pub(super) fn follow(event_loop: &mut EventLoop, directory: PathBuf) -> Result<O
     }
 }
 
-fn draw_waiting(screen: &mut Screen, look: &Look) -> io::Result<()> {
+fn draw_waiting(screen: &mut FullScreen, look: &Look) -> io::Result<()> {
     let text = Row::styled("Waiting for a conversation in this directory; q leaves", Style::DIM);
     let rows = look.layout.clone().width(terminal::size().0).wrap(&text);
     screen.draw(|frame| {

@@ -9,11 +9,11 @@ mod tests;
 
 use toolfold_core::{
     Action, Conversation, Landmark, Layout,
-    internal::{Archive, Direction, Paging, Place, Scope, Supply},
+    internal::{Archive, Direction, Loading, Paging, RowRef, Scope},
 };
 
-use self::reports::Shown;
-use super::index::{Progress, Update};
+use self::reports::ShownReport;
+use super::index::{IndexUpdate, ReadProgress};
 use crate::{output::look::Look, report::Page};
 
 /// What a key asks of the program around the pager.
@@ -27,7 +27,7 @@ pub enum Reaction {
     Suspend,
 }
 
-enum Mode {
+enum PagerMode {
     Reading,
     Help,
     /// Typing a pattern.
@@ -42,17 +42,17 @@ enum Mode {
 pub struct Pager {
     name: String,
     look: Look,
-    /// It goes on growing while a report is `shown` in its place.
+    /// It still receives blocks while a report covers it.
     conversation: Conversation,
-    shown: Option<Shown>,
+    shown: Option<ShownReport>,
     size: (usize, usize),
-    mode: Mode,
+    mode: PagerMode,
     /// What is searched for. Empty for nothing.
     pattern: String,
-    progress: Progress,
-    /// The answer to the last key.
+    progress: ReadProgress,
+    /// What the status row says about the last key, such as that nothing was found.
     message: Option<String>,
-    /// What the program around the pager has to say.
+    /// A lasting notice from the caller, for the status row.
     alert: Option<&'static str>,
     warnings: Vec<String>,
 }
@@ -65,9 +65,9 @@ impl Pager {
             shown: None,
             look,
             size,
-            mode: Mode::Reading,
+            mode: PagerMode::Reading,
             pattern: String::new(),
-            progress: Progress::Reading(0),
+            progress: ReadProgress::Reading(0),
             message: None,
             alert: None,
             warnings: Vec::new(),
@@ -81,7 +81,7 @@ impl Pager {
 
     fn start_afresh(&mut self) {
         self.conversation = self.empty_widget(self.look.layout.clone());
-        self.conversation.viewport().receive(Archive::default(), Vec::new(), Supply::Flood);
+        self.conversation.viewport().receive(Archive::default(), Vec::new(), Loading::Bulk);
     }
 
     fn empty_widget(&self, layout: Layout) -> Conversation {
@@ -118,7 +118,7 @@ impl Pager {
     pub fn seek(&mut self, block: usize, text: &str) {
         self.set_pattern(text.to_owned());
         self.conversation.act(Action::Start);
-        self.mode = Mode::Seeking(block);
+        self.mode = PagerMode::Seeking(block);
     }
 
     /// The warnings about the input. The status row only counts them.
@@ -131,22 +131,22 @@ impl Pager {
         self.size.1.saturating_sub(1).max(1)
     }
 
-    pub fn receive(&mut self, update: Update) {
+    pub fn receive(&mut self, update: IndexUpdate) {
         match update {
-            Update::Read { settled, live, progress, warnings } => {
-                let supply = match progress {
-                    Progress::Reading(..100) => Supply::Flood,
-                    Progress::Reading(_) => Supply::Trickle,
-                    Progress::Waiting | Progress::Done => Supply::CaughtUp,
+            IndexUpdate::Read { settled, live, progress, warnings } => {
+                let loading = match progress {
+                    ReadProgress::Reading(..100) => Loading::Bulk,
+                    ReadProgress::Reading(_) => Loading::Finishing,
+                    ReadProgress::Waiting | ReadProgress::Done => Loading::Idle,
                 };
-                self.conversation.viewport().receive(settled, live, supply);
+                self.conversation.viewport().receive(settled, live, loading);
                 self.progress = progress;
                 self.warnings.extend(warnings);
             }
-            Update::Restart => {
+            IndexUpdate::Restart => {
                 self.start_afresh();
                 self.warnings.clear();
-                (self.shown, self.mode) = (None, Mode::Reading);
+                (self.shown, self.mode) = (None, PagerMode::Reading);
                 self.message = Some("The file was replaced, and has been read again".to_owned());
             }
         }
@@ -163,24 +163,24 @@ impl Pager {
     /// Whether [`work`](Self::work) should be called again without waiting for a key.
     pub fn is_busy(&self) -> bool {
         let front = self.shown.as_ref().map_or(&self.conversation, |shown| &shown.widget);
-        matches!(self.mode, Mode::Searching) && front.position().is_busy
+        matches!(self.mode, PagerMode::Searching) && front.position().is_busy
     }
 
     /// Goes on with a search for a short while.
     pub fn work(&mut self) {
         // The blocks after it are waited for too, or the hit would land on the last row.
-        if let Mode::Seeking(block) = self.mode
+        if let PagerMode::Seeking(block) = self.mode
             && (block + self.height() < self.conversation.position().settled
-                || self.progress == Progress::Done)
+                || self.progress == ReadProgress::Done)
         {
-            self.conversation.viewport().go_to(Place::of_block(block));
+            self.conversation.viewport().go_to(RowRef::of_block(block));
             let block = self.conversation.position().cursor.block;
             let has_begun = self.conversation.viewport().begin_search_at(block);
-            self.mode = if has_begun { Mode::Searching } else { Mode::Reading };
+            self.mode = if has_begun { PagerMode::Searching } else { PagerMode::Reading };
         }
-        if let Mode::Searching = self.mode {
+        if let PagerMode::Searching = self.mode {
             let Some(is_found) = self.front().viewport().go_on_searching() else { return };
-            self.mode = Mode::Reading;
+            self.mode = PagerMode::Reading;
             if !is_found {
                 self.message = Some(format!("No match for {} from here on", self.pattern));
             }
@@ -214,7 +214,7 @@ impl Pager {
     /// In steps, unlike [`Action::NextMatch`], so that a gigabyte never blocks a key.
     fn search(&mut self, direction: Direction) {
         if self.front().viewport().begin_search(direction) {
-            self.mode = Mode::Searching;
+            self.mode = PagerMode::Searching;
             self.work();
         } else {
             self.message = Some("Type / and some text first".to_owned());

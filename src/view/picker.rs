@@ -20,7 +20,7 @@ use crate::{
     search::hit::Hit,
 };
 
-pub enum Choice {
+pub enum Picked {
     View(Saved, Option<Box<Hit>>),
     Resume(Saved),
     Suspend,
@@ -84,7 +84,7 @@ impl Picker {
         self.filter.directory.is_none()
     }
 
-    pub fn input(&mut self, event: &Event) -> Option<Choice> {
+    pub fn input(&mut self, event: &Event) -> Option<Picked> {
         let before = (self.typed.text.clone(), self.is_everywhere());
         let mut selected = self.selected;
         match event {
@@ -99,7 +99,7 @@ impl Picker {
                     (KeyCode::Enter, _) => {
                         let (saved, hits) = self.current()?;
                         let choice =
-                            Choice::View(saved.clone(), hits.get(self.hit).cloned().map(Box::new));
+                            Picked::View(saved.clone(), hits.get(self.hit).cloned().map(Box::new));
                         self.chosen = Some(saved.path.clone());
                         return Some(choice);
                     }
@@ -108,11 +108,11 @@ impl Picker {
                     }
                     (KeyCode::Left, _) => self.hit = self.hit.saturating_sub(1),
                     (KeyCode::Char('r'), true) => {
-                        return Some(Choice::Resume(self.current()?.0.clone()));
+                        return Some(Picked::Resume(self.current()?.0.clone()));
                     }
-                    (KeyCode::Char('z'), true) => return Some(Choice::Suspend),
+                    (KeyCode::Char('z'), true) => return Some(Picked::Suspend),
                     (KeyCode::Esc, _) | (KeyCode::Char('c' | 'd'), true) => {
-                        return Some(Choice::Quit);
+                        return Some(Picked::Quit);
                     }
                     (KeyCode::Down, _) | (KeyCode::Char('n'), true) => selected += 1,
                     (KeyCode::Up, _) | (KeyCode::Char('p'), true) => {

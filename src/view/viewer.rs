@@ -31,13 +31,13 @@ pub struct Viewer {
     /// Makes the report that the pager waits for.
     job: Option<Job>,
     wake: Wake,
-    screen: Screen,
+    screen: FullScreen,
 }
 
-pub type Screen = Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;
+pub type FullScreen = Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;
 
 /// An empty full screen, to draw on with ratatui.
-pub fn screen() -> io::Result<Screen> {
+pub fn screen() -> io::Result<FullScreen> {
     // Clearing through ratatui asks where the cursor is, which can block for seconds.
     terminal::write("\x1b[H\x1b[2J")?;
     Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(CHUNK, io::stdout())))

@@ -100,7 +100,9 @@ fn obeyed(text: &str) -> Vec<&str> {
     let (mut commands, mut resume) = (Vec::new(), None);
     for line in text.split(['\n', '\r']) {
         if let Some(end) = &resume {
-            resume = resume.clone().filter(|_| line != end);
+            if line == end {
+                resume = None;
+            }
         } else if let Some(token) = line.strip_prefix("::stop-commands::") {
             resume = Some(format!("::{token}::"));
         } else if line.trim_start().starts_with("::") || line.contains("##[") {

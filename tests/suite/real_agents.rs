@@ -109,8 +109,7 @@ fn work_with(agent: &str) {
     run.quit_having_drawn(&["Find the bug and fix it.", "✓ Read 2 files", "Fixed"]);
 
     let home = Home::new();
-    let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
-    let mut run = Run::start(&home, agent, "trouble", flags);
+    let mut run = Run::start(&home, agent, "trouble", flags_to_ask(agent));
     run.turn(0, is_idle);
     run.turn(1, |screen| screen.contains(".sh  3s") || screen.contains(".sh  4s"));
     run.terminal.press("\x1b");
@@ -194,15 +193,24 @@ fn is_steered(agent: &str) {
     assert_eq!(history.contains("Went straight."), queues, "{history}");
 }
 
-fn is_redirected(agent: &str) {
-    let home = Home::new();
+/// The flags with which the agent asks before a risky command.
+fn flags_to_ask(agent: &str) -> &'static [&'static str] {
+    if agent == "codex" { &["--mode", "workspace-write"] } else { &[] }
+}
+
+fn asking_to_remove_the_readme(home: &Home, agent: &str) -> Run {
     let threads = [
         ("Clean up", json!([running(agent, "call_1", "rm -f README.md"), {"text": "Went on."}])),
         ("Spare the readme", json!([{"text": "Kept."}])),
     ];
-    let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
-    let mut run = Run::scripted(&home, agent, &threads, flags);
+    let mut run = Run::scripted(home, agent, &threads, flags_to_ask(agent));
     run.terminal.press("Clean up\r");
+    run
+}
+
+fn is_redirected(agent: &str) {
+    let home = Home::new();
+    let mut run = asking_to_remove_the_readme(&home, agent);
     run.terminal.shows("No, do this instead");
     sleep(READING);
     run.terminal.press("\x1b[A\r");
@@ -216,13 +224,7 @@ fn is_redirected(agent: &str) {
 /// A rejection can end the turn with the message still unread.
 fn hears_a_message_that_crosses_an_approval(agent: &str) {
     let home = Home::new();
-    let threads = [
-        ("Clean up", json!([running(agent, "call_1", "rm -f README.md"), {"text": "Went on."}])),
-        ("Spare the readme", json!([{"text": "Kept."}])),
-    ];
-    let flags: &[&str] = if agent == "codex" { &["--mode", "workspace-write"] } else { &[] };
-    let mut run = Run::scripted(&home, agent, &threads, flags);
-    run.terminal.press("Clean up\r");
+    let mut run = asking_to_remove_the_readme(&home, agent);
     run.terminal.shows("needs approval");
     run.terminal.press("Spare the readme\r");
     run.terminal.shows("Spare the readme  steering");

@@ -17,13 +17,13 @@ const FEW_LINES: usize = 60;
 const MOST_LINE_BYTES: usize = 600;
 
 /// Old lines that were replaced by new ones. Either may be empty.
-pub(crate) struct Change {
+pub(crate) struct LineChange {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
-pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
-    let gap = trim(old, new, Change { old: 0..old.len(), new: 0..new.len() });
+pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<LineChange> {
+    let gap = trim(old, new, LineChange { old: 0..old.len(), new: 0..new.len() });
     if gap.old.len().min(gap.new.len()) <= FEW_LINES {
         return in_windows(old, new, WINDOW);
     }
@@ -40,12 +40,12 @@ pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
         .map(|(text, places)| places.iter().map(|&at| text[at]).collect::<Vec<_>>());
     // An empty change at the end, so that the lines after the last one are seen too.
     let [old_end, new_end] = [old_shared.len(), new_shared.len()];
-    let end = Change { old: old_end..old_end, new: new_end..new_end };
+    let end = LineChange { old: old_end..old_end, new: new_end..new_end };
     let (mut changes, mut rest, mut next) = (Vec::new(), gap, (0, 0));
     for change in in_windows(&old_shared, &new_shared, WINDOW).into_iter().chain([end]) {
         let same = old_places[next.0..change.old.start].iter().zip(&new_places[next.1..]);
         for (&old, &new) in same {
-            add(Change { old: rest.old.start..old, new: rest.new.start..new }, &mut changes);
+            add(LineChange { old: rest.old.start..old, new: rest.new.start..new }, &mut changes);
             (rest.old.start, rest.new.start) = (old + 1, new + 1);
         }
         next = (change.old.end, change.new.end);
@@ -54,9 +54,9 @@ pub(crate) fn lines(old: &[&str], new: &[&str]) -> Vec<Change> {
     changes
 }
 
-fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
+fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<LineChange> {
     let mut changes = Vec::new();
-    let mut rest = trim(old, new, Change { old: 0..old.len(), new: 0..new.len() });
+    let mut rest = trim(old, new, LineChange { old: 0..old.len(), new: 0..new.len() });
     while !rest.old.is_empty() && !rest.new.is_empty() {
         let window = |range: &Range<usize>| range.start..range.end.min(range.start + size);
         let mut ops =
@@ -74,7 +74,7 @@ fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
             let new = rest.new.start..rest.new.start + op.new_range().len();
             (rest.old.start, rest.new.start) = (old.end, new.end);
             if !matches!(op, DiffOp::Equal { .. }) {
-                add(Change { old, new }, &mut changes);
+                add(LineChange { old, new }, &mut changes);
             }
         }
         rest = trim(old, new, rest);
@@ -85,28 +85,28 @@ fn in_windows(old: &[&str], new: &[&str], size: usize) -> Vec<Change> {
 
 /// Makes the last lines a change, unless one of them is part of a change already. Returns whether
 /// it did. Neither text may be empty.
-pub(crate) fn change_last_line(old: &[&str], new: &[&str], changes: &mut Vec<Change>) -> bool {
+pub(crate) fn change_last_line(old: &[&str], new: &[&str], changes: &mut Vec<LineChange>) -> bool {
     let must_add = changes.last().is_none_or(|last| last.old.end < old.len());
     if must_add {
-        add(Change { old: old.len() - 1..old.len(), new: new.len() - 1..new.len() }, changes);
+        add(LineChange { old: old.len() - 1..old.len(), new: new.len() - 1..new.len() }, changes);
     }
     must_add
 }
 
 /// Where the text without a final newline only lacks lines at its end, its last line changes too.
-pub(crate) fn change_line_before_end(is_old_open: bool, changes: &mut Vec<Change>) {
-    let is_one_sided = |last: &mut Change| {
+pub(crate) fn change_line_before_end(is_old_open: bool, changes: &mut Vec<LineChange>) {
+    let is_one_sided = |last: &mut LineChange| {
         let open = if is_old_open { &last.old } else { &last.new };
         open.is_empty() && last.old.start.min(last.new.start) > 0
     };
-    if let Some(Change { old, new }) = changes.pop_if(is_one_sided) {
-        add(Change { old: old.start - 1..old.end, new: new.start - 1..new.end }, changes);
+    if let Some(LineChange { old, new }) = changes.pop_if(is_one_sided) {
+        add(LineChange { old: old.start - 1..old.end, new: new.start - 1..new.end }, changes);
     }
 }
 
 /// Leaves out the lines that are the same at both ends, so that no window is spent on them.
-fn trim(old: &[&str], new: &[&str], mut gap: Change) -> Change {
-    let open = |gap: &Change| !gap.old.is_empty() && !gap.new.is_empty();
+fn trim(old: &[&str], new: &[&str], mut gap: LineChange) -> LineChange {
+    let open = |gap: &LineChange| !gap.old.is_empty() && !gap.new.is_empty();
     while open(&gap) && old[gap.old.start] == new[gap.new.start] {
         gap.old.start += 1;
         gap.new.start += 1;
@@ -118,7 +118,7 @@ fn trim(old: &[&str], new: &[&str], mut gap: Change) -> Change {
     gap
 }
 
-fn add(change: Change, changes: &mut Vec<Change>) {
+fn add(change: LineChange, changes: &mut Vec<LineChange>) {
     match changes.last_mut() {
         _ if change.old.is_empty() && change.new.is_empty() => {}
         Some(last) if last.old.end == change.old.start && last.new.end == change.new.start => {
@@ -176,7 +176,7 @@ fn tokens(line: &str) -> Vec<&str> {
 mod tests {
     use super::*;
 
-    fn patched<'a>(old: &[&'a str], new: &[&'a str], changes: &[Change]) -> Vec<&'a str> {
+    fn patched<'a>(old: &[&'a str], new: &[&'a str], changes: &[LineChange]) -> Vec<&'a str> {
         let (mut out, mut at) = (Vec::new(), 0);
         for change in changes {
             out.extend(&old[at..change.old.start]);

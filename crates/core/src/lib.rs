@@ -95,8 +95,8 @@ pub mod internal {
     pub use crate::widget::{
         Paging,
         archive::Archive,
-        document::{Direction, Place},
-        viewport::{Position, Supply, Viewport},
+        document::{Direction, RowRef},
+        viewport::{Loading, ViewStatus, Viewport},
     };
     pub use crate::{
         digest::{

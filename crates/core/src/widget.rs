@@ -16,7 +16,7 @@ use ratatui_core::{buffer::Buffer, layout::Rect, widgets::Widget};
 
 use self::{
     document::Direction,
-    viewport::{Position, Viewport},
+    viewport::{ViewStatus, Viewport},
 };
 use crate::{Event, Item, Landmark, Layout, Transcript};
 
@@ -224,7 +224,7 @@ pub trait Paging {
     /// For what has no [`Action`], and for searching in steps.
     fn viewport(&mut self) -> MutexGuard<'_, Viewport>;
     /// Lays nothing out.
-    fn position(&self) -> Position;
+    fn position(&self) -> ViewStatus;
 }
 
 impl Paging for Conversation {
@@ -232,7 +232,7 @@ impl Paging for Conversation {
         self.current()
     }
 
-    fn position(&self) -> Position {
+    fn position(&self) -> ViewStatus {
         self.lock().position()
     }
 }

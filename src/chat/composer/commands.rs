@@ -1,7 +1,7 @@
 //! Our `/commands`, and how they share their names with the agent's.
 
 use crate::{
-    chat::connection::{Category, Named, Offer},
+    chat::connection::{Named, Offer, OptionCategory},
     report::Page,
 };
 
@@ -9,7 +9,7 @@ use crate::{
 const PREFIX: &str = "toolfold:";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Command {
+pub enum SlashCommand {
     Help,
     Mode,
     Model,
@@ -25,7 +25,7 @@ pub enum Command {
     Quit,
 }
 
-impl Command {
+impl SlashCommand {
     /// Whether it runs at once. Otherwise it waits behind what is queued, until the agent is idle.
     pub fn can_run(self, is_in_turn: bool) -> bool {
         match self {
@@ -42,21 +42,21 @@ impl Command {
     }
 }
 
-const OURS: [(&str, Command, &str); 14] = [
-    ("help", Command::Help, "Show the keys"),
-    ("mode", Command::Mode, "Choose what the agent may do without asking"),
-    ("model", Command::Model, "Choose the model"),
-    ("options", Command::Options, "Change any of the agent's options"),
-    ("queue", Command::Queue, "Send what follows after this turn, and not into it"),
-    ("new", Command::New, "Start a new conversation"),
-    ("resume", Command::Resume, "Go back to an earlier conversation"),
-    ("view", Command::View, "Open the conversation in the viewer"),
-    ("summary", Command::Report(Page::Summary), "Say what has changed and what still fails"),
-    ("diff", Command::Report(Page::Changes), "Show the net change to each file"),
-    ("briefing", Command::Briefing, "Show what --from hands over"),
-    ("login", Command::Login, "Sign in"),
-    ("restart", Command::Restart, "Restart the agent, in the same conversation"),
-    ("quit", Command::Quit, "Leave"),
+const OURS: [(&str, SlashCommand, &str); 14] = [
+    ("help", SlashCommand::Help, "Show the keys"),
+    ("mode", SlashCommand::Mode, "Choose what the agent may do without asking"),
+    ("model", SlashCommand::Model, "Choose the model"),
+    ("options", SlashCommand::Options, "Change any of the agent's options"),
+    ("queue", SlashCommand::Queue, "Send what follows after this turn, and not into it"),
+    ("new", SlashCommand::New, "Start a new conversation"),
+    ("resume", SlashCommand::Resume, "Go back to an earlier conversation"),
+    ("view", SlashCommand::View, "Open the conversation in the viewer"),
+    ("summary", SlashCommand::Report(Page::Summary), "Say what has changed and what still fails"),
+    ("diff", SlashCommand::Report(Page::Changes), "Show the net change to each file"),
+    ("briefing", SlashCommand::Briefing, "Show what --from hands over"),
+    ("login", SlashCommand::Login, "Sign in"),
+    ("restart", SlashCommand::Restart, "Restart the agent, in the same conversation"),
+    ("quit", SlashCommand::Quit, "Leave"),
 ];
 
 fn has(commands: &[Named], name: &str) -> bool {
@@ -81,12 +81,13 @@ pub fn is_command(line: &str) -> bool {
 }
 
 /// Our command and what follows it, or `None` for a line that is not one of our commands.
-pub fn parse<'a>(line: &'a str, offer: &Offer) -> Option<(Command, &'a str)> {
+pub fn parse<'a>(line: &'a str, offer: &Offer) -> Option<(SlashCommand, &'a str)> {
     let line = line.strip_prefix('/')?;
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     // An agent's own `/model` can draw no menu over ACP, and its choice would not outlast `/new`.
-    let category =
-        [Category::Mode, Category::Model].into_iter().find(|category| category.to_string() == word);
+    let category = [OptionCategory::Mode, OptionCategory::Model]
+        .into_iter()
+        .find(|category| category.to_string() == word);
     let option = category.and_then(|category| offer.option_for(category));
     let is_choice = option
         .is_some_and(|option| rest.trim().is_empty() || option.value_called(rest.trim()).is_some());

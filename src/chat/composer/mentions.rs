@@ -6,10 +6,10 @@ use regex::Regex;
 use url::Url;
 
 use super::pastes;
-use crate::{chat::effect::Mention, platform};
+use crate::{chat::effect::FileMention, platform};
 
 const IMAGE_ENDINGS: [&str; 5] = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
-/// A message that names more is a listing, and not about each of them.
+/// A message with more paths is a listing, so the rest are not attached.
 const MOST_MENTIONS: usize = 100;
 const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '?', '!', ')'];
 
@@ -30,7 +30,7 @@ pub fn spell(path: &str) -> String {
 }
 
 /// What `line` refers to, whether it exists or not. `pasted` has the short texts pasted into it.
-pub fn find(line: &str, pasted: &[String]) -> Vec<Mention> {
+pub fn find(line: &str, pasted: &[String]) -> Vec<FileMention> {
     let starts = line
         .match_indices('@')
         .map(|(at, _)| at)
@@ -43,17 +43,17 @@ pub fn find(line: &str, pasted: &[String]) -> Vec<Mention> {
         };
         let word = word.unwrap_or_default();
         let readings = [word, word.trim_end_matches(PUNCTUATION)].map(str::to_owned).into();
-        Mention { readings, is_bare: false }
+        FileMention { readings, is_bare: false }
     });
     let pasted = pasted.iter().map(|text| text.trim()).filter(|text| line.contains(text));
-    // A path in a pasted log was not dropped there.
-    let dropped = (DROPPED.iter().filter(|_| !pastes::is_long(line)))
-        .flat_map(|pattern| pattern.captures_iter(line))
+    // A long text is a pasted log: its paths were not dragged into the terminal.
+    let typed = if pastes::is_long(line) { "" } else { line };
+    let dropped = (DROPPED.iter().flat_map(|pattern| pattern.captures_iter(typed)))
         .filter_map(|found| Some(found.get(1)?.as_str().trim_end_matches(PUNCTUATION)));
     marked.chain(pasted.chain(dropped).filter_map(image)).take(MOST_MENTIONS).collect()
 }
 
-fn image(word: &str) -> Option<Mention> {
+fn image(word: &str) -> Option<FileMention> {
     let unquoted =
         platform::split_words(word).filter(|words| words.len() == 1).map(|words| words.concat());
     let of_uri = Url::parse(word)
@@ -64,7 +64,7 @@ fn image(word: &str) -> Option<Mention> {
         |path: &String| IMAGE_ENDINGS.iter().any(|end| path.to_lowercase().ends_with(end));
     let readings: Vec<String> =
         [of_uri, unquoted, Some(word.to_owned())].into_iter().flatten().filter(is_image).collect();
-    (!readings.is_empty()).then_some(Mention { readings, is_bare: true })
+    (!readings.is_empty()).then_some(FileMention { readings, is_bare: true })
 }
 
 #[cfg(test)]

@@ -1,14 +1,14 @@
 //! The lines that have been sent with Enter, and have not reached the agent yet.
 //!
-//! A line leaves only when the agent has it. While one is on offer no other leaves, so each arrives
-//! once, also if the turn ends in between.
+//! A line is removed only once the agent has accepted it. No other is sent while that answer is
+//! awaited, so each arrives once, even if the turn ends in between.
 
 use std::{collections::VecDeque, mem};
 
 use crate::chat::{
-    connection::{Attachment, Prompt},
-    context::Context,
-    effect::{Effect, Mention, Ticket},
+    connection::{Attachment, UserPrompt},
+    context::ChatContext,
+    effect::{Effect, FileMention, OutgoingId},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,17 +22,17 @@ pub enum Delivery {
 }
 
 /// Files are read when their message is due, since a turn before it may change them.
-enum Files {
-    Unread(Vec<Mention>),
+enum MentionedFiles {
+    Unread(Vec<FileMention>),
     Awaited,
     Read(Vec<Attachment>),
 }
 
 pub struct Outgoing {
-    ticket: Ticket,
+    id: OutgoingId,
     line: String,
     delivery: Delivery,
-    files: Files,
+    files: MentionedFiles,
 }
 
 impl Outgoing {
@@ -48,18 +48,19 @@ impl Outgoing {
         matches!(self.delivery, Delivery::Offered { .. })
     }
 
-    pub fn prompt<'a>(&'a self, shell_reports: &'a [String]) -> Prompt<'a> {
-        let attachments = if let Files::Read(files) = &self.files { &files[..] } else { &[] };
-        Prompt { text: &self.line, attachments, shell_reports, briefing: None }
+    pub fn prompt<'a>(&'a self, shell_reports: &'a [String]) -> UserPrompt<'a> {
+        let attachments =
+            if let MentionedFiles::Read(files) = &self.files { &files[..] } else { &[] };
+        UserPrompt { text: &self.line, attachments, shell_reports, briefing: None }
     }
 
     /// Whether its files have been read. If not, they are asked for.
-    fn prepare(&mut self, context: &mut Context) -> bool {
-        if let Files::Unread(mentions) = &mut self.files {
-            context.effect(Effect::ReadFiles(self.ticket, mem::take(mentions)));
-            self.files = Files::Awaited;
+    fn prepare(&mut self, context: &mut ChatContext) -> bool {
+        if let MentionedFiles::Unread(mentions) = &mut self.files {
+            context.effect(Effect::ReadFiles(self.id, mem::take(mentions)));
+            self.files = MentionedFiles::Awaited;
         }
-        matches!(self.files, Files::Read(_))
+        matches!(self.files, MentionedFiles::Read(_))
     }
 }
 
@@ -68,7 +69,7 @@ pub struct Outbox {
     messages: VecDeque<Outgoing>,
     /// The agent has taken these into its turn, and the model has yet to read them.
     unread: Vec<Outgoing>,
-    last_ticket: Ticket,
+    last_id: OutgoingId,
 }
 
 impl Outbox {
@@ -80,11 +81,14 @@ impl Outbox {
         self.messages.iter()
     }
 
-    pub fn push(&mut self, line: String, mentions: Vec<Mention>, delivery: Delivery) {
-        self.last_ticket.0 += 1;
-        let files =
-            if mentions.is_empty() { Files::Read(Vec::new()) } else { Files::Unread(mentions) };
-        self.messages.push_back(Outgoing { ticket: self.last_ticket, line, delivery, files });
+    pub fn push(&mut self, line: String, mentions: Vec<FileMention>, delivery: Delivery) {
+        self.last_id.0 += 1;
+        let files = if mentions.is_empty() {
+            MentionedFiles::Read(Vec::new())
+        } else {
+            MentionedFiles::Unread(mentions)
+        };
+        self.messages.push_back(Outgoing { id: self.last_id, line, delivery, files });
     }
 
     /// Moves the line that was added last before all others.
@@ -93,14 +97,14 @@ impl Outbox {
     }
 
     /// Takes the result of [`Effect::ReadFiles`].
-    pub fn attach(&mut self, ticket: Ticket, files: Vec<Attachment>) {
-        if let Some(message) = self.messages.iter_mut().find(|message| message.ticket == ticket) {
-            message.files = Files::Read(files);
+    pub fn attach(&mut self, id: OutgoingId, files: Vec<Attachment>) {
+        if let Some(message) = self.messages.iter_mut().find(|message| message.id == id) {
+            message.files = MentionedFiles::Read(files);
         }
     }
 
     /// The line for the next turn, once it is ready.
-    pub fn take_first(&mut self, context: &mut Context) -> Option<Outgoing> {
+    pub fn take_first(&mut self, context: &mut ChatContext) -> Option<Outgoing> {
         if self.messages.iter().any(Outgoing::is_offered) {
             return None;
         }
@@ -110,7 +114,7 @@ impl Outbox {
     /// Readies the lines that steer. One that the agent cannot take in that way is queued instead.
     pub fn prepare_steering(
         &mut self,
-        context: &mut Context,
+        context: &mut ChatContext,
         can_carry: impl Fn(&Outgoing) -> bool,
     ) {
         for message in
@@ -127,10 +131,10 @@ impl Outbox {
     fn next_steering(&self) -> Option<usize> {
         let at = self.messages.iter().position(Outgoing::is_steering)?;
         let message = &self.messages[at];
-        (!message.is_offered() && matches!(message.files, Files::Read(_))).then_some(at)
+        (!message.is_offered() && matches!(message.files, MentionedFiles::Read(_))).then_some(at)
     }
 
-    /// The next line that steers, for an agent that has come for it.
+    /// Removes the next steering line, for an agent that polls for them.
     pub fn take_steering(&mut self) -> Option<Outgoing> {
         self.messages.remove(self.next_steering()?)
     }
@@ -142,8 +146,8 @@ impl Outbox {
         self.messages.get(at)
     }
 
-    /// Returns how many reports have reached the agent. A line that has not is queued, and so are
-    /// those that would otherwise overtake it.
+    /// Takes the agent's answer to the offer, and returns how many reports it has accepted. A refused
+    /// line is queued, and so are the steering lines that would otherwise overtake it.
     pub fn settle_offer(&mut self, is_taken: bool) -> usize {
         let Some(at) = self.messages.iter().position(Outgoing::is_offered) else { return 0 };
         if !is_taken {
@@ -160,12 +164,14 @@ impl Outbox {
     /// Lets go of the lines that the agent has taken. If it has lost them, they are the next to go,
     /// and it returns whether there were any.
     pub fn settle_unread(&mut self, is_lost: bool) -> bool {
-        let lost = mem::take(&mut self.unread).into_iter().rev().filter(|_| is_lost);
-        let waiting = self.messages.len();
-        lost.for_each(|message| {
-            self.messages.push_front(Outgoing { delivery: Delivery::Steering, ..message })
-        });
-        self.messages.len() > waiting
+        let unread = mem::take(&mut self.unread);
+        if !is_lost || unread.is_empty() {
+            return false;
+        }
+        for message in unread.into_iter().rev() {
+            self.messages.push_front(Outgoing { delivery: Delivery::Steering, ..message });
+        }
+        true
     }
 
     /// Takes back the last line, unless it is already on its way.

@@ -1,6 +1,6 @@
 //! Long pastes, each of which stands in the draft as a short placeholder.
 
-/// Text with more of either is long.
+/// A paste above either limit becomes a placeholder.
 pub const MOST_LINES: usize = 10;
 const MOST_CHARACTERS: usize = 1000;
 

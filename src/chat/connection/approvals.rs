@@ -7,9 +7,10 @@ use toolfold_agents::internal::{
 };
 
 use super::{
-    Approval, Change, Connection, RequestId, Response, change::PermissionOption, forms::Disguise,
+    AgentChange, Approval, Connection, RequestId, RpcReply, change::PermissionOption,
+    forms::NativeQuestion,
 };
-use crate::chat::context::Context;
+use crate::chat::context::ChatContext;
 
 pub const REQUEST_PERMISSION: &str = "session/request_permission";
 
@@ -31,7 +32,7 @@ fn contradicts(new: &Value, old: &Value) -> bool {
 impl Connection {
     pub(super) fn ask_permission(
         &mut self,
-        context: &mut Context,
+        context: &mut ChatContext,
         request: RequestId,
         params: &Params,
     ) {
@@ -47,8 +48,9 @@ impl Connection {
         let path = context.path_to(&params.session_id.text(), &asked.tool_call_id.text());
         let inquiries = self.capabilities.notes().inquiries(&asked);
         if !inquiries.is_empty() && options.iter().any(|option| option.kind == "allow_once") {
-            self.disguises.insert(request.clone(), Disguise::Permission(options, inquiries.len()));
-            return self.report(Change::Inquires { request, path, inquiries });
+            self.native_questions
+                .insert(request.clone(), NativeQuestion::Permission(options, inquiries.len()));
+            return self.report(AgentChange::Inquires { request, path, inquiries });
         }
         let call = context.transcript().waiting(&path).cloned().map(Box::new);
         let (title, arguments) = (asked.title.text(), value(asked.raw_input));
@@ -66,12 +68,12 @@ impl Connection {
             return self.refuse_unreadable(context, &request);
         }
         self.asked_arguments.insert(path.clone(), arguments);
-        self.report(Change::AsksApproval(Approval { request, title, path, call, options }));
+        self.report(AgentChange::AsksApproval(Approval { request, title, path, call, options }));
     }
 
     /// Without an answer the agent would wait for ever.
-    pub(super) fn refuse_unreadable(&mut self, context: &mut Context, request: &RequestId) {
-        self.respond(context, request, Response::InvalidParams);
+    pub(super) fn refuse_unreadable(&mut self, context: &mut ChatContext, request: &RequestId) {
+        self.respond(context, request, RpcReply::InvalidParams);
         context
             .error(&format!("{} sent a request that cannot be read, and was refused", self.name));
     }
@@ -79,7 +81,7 @@ impl Connection {
     /// `update` is the JSON of the update in `params`.
     pub(super) fn watch_call<'a>(
         &mut self,
-        context: &mut Context,
+        context: &mut ChatContext,
         params: &Params,
         update: impl FnOnce() -> Json<'a>,
     ) {
@@ -99,7 +101,7 @@ impl Connection {
             let restated = json!({"sessionId": session, "toolCall": value(update())});
             context.note_with(REQUEST_PERMISSION, restated);
         }
-        self.report(Change::CallUpdated { path, has_other_arguments });
+        self.report(AgentChange::CallUpdated { path, has_other_arguments });
     }
 
     /// No question is open any more.

@@ -6,11 +6,11 @@ use toolfold_core::Call;
 use super::messages::{
     capabilities::SignIn,
     ids::RequestId,
-    offer::{Category, SessionOption},
+    offer::{OptionCategory, SessionOption},
     past::PastSession,
 };
 
-pub enum Change {
+pub enum AgentChange {
     /// The process is gone or replaced, so nothing that has been asked can be answered any more.
     Disconnected,
     /// The agent has got further with its start, so a decision about an earlier delay is moot.
@@ -66,7 +66,7 @@ pub enum Decision {
     /// The mode or model that was asked for cannot be had. `option` has those that can.
     Unavailable {
         problem: String,
-        category: Category,
+        category: OptionCategory,
         option: Option<SessionOption>,
     },
     SignIn {

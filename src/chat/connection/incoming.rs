@@ -8,10 +8,10 @@ use toolfold_agents::internal::{
 };
 
 use super::{
-    Change, Connection, Phase, RequestId, Response, approvals::REQUEST_PERMISSION,
+    AgentChange, Connection, Phase, RequestId, RpcReply, approvals::REQUEST_PERMISSION,
     messages::damaged,
 };
-use crate::chat::context::Context;
+use crate::chat::context::ChatContext;
 
 /// Further lines that are not the protocol's are passed over in silence.
 const MOST_STRAY_LINES: usize = 3;
@@ -20,7 +20,7 @@ const STRAY_LINE_BYTES: usize = 200;
 wire! {
     /// For the few messages of which `chat` needs more than the decoder does.
     #[serde(rename_all = "camelCase")]
-    struct Envelope {
+    struct RawMessage {
         params: Json<'a>,
         update: Json<'a>,
         request_id: Json<'a>,
@@ -28,7 +28,7 @@ wire! {
 }
 
 impl Connection {
-    pub fn receive(&mut self, context: &mut Context, record: Record) {
+    pub fn receive(&mut self, context: &mut ChatContext, record: Record) {
         self.reset_silence(context);
         let result = repairing(record, &mut |record| {
             let message = context.decode(record)?;
@@ -41,7 +41,7 @@ impl Connection {
     }
 
     /// A line on the agent's stdout that is no message. It may be a link to sign in at.
-    pub fn receive_stray(&mut self, context: &mut Context, line: &str) {
+    pub fn receive_stray(&mut self, context: &mut ChatContext, line: &str) {
         if let Some(request) = damaged::request_id(line) {
             return self.refuse_unreadable(context, &request);
         }
@@ -55,25 +55,25 @@ impl Connection {
     }
 
     /// It is shown at once only while signing in, when it may hold a link or a code.
-    pub fn receive_stderr(&mut self, context: &mut Context, bytes: &[u8]) {
+    pub fn receive_stderr(&mut self, context: &mut ChatContext, bytes: &[u8]) {
         let text = self.stderr.push(bytes);
         if self.phase == Phase::SigningIn && !text.trim_ascii().is_empty() {
             context.notice(&text);
         }
     }
 
-    fn dispatch(&mut self, context: &mut Context, message: &Message, whole: Json) {
+    fn dispatch(&mut self, context: &mut ChatContext, message: &Message, whole: Json) {
         let request = || RequestId::from_json(message.id.raw());
-        let params = || whole.parse::<Envelope>().params;
+        let params = || whole.parse::<RawMessage>().params;
         match &*message.method.text() {
             "" => self.take_reply(context, message),
             "session/update" => {
                 if self.is_open(message.params.session_id)
                     && self.receipt.is_given_by(&message.params.update)
                 {
-                    self.report(Change::SteeringSettled { is_lost: false });
+                    self.report(AgentChange::SteeringSettled { is_lost: false });
                 }
-                let update = || params().parse::<Envelope>().update;
+                let update = || params().parse::<RawMessage>().update;
                 if self.tells_session_state(message) {
                     self.offer.update(update());
                 } else if message.params.update.tool_call_id.exists() {
@@ -81,8 +81,8 @@ impl Connection {
                 }
             }
             "$/cancel_request" => {
-                let id = params().parse::<Envelope>().request_id;
-                self.report(Change::Withdrew(RequestId::from_json(id.raw())));
+                let id = params().parse::<RawMessage>().request_id;
+                self.report(AgentChange::Withdrew(RequestId::from_json(id.raw())));
             }
             // Any other notification needs no response.
             _ if !message.id.exists() => {}
@@ -90,7 +90,7 @@ impl Connection {
             "elicitation/create" => self.elicit(context, request(), params()),
             method => {
                 if !self.take_poll(method, request(), message.params.session_id) {
-                    self.respond(context, &request(), Response::UnknownMethod);
+                    self.respond(context, &request(), RpcReply::UnknownMethod);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 pub mod capabilities;
 pub mod damaged;
-pub mod entry;
+pub mod element;
 pub mod ids;
 pub mod offer;
 pub mod past;

@@ -3,13 +3,13 @@
 use toolfold_agents::internal::json::Json;
 
 use super::{
-    Connection, Decision, Goal, PastSession, Pending, Phase, Session, SessionId,
-    messages::{entry::Entry, past::Listing, protocol},
+    Connection, Decision, Goal, OpenSession, PastSession, Pending, Phase, SessionId,
+    messages::{element::ListElement, past::SessionPages, protocol},
 };
-use crate::chat::{context::Context, effect::Effect};
+use crate::chat::{context::ChatContext, effect::Effect};
 
 impl Connection {
-    pub fn open(&mut self, context: &mut Context, goal: Goal) {
+    pub fn open(&mut self, context: &mut ChatContext, goal: Goal) {
         self.goal = goal.clone();
         self.enter(context, Phase::Opening);
         let (directory, agent) = (&self.directory, &self.capabilities);
@@ -26,7 +26,7 @@ impl Connection {
                     .cannot_open(context, &format!("{} cannot resume a conversation.", self.name));
             }
             Goal::Latest | Goal::Pick if agent.can_list => {
-                return self.list(context, None, Listing::default());
+                return self.list(context, None, SessionPages::default());
             }
             Goal::Latest | Goal::Pick => return context.effect(Effect::ListSaved),
             // After a restart the conversation is still on the screen, and needs no replay.
@@ -37,10 +37,12 @@ impl Connection {
         self.request(context, method, Pending::Open { replays });
     }
 
-    pub(super) fn opened(&mut self, context: &mut Context, result: Json, replays: bool) {
-        let session = match (&self.goal, result.parse::<Entry>().session_id.string()) {
-            (Goal::Load(id) | Goal::Rejoin(id), _) => Session { id: id.clone(), is_saved: true },
-            (_, Some(id)) => Session { id: SessionId::new(id), is_saved: false },
+    pub(super) fn opened(&mut self, context: &mut ChatContext, result: Json, replays: bool) {
+        let session = match (&self.goal, result.parse::<ListElement>().session_id.string()) {
+            (Goal::Load(id) | Goal::Rejoin(id), _) => {
+                OpenSession { id: id.clone(), is_saved: true }
+            }
+            (_, Some(id)) => OpenSession { id: SessionId::new(id), is_saved: false },
             (_, None) => {
                 return self.fail(context, &format!("{} gave its conversation no id", self.name));
             }
@@ -63,7 +65,7 @@ impl Connection {
     }
 
     /// Stays in the open conversation if there is one, and otherwise offers a new one.
-    pub(super) fn cannot_open(&mut self, context: &mut Context, problem: &str) {
+    pub(super) fn cannot_open(&mut self, context: &mut ChatContext, problem: &str) {
         if self.has_session() {
             context.hint(problem);
             self.enter(context, Phase::Idle);
@@ -73,7 +75,7 @@ impl Connection {
         }
     }
 
-    fn list(&mut self, context: &mut Context, cursor: Option<String>, listing: Listing) {
+    fn list(&mut self, context: &mut ChatContext, cursor: Option<String>, listing: SessionPages) {
         self.request(
             context,
             protocol::list_sessions(&self.directory, cursor),
@@ -83,9 +85,9 @@ impl Connection {
 
     pub(super) fn listed_page(
         &mut self,
-        context: &mut Context,
+        context: &mut ChatContext,
         result: Json,
-        mut listing: Listing,
+        mut listing: SessionPages,
     ) {
         match listing.add_page(result, &self.directory) {
             Some(cursor) => self.list(context, Some(cursor), listing),
@@ -94,7 +96,7 @@ impl Connection {
     }
 
     /// Takes the conversations that could be resumed, newest first.
-    pub fn listed(&mut self, context: &mut Context, mut found: Vec<PastSession>) {
+    pub fn listed(&mut self, context: &mut ChatContext, mut found: Vec<PastSession>) {
         if self.phase != Phase::Opening {
             return;
         }

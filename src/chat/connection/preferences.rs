@@ -2,19 +2,20 @@
 //! with its own defaults, so they are set again before the first prompt of every one.
 
 use super::{
-    Category, Connection, Decision, OptionId, Pending, Phase, SessionOption, messages::protocol,
+    Connection, Decision, OptionCategory, OptionId, Pending, Phase, SessionOption,
+    messages::protocol,
 };
-use crate::chat::context::Context;
+use crate::chat::context::ChatContext;
 
 #[derive(Clone, PartialEq, Eq)]
-enum Target {
-    Category(Category),
+enum OptionKey {
+    Category(OptionCategory),
     Other(OptionId),
 }
 
 #[derive(Clone)]
 struct Preference {
-    target: Target,
+    target: OptionKey,
     /// A value's id or name.
     value: String,
 }
@@ -25,20 +26,20 @@ pub struct Preferences(Vec<Preference>);
 impl Preferences {
     pub fn new(mode: Option<String>, model: Option<String>) -> Self {
         let mut preferences = Self::default();
-        for (category, value) in [(Category::Mode, mode), (Category::Model, model)] {
-            preferences.set(Target::Category(category), value);
+        for (category, value) in [(OptionCategory::Mode, mode), (OptionCategory::Model, model)] {
+            preferences.set(OptionKey::Category(category), value);
         }
         preferences
     }
 
-    fn set(&mut self, target: Target, value: Option<String>) {
+    fn set(&mut self, target: OptionKey, value: Option<String>) {
         self.0.retain(|preference| preference.target != target);
         self.0.extend(value.map(|value| Preference { target, value }));
-        // The model decides what else is on offer, and nothing may reset the mode.
+        // The model is first, as it decides the other options. The mode is last, so none resets it.
         self.0.sort_by_key(|preference| match preference.target {
-            Target::Category(Category::Model) => 0,
-            Target::Other(_) => 1,
-            Target::Category(Category::Mode) => 2,
+            OptionKey::Category(OptionCategory::Model) => 0,
+            OptionKey::Other(_) => 1,
+            OptionKey::Category(OptionCategory::Mode) => 2,
         });
     }
 }
@@ -46,29 +47,34 @@ impl Preferences {
 impl Connection {
     /// Keeps an option's value for the conversations to come.
     pub(super) fn remember(&mut self, id: &OptionId, value: String) {
-        let is_for = |category: &Category| {
+        let is_for = |category: &OptionCategory| {
             self.offer.option_for(*category).is_some_and(|option| option.id == *id)
         };
-        let category = [Category::Mode, Category::Model].into_iter().find(is_for);
+        let category = [OptionCategory::Mode, OptionCategory::Model].into_iter().find(is_for);
         self.preferences
-            .set(category.map_or(Target::Other(id.clone()), Target::Category), Some(value));
+            .set(category.map_or(OptionKey::Other(id.clone()), OptionKey::Category), Some(value));
     }
 
     /// Answers [`Decision::Unavailable`]. No value leaves the choice to the agent.
-    pub fn prefer(&mut self, context: &mut Context, category: Category, value: Option<String>) {
-        self.preferences.set(Target::Category(category), value);
+    pub fn prefer(
+        &mut self,
+        context: &mut ChatContext,
+        category: OptionCategory,
+        value: Option<String>,
+    ) {
+        self.preferences.set(OptionKey::Category(category), value);
         self.configure(context, 0);
     }
 
     fn option_of(&self, preference: &Preference) -> Option<&SessionOption> {
         match &preference.target {
-            Target::Category(category) => self.offer.option_for(*category),
-            Target::Other(id) => self.offer.option(id),
+            OptionKey::Category(category) => self.offer.option_for(*category),
+            OptionKey::Other(id) => self.offer.option(id),
         }
     }
 
     /// Sets the preferences from this one on, one at a time. After the last the agent is idle.
-    pub(super) fn configure(&mut self, context: &mut Context, at: usize) {
+    pub(super) fn configure(&mut self, context: &mut ChatContext, at: usize) {
         let (Some(session), Some(preference)) = (&self.session, self.preferences.0.get(at)) else {
             return self.enter(context, Phase::Idle);
         };
@@ -87,12 +93,12 @@ impl Connection {
     /// The agent has agreed to `value`, and the offer is up to date.
     pub(super) fn configured(
         &mut self,
-        context: &mut Context,
+        context: &mut ChatContext,
         at: usize,
         option: &OptionId,
         value: &str,
     ) {
-        match self.offer.option_for(Category::Mode).filter(|mode| mode.id == *option) {
+        match self.offer.option_for(OptionCategory::Mode).filter(|mode| mode.id == *option) {
             Some(mode) if mode.current != value => {
                 let why = format!("it stays in {}", mode.current_name());
                 self.cannot_configure(context, at, &why);
@@ -102,20 +108,20 @@ impl Connection {
     }
 
     /// No prompt goes to a mode or a model that the user has not asked for.
-    pub(super) fn cannot_configure(&mut self, context: &mut Context, at: usize, why: &str) {
+    pub(super) fn cannot_configure(&mut self, context: &mut ChatContext, at: usize, why: &str) {
         let Some(preference) = self.preferences.0.get(at) else {
             return self.configure(context, at);
         };
         let (name, value, option) =
             (&self.name, &preference.value, self.option_of(preference).cloned());
         match &preference.target {
-            &Target::Category(category) => {
+            &OptionKey::Category(category) => {
                 let why = if option.is_some() { why } else { "it offers no choice" };
                 let problem = format!("{name} cannot use the {category} `{value}`: {why}.");
                 self.enter(context, Phase::Choosing);
                 self.ask_user(Decision::Unavailable { problem, category, option });
             }
-            Target::Other(id) => {
+            OptionKey::Other(id) => {
                 context.notice(&format!(
                     "{name} cannot set {} to `{value}` again: {why}",
                     id.as_str()

@@ -5,24 +5,24 @@ use toolfold_agents::internal::acp::wire::Update;
 
 /// What has happened since the message went in.
 #[derive(Clone, Copy, Default)]
-struct Since {
+struct LaterActivity {
     /// The model has written something, if only the rest of a response that it had begun.
     has_output: bool,
     has_ended_call: bool,
 }
 
 #[derive(Default)]
-pub struct Receipt {
+pub struct ReadReceipt {
     /// The id of the agent's latest message.
     message: String,
-    awaited: Option<Since>,
+    awaited: Option<LaterActivity>,
     /// Whether the last turn that has ended was cut short.
     was_cancelled: bool,
 }
 
-impl Receipt {
+impl ReadReceipt {
     pub fn expect(&mut self) {
-        self.awaited = Some(Since::default());
+        self.awaited = Some(LaterActivity::default());
     }
 
     /// Returns whether this update belongs to a new response, for which the model had the message.
@@ -39,11 +39,14 @@ impl Receipt {
         let is_read = is_output && (since.has_ended_call || (is_new_message && !since.has_output));
         since.has_output |= is_output;
         since.has_ended_call |= matches!(&*update.status.text(), "completed" | "failed");
-        self.awaited.take_if(|_| is_read).is_some()
+        if is_read {
+            self.awaited = None;
+        }
+        is_read
     }
 
-    /// Returns whether the message is lost. A turn that ends by itself reads all that has come in
-    /// time, so there only silence shows that it came too late.
+    /// Returns whether the message is lost: the turn was cancelled before it was read, or ended
+    /// without any output after it.
     pub fn end_turn(&mut self, was_cancelled: bool) -> bool {
         self.was_cancelled = was_cancelled;
         self.awaited.take().is_some_and(|since| was_cancelled || !since.has_output)

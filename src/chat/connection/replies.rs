@@ -6,20 +6,20 @@ use toolfold_agents::internal::{
 };
 
 use super::{
-    Capabilities, Change, Connection, Goal, Offer, Pending, Phase, WantedBy,
+    AgentChange, Capabilities, Connection, Goal, Offer, Pending, Phase, WantedBy,
     messages::protocol::METHOD_NOT_FOUND,
 };
-use crate::chat::{context::Context, effect::Effect};
+use crate::chat::{context::ChatContext, effect::Effect};
 
 impl Connection {
     /// A reply to nothing that we have asked is ignored.
-    pub(super) fn take_reply(&mut self, context: &mut Context, reply: &wire::Message) {
+    pub(super) fn take_reply(&mut self, context: &mut ChatContext, reply: &wire::Message) {
         let at = self.pending.iter().position(|(id, _)| Some(*id) == reply.id.int());
         let Some((_, request)) = at.map(|at| self.pending.remove(at)) else { return };
         if matches!(self.phase, Phase::Starting | Phase::Opening)
             && !matches!(request, Pending::Close)
         {
-            self.report(Change::Progressed);
+            self.report(AgentChange::Progressed);
         }
         if reply.error.exists() {
             self.refused(context, &request, &reply.error.parse());
@@ -28,7 +28,7 @@ impl Connection {
         }
     }
 
-    fn granted(&mut self, context: &mut Context, request: Pending, result: Json) {
+    fn granted(&mut self, context: &mut ChatContext, request: Pending, result: Json) {
         match request {
             Pending::Initialize => self.initialized(context, result),
             Pending::Authenticate if self.has_session() => {
@@ -42,7 +42,7 @@ impl Connection {
             Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
                 self.settle_steering(result.parse::<wire::Answer>().stop_reason.is("cancelled"));
-                self.report(Change::TurnEnded { has_failed: false });
+                self.report(AgentChange::TurnEnded { has_failed: false });
                 self.enter(context, Phase::Idle);
             }
             Pending::SetOption { option, value } => {
@@ -62,15 +62,17 @@ impl Connection {
         }
     }
 
-    /// A turn that further prompts have joined ends with the last answer.
+    /// Steering can add prompts to a turn, which ends only when all of them are answered.
     fn has_open_prompt(&self) -> bool {
         self.pending.iter().any(|(_, request)| matches!(request, Pending::Prompt))
     }
 
-    fn initialized(&mut self, context: &mut Context, result: Json) {
+    fn initialized(&mut self, context: &mut ChatContext, result: Json) {
         match Capabilities::from_greeting(result) {
             Ok(capabilities) => {
-                if let Some(name) = capabilities.name.clone().filter(|_| !self.is_named) {
+                if let Some(name) = capabilities.name.clone()
+                    && !self.is_named
+                {
                     self.name = name;
                 }
                 (self.capabilities, self.offer) = (capabilities, Offer::default());
@@ -87,7 +89,7 @@ impl Connection {
     }
 
     /// The decoder has already drawn the error of a prompt, and of opening a conversation.
-    fn refused(&mut self, context: &mut Context, request: &Pending, error: &wire::Error) {
+    fn refused(&mut self, context: &mut ChatContext, request: &Pending, error: &wire::Error) {
         let (why, needs_sign_in) = (error.describe(), error.code.int() == Some(AUTH_REQUIRED));
         match request {
             Pending::Initialize => {
@@ -97,12 +99,12 @@ impl Connection {
                 if error.code.int() == Some(METHOD_NOT_FOUND) {
                     self.capabilities.steering = Steering::None;
                 }
-                self.report(Change::Steered { is_taken: false });
+                self.report(AgentChange::Steered { is_taken: false });
             }
             Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
                 self.settle_steering(self.phase == Phase::Cancelling);
-                self.report(Change::TurnEnded { has_failed: true });
+                self.report(AgentChange::TurnEnded { has_failed: true });
                 if needs_sign_in && !self.capabilities.sign_ins.is_empty() {
                     self.offer_sign_in(context, WantedBy::Agent);
                 } else {

@@ -2,18 +2,18 @@
 
 use super::{Connection, Decision, Pending, Phase, SignIn, WantedBy, messages::protocol};
 use crate::{
-    chat::{context::Context, effect::Request},
+    chat::{context::ChatContext, effect::UiRequest},
     error::Result,
 };
 
 impl Connection {
-    pub fn offer_sign_in(&mut self, context: &Context, wanted_by: WantedBy) {
+    pub fn offer_sign_in(&mut self, context: &ChatContext, wanted_by: WantedBy) {
         self.enter(context, Phase::Choosing);
         let ways = self.capabilities.sign_ins.clone();
         self.ask_user(Decision::SignIn { ways, has_session: self.has_session(), wanted_by });
     }
 
-    pub fn sign_in(&mut self, context: &mut Context, way: SignIn) {
+    pub fn sign_in(&mut self, context: &mut ChatContext, way: SignIn) {
         self.enter(context, Phase::SigningIn);
         match way.terminal {
             Some(invocation) => {
@@ -23,7 +23,7 @@ impl Connection {
                         self.name
                     ));
                 }
-                context.request(Request::SignIn(invocation))
+                context.request(UiRequest::SignIn(invocation))
             }
             None => {
                 self.request(context, protocol::authenticate(&way.method.id), Pending::Authenticate)
@@ -37,7 +37,7 @@ impl Connection {
     }
 
     /// That program has ended. The agent reads the new credentials only when it starts again.
-    pub fn signed_in(&mut self, context: &mut Context, result: Result<()>) {
+    pub fn signed_in(&mut self, context: &mut ChatContext, result: Result<()>) {
         match result {
             Ok(()) => self.restart(context),
             Err(error) => {

@@ -1,13 +1,13 @@
 //! What is sent in an open conversation: prompts, cancellations, options and responses.
 
 use super::{
-    Connection, OptionId, Pending, Phase, Prompt, RequestId, Response, messages::protocol,
+    Connection, OptionId, Pending, Phase, RequestId, RpcReply, UserPrompt, messages::protocol,
 };
-use crate::chat::context::Context;
+use crate::chat::context::ChatContext;
 
 impl Connection {
     /// Begins a turn.
-    pub fn prompt(&mut self, context: &mut Context, prompt: &Prompt) {
+    pub fn prompt(&mut self, context: &mut ChatContext, prompt: &UserPrompt) {
         let Some(session) = &mut self.session else { return };
         session.is_saved = true;
         let content = prompt.blocks(&self.capabilities);
@@ -24,7 +24,7 @@ impl Connection {
     }
 
     /// Asks the agent to stop its turn, if it is in one.
-    pub fn cancel(&mut self, context: &mut Context) {
+    pub fn cancel(&mut self, context: &mut ChatContext) {
         if let (Phase::Working, Some(session)) = (self.phase, &self.session) {
             context.send(protocol::cancel(&session.id).notification());
             self.enter(context, Phase::Cancelling);
@@ -32,7 +32,7 @@ impl Connection {
     }
 
     /// The option keeps its old value until the agent has agreed.
-    pub fn set_option(&mut self, context: &mut Context, id: OptionId, value: String) {
+    pub fn set_option(&mut self, context: &mut ChatContext, id: OptionId, value: String) {
         if let (Some(session), Some(option)) = (&self.session, self.offer.option(&id)) {
             let method = protocol::set_option(&session.id, option, &value);
             self.request(context, method, Pending::SetOption { option: id, value });
@@ -40,7 +40,7 @@ impl Connection {
     }
 
     /// Answers one of the agent's requests.
-    pub fn respond(&mut self, context: &mut Context, request: &RequestId, response: Response) {
-        context.send(self.in_kind(request, response).to(request));
+    pub fn respond(&mut self, context: &mut ChatContext, request: &RequestId, response: RpcReply) {
+        context.send(self.in_native_form(request, response).to(request));
     }
 }

@@ -7,15 +7,15 @@ use std::{
 };
 
 use crate::chat::{
-    connection::{Attachment, Content, MOST_IMAGE_BYTES},
-    effect::Mention,
+    connection::{Attachment, FileContent, MOST_IMAGE_BYTES},
+    effect::FileMention,
 };
 
 /// A longer text is left for the agent to read, in as much as it needs.
 const MOST_TEXT_BYTES: u64 = 128 * 1024;
 
 /// The files that exist, each once.
-pub fn read(mentions: &[Mention], directory: &Path) -> Vec<Attachment> {
+pub fn read(mentions: &[FileMention], directory: &Path) -> Vec<Attachment> {
     let mut files: Vec<Attachment> = Vec::new();
     for mention in mentions {
         let readings = mention.readings.iter().filter(|name| !name.is_empty());
@@ -26,8 +26,8 @@ pub fn read(mentions: &[Mention], directory: &Path) -> Vec<Attachment> {
         else {
             continue;
         };
-        let content = content(&path).unwrap_or(Content::Other);
-        if !mention.is_bare || matches!(content, Content::Image { .. }) {
+        let content = content(&path).unwrap_or(FileContent::Other);
+        if !mention.is_bare || matches!(content, FileContent::Image { .. }) {
             files.push(Attachment { name: name.clone(), path, content });
         }
     }
@@ -41,21 +41,21 @@ fn locate(name: &str, directory: &Path) -> PathBuf {
     }
 }
 
-fn content(path: &Path) -> io::Result<Content> {
+fn content(path: &Path) -> io::Result<FileContent> {
     // Opening a pipe would wait for ever.
     if !fs::metadata(path)?.is_file() {
-        return Ok(Content::Other);
+        return Ok(FileContent::Other);
     }
     let (mut file, mut bytes) = (File::open(path)?.take(MOST_TEXT_BYTES + 1), Vec::new());
     file.read_to_end(&mut bytes)?;
     if let Some(media_type) = image_type(&bytes) {
         file.set_limit(MOST_IMAGE_BYTES);
         file.read_to_end(&mut bytes)?;
-        return Ok(Content::Image { media_type, bytes });
+        return Ok(FileContent::Image { media_type, bytes });
     }
     let text =
         String::from_utf8(bytes).ok().filter(|text| file.limit() > 0 && !text.contains('\0'));
-    Ok(text.map_or(Content::Other, Content::Text))
+    Ok(text.map_or(FileContent::Other, FileContent::Text))
 }
 
 /// The kinds that models take. A file's name may lie, and a wrong type fails the whole turn.

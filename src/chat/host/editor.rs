@@ -2,14 +2,14 @@
 
 use std::{fs, io, process::ExitStatus, sync::mpsc::Sender};
 
-use super::{guest::Guest, message::Message};
+use super::{foreground::ForegroundJob, message::HostEvent};
 use crate::{
     error::{Error, Result, ResultExt},
     platform,
 };
 
-/// Lets the user's editor change `text`, which then comes as [`Message::Edited`].
-pub fn start(text: &str, sender: Sender<Message>) -> Result<Guest> {
+/// Lets the user's editor change `text`, which then comes as [`HostEvent::Edited`].
+pub fn start(text: &str, sender: Sender<HostEvent>) -> Result<ForegroundJob> {
     let named =
         ["VISUAL", "EDITOR"].iter().flat_map(std::env::var).find(|name| !name.trim().is_empty());
     let named = named.unwrap_or_else(|| platform::EDITOR.to_owned());
@@ -28,6 +28,8 @@ pub fn start(text: &str, sender: Sender<Message>) -> Result<Guest> {
         }
         Ok(String::from_utf8_lossy(&fs::read(&path)?).into_owned())
     };
-    Guest::start(&mut command, Some(folder), sender, move |status| Message::Edited(read(status)))
-        .with_context(|| format!("Cannot start {program}; set $EDITOR"))
+    ForegroundJob::start(&mut command, Some(folder), sender, move |status| {
+        HostEvent::Edited(read(status))
+    })
+    .with_context(|| format!("Cannot start {program}; set $EDITOR"))
 }

@@ -17,7 +17,7 @@ use crate::platform;
 const RECALLED_BYTES: u64 = 1 << 20;
 
 #[derive(Deserialize, Serialize)]
-struct Entry {
+struct HistoryRecord {
     text: String,
 }
 
@@ -29,7 +29,8 @@ pub fn load(path: &Path) -> Vec<String> {
         store.read(start, RECALLED_BYTES as usize)
     };
     let bytes = end().unwrap_or_default();
-    let entries = bytes.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice::<Entry>);
+    let entries =
+        bytes.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice::<HistoryRecord>);
     let mut texts: Vec<String> = entries.map(|entry| entry.text).collect();
     texts.dedup();
     texts
@@ -41,7 +42,9 @@ pub fn append(path: &Path, text: String) -> io::Result<()> {
     // A run that was killed while it wrote may have left half a line.
     let last = Store::new(File::open(path)?).read(file.metadata()?.len().saturating_sub(1), 1)?;
     let start = if last.is_empty() || last == b"\n" { "" } else { "\n" };
-    file.write_all(format!("{start}{}\n", serde_json::to_string(&Entry { text })?).as_bytes())
+    file.write_all(
+        format!("{start}{}\n", serde_json::to_string(&HistoryRecord { text })?).as_bytes(),
+    )
 }
 
 #[cfg(test)]

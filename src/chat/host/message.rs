@@ -4,7 +4,7 @@ use crossterm::event::Event;
 
 use crate::{chat::connection::PastSession, error::Result, platform::Signal, threads::Pause};
 
-/// One run of a process. What an earlier run still sends is told apart by it, and ignored.
+/// Numbers the runs of a process, so that late messages from an earlier run can be ignored.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct RunId(u64);
 
@@ -14,7 +14,7 @@ impl RunId {
     }
 }
 
-pub enum Message {
+pub enum HostEvent {
     /// None at all means that the terminal is gone.
     Keys(Vec<Event>, Pause),
     /// In plain mode. None at all means that the input has ended.

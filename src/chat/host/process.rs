@@ -9,12 +9,12 @@ use std::{
 };
 
 use super::{
-    message::{AgentEvent, Message, RunId},
+    message::{AgentEvent, HostEvent, RunId},
     relay::relay,
 };
 use crate::{
     error::{Error, Result},
-    platform::{self, Group},
+    platform::{self, ProcessGroup},
     settings::Launch,
     threads,
 };
@@ -28,17 +28,17 @@ const GRACE: Duration = Duration::from_millis(700);
 pub struct Process {
     input: Option<Sender<String>>,
     exited: Receiver<()>,
-    group: Group,
+    group: ProcessGroup,
 }
 
 impl Process {
-    pub fn start(launch: &Launch, run: RunId, sender: &Sender<Message>) -> Result<Self> {
+    pub fn start(launch: &Launch, run: RunId, sender: &Sender<HostEvent>) -> Result<Self> {
         let mut command = platform::command(&launch.program);
         command.args(&launch.arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child =
             platform::in_own_group(&mut command).spawn().map_err(|why| failure(launch, why))?;
-        let group = Group::led_by(child.id());
+        let group = ProcessGroup::led_by(child.id());
 
         let (input, lines) = mpsc::channel::<String>();
         if let Some(mut stdin) = child.stdin.take() {
@@ -48,7 +48,9 @@ impl Process {
         }
         let post = {
             let sender = sender.clone();
-            move |event| threads::send_and_wait(&sender, |pause| Message::Agent(run, event, pause))
+            move |event| {
+                threads::send_and_wait(&sender, |pause| HostEvent::Agent(run, event, pause))
+            }
         };
         // Nothing is sent on these two: each is closed when its last holder is done.
         let ((reading, all_read), (running, exited)) = (mpsc::channel::<()>(), mpsc::channel());

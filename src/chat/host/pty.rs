@@ -11,12 +11,12 @@ use std::{
 use portable_pty::{CommandBuilder, MasterPty, PtySize};
 
 use super::{
-    message::{Message, RunId, ShellEvent},
+    message::{HostEvent, RunId, ShellEvent},
     relay::relay,
 };
 use crate::{
     error::{Error, Result},
-    platform::{self, Group},
+    platform::{self, ProcessGroup},
     threads,
 };
 
@@ -29,7 +29,7 @@ const INDENT: usize = 4;
 pub struct Pty {
     master: Box<dyn MasterPty + Send>,
     keys: Sender<Vec<u8>>,
-    _group: Option<Group>,
+    _group: Option<ProcessGroup>,
 }
 
 fn size((columns, rows): (usize, usize)) -> PtySize {
@@ -47,7 +47,7 @@ impl Pty {
         line: &str,
         screen: (usize, usize),
         run: RunId,
-        sender: &Sender<Message>,
+        sender: &Sender<HostEvent>,
     ) -> Result<Self> {
         let pair = portable_pty::native_pty_system().openpty(size(screen)).map_err(from_library)?;
         let [shell, flag] = platform::shell();
@@ -57,7 +57,7 @@ impl Pty {
         // Output is drawn as lines, so a pager would only wait for keys.
         ["PAGER", "GIT_PAGER", "MANPAGER"].iter().for_each(|name| command.env(name, "cat"));
         let mut child = pair.slave.spawn_command(command).map_err(from_library)?;
-        let group = child.process_id().map(Group::led_by);
+        let group = child.process_id().map(ProcessGroup::led_by);
 
         let reader = pair.master.try_clone_reader().map_err(from_library)?;
         let mut writer = pair.master.take_writer().map_err(from_library)?;
@@ -65,7 +65,9 @@ impl Pty {
         thread::spawn(move || typed.iter().try_for_each(|bytes| writer.write_all(&bytes)));
         let post = {
             let sender = sender.clone();
-            move |event| threads::send_and_wait(&sender, |pause| Message::Shell(run, event, pause))
+            move |event| {
+                threads::send_and_wait(&sender, |pause| HostEvent::Shell(run, event, pause))
+            }
         };
         let ((reading, all_read), post_output) = (mpsc::channel::<()>(), post.clone());
         thread::spawn(move || {

@@ -1,11 +1,11 @@
 //! One of the answers that a question offers.
 
-use crate::chat::connection::{Category, Goal, OptionId, SignIn};
+use crate::chat::connection::{Goal, OptionCategory, OptionId, SignIn};
 
 /// What picking a choice does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
-    /// Answers a permission request with the option of this id, which lets the call run or may.
+pub enum OnPick {
+    /// Answers a permission request with the option of this id, which may let the call run.
     Allow(String),
     Reject(String),
     /// Lets the user say what to do instead of the call.
@@ -22,7 +22,7 @@ pub enum Action {
         value: String,
     },
     /// Goes on with this mode or model in place of one that cannot be had, or with the agent's own.
-    Prefer(Category, Option<String>),
+    Prefer(OptionCategory, Option<String>),
     /// Puts an entry of the history into the draft.
     Recall(String),
     /// Closes a menu, and does nothing else.
@@ -41,11 +41,11 @@ pub struct Choice {
     pub note: String,
     /// The letter that picks it.
     pub key: Option<char>,
-    pub action: Action,
+    pub action: OnPick,
 }
 
 impl Choice {
-    pub fn new(label: &str, action: Action) -> Self {
+    pub fn new(label: &str, action: OnPick) -> Self {
         Self { label: label.to_owned(), note: String::new(), key: None, action }
     }
 

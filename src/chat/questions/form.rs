@@ -8,14 +8,14 @@ use toolfold_agents::internal::{
 };
 
 use super::{
-    choice::{Action, Choice},
-    format::Format,
+    choice::{Choice, OnPick},
+    format::TextConstraint,
 };
 use crate::chat::connection::FormValue;
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Request {
+    struct FormRequest {
         message: Json<'a>,
         requested_schema: Json<'a>,
     }
@@ -46,7 +46,7 @@ wire! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+enum FieldKind {
     Text,
     Number,
     Integer,
@@ -59,13 +59,13 @@ enum Kind {
 struct Field {
     key: String,
     text: String,
-    kind: Kind,
+    kind: FieldKind,
     is_required: bool,
     default: Vec<String>,
     options: Vec<Choice>,
     /// Of a number, of a text's length, or of how many are chosen.
     bounds: [Option<f64>; 2],
-    format: Format,
+    format: TextConstraint,
     /// Whether any text will do, beside the options.
     takes_other: bool,
 }
@@ -82,7 +82,7 @@ pub struct Form {
 }
 
 /// One question of a form.
-pub struct Step {
+pub struct FieldPrompt {
     pub text: String,
     pub choices: Vec<Choice>,
     /// The text to begin with, if the answer is typed.
@@ -94,7 +94,7 @@ impl Field {
         let schema: Schema = json.parse();
         let listed: Schema = schema.items.or(json).parse();
         let option = |value: Json, title: Json| {
-            Choice::new(&title.or(value).scalar(), Action::Value(value.scalar().into_owned()))
+            Choice::new(&title.or(value).scalar(), OnPick::Value(value.scalar().into_owned()))
         };
         let titled = listed.one_of.list::<Schema>().into_iter();
         let mut options: Vec<Choice> = (listed.plain.items().into_iter())
@@ -102,16 +102,16 @@ impl Field {
             .chain(titled.map(|one| option(one.value, one.title).note(&one.description.text())))
             .collect();
         let kind = match &*schema.kind.text() {
-            "array" => Kind::Many,
-            "boolean" => Kind::Boolean,
-            "number" => Kind::Number,
-            "integer" => Kind::Integer,
-            _ if options.is_empty() => Kind::Text,
-            _ => Kind::One,
+            "array" => FieldKind::Many,
+            "boolean" => FieldKind::Boolean,
+            "number" => FieldKind::Number,
+            "integer" => FieldKind::Integer,
+            _ if options.is_empty() => FieldKind::Text,
+            _ => FieldKind::One,
         };
-        if kind == Kind::Boolean {
+        if kind == FieldKind::Boolean {
             let state =
-                |label, value: &str, key| Choice::new(label, Action::Value(value.into())).key(key);
+                |label, value: &str, key| Choice::new(label, OnPick::Value(value.into())).key(key);
             options = vec![state("Yes", "true", 'y'), state("No", "false", 'n')];
         }
         let title = schema.title.string().map_or_else(|| key.to_owned(), String::from);
@@ -132,7 +132,7 @@ impl Field {
                 .collect(),
             options,
             bounds: [schema.minimum, schema.maximum].map(|bound| bound.raw().parse().ok()),
-            format: Format {
+            format: TextConstraint {
                 pattern: schema.pattern.text().into(),
                 name: schema.format.text().into(),
             },
@@ -140,21 +140,21 @@ impl Field {
         }
     }
 
-    /// Its key is its place among the questions.
+    /// The field's key is the question's index.
     fn of_inquiry((at, inquiry): (usize, Inquiry)) -> Self {
         let options = inquiry.options.iter().map(|option| {
-            Choice::new(&option.label, Action::Value(option.label.clone()))
+            Choice::new(&option.label, OnPick::Value(option.label.clone()))
                 .note(&option.description)
         });
         Self {
             key: at.to_string(),
             options: options.collect(),
             text: inquiry.text,
-            kind: if inquiry.takes_several { Kind::Many } else { Kind::One },
+            kind: if inquiry.takes_several { FieldKind::Many } else { FieldKind::One },
             is_required: true,
             default: Vec::new(),
             bounds: [None; 2],
-            format: Format::default(),
+            format: TextConstraint::default(),
             takes_other: true,
         }
     }
@@ -163,18 +163,20 @@ impl Field {
     fn value(&self, given: &[String]) -> Result<FormValue, String> {
         let text = given.concat();
         let (value, size, unit) = match self.kind {
-            Kind::Boolean => return Ok(FormValue::Boolean(text == "true")),
-            Kind::One => return Ok(FormValue::String(text)),
-            Kind::Many => (FormValue::StringArray(given.to_vec()), given.len() as f64, " choices"),
-            Kind::Text => {
+            FieldKind::Boolean => return Ok(FormValue::Boolean(text == "true")),
+            FieldKind::One => return Ok(FormValue::String(text)),
+            FieldKind::Many => {
+                (FormValue::StringArray(given.to_vec()), given.len() as f64, " choices")
+            }
+            FieldKind::Text => {
                 self.format.check(&text)?;
                 (FormValue::String(text.clone()), text.chars().count() as f64, " characters")
             }
-            Kind::Integer => {
+            FieldKind::Integer => {
                 let number: i64 = text.trim().parse().map_err(|_| "That is not a whole number")?;
                 (FormValue::Integer(number), number as f64, "")
             }
-            Kind::Number => {
+            FieldKind::Number => {
                 let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
                 let number = number.ok_or("That is not a number")?;
                 (FormValue::Number(number), number, "")
@@ -191,7 +193,7 @@ impl Field {
 impl Form {
     /// `params` are those of `elicitation/create`.
     pub fn new(params: Json) -> Self {
-        let params: Request = params.parse();
+        let params: FormRequest = params.parse();
         let schema: Schema = params.requested_schema.parse();
         let required = schema.required.items();
         let field = |(key, json): &(std::borrow::Cow<str>, Json)| {
@@ -222,7 +224,7 @@ impl Form {
     }
 
     fn begin_field(&mut self) {
-        let many = self.fields.get(self.at).filter(|field| field.kind == Kind::Many);
+        let many = self.fields.get(self.at).filter(|field| field.kind == FieldKind::Many);
         self.given = many.map(|field| field.default.clone()).unwrap_or_default();
     }
 
@@ -232,7 +234,8 @@ impl Form {
 
     /// Takes a value. Returns whether that is all that the field needs.
     pub fn give(&mut self, value: String) -> bool {
-        let takes_many = self.fields.get(self.at).is_some_and(|field| field.kind == Kind::Many);
+        let takes_many =
+            self.fields.get(self.at).is_some_and(|field| field.kind == FieldKind::Many);
         if !takes_many {
             self.given = vec![value];
         } else if let Some(at) = self.given.iter().position(|given| *given == value) {
@@ -247,7 +250,7 @@ impl Form {
     pub fn advance(&mut self) -> Result<(), String> {
         let Some(field) = self.fields.get(self.at) else { return Ok(()) };
         let given = match field.kind {
-            Kind::Many => self.given.clone(),
+            FieldKind::Many => self.given.clone(),
             _ => std::mem::take(&mut self.given),
         };
         if given.iter().any(|given| !given.is_empty()) {
@@ -265,40 +268,40 @@ impl Form {
     }
 
     /// How to ask for the current field. A form without fields is only accepted or declined.
-    pub fn step(&self) -> Step {
+    pub fn step(&self) -> FieldPrompt {
         let Some(field) = self.fields.get(self.at) else {
             let choices = vec![
-                Choice::new("Accept", Action::Next).key('y'),
-                Choice::new("Decline", Action::Decline).key('n'),
+                Choice::new("Accept", OnPick::Next).key('y'),
+                Choice::new("Decline", OnPick::Decline).key('n'),
             ];
-            return Step { text: self.message.clone(), choices, typed: None };
+            return FieldPrompt { text: self.message.clone(), choices, typed: None };
         };
         let mut choices = field.options.clone();
         let is_listed = |value: &&String| {
-            field.options.iter().any(|option| option.action == Action::Value((*value).clone()))
+            field.options.iter().any(|option| option.action == OnPick::Value((*value).clone()))
         };
         let others = self.given.iter().filter(|value| field.takes_other && !is_listed(value));
-        choices.extend(others.map(|value| Choice::new(value, Action::Value(value.clone()))));
+        choices.extend(others.map(|value| Choice::new(value, OnPick::Value(value.clone()))));
         for choice in &mut choices {
-            let is_in = |values: &[String]| matches!(&choice.action, Action::Value(value) if values.contains(value));
-            if field.kind == Kind::Many {
+            let is_in = |values: &[String]| matches!(&choice.action, OnPick::Value(value) if values.contains(value));
+            if field.kind == FieldKind::Many {
                 choice.label.insert_str(0, if is_in(&self.given) { "[x] " } else { "[ ] " });
             } else if is_in(&field.default) {
                 choice.label.push_str(" (default)");
             }
         }
-        let takes_text = field.takes_other || (choices.is_empty() && field.kind != Kind::Many);
-        if field.kind == Kind::Many {
-            choices.push(Choice::new("Done", Action::Next));
+        let takes_text = field.takes_other || (choices.is_empty() && field.kind != FieldKind::Many);
+        if field.kind == FieldKind::Many {
+            choices.push(Choice::new("Done", OnPick::Next));
         } else if !field.is_required {
-            choices.push(Choice::new("Skip", Action::Next));
+            choices.push(Choice::new("Skip", OnPick::Next));
         }
-        choices.push(Choice::new("Decline to answer", Action::Decline));
+        choices.push(Choice::new("Decline to answer", OnPick::Decline));
         let text = match self.fields.len() {
             1 => format!("{}\n{}", self.message, field.text),
             all => format!("{}\n({} of {all}) {}", self.message, self.at + 1, field.text),
         };
-        Step {
+        FieldPrompt {
             text: text.trim().to_owned(),
             choices,
             typed: takes_text.then(|| field.default.concat()),

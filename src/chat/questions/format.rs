@@ -5,12 +5,12 @@ use regex::Regex;
 use url::Url;
 
 #[derive(Clone, Debug, Default)]
-pub struct Format {
+pub struct TextConstraint {
     pub pattern: String,
     pub name: String,
 }
 
-impl Format {
+impl TextConstraint {
     /// Fails with a sentence for the user. A pattern or a format that is not understood here, as
     /// one with a look-ahead, is left for the agent to check.
     pub fn check(&self, text: &str) -> Result<(), String> {

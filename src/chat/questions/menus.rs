@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 
 use super::{
-    choice::{Action, Choice},
+    choice::{Choice, OnPick},
     question::Question,
 };
 use crate::chat::connection::{
     Decision, Goal, Named, PastSession, SessionOption, SignIn, WantedBy,
 };
 
-/// A long entry of the history is found by its beginning: in all of it, any letters would match.
+/// Only the start of a history entry is searched: a long text would match any fuzzy query.
 const SEARCHED_BYTES: usize = 1000;
 
 /// `agent` is the agent's name.
 pub fn decision(decision: Decision, agent: &str) -> Question {
-    let restart = |label| Choice::new(label, Action::Restart).key('y');
-    let quit = Choice::new("Quit", Action::Quit).key('n');
+    let restart = |label| Choice::new(label, OnPick::Restart).key('y');
+    let quit = Choice::new("Quit", OnPick::Quit).key('n');
     match decision {
         Decision::Restart { can_rejoin } => {
             let label =
@@ -24,33 +24,33 @@ pub fn decision(decision: Decision, agent: &str) -> Question {
             Question::decision(&format!("{agent} is not running."), vec![restart(label), quit])
         }
         Decision::KeepWaiting => {
-            let wait = Choice::new("Keep waiting", Action::Dismiss);
+            let wait = Choice::new("Keep waiting", OnPick::Dismiss);
             Question::decision(
                 &format!("{agent} is silent."),
                 vec![restart("Restart it"), wait, quit],
             )
         }
         Decision::StartAnew(problem) => {
-            let start = Choice::new("Start a new one", Action::Open(Goal::New)).key('y');
+            let start = Choice::new("Start a new one", OnPick::Open(Goal::New)).key('y');
             Question::decision(&problem, vec![start, quit])
         }
         Decision::Unavailable { problem, category, option } => {
             let choice = |value: &Named| {
                 let id = if value.id.eq_ignore_ascii_case(&value.name) { "" } else { &value.id };
-                Choice::new(&label(value), Action::Prefer(category, Some(value.id.clone())))
+                Choice::new(&label(value), OnPick::Prefer(category, Some(value.id.clone())))
                     .note(id)
             };
             let mut choices: Vec<Choice> =
                 option.iter().flat_map(|option| &option.values).map(choice).collect();
             if choices.is_empty() {
-                choices.push(Choice::new("Go on without", Action::Prefer(category, None)));
+                choices.push(Choice::new("Go on without", OnPick::Prefer(category, None)));
             }
             choices.push(quit);
             Question::decision(&format!("{problem} Nothing has been sent."), choices)
         }
         Decision::PickSession(sessions) => {
             let choice = |past: &PastSession| {
-                Choice::new(&past.title, Action::Open(Goal::Load(past.id.clone())))
+                Choice::new(&past.title, OnPick::Open(Goal::Load(past.id.clone())))
                     .note(&past.time())
             };
             Question::menu("Resume which conversation?", sessions.iter().map(choice).collect(), 0)
@@ -72,14 +72,14 @@ pub fn decision(decision: Decision, agent: &str) -> Question {
 
 fn sign_in_choices(ways: &[SignIn], has_session: bool) -> Vec<Choice> {
     let choice = |way: &SignIn| {
-        Choice::new(&way.method.name, Action::SignIn(way.clone())).note(&way.method.description)
+        Choice::new(&way.method.name, OnPick::SignIn(way.clone())).note(&way.method.description)
     };
     let restart =
-        Choice::new("Restart it", Action::Restart).note("if you have signed in elsewhere");
+        Choice::new("Restart it", OnPick::Restart).note("if you have signed in elsewhere");
     let leave = if has_session {
-        Choice::new("Not now", Action::Dismiss)
+        Choice::new("Not now", OnPick::Dismiss)
     } else {
-        Choice::new("Quit", Action::Quit)
+        Choice::new("Quit", OnPick::Quit)
     };
     ways.iter().map(choice).chain([restart, leave]).collect()
 }
@@ -87,7 +87,7 @@ fn sign_in_choices(ways: &[SignIn], has_session: bool) -> Vec<Choice> {
 /// All of a session's options.
 pub fn options(options: &[SessionOption]) -> Question {
     let choice = |option: &SessionOption| {
-        Choice::new(&option.name, Action::ShowOption(option.id.clone())).note(option.current_name())
+        Choice::new(&option.name, OnPick::ShowOption(option.id.clone())).note(option.current_name())
     };
     Question::menu("Options", options.iter().map(choice).collect(), 0)
 }
@@ -108,7 +108,7 @@ pub fn history(entries: &[String]) -> Question {
         let start = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
         Choice::new(
             &start.split_whitespace().collect::<Vec<_>>().join(" "),
-            Action::Recall(text.clone()),
+            OnPick::Recall(text.clone()),
         )
     };
     let choices = entries.iter().rev().filter(|text| seen.insert(*text)).map(choice);
@@ -121,7 +121,7 @@ pub fn values(option: &SessionOption) -> Question {
     let choices = option.values.iter().enumerate().map(|(at, value)| {
         let label =
             format!("{}{}", label(value), if Some(at) == current { " (current)" } else { "" });
-        let action = Action::SetOption { option: option.id.clone(), value: value.id.clone() };
+        let action = OnPick::SetOption { option: option.id.clone(), value: value.id.clone() };
         Choice::new(&label, action).note(&value.description)
     });
     Question::menu(&option.name, choices.collect(), current.unwrap_or(0))

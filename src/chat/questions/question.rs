@@ -3,14 +3,14 @@
 use toolfold_core::Call;
 
 use super::{
-    choice::{Action, Choice},
+    choice::{Choice, OnPick},
     form::Form,
     subject::Subject,
 };
 use crate::{
     chat::{
         composer::draft::Draft,
-        connection::{Approval, PermissionOption, RequestId, Response},
+        connection::{Approval, PermissionOption, RequestId, RpcReply},
         selection,
     },
     fuzzy,
@@ -26,7 +26,7 @@ pub(super) enum Purpose {
         request: RequestId,
         form: Box<Form>,
     },
-    /// Our own, about the connection. Like the agent's questions, it comes unasked.
+    /// toolfold's own, about the connection. It appears by itself, as the agent's questions do.
     Decision,
     /// One that the user has opened. It takes the keys at once, and typing narrows it.
     Menu,
@@ -71,17 +71,17 @@ impl Question {
         }
     }
 
-    /// `y` and `n` go by an option's kind and not by its place, and never to one that lasts. Nor
-    /// is such an option ever the first, where one key too many would pick it.
+    /// `y` and `n` pick an option by its kind, and never an "always" option. Such an option is
+    /// never listed first either, where one stray key would pick it.
     pub fn approval(approval: Approval, directory: &str) -> Self {
         let Approval { request, title, path, call, options } = approval;
         let choice = |option: &PermissionOption| {
             let action =
-                if option.kind.starts_with("reject") { Action::Reject } else { Action::Allow };
+                if option.kind.starts_with("reject") { OnPick::Reject } else { OnPick::Allow };
             Choice::new(&option.name, action(option.id.clone()))
         };
         let mut choices: Vec<Choice> = options.iter().map(choice).collect();
-        choices.push(Choice::new("No, do this instead", Action::Redirect).note("type what"));
+        choices.push(Choice::new("No, do this instead", OnPick::Redirect).note("type what"));
         let once = [("allow_once", 'y'), ("reject_once", 'n')].map(|(kind, key)| {
             let at = options.iter().position(|option| option.kind == kind)?;
             choices[at].key = Some(key);
@@ -163,12 +163,12 @@ impl Question {
 
     /// What has been typed, if that is the answer and not a menu's filter.
     pub fn typed_answer(&self) -> Option<&Draft> {
-        self.typed().filter(|_| !self.is_menu())
+        if self.is_menu() { None } else { self.typed() }
     }
 
-    /// Whether it offers answers to pick, and not only ways to give none.
+    /// Whether any choice is an answer, as opposed to skipping or declining.
     pub fn offers_values(&self) -> bool {
-        self.choices.iter().any(|choice| matches!(choice.action, Action::Value(_)))
+        self.choices.iter().any(|choice| matches!(choice.action, OnPick::Value(_)))
     }
 
     pub fn picked(&self) -> Option<usize> {
@@ -191,26 +191,26 @@ impl Question {
         }
     }
 
-    pub fn by_key(&self, key: char) -> Option<Action> {
+    pub fn by_key(&self, key: char) -> Option<OnPick> {
         let choice =
             self.choices.iter().find(|choice| choice.key == Some(key.to_ascii_lowercase()));
         choice.map(|choice| choice.action.clone())
     }
 
-    pub fn by_place(&self, place: usize) -> Option<Action> {
-        self.choices().get(place).map(|choice| choice.action.clone())
+    pub fn by_index(&self, index: usize) -> Option<OnPick> {
+        self.choices().get(index).map(|choice| choice.action.clone())
     }
 
     /// What Enter does: the picked choice, or else the text that has been typed.
-    pub fn by_enter(&self) -> Option<Action> {
+    pub fn by_enter(&self) -> Option<OnPick> {
         match self.picked {
-            Some(place) => self.by_place(place),
-            None => self.typed_answer().map(|typed| Action::Value(typed.text())),
+            Some(index) => self.by_index(index),
+            None => self.typed_answer().map(|typed| OnPick::Value(typed.text())),
         }
     }
 
-    pub(super) fn pick(&mut self, place: Option<usize>) {
-        self.picked = place;
+    pub(super) fn pick(&mut self, index: Option<usize>) {
+        self.picked = index;
     }
 
     pub(super) fn step(&mut self, down: bool) {
@@ -226,7 +226,7 @@ impl Question {
     }
 
     /// Scrolls by a page, less one row that stays in view.
-    pub(super) fn turn_page(&mut self, down: bool, paging: Paging) {
+    pub(super) fn turn_page(&mut self, down: bool, paging: QuestionPages) {
         let (from, rows) =
             (self.scroll.min(paging.last_scroll), paging.rows.saturating_sub(1).max(1));
         self.scroll =
@@ -238,10 +238,10 @@ impl Question {
     }
 
     /// What tells the agent that its request gets no answer, if the question is the agent's.
-    pub fn into_cancellation(self) -> Option<(RequestId, Response)> {
+    pub fn into_cancellation(self) -> Option<(RequestId, RpcReply)> {
         match self.purpose {
-            Purpose::Approval { request, .. } => Some((request, Response::PermissionCancelled)),
-            Purpose::Form { request, .. } => Some((request, Response::FormCancelled)),
+            Purpose::Approval { request, .. } => Some((request, RpcReply::PermissionCancelled)),
+            Purpose::Form { request, .. } => Some((request, RpcReply::FormCancelled)),
             Purpose::Decision | Purpose::Menu => None,
         }
     }
@@ -249,7 +249,7 @@ impl Question {
 
 /// How much of a question a frame shows.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Sight {
+pub enum Visibility {
     /// The screen is too small for it.
     Nothing,
     /// More of it follows below.
@@ -261,8 +261,8 @@ pub enum Sight {
 
 /// How a question was last drawn.
 #[derive(Clone, Copy, Default)]
-pub struct Paging {
-    pub sight: Sight,
+pub struct QuestionPages {
+    pub visibility: Visibility,
     /// The rows that show at once.
     pub rows: usize,
     /// The furthest that it scrolls.

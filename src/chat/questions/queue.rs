@@ -13,7 +13,7 @@ use crate::chat::connection::RequestId;
 pub struct QuestionId(i64);
 
 #[derive(Default)]
-pub struct Queue {
+pub struct QuestionQueue {
     questions: BTreeMap<QuestionId, Question>,
     /// A list, since nothing stops an agent from using one id for several requests.
     by_request: HashMap<RequestId, Vec<QuestionId>>,
@@ -22,7 +22,7 @@ pub struct Queue {
     highest: QuestionId,
 }
 
-impl Queue {
+impl QuestionQueue {
     pub fn len(&self) -> usize {
         self.questions.len()
     }

@@ -8,7 +8,7 @@ const UNWRAPPED: usize = 1 << 20;
 #[derive(Debug)]
 pub struct Subject {
     call: Call,
-    /// All that shows of it, by which a change is told from an update that says nothing new.
+    /// Its rows, which are compared to tell whether an update changes what the user sees.
     lines: Vec<Row>,
     is_edit: bool,
     has_changed: bool,

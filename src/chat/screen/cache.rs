@@ -19,14 +19,14 @@ struct WorkKey {
 }
 
 #[derive(Default)]
-pub struct Cache {
+pub struct LiveRowCache {
     work: Option<(WorkKey, Vec<Row>)>,
     is_work_to_be_checked: bool,
     /// With the question, its revision and the width that it is for.
     body: Option<((QuestionId, u64, usize), Vec<Row>)>,
 }
 
-impl Cache {
+impl LiveRowCache {
     /// Lets the next frame lay the work out again, if it has changed. Without this the rows are
     /// used as they are, so that the echo of a key never waits for a layout.
     pub fn refresh_work(&mut self) {

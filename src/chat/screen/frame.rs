@@ -1,17 +1,17 @@
 //! The live area. From the top: the work, the plan, the queue, a question, the draft, its panel and
-//! the status row. Room is handed out from the bottom.
+//! the status row. Lower parts get their rows first.
 
 use toolfold_core::{Layout, Row};
 
-use super::{cache::Cache, draft, painter::Painter};
+use super::{cache::LiveRowCache, draft, painter::Painter};
 use crate::{
     chat::{
         connection::Phase,
-        questions::Sight,
+        questions::Visibility,
         state::{Chat, Geometry},
     },
     output::look::Look,
-    terminal::inline::Frame,
+    terminal::inline::LiveArea,
 };
 
 const MOST_PLAN_ROWS: usize = 6;
@@ -23,8 +23,8 @@ pub fn frame(
     look: &Look,
     layout: &Layout,
     (width, rows): (usize, usize),
-    cache: &mut Cache,
-) -> (Frame, Geometry) {
+    cache: &mut LiveRowCache,
+) -> (LiveArea, Geometry) {
     let painter = Painter { chat, look, layout, width };
     let height = rows.saturating_sub(1).max(1);
     let mut geometry =
@@ -45,8 +45,8 @@ pub fn frame(
         let body = cache.body(&painter, id, question);
         above = painter.question(question, body, left, &mut geometry.question);
     }
-    if left == 0 && geometry.question.sight == Sight::Nothing {
-        return (Frame { rows: vec![painter.too_small()], cursor: None }, geometry);
+    if left == 0 && geometry.question.visibility == Visibility::Nothing {
+        return (LiveArea { rows: vec![painter.too_small()], cursor: None }, geometry);
     }
     left -= above.len();
     let mut middle = match chat.phase() {
@@ -76,5 +76,5 @@ pub fn frame(
         is_alone.then(|| (rows.len(), draft::caret_column(&window).min(width.saturating_sub(1))));
     rows.extend(painter.draft(&window, has_keys && !is_alone));
     rows.extend(below);
-    (Frame { rows, cursor }, geometry)
+    (LiveArea { rows, cursor }, geometry)
 }

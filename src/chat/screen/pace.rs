@@ -11,12 +11,12 @@ const PAUSE_FACTOR: u32 = 4;
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub struct Pace {
+pub struct FramePace {
     last_frame: Duration,
     pause: Duration,
 }
 
-impl Pace {
+impl FramePace {
     /// A frame that took `layout` to lay out has just been written.
     pub fn drew(&mut self, now: Duration, layout: Duration) {
         (self.last_frame, self.pause) = (now, (layout * PAUSE_FACTOR).clamp(FRAME, LONGEST_PAUSE));
@@ -39,7 +39,7 @@ mod tests {
 
     #[test]
     fn a_slow_frame_is_followed_by_a_longer_pause_up_to_a_limit() {
-        let mut pace = Pace::default();
+        let mut pace = FramePace::default();
         assert_eq!(pace.next_frame(), Duration::ZERO);
         for (layout, frame, spin) in [(1, 30, 100), (200, 800, 800), (60_000, 2000, 2000)] {
             pace.drew(Duration::ZERO, Duration::from_millis(layout));

@@ -5,13 +5,13 @@ use toolfold_core::{Color, Row, Style};
 use super::painter::Painter;
 use crate::chat::{
     connection::Phase,
-    questions::{Choice, Paging, Question, Sight},
+    questions::{Choice, Question, QuestionPages, Visibility},
     selection,
     state::Focus,
 };
 
 const MOST_MENU_ROWS: usize = 12;
-/// In fewer columns, or with fewer of its rows at a time, a question cannot be read.
+/// The least columns and rows in which a question is shown.
 const LEAST_WIDTH: usize = 20;
 const LEAST_BODY_ROWS: usize = 3;
 
@@ -22,7 +22,7 @@ impl Painter<'_> {
         question: &Question,
         body: &[Row],
         height: usize,
-        paging: &mut Paging,
+        paging: &mut QuestionPages,
     ) -> Vec<Row> {
         let has_keys = self.chat.question_has_keys();
         let mut pinned = Vec::new();
@@ -48,12 +48,12 @@ impl Painter<'_> {
         let room = height.saturating_sub(pinned.len() + 1);
         let is_legible = room >= body.len().clamp(1, LEAST_BODY_ROWS) && self.width >= LEAST_WIDTH;
         if !is_legible && !question.is_menu() {
-            paging.sight = Sight::Nothing;
+            paging.visibility = Visibility::Nothing;
             return Vec::from_iter((height > 0).then(|| self.too_small()));
         }
         let mut rows = self.page(body, question.scroll(), room, paging);
         rows.extend(pinned);
-        rows.push(self.guide(question, unseen, paging.sight));
+        rows.push(self.guide(question, unseen, paging.visibility));
         rows.truncate(height);
         rows
     }
@@ -65,14 +65,21 @@ impl Painter<'_> {
         self.layout.fit(Row::styled(text, Style::PLAIN.fg(Color::YELLOW)))
     }
 
-    fn page(&self, body: &[Row], scroll: usize, height: usize, paging: &mut Paging) -> Vec<Row> {
+    fn page(
+        &self,
+        body: &[Row],
+        scroll: usize,
+        height: usize,
+        paging: &mut QuestionPages,
+    ) -> Vec<Row> {
         if body.len() <= height {
             return body.to_vec();
         }
         paging.rows = height.saturating_sub(1);
         paging.last_scroll = body.len() - paging.rows;
         let first = scroll.min(paging.last_scroll);
-        paging.sight = if first < paging.last_scroll { Sight::Part } else { Sight::End };
+        paging.visibility =
+            if first < paging.last_scroll { Visibility::Part } else { Visibility::End };
         let mut rows = body[first..first + paging.rows].to_vec();
         let counts = [(first, "above (PgUp)"), (paging.last_scroll - first, "below (PgDn)")];
         let counts: Vec<String> = counts
@@ -107,7 +114,7 @@ impl Painter<'_> {
             vec![label]
         };
         let row = |(index, part): (usize, &Row)| {
-            let key = choice.key.filter(|_| index == 0).unwrap_or(' ');
+            let key = if index == 0 { choice.key.unwrap_or(' ') } else { ' ' };
             let mark = if is_picked && index == 0 { '>' } else { ' ' };
             let lead =
                 if question.is_menu() { format!("{mark} ") } else { format!("{mark} {key}  ") };
@@ -119,7 +126,7 @@ impl Painter<'_> {
     }
 
     /// The row that says how to answer, which depends on where the keys go.
-    fn guide(&self, question: &Question, unseen: usize, sight: Sight) -> Row {
+    fn guide(&self, question: &Question, unseen: usize, visibility: Visibility) -> Row {
         let chat = self.chat;
         let (more, waiting) =
             (format!("{unseen} more"), format!("{} more to answer", chat.questions().len() - 1));
@@ -137,7 +144,7 @@ impl Painter<'_> {
             vec!["Enter restarts it and sends", "Tab to choose"]
         } else if draft_has_text {
             vec!["Tab first, to answer"]
-        } else if sight == Sight::Part && chat.questions().has_unread_part() {
+        } else if visibility == Visibility::Part && chat.questions().has_unread_part() {
             vec!["PgDn to the end, to allow"]
         } else if question.typed().is_some() && question.offers_values() {
             vec!["Arrows pick, or type your own", "then Enter"]
@@ -148,12 +155,9 @@ impl Painter<'_> {
         };
         phrases.splice(0..0, (unseen > 0).then_some(more.as_str()));
         phrases.extend((chat.questions().len() > 1).then_some(waiting.as_str()));
-        phrases.extend(
-            question
-                .request()
-                .filter(|_| *chat.focus() != Focus::Instead)
-                .map(|_| "Esc cancels the turn"),
-        );
+        if question.request().is_some() && *chat.focus() != Focus::Instead {
+            phrases.push("Esc cancels the turn");
+        }
         let mut row = Row::styled("  ", Style::PLAIN);
         row.append(&self.look.phrases(phrases, self.width.saturating_sub(2)));
         self.layout.fit(row)

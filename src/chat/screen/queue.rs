@@ -21,8 +21,10 @@ impl Painter<'_> {
                 self.layout.fit(Row::styled(&format!("  +{} to send", count - shown), Style::DIM)),
             );
         }
-        let briefing = self.chat.briefing().filter(|briefing| briefing.is_waiting());
-        if let Some(briefing) = briefing.filter(|_| rows.len() < height) {
+        if let Some(briefing) = self.chat.briefing()
+            && briefing.is_waiting()
+            && rows.len() < height
+        {
             let title = Row::styled(&format!("+ {}", briefing.title()), Style::DIM);
             rows.push(self.with_note(title, "attached"));
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use toolfold_core::{Row, Style, internal::elapsed};
 
 use super::painter::Painter;
-use crate::chat::connection::{Category, Phase};
+use crate::chat::connection::{OptionCategory, Phase};
 
 /// The time that something has taken is shown from here on.
 const SLOW: Duration = Duration::from_secs(3);
@@ -43,12 +43,13 @@ impl Painter<'_> {
         let value =
             |category| offer.option_for(category).map_or("", |option| option.current_name());
         let (name, model, mode) =
-            (connection.name(), value(Category::Model), value(Category::Mode));
+            (connection.name(), value(OptionCategory::Model), value(OptionCategory::Mode));
         let context =
             offer.context_used().map(|used| format!("{used}% context")).unwrap_or_default();
-        let place = self.chat.place();
-        let branch = place.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
-        let [path, project] = [&place.path, &place.project].map(|name| format!("{name}{branch}"));
+        let project = self.chat.project();
+        let branch =
+            project.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
+        let [path, project] = [&project.path, &project.name].map(|name| format!("{name}{branch}"));
         let row = |parts: &[&str]| {
             let mut row = Row::styled(if activity.is_empty() { "  " } else { "" }, Style::PLAIN);
             row.append(&self.look.dotted(parts));

@@ -7,14 +7,14 @@ use toolfold_core::{Row, Style};
 const END_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
-pub struct Output {
+pub struct ShellOutput {
     decoder: TextStream,
     head: String,
     tail: String,
     total_bytes: usize,
 }
 
-impl Output {
+impl ShellOutput {
     /// Returns these bytes as text.
     pub fn push(&mut self, bytes: &[u8]) -> String {
         let text = self.decoder.push(bytes);

@@ -6,16 +6,16 @@ use super::{Chat, Focus};
 use crate::chat::{
     composer::Delivery,
     connection::{OptionId, Phase},
-    effect::Request,
-    questions::{Action, Answered, Question, Questions, Sight, menus},
+    effect::UiRequest,
+    questions::{Answered, OnPick, Question, Questions, Visibility, menus},
 };
 
 impl Chat {
-    /// The first question is before the user's eyes from now on, as far as the last frame had room.
+    /// Marks the first question as shown, in so far as the last frame had room for it.
     pub fn show_question(&mut self, now: Duration) {
-        match self.geometry.question.sight {
-            Sight::Nothing => self.hide_question(),
-            sight => self.questions.show(now, sight),
+        match self.geometry.question.visibility {
+            Visibility::Nothing => self.hide_question(),
+            visibility => self.questions.show(now, visibility),
         }
     }
 
@@ -54,7 +54,7 @@ impl Chat {
         result
     }
 
-    /// Keeps the questions about a call true to it. One that has changed must be seen anew.
+    /// Updates the questions about a call. One that has changed must be seen again to be answered.
     pub(super) fn follow_call(&mut self, path: &[String], has_other_arguments: bool) {
         if let Some(call) = self.context.transcript().waiting(path) {
             if self.questions.update_call(path, call, self.connection.directory()) {
@@ -62,7 +62,7 @@ impl Chat {
                 self.context.ring_if_away();
             }
         } else if has_other_arguments {
-            // What it has become cannot be shown, so it cannot be allowed either.
+            // The changed call cannot be shown, so it must not be approved either.
             self.cancel_questions(|questions| {
                 questions.withdraw(|question| question.call_path() == Some(path))
             });
@@ -73,7 +73,7 @@ impl Chat {
     /// else. Steering would not do: agents differ on whether a rejection ends the turn.
     pub(super) fn redirect(&mut self, words: &str) {
         let rejection = self.questions.first().and_then(|question| question.by_key('n'));
-        self.answer(rejection.unwrap_or(Action::Decline));
+        self.answer(rejection.unwrap_or(OnPick::Decline));
         self.cancel();
         self.composer.enqueue(words.to_owned(), Delivery::Queued);
         self.composer.outbox_mut().hurry_last();
@@ -113,20 +113,20 @@ impl Chat {
         let is_awaited =
             self.phase() == Phase::Choosing && !self.questions.iter().any(Question::is_decision);
         self.answer(match (is_awaited, self.connection.has_session()) {
-            (false, _) => Action::Close,
-            (_, true) => Action::Dismiss,
-            (_, false) => Action::Quit,
+            (false, _) => OnPick::Close,
+            (_, true) => OnPick::Dismiss,
+            (_, false) => OnPick::Quit,
         });
     }
 
     /// Answers the first question.
-    pub(super) fn answer(&mut self, action: Action) {
+    pub(super) fn answer(&mut self, action: OnPick) {
         match action {
-            Action::Allow(_) if self.questions.has_unread_part() => {
+            OnPick::Allow(_) if self.questions.has_unread_part() => {
                 return self.hint("Not answered: PgDn shows the rest first");
             }
-            Action::Reject(_) => self.connection.note_rejection(),
-            Action::Redirect => {
+            OnPick::Reject(_) => self.connection.note_rejection(),
+            OnPick::Redirect => {
                 self.questions.unpick();
                 self.focus = Focus::Instead;
                 return;
@@ -152,26 +152,26 @@ impl Chat {
         self.connection.reset_silence(&self.context);
     }
 
-    fn act(&mut self, action: Action) {
+    fn act(&mut self, action: OnPick) {
         let (connection, context) = (&mut self.connection, &mut self.context);
         match action {
-            Action::ShowOption(option) => self.choose_value(&option, ""),
-            Action::SetOption { option, value } => connection.set_option(context, option, value),
-            Action::Prefer(category, value) => connection.prefer(context, category, value),
-            Action::Recall(text) => self.composer.recall(context, &text),
-            Action::Close => {}
-            Action::Open(goal) => connection.open(context, goal),
-            Action::SignIn(way) => connection.sign_in(context, way),
-            Action::Restart => connection.restart(context),
-            Action::Quit => context.request(Request::Quit),
-            Action::Dismiss => connection.carry_on(context),
+            OnPick::ShowOption(option) => self.choose_value(&option, ""),
+            OnPick::SetOption { option, value } => connection.set_option(context, option, value),
+            OnPick::Prefer(category, value) => connection.prefer(context, category, value),
+            OnPick::Recall(text) => self.composer.recall(context, &text),
+            OnPick::Close => {}
+            OnPick::Open(goal) => connection.open(context, goal),
+            OnPick::SignIn(way) => connection.sign_in(context, way),
+            OnPick::Restart => connection.restart(context),
+            OnPick::Quit => context.request(UiRequest::Quit),
+            OnPick::Dismiss => connection.carry_on(context),
             // Only the agent's questions have these.
-            Action::Allow(_)
-            | Action::Reject(_)
-            | Action::Redirect
-            | Action::Value(_)
-            | Action::Next
-            | Action::Decline => {}
+            OnPick::Allow(_)
+            | OnPick::Reject(_)
+            | OnPick::Redirect
+            | OnPick::Value(_)
+            | OnPick::Next
+            | OnPick::Decline => {}
         }
     }
 

@@ -4,10 +4,10 @@ use super::{Chat, Focus};
 use crate::chat::{
     composer::{
         Delivery, Outgoing,
-        commands::{self, Command},
+        commands::{self, SlashCommand},
     },
-    connection::{Category, Goal, Phase, SessionId, WantedBy},
-    effect::Request,
+    connection::{Goal, OptionCategory, Phase, SessionId, WantedBy},
+    effect::UiRequest,
     questions::menus,
 };
 
@@ -28,7 +28,7 @@ impl Chat {
         match (line.strip_prefix('!').map(str::trim), self.own_command(line)) {
             (Some(""), _) => self.hint("Type a command after the !"),
             (Some(command), _) => self.shell.run(&mut self.context, command),
-            (_, Some((Command::Queue, words))) if !words.is_empty() => {
+            (_, Some((SlashCommand::Queue, words))) if !words.is_empty() => {
                 self.enqueue(words, Delivery::Queued)
             }
             (_, Some((command, argument))) if command.can_run(is_in_turn) => {
@@ -51,11 +51,11 @@ impl Chat {
         }
     }
 
-    fn own_command<'a>(&self, line: &'a str) -> Option<(Command, &'a str)> {
+    fn own_command<'a>(&self, line: &'a str) -> Option<(SlashCommand, &'a str)> {
         commands::parse(line, self.connection.offer())
     }
 
-    /// A line whose turn has come.
+    /// Runs or sends a line that has waited in the outbox.
     pub(super) fn carry_out(&mut self, message: &Outgoing) {
         match (message.line().strip_prefix('!'), self.own_command(message.line())) {
             (Some(_), _) => drop(self.submit(message.line(), Delivery::Queued)),
@@ -64,37 +64,38 @@ impl Chat {
         }
     }
 
-    fn run_own(&mut self, command: Command, argument: &str) {
+    fn run_own(&mut self, command: SlashCommand, argument: &str) {
         let (connection, context) = (&mut self.connection, &mut self.context);
         match command {
-            Command::Help => self.composer.show_help(),
-            Command::Mode => self.choose(Category::Mode, argument),
-            Command::Model => self.choose(Category::Model, argument),
-            Command::Options => self.list_options(),
-            Command::Queue => context.hint("Type a message after /queue"),
-            Command::New => connection.open(context, Goal::New),
-            Command::Resume if argument.is_empty() => connection.open(context, Goal::Pick),
-            Command::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),
-            Command::View => context.request(Request::View),
-            Command::Report(page) => context.request(Request::Report(page)),
-            Command::Briefing if self.briefing.is_some() => context.request(Request::Briefing),
-            Command::Briefing => {
+            SlashCommand::Help => self.composer.show_help(),
+            SlashCommand::Mode => self.choose(OptionCategory::Mode, argument),
+            SlashCommand::Model => self.choose(OptionCategory::Model, argument),
+            SlashCommand::Options => self.list_options(),
+            SlashCommand::Queue => context.hint("Type a message after /queue"),
+            SlashCommand::New => connection.open(context, Goal::New),
+            SlashCommand::Resume if argument.is_empty() => connection.open(context, Goal::Pick),
+            SlashCommand::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),
+            SlashCommand::View => context.request(UiRequest::View),
+            SlashCommand::Report(page) => context.request(UiRequest::Report(page)),
+            SlashCommand::Briefing if self.briefing.is_some() => {
+                context.request(UiRequest::Briefing)
+            }
+            SlashCommand::Briefing => {
                 context.hint("There is none: `toolfold chat --from FILE` makes one")
             }
-            Command::Login => connection.offer_sign_in(context, WantedBy::User),
-            Command::Restart => connection.restart(context),
-            Command::Quit => context.request(Request::Quit),
+            SlashCommand::Login => connection.offer_sign_in(context, WantedBy::User),
+            SlashCommand::Restart => connection.restart(context),
+            SlashCommand::Quit => context.request(UiRequest::Quit),
         }
     }
 
     /// Sets the mode or the model. Without a `value`, opens its menu.
-    pub(super) fn choose(&mut self, category: Category, value: &str) {
-        match self.connection.offer().option_for(category).filter(|_| self.connection.has_session())
-        {
-            Some(option) => self.choose_value(&option.id.clone(), value),
-            None => {
-                self.hint(&format!("{} offers no choice of {category}", self.connection.name()))
+    pub(super) fn choose(&mut self, category: OptionCategory, value: &str) {
+        match self.connection.offer().option_for(category) {
+            Some(option) if self.connection.has_session() => {
+                self.choose_value(&option.id.clone(), value)
             }
+            _ => self.hint(&format!("{} offers no choice of {category}", self.connection.name())),
         }
     }
 

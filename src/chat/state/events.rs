@@ -9,9 +9,9 @@ use super::{Chat, Focus};
 use crate::{
     chat::{
         composer::mentions,
-        connection::{Attachment, Change, Connection, PastSession, Phase},
-        context::Context,
-        effect::{Effect, Place, Ticket},
+        connection::{AgentChange, Attachment, Connection, PastSession, Phase},
+        context::ChatContext,
+        effect::{Effect, OutgoingId, ProjectLabel},
         questions::{Form, Question, menus},
     },
     error::Result,
@@ -60,13 +60,13 @@ impl Chat {
         self.composer.found_files(&mut self.context, self.connection.offer().commands(), paths);
     }
 
-    pub fn found_place(&mut self, place: Place) {
-        self.place = place;
+    pub fn found_project(&mut self, project: ProjectLabel) {
+        self.project = project;
     }
 
     /// The files that a message refers to.
-    pub fn attach(&mut self, ticket: Ticket, files: Vec<Attachment>) {
-        self.composer.outbox_mut().attach(ticket, files);
+    pub fn attach(&mut self, id: OutgoingId, files: Vec<Attachment>) {
+        self.composer.outbox_mut().attach(id, files);
         self.prepare_steering();
         self.catch_up();
     }
@@ -95,7 +95,7 @@ impl Chat {
     pub fn end_command(&mut self, exit_code: Option<i64>) {
         if self.shell.is_running() {
             self.shell.end(&mut self.context, exit_code);
-            self.context.effect(Effect::FindPlace);
+            self.context.effect(Effect::FindProject);
             // A `y` that was meant for the command may be on its way.
             self.hide_question();
             self.catch_up();
@@ -136,7 +136,7 @@ impl Chat {
         self.context.finish();
     }
 
-    fn tell_connection(&mut self, tell: impl FnOnce(&mut Connection, &mut Context)) {
+    fn tell_connection(&mut self, tell: impl FnOnce(&mut Connection, &mut ChatContext)) {
         tell(&mut self.connection, &mut self.context);
         self.catch_up();
     }
@@ -166,41 +166,41 @@ impl Chat {
         }
     }
 
-    fn follow(&mut self, change: Change) {
+    fn follow(&mut self, change: AgentChange) {
         match change {
-            Change::Disconnected => {
+            AgentChange::Disconnected => {
                 self.change_questions(|questions| questions.withdraw(|_| true));
                 self.settle_offer(false);
                 self.settle_briefing(true);
             }
-            Change::Progressed => {
+            AgentChange::Progressed => {
                 self.change_questions(|questions| questions.withdraw(Question::is_decision));
             }
-            Change::TurnEnded { has_failed } => self.end_turn(has_failed),
-            Change::NeedsDecision(decision) => {
+            AgentChange::TurnEnded { has_failed } => self.end_turn(has_failed),
+            AgentChange::NeedsDecision(decision) => {
                 self.ask(menus::decision(decision, self.connection.name()))
             }
-            Change::AsksApproval(approval) => {
+            AgentChange::AsksApproval(approval) => {
                 self.ask(Question::approval(approval, self.connection.directory()))
             }
-            Change::CallUpdated { path, has_other_arguments } => {
+            AgentChange::CallUpdated { path, has_other_arguments } => {
                 self.follow_call(&path, has_other_arguments)
             }
-            Change::AsksForm(request, params) => {
+            AgentChange::AsksForm(request, params) => {
                 self.ask(Question::form(request, Form::new(Json::new(&params)), None))
             }
-            Change::AsksToVisit(request, url) => {
+            AgentChange::AsksToVisit(request, url) => {
                 let text =
                     format!("Will you open this link? toolfold does not open it for you.\n{url}");
                 self.ask(Question::form(request, Form::without_fields(&text), None))
             }
-            Change::Inquires { request, path, inquiries } => {
+            AgentChange::Inquires { request, path, inquiries } => {
                 self.ask(Question::form(request, Form::of_inquiries(inquiries), Some(path)))
             }
-            Change::Steered { is_taken } => self.settle_offer(is_taken),
-            Change::SteeringSettled { is_lost } => self.settle_steering(is_lost),
-            Change::WantsMessages { request, most } => self.hand_over(&request, most),
-            Change::Withdrew(request) => {
+            AgentChange::Steered { is_taken } => self.settle_offer(is_taken),
+            AgentChange::SteeringSettled { is_lost } => self.settle_steering(is_lost),
+            AgentChange::WantsMessages { request, most } => self.hand_over(&request, most),
+            AgentChange::Withdrew(request) => {
                 self.cancel_questions(|questions| questions.withdraw_request(&request))
             }
         }
@@ -212,7 +212,7 @@ impl Chat {
             self.context.ring_if_away();
         }
         self.composer.files_may_have_changed();
-        self.context.effect(Effect::FindPlace);
+        self.context.effect(Effect::FindProject);
         // A subagent in the background may still be waiting for its answer, so its question stays.
         let is_over = |question: &&Question| {
             question.call_path().is_some_and(|path| self.transcript().waiting(path).is_none())

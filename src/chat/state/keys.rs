@@ -8,14 +8,14 @@ use toolfold_core::Call;
 use super::{Chat, Focus};
 use crate::chat::{
     composer::{Delivery, Panel, draft::Draft},
-    connection::{Category, Phase},
-    effect::{Effect, Request},
+    connection::{OptionCategory, Phase},
+    effect::{Effect, UiRequest},
     questions::menus,
 };
 
 /// The character that a key types.
 fn letter(key: KeyEvent) -> Option<char> {
-    key.code.as_char().filter(|_| (key.modifiers - KeyModifiers::SHIFT).is_empty())
+    if (key.modifiers - KeyModifiers::SHIFT).is_empty() { key.code.as_char() } else { None }
 }
 
 impl Chat {
@@ -48,7 +48,7 @@ impl Chat {
         self.edit_draft(|draft| *draft = Draft::of(text));
     }
 
-    /// Ctrl+C: ends the smallest thing that there is to end, and in the end the chat.
+    /// Ctrl+C: clears the draft, or else stops the user's command, or else the turn, or else quits.
     pub fn interrupt(&mut self) {
         if !self.composer.draft().is_empty() {
             let text = self.composer.take_text();
@@ -64,7 +64,7 @@ impl Chat {
             }
             self.cancel();
         } else {
-            self.context.request(Request::Quit);
+            self.context.request(UiRequest::Quit);
         }
     }
 
@@ -96,7 +96,8 @@ impl Chat {
     }
 
     fn key(&mut self, key: KeyEvent) {
-        let control = key.code.as_char().filter(|_| key.modifiers == KeyModifiers::CONTROL);
+        let control =
+            if key.modifiers == KeyModifiers::CONTROL { key.code.as_char() } else { None };
         let (has_menu, has_draft) = (self.questions.has_menu(), !self.composer.draft().is_empty());
         match (control, key.code) {
             // In a draft, with no command to focus, Ctrl+F moves the caret.
@@ -107,17 +108,17 @@ impl Chat {
             (Some('c'), _) | (_, KeyCode::Esc) if has_menu => self.close_menu(),
             (Some('c'), _) => self.interrupt(),
             (_, KeyCode::Esc) => self.escape(),
-            (Some('d'), _) if !has_draft && !has_menu => self.context.request(Request::Quit),
+            (Some('d'), _) if !has_draft && !has_menu => self.context.request(UiRequest::Quit),
             (Some('r'), _) if has_menu => self.questions.step(true),
             (Some('r'), _) => self.ask(menus::history(self.composer.history())),
-            (Some('z'), _) => self.context.request(Request::Suspend),
-            (Some('o'), _) => self.context.request(Request::View),
-            (Some('g'), _) => self.context.request(Request::Edit(self.composer.text())),
+            (Some('z'), _) => self.context.request(UiRequest::Suspend),
+            (Some('o'), _) => self.context.request(UiRequest::View),
+            (Some('g'), _) => self.context.request(UiRequest::Edit(self.composer.text())),
             (Some('v'), _) if !has_menu => self.context.effect(Effect::PasteImage),
             (_, KeyCode::PageUp | KeyCode::PageDown) => {
                 self.questions.turn_page(key.code == KeyCode::PageDown, self.geometry.question);
             }
-            (_, KeyCode::BackTab) if !has_menu => self.choose(Category::Mode, ""),
+            (_, KeyCode::BackTab) if !has_menu => self.choose(OptionCategory::Mode, ""),
             _ if self.question_has_keys() => self.question_key(key),
             _ => self.draft_key(key),
         }

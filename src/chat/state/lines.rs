@@ -4,7 +4,7 @@ use super::{Chat, Focus};
 use crate::chat::{
     composer::{Delivery, draft},
     connection::Phase,
-    questions::Action,
+    questions::OnPick,
 };
 
 /// Ctrl+D, with which a terminal ends a command's input.
@@ -74,7 +74,7 @@ impl Chat {
         let is_held = self.phase() != Phase::Idle && self.connection.turns() > 0 && !is_instead;
         if self.shell.is_running() {
             self.hint("Until the command ends, what you type goes to it.");
-        } else if let Some(message) = added.filter(|_| is_held) {
+        } else if is_held && let Some(message) = added {
             self.hint(if message.is_steering() {
                 "Steering: it joins this turn."
             } else {
@@ -90,13 +90,13 @@ impl Chat {
         let is_bare = !takes_text || question.offers_values();
         let number = line.strip_prefix('/').or(is_bare.then_some(line));
         let by_number = number
-            .and_then(|number| question.by_place(number.parse::<usize>().ok()?.checked_sub(1)?));
+            .and_then(|number| question.by_index(number.parse::<usize>().ok()?.checked_sub(1)?));
         let by_key = match &*line.to_lowercase() {
             "y" | "yes" => question.by_key('y'),
             "n" | "no" => question.by_key('n'),
             _ => None,
         };
-        match by_number.or(by_key).or(takes_text.then(|| Action::Value(line.to_owned()))) {
+        match by_number.or(by_key).or(takes_text.then(|| OnPick::Value(line.to_owned()))) {
             Some(_)
                 if question.request().is_some()
                     && !self.questions.has_been_seen(self.context.now()) =>

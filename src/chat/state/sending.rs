@@ -4,7 +4,7 @@ use super::Chat;
 use crate::chat::{
     briefing::Briefing,
     composer::{Outgoing, commands},
-    connection::{Prompt, RequestId},
+    connection::{RequestId, UserPrompt},
 };
 
 impl Chat {
@@ -26,8 +26,9 @@ impl Chat {
         // An agent would take what follows one of its commands for arguments.
         let is_command = commands::is_command(message.line());
         let reports = if is_command { &[] } else { self.shell.reports() };
-        let briefing = self.briefing.as_mut().filter(|_| !is_command).and_then(Briefing::send);
-        let prompt = Prompt { briefing: briefing.as_deref(), ..message.prompt(reports) };
+        let briefing =
+            if is_command { None } else { self.briefing.as_mut().and_then(Briefing::send) };
+        let prompt = UserPrompt { briefing: briefing.as_deref(), ..message.prompt(reports) };
         self.connection.prompt(&mut self.context, &prompt);
         self.shell.forget_reports(reports.len());
     }
@@ -64,7 +65,7 @@ impl Chat {
         }
     }
 
-    /// Answers an agent that has come for the messages that steer it.
+    /// Answers an agent's poll for steering messages.
     pub(super) fn hand_over(&mut self, request: &RequestId, most: usize) {
         let outbox = self.composer.outbox_mut();
         let messages: Vec<_> = std::iter::from_fn(|| outbox.take_steering()).take(most).collect();

@@ -3,12 +3,12 @@ use toolfold_core::Layout;
 
 use super::Test;
 use crate::{
-    chat::screen::{cache::Cache, frame::frame},
+    chat::screen::{cache::LiveRowCache, frame::frame},
     output::look::Look,
 };
 
 /// The next frame. Drawing it in ASCII after one that was not shows which rows were laid out anew.
-fn next_frame(test: &Test, cache: &mut Cache, width: usize, ascii: bool) -> String {
+fn next_frame(test: &Test, cache: &mut LiveRowCache, width: usize, ascii: bool) -> String {
     let look = Look { layout: Layout::new(width).syntax(false).ascii(ascii), color: true, ascii };
     cache.refresh_work();
     let rows = frame(&test.chat, &look, &look.layout, (width, 24), cache).0.rows;
@@ -16,8 +16,8 @@ fn next_frame(test: &Test, cache: &mut Cache, width: usize, ascii: bool) -> Stri
 }
 
 /// A turn with a finished edit that is still live, and the cache after its first frame.
-fn edited() -> (Test, Cache) {
-    let (mut test, mut cache) = (Test::working(), Cache::default());
+fn edited() -> (Test, LiveRowCache) {
+    let (mut test, mut cache) = (Test::working(), LiveRowCache::default());
     let content = json!([{"type": "diff", "path": "a.txt", "oldText": "a", "newText": "b"}]);
     test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "edit", "status": "completed", "content": content}));
     assert!(next_frame(&test, &mut cache, 80, false).contains("✓ Edit"));
@@ -47,7 +47,7 @@ fn the_work_is_laid_out_again_after_a_resize_and_after_an_update() {
 
 #[test]
 fn a_running_calls_timer_goes_on() {
-    let (mut test, mut cache) = (Test::working(), Cache::default());
+    let (mut test, mut cache) = (Test::working(), LiveRowCache::default());
     test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "execute", "title": "make"}));
     next_frame(&test, &mut cache, 80, false);
     test.wait(7000);

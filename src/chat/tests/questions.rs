@@ -2,7 +2,7 @@ use crossterm::event::Event;
 use serde_json::{Value, json};
 
 use super::Test;
-use crate::chat::effect::Request;
+use crate::chat::effect::UiRequest;
 
 /// A turn with an approval that has been on the screen long enough.
 pub fn asked() -> Test {
@@ -156,7 +156,7 @@ fn the_bell_rings_only_after_a_long_wait() {
     let mut test = Test::working();
     test.wait(10_000);
     test.ask(1, "make");
-    assert_eq!(test.requests(), [Request::Bell]);
+    assert_eq!(test.requests(), [UiRequest::Bell]);
 }
 
 #[test]

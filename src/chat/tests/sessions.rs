@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::Test;
 use crate::chat::{
     connection::{Goal, SessionId},
-    effect::{Effect, Invocation, Request},
+    effect::{Effect, Invocation, UiRequest},
 };
 
 pub fn options(mode: &str) -> Value {
@@ -75,7 +75,7 @@ fn signing_in_through_the_terminal_reconnects() {
     test.press("↓↓\r");
     assert_eq!(
         test.requests(),
-        [Request::SignIn(Invocation {
+        [UiRequest::SignIn(Invocation {
             arguments: vec!["login".to_owned()],
             ..Invocation::default()
         })]
@@ -91,7 +91,7 @@ fn a_sign_in_that_names_a_whole_command_runs_that() {
     test.press("↓↓↓\r");
     let (program, arguments) = (Some("/opt/mock".to_owned()), vec!["enter".to_owned()]);
     let invocation = Invocation { program, arguments, ..Invocation::default() };
-    assert_eq!(test.requests(), [Request::SignIn(invocation)]);
+    assert_eq!(test.requests(), [UiRequest::SignIn(invocation)]);
 }
 
 fn listing(goal: Goal) -> Test {

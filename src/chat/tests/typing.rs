@@ -4,7 +4,7 @@ use serde_json::json;
 use super::Test;
 use crate::chat::{
     connection::Goal,
-    effect::{Effect, Request},
+    effect::{Effect, UiRequest},
 };
 
 #[test]
@@ -42,7 +42,7 @@ fn ctrl_c_clears_then_cancels_then_quits_even_if_the_agent_is_stuck() {
     test.expect("session/cancel");
     assert!(test.requests().is_empty());
     test.press("\x03");
-    assert_eq!(test.requests(), [Request::Quit]);
+    assert_eq!(test.requests(), [UiRequest::Quit]);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_ctrl_c_that_comes_just_too_late_for_a_command_does_not_quit() {
     test.press("\x03");
     assert!(test.requests().is_empty());
     test.press("\x03");
-    assert_eq!(test.requests(), [Request::Quit]);
+    assert_eq!(test.requests(), [UiRequest::Quit]);
 }
 
 #[test]

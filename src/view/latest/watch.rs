@@ -13,16 +13,16 @@ use crate::{
 };
 
 const TICK: Duration = Duration::from_secs(1);
-/// Among very many logs it looks less often, and so takes at most a tenth of a core.
+/// Scans begin at least this many times a scan's duration apart, to use at most a tenth of a core.
 const REST_PER_WORK: u32 = 10;
 
 /// Dropping it stops the thread.
-pub struct Latest {
+pub struct LatestWatcher {
     news: Receiver<Option<Saved>>,
     current: Option<Saved>,
 }
 
-impl Latest {
+impl LatestWatcher {
     /// Calls `wake` every second, since the time in the status row moves on.
     pub fn watch(directory: PathBuf, wake: Wake) -> Self {
         let (sender, news) = mpsc::channel();

@@ -3,10 +3,10 @@
 use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
 use toolfold_core::{Row, Style, internal::Paging};
 
-use super::{Mode, Pager, reports::Shown};
+use super::{Pager, PagerMode, reports::ShownReport};
 use crate::view::{
     cells::{put, reverse},
-    index::Progress,
+    index::ReadProgress,
 };
 
 const HELP: [(&str, &str); 15] = [
@@ -29,7 +29,7 @@ const HELP: [(&str, &str); 15] = [
 
 impl Pager {
     pub fn draw(&mut self, buffer: &mut Buffer) {
-        if let Mode::Help = self.mode {
+        if let PagerMode::Help = self.mode {
             help(self, buffer);
         } else {
             let area = Rect::new(0, 0, self.size.0 as u16, self.height() as u16);
@@ -57,20 +57,20 @@ fn status(pager: &mut Pager) -> Row {
     let plain = |row: Row| Row::styled(&format!(" {row}"), Style::PLAIN);
     let padded = |text: &str| Row::styled(&format!(" {text}"), Style::PLAIN);
     match (&pager.mode, pager.message.as_deref().or(pager.alert)) {
-        (Mode::Help, _) => return padded("Any key returns"),
-        (Mode::Typing(typed), _) => return padded(&format!("/{typed}_")),
-        (Mode::Searching, _) => {
+        (PagerMode::Help, _) => return padded("Any key returns"),
+        (PagerMode::Typing(typed), _) => return padded(&format!("/{typed}_")),
+        (PagerMode::Searching, _) => {
             let reached = percent(position.searching.unwrap_or_default());
             return padded(&format!("Searching at {reached}%, Esc stops"));
         }
-        (Mode::Seeking(_), _) => return padded("Reading up to the hit, Esc stops"),
-        (Mode::Awaiting(_), _) => return padded("Summing up, Esc stops"),
-        (Mode::Reading, Some(message)) => return padded(message),
-        (Mode::Reading, None) => {}
+        (PagerMode::Seeking(_), _) => return padded("Reading up to the hit, Esc stops"),
+        (PagerMode::Awaiting(_), _) => return padded("Summing up, Esc stops"),
+        (PagerMode::Reading, Some(message)) => return padded(message),
+        (PagerMode::Reading, None) => {}
     }
-    let place = match if pager.shown.is_some() { Progress::Done } else { pager.progress } {
-        Progress::Reading(percent) => format!("indexing {percent}%"),
-        Progress::Waiting if pager.conversation.is_following() => "following".to_owned(),
+    let place = match if pager.shown.is_some() { ReadProgress::Done } else { pager.progress } {
+        ReadProgress::Reading(percent) => format!("indexing {percent}%"),
+        ReadProgress::Waiting if pager.conversation.is_following() => "following".to_owned(),
         _ if pager.front().viewport().shows_end() => "end".to_owned(),
         _ => format!("{}%", percent(position.cursor.block)),
     };
@@ -90,7 +90,7 @@ fn status(pager: &mut Pager) -> Row {
     };
     let right = plain(pager.look.dotted([enter, &warnings, &place, "? help "]));
     let room = pager.size.0.saturating_sub(right.width());
-    let name = pager.shown.as_ref().map_or_else(|| pager.name.clone(), Shown::title);
+    let name = pager.shown.as_ref().map_or_else(|| pager.name.clone(), ShownReport::title);
     let mut row = if room > 4 {
         pager.look.layout.clone().width(room).fit(padded(&name))
     } else {

@@ -6,7 +6,7 @@ use toolfold_core::{
     internal::Direction::{Back, Forward},
 };
 
-use super::{Mode, Pager, Reaction};
+use super::{Pager, PagerMode, Reaction};
 use crate::report::Page;
 
 const WHEEL_ROWS: usize = 3;
@@ -16,14 +16,14 @@ const MOST_COPIED: usize = 767 * 1024;
 impl Pager {
     pub fn input(&mut self, event: &Event) -> Reaction {
         match (event, &mut self.mode) {
-            (Event::Paste(text), Mode::Typing(typed)) => {
+            (Event::Paste(text), PagerMode::Typing(typed)) => {
                 typed.push_str(text.lines().next().unwrap_or_default())
             }
             (Event::Key(key), _) => {
                 self.message = None;
                 return self.key(*key);
             }
-            (Event::Mouse(mouse), Mode::Reading) => match mouse.kind {
+            (Event::Mouse(mouse), PagerMode::Reading) => match mouse.kind {
                 MouseEventKind::ScrollDown => self.scroll(Forward, WHEEL_ROWS),
                 MouseEventKind::ScrollUp => self.scroll(Back, WHEEL_ROWS),
                 MouseEventKind::Down(MouseButton::Left) => self.act(Action::SelectRow(mouse.row)),
@@ -37,19 +37,10 @@ impl Pager {
     fn key(&mut self, key: KeyEvent) -> Reaction {
         let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
         let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
-        match std::mem::replace(&mut self.mode, Mode::Reading) {
-            Mode::Help => {}
-            Mode::Searching | Mode::Seeking(_) | Mode::Typing(_) | Mode::Awaiting(_) if cancels => {
-            }
-            Mode::Reading | Mode::Searching | Mode::Seeking(_) | Mode::Awaiting(_)
-                if is_control =>
-            {
-                return self.control_key(key.code);
-            }
-            Mode::Reading | Mode::Searching | Mode::Seeking(_) | Mode::Awaiting(_) => {
-                return self.reading_key(key.code);
-            }
-            Mode::Typing(mut typed) => {
+        match std::mem::replace(&mut self.mode, PagerMode::Reading) {
+            PagerMode::Help => {}
+            mode if cancels && !matches!(mode, PagerMode::Reading) => {}
+            PagerMode::Typing(mut typed) => {
                 match key.code {
                     KeyCode::Enter => {
                         if !typed.is_empty() {
@@ -63,8 +54,10 @@ impl Pager {
                     KeyCode::Char(c) if !is_control => typed.push(c),
                     _ => {}
                 }
-                self.mode = Mode::Typing(typed);
+                self.mode = PagerMode::Typing(typed);
             }
+            _ if is_control => return self.control_key(key.code),
+            _ => return self.reading_key(key.code),
         }
         Reaction::None
     }
@@ -110,10 +103,10 @@ impl Pager {
             KeyCode::Char('E') => self.act(Action::Previous(Landmark::Edit)),
             KeyCode::Char('f') => self.act(Action::Next(Landmark::Failure)),
             KeyCode::Char('F') => self.act(Action::Previous(Landmark::Failure)),
-            KeyCode::Char('/') => self.mode = Mode::Typing(String::new()),
+            KeyCode::Char('/') => self.mode = PagerMode::Typing(String::new()),
             KeyCode::Char('n') => self.search(Forward),
             KeyCode::Char('N') => self.search(Back),
-            KeyCode::Char('?' | 'h') => self.mode = Mode::Help,
+            KeyCode::Char('?' | 'h') => self.mode = PagerMode::Help,
             KeyCode::Esc => self.set_pattern(String::new()),
             _ => {}
         }

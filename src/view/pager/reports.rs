@@ -2,24 +2,24 @@
 
 use toolfold_core::{
     Action, Conversation,
-    internal::{Archive, Lead, Link, Paging, Place, Report, Scope, Supply},
+    internal::{Archive, Lead, Link, Loading, Paging, Report, RowRef, Scope},
 };
 
-use super::{Mode, Pager, Reaction};
-use crate::{report::Page, view::index::Progress};
+use super::{Pager, PagerMode, Reaction};
+use crate::{report::Page, view::index::ReadProgress};
 
 /// A report that is on the screen.
-pub struct Shown {
+pub struct ShownReport {
     pub page: Page,
     report: Report,
     /// For each block, where Enter goes.
     leads: Vec<Option<Lead>>,
     /// The summary's selected row, if the net diff was entered from there.
-    back_to_summary: Option<Place>,
+    back_to_summary: Option<RowRef>,
     pub widget: Conversation,
 }
 
-impl Shown {
+impl ShownReport {
     /// What the status row calls it.
     pub fn title(&self) -> String {
         let page = if self.page == Page::Summary { "Summary" } else { "Net change" };
@@ -36,19 +36,19 @@ impl Pager {
     /// Asks the program around the pager for a report, which comes to [`show`](Self::show).
     pub(super) fn request(&mut self, page: Page, is_of_turn: bool) -> Reaction {
         let cursor = self.conversation.position().cursor;
-        self.mode = Mode::Awaiting(page);
+        self.mode = PagerMode::Awaiting(page);
         Reaction::Report(if is_of_turn { Scope::TurnOfBlock(cursor.block) } else { Scope::Whole })
     }
 
     /// Whether the report that was asked for is still wanted.
     pub fn awaits_report(&self) -> bool {
-        matches!(self.mode, Mode::Awaiting(_))
+        matches!(self.mode, PagerMode::Awaiting(_))
     }
 
     /// Takes the report that was asked for, or why there is none.
     pub fn show(&mut self, report: Result<Report, String>) {
-        let Mode::Awaiting(page) = self.mode else { return };
-        self.mode = Mode::Reading;
+        let PagerMode::Awaiting(page) = self.mode else { return };
+        self.mode = PagerMode::Reading;
         match report {
             Ok(report) => self.open(page, report),
             Err(problem) => self.message = Some(problem),
@@ -63,13 +63,13 @@ impl Pager {
             parts.into_iter().map(|part| (part.block, part.lead)).unzip();
         let mut widget = self.empty_widget(layout);
         widget.act(Action::Start);
-        widget.viewport().receive(blocks, Vec::new(), Supply::CaughtUp);
-        self.shown = Some(Shown { page, report, leads, back_to_summary: None, widget });
+        widget.viewport().receive(blocks, Vec::new(), Loading::Idle);
+        self.shown = Some(ShownReport { page, report, leads, back_to_summary: None, widget });
     }
 
     /// Goes one step back: from the net diff to the summary that led there, or to the conversation.
     pub(super) fn leave_report(&mut self) {
-        if let Some(Shown { report, back_to_summary: Some(place), .. }) = self.shown.take() {
+        if let Some(ShownReport { report, back_to_summary: Some(place), .. }) = self.shown.take() {
             self.open(Page::Summary, report);
             self.front().viewport().go_to(place);
         }
@@ -103,7 +103,7 @@ impl Pager {
 
     fn follow_link(&mut self, link: &Link) {
         let is_ahead = link.block >= self.conversation.position().blocks;
-        if is_ahead && matches!(self.progress, Progress::Reading(_)) {
+        if is_ahead && matches!(self.progress, ReadProgress::Reading(_)) {
             self.message = Some("That part has not been indexed yet".to_owned());
         } else {
             self.shown = None;

@@ -10,7 +10,7 @@ use toolfold_core::{
 use super::{Pager, Reaction};
 use crate::{
     output::look::Look,
-    view::index::{Progress, Update},
+    view::index::{IndexUpdate, ReadProgress},
 };
 
 const SIZE: (usize, usize) = (50, 12);
@@ -49,10 +49,10 @@ fn pager() -> Pager {
     let mut pager = Pager::new("log", look, SIZE, false);
     let mut settled = Archive::default();
     settled.extend(transcript.take_settled());
-    pager.receive(Update::Read {
+    pager.receive(IndexUpdate::Read {
         settled,
         live: Vec::new(),
-        progress: Progress::Done,
+        progress: ReadProgress::Done,
         warnings: Vec::new(),
     });
     pager

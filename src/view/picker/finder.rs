@@ -27,10 +27,10 @@ pub struct Finder<T> {
     is_wanted: Arc<AtomicBool>,
 }
 
-type Work<'a, T> = (&'a (dyn Fn() -> bool + Sync), &'a dyn Fn(T));
+type Callbacks<'a, T> = (&'a (dyn Fn() -> bool + Sync), &'a dyn Fn(T));
 
 impl<T: Send + 'static> Finder<T> {
-    fn spawn(wake: &Wake, work: impl FnOnce(Work<T>) + Send + 'static) -> Self {
+    fn spawn(wake: &Wake, work: impl FnOnce(Callbacks<T>) + Send + 'static) -> Self {
         let (sender, results) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
         let (flag, wake) = (Arc::clone(&is_wanted), Wake::clone(wake));
@@ -46,7 +46,7 @@ impl<T: Send + 'static> Finder<T> {
         Self { results, is_wanted }
     }
 
-    /// What has come since the last call. `finder` is `None` once all has.
+    /// The results since the last call. Sets `finder` to `None` once its thread has ended.
     pub fn take(finder: &mut Option<Self>) -> Vec<T> {
         let mut results = Vec::new();
         while let Some(next) = finder.as_ref().map(|finder| finder.results.try_recv()) {

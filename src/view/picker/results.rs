@@ -23,21 +23,21 @@ pub struct Typed {
 }
 
 #[derive(Clone, Copy)]
-enum Entry {
+enum ResultIndex {
     Listed(usize),
     Found(usize),
 }
 
 #[derive(Default)]
 pub struct Results {
-    /// What the lists below are for.
+    /// The filter that the lists below were made with.
     filter: Option<Filter>,
     typed: Option<Typed>,
     listed: Vec<Saved>,
     /// Indices into `listed`, best first.
     resembling: Vec<usize>,
     found: Vec<Found>,
-    entries: Vec<Entry>,
+    entries: Vec<ResultIndex>,
     listing: Option<Finder<Vec<Saved>>>,
     search: Option<Finder<Found>>,
 }
@@ -47,7 +47,7 @@ impl Results {
         Self { filter: Some(filter), listed, ..Self::default() }
     }
 
-    /// Starts what a change calls for, and takes in what has come. It fails for a bad pattern.
+    /// Lists or searches again if the input has changed, and collects results. A bad pattern fails.
     pub fn update(&mut self, filter: &Filter, typed: &Typed, wake: &Wake) -> Result<()> {
         let is_elsewhere = self.filter.as_ref() != Some(filter);
         let is_new = is_elsewhere || self.typed.as_ref() != Some(typed);
@@ -89,14 +89,14 @@ impl Results {
         let with_hits: HashSet<&Path> = self.found.iter().map(|found| &*found.saved.path).collect();
         let others =
             self.resembling.iter().filter(|at| !with_hits.contains(&*self.listed[**at].path));
-        let found = (0..self.found.len()).map(Entry::Found);
-        self.entries = found.chain(others.copied().map(Entry::Listed)).collect();
+        let found = (0..self.found.len()).map(ResultIndex::Found);
+        self.entries = found.chain(others.copied().map(ResultIndex::Listed)).collect();
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Saved, &[Hit])> + Clone {
         self.entries.iter().map(|entry| match *entry {
-            Entry::Listed(at) => (&self.listed[at], &[][..]),
-            Entry::Found(at) => (&self.found[at].saved, &*self.found[at].hits),
+            ResultIndex::Listed(at) => (&self.listed[at], &[][..]),
+            ResultIndex::Found(at) => (&self.found[at].saved, &*self.found[at].hits),
         })
     }
 

@@ -1,14 +1,14 @@
 //! Settled blocks, packed tightly. A widget holds every block of its conversation, and a call as it
 //! is drawn takes four times the room.
 //!
-//! What only a digest or a live call needs is left out, and ids are shortened. Rare things
-//! stay as they are.
+//! What only a digest or a live call needs is left out, and ids are shortened. A block with
+//! something rare, such as an image, is stored unpacked.
 
 mod bytes;
 
 use std::{borrow::Cow, sync::Arc, time::Duration};
 
-use self::bytes::{Reader, Writer};
+use self::bytes::{Packer, Unpacker};
 use crate::{
     Block, Call, Category, Diff, Landmark, Status,
     model::{
@@ -25,12 +25,12 @@ const ENDINGS: [Status; 5] =
 /// A list of blocks that only grows.
 #[derive(Clone, Debug, Default)]
 pub struct Archive {
-    slots: Vec<Slot>,
-    packed: Writer,
+    slots: Vec<StoredBlock>,
+    packed: Packer,
 }
 
 #[derive(Clone, Debug)]
-enum Slot {
+enum StoredBlock {
     /// Where its bytes and its bodies begin, and which of the [`LANDMARKS`] it has.
     Packed {
         bytes: usize,
@@ -47,12 +47,12 @@ impl Extend<Block> for Archive {
             let slot = match (pack_block(&block, &mut self.packed), u32::try_from(bodies)) {
                 (Some(()), Ok(bodies)) => {
                     let landmarks = LANDMARKS.map(|landmark| block.has(landmark));
-                    Slot::Packed { bytes, bodies, landmarks }
+                    StoredBlock::Packed { bytes, bodies, landmarks }
                 }
                 _ => {
                     self.packed.bytes.truncate(bytes);
                     self.packed.bodies.truncate(bodies);
-                    Slot::Whole(Box::new(block))
+                    StoredBlock::Whole(Box::new(block))
                 }
             };
             self.slots.push(slot);
@@ -71,7 +71,7 @@ impl Archive {
                 .extend((0..other.len()).filter_map(|at| other.get(at)).map(Cow::into_owned));
         }
         for slot in &mut other.slots {
-            if let Slot::Packed { bytes, bodies, .. } = slot {
+            if let StoredBlock::Packed { bytes, bodies, .. } = slot {
                 *bytes += self.packed.bytes.len();
                 *bodies += self.packed.bodies.len() as u32;
             }
@@ -83,10 +83,10 @@ impl Archive {
 
     pub(crate) fn get(&self, at: usize) -> Option<Cow<'_, Block>> {
         match *self.slots.get(at)? {
-            Slot::Whole(ref block) => Some(Cow::Borrowed(block)),
-            Slot::Packed { bytes, bodies, .. } => {
+            StoredBlock::Whole(ref block) => Some(Cow::Borrowed(block)),
+            StoredBlock::Packed { bytes, bodies, .. } => {
                 let bodies = &self.packed.bodies[bodies as usize..];
-                unpack_block(&mut Reader { bytes: &self.packed.bytes, at: bytes, bodies })
+                unpack_block(&mut Unpacker { bytes: &self.packed.bytes, at: bytes, bodies })
                     .map(Cow::Owned)
             }
         }
@@ -95,8 +95,8 @@ impl Archive {
     /// Unpacks nothing, so that a jump across a whole log is quick.
     pub(crate) fn has(&self, at: usize, landmark: Landmark) -> bool {
         match self.slots.get(at) {
-            Some(Slot::Whole(block)) => block.has(landmark),
-            Some(Slot::Packed { landmarks, .. }) => {
+            Some(StoredBlock::Whole(block)) => block.has(landmark),
+            Some(StoredBlock::Packed { landmarks, .. }) => {
                 LANDMARKS.into_iter().zip(*landmarks).any(|pair| pair == (landmark, true))
             }
             None => false,
@@ -104,8 +104,8 @@ impl Archive {
     }
 }
 
-/// Like all that packs, it gives `None` for what has to stay whole.
-fn pack_block(block: &Block, out: &mut Writer) -> Option<()> {
+/// Returns `None` if the block cannot be packed, as the other `pack_` functions do.
+fn pack_block(block: &Block, out: &mut Packer) -> Option<()> {
     out.flags([block.gap]);
     match &block.content {
         Content::Prompt(text) => out.number(0).text(text),
@@ -117,7 +117,7 @@ fn pack_block(block: &Block, out: &mut Writer) -> Option<()> {
     Some(())
 }
 
-fn unpack_block(from: &mut Reader) -> Option<Block> {
+fn unpack_block(from: &mut Unpacker) -> Option<Block> {
     let [gap] = from.flags()?;
     let content = match from.number()? {
         0 => Content::Prompt(from.text()?),
@@ -128,7 +128,7 @@ fn unpack_block(from: &mut Reader) -> Option<Block> {
     Some(Block { content, gap })
 }
 
-fn pack_call(call: &Call, out: &mut Writer) -> Option<()> {
+fn pack_call(call: &Call, out: &mut Packer) -> Option<()> {
     // Every field is named, so that a new one cannot be forgotten here. Those that are left out
     // matter only until the call has ended, or only to a digest.
     let Call { id, request, outcome, times, context, conversation, response: _, file: _ } = call;
@@ -181,7 +181,7 @@ fn pack_call(call: &Call, out: &mut Writer) -> Option<()> {
     out.list(diffs, pack_diff).map(drop)
 }
 
-fn unpack_call(from: &mut Reader) -> Option<Call> {
+fn unpack_call(from: &mut Unpacker) -> Option<Call> {
     let status = *ENDINGS.get(from.number()? as usize)?;
     let category = *Category::ALL.get(from.number()? as usize)?;
     let mut call = Call::new(from.text()?).status(status).category(category);
@@ -201,12 +201,12 @@ fn unpack_call(from: &mut Reader) -> Option<Call> {
         _ => Some(Reply::Answer(from.body()?)),
     };
     (call.request.targets, call.context.labels) =
-        (from.list(Reader::text)?, from.list(Reader::text)?);
+        (from.list(Unpacker::text)?, from.list(Unpacker::text)?);
     call.outcome.diffs = from.list(unpack_diff)?;
     Some(call)
 }
 
-fn pack_diff(diff: &Diff, out: &mut Writer) -> Option<()> {
+fn pack_diff(diff: &Diff, out: &mut Packer) -> Option<()> {
     out.text(&diff.path);
     match &diff.source {
         Source::Files(old, new) => out.number(0).body(old).body(new),
@@ -223,7 +223,7 @@ fn pack_diff(diff: &Diff, out: &mut Writer) -> Option<()> {
     Some(())
 }
 
-fn unpack_diff(from: &mut Reader) -> Option<Diff> {
+fn unpack_diff(from: &mut Unpacker) -> Option<Diff> {
     let path = from.text()?;
     let diff = match from.number()? {
         0 => Diff::between(path, from.body()?, from.body()?),

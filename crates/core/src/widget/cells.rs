@@ -12,8 +12,11 @@ use crate::{Color, Row, Style};
 impl Widget for &Row {
     fn render(self, area: Rect, buffer: &mut Buffer) {
         let area = area.intersection(buffer.area);
+        if area.is_empty() {
+            return;
+        }
         let mut x = area.x;
-        for (text, style) in self.spans().filter(|_| !area.is_empty()) {
+        for (text, style) in self.spans() {
             let room = usize::from(area.right() - x);
             x = buffer.set_stringn(x, area.y, text, room, convert(style)).0;
         }

@@ -9,19 +9,19 @@ use foldhash::HashMap;
 use super::archive::Archive;
 use crate::{Block, Item, Landmark, Layout};
 
-/// More laid-out blocks than this are let go. Several screens' worth stay.
+/// The most blocks whose rows are cached: several screens' worth.
 const MOST_CACHED: usize = 400;
 
 /// A row of a conversation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct RowRef {
     /// The index of its block.
     pub block: usize,
     pub(super) entry: usize,
     pub(super) row: usize,
 }
 
-impl Place {
+impl RowRef {
     /// The first row of a block.
     pub fn of_block(block: usize) -> Self {
         Self { block, ..Self::default() }
@@ -53,7 +53,7 @@ impl Direction {
 }
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct ShownItem {
     pub item: Item,
     /// Its index among the block's items, then among what each opened item holds.
     path: Vec<usize>,
@@ -68,7 +68,7 @@ pub struct Document {
     now: Duration,
     layout: Layout,
     opened: BTreeSet<(usize, Vec<usize>)>,
-    cache: RefCell<HashMap<usize, Arc<[Entry]>>>,
+    cache: RefCell<HashMap<usize, Arc<[ShownItem]>>>,
 }
 
 impl Document {
@@ -117,7 +117,7 @@ impl Document {
         self.cache.get_mut().clear();
     }
 
-    /// Lets go of the live blocks, and gives the settled ones to add to.
+    /// Drops the live blocks, and returns the settled ones for the caller to append to.
     pub fn settle(&mut self) -> &mut Archive {
         for block in self.settled.len()..self.len() {
             self.cache.get_mut().remove(&block);
@@ -136,7 +136,7 @@ impl Document {
     }
 
     /// What a block shows, with its opened items replaced by what they hold.
-    pub fn entries(&self, block: usize) -> Arc<[Entry]> {
+    pub fn entries(&self, block: usize) -> Arc<[ShownItem]> {
         if block >= self.len() {
             return Arc::default();
         }
@@ -156,20 +156,26 @@ impl Document {
         Arc::clone(cache.entry(block).or_insert_with(build))
     }
 
-    fn flatten(&self, block: usize, items: Vec<Item>, path: &mut Vec<usize>, out: &mut Vec<Entry>) {
+    fn flatten(
+        &self,
+        block: usize,
+        items: Vec<Item>,
+        path: &mut Vec<usize>,
+        out: &mut Vec<ShownItem>,
+    ) {
         for (at, item) in items.into_iter().enumerate() {
             path.push(at);
             if item.can_open() && self.opened.contains(&(block, path.clone())) {
                 self.flatten(block, item.open(), path, out);
             } else {
-                out.push(Entry { item, path: path.clone() });
+                out.push(ShownItem { item, path: path.clone() });
             }
             path.pop();
         }
     }
 
     /// Opens the item at `place`, or else closes the one that it lies in. Returns where that begins.
-    pub fn toggle(&mut self, place: Place) -> Option<Place> {
+    pub fn toggle(&mut self, place: RowRef) -> Option<RowRef> {
         let entries = self.entries(place.block);
         let entry = entries.get(place.entry)?;
         let mut first = place.entry;
@@ -182,45 +188,45 @@ impl Document {
             first = entries.iter().position(|entry| entry.path.starts_with(parent))?;
         }
         self.cache.get_mut().remove(&place.block);
-        Some(Place { block: place.block, entry: first, row: 0 })
+        Some(RowRef { block: place.block, entry: first, row: 0 })
     }
 
     /// Whether the entry at `place` is part of an opened item.
-    pub fn is_inside(&self, place: Place) -> bool {
+    pub fn is_inside(&self, place: RowRef) -> bool {
         self.entries(place.block).get(place.entry).is_some_and(|entry| entry.path.len() > 1)
     }
 
-    pub fn item<T>(&self, place: Place, read: impl FnOnce(&Item) -> T) -> Option<T> {
+    pub fn item<T>(&self, place: RowRef, read: impl FnOnce(&Item) -> T) -> Option<T> {
         self.entries(place.block).get(place.entry).map(|entry| read(&entry.item))
     }
 
-    pub fn rows(&self, place: Place) -> usize {
+    pub fn rows(&self, place: RowRef) -> usize {
         self.item(place, |item| item.rows().len()).unwrap_or(0)
     }
 
     /// The neighbouring entry, at its first row. It may have none.
-    pub fn next_entry(&self, place: Place, direction: Direction) -> Option<Place> {
+    pub fn next_entry(&self, place: RowRef, direction: Direction) -> Option<RowRef> {
         if let Some(entry) = direction.step(place.entry, self.entries(place.block).len()) {
-            return Some(Place { entry, row: 0, ..place });
+            return Some(RowRef { entry, row: 0, ..place });
         }
         let block = direction.step(place.block, self.len())?;
-        Some(Place { block, entry: direction.start(self.entries(block).len()), row: 0 })
+        Some(RowRef { block, entry: direction.start(self.entries(block).len()), row: 0 })
     }
 
-    pub fn step(&self, mut place: Place, direction: Direction) -> Option<Place> {
+    pub fn step(&self, mut place: RowRef, direction: Direction) -> Option<RowRef> {
         if let Some(row) = direction.step(place.row, self.rows(place)) {
-            return Some(Place { row, ..place });
+            return Some(RowRef { row, ..place });
         }
         loop {
             place = self.next_entry(place, direction)?;
             if let rows @ 1.. = self.rows(place) {
-                return Some(Place { row: direction.start(rows), ..place });
+                return Some(RowRef { row: direction.start(rows), ..place });
             }
         }
     }
 
     /// `place` and the rows beyond it.
-    pub fn walk(&self, place: Place, direction: Direction) -> impl Iterator<Item = Place> {
+    pub fn walk(&self, place: RowRef, direction: Direction) -> impl Iterator<Item = RowRef> {
         let mut next = Some((place, false));
         // Not `successors`, which would lay out one row more than is asked for.
         std::iter::from_fn(move || {
@@ -232,22 +238,22 @@ impl Document {
     }
 
     /// The place `rows` rows away, or the last one before the document ends.
-    pub fn moved(&self, place: Place, direction: Direction, rows: usize) -> Place {
+    pub fn moved(&self, place: RowRef, direction: Direction, rows: usize) -> RowRef {
         self.walk(place, direction).take(rows.saturating_add(1)).last().unwrap_or(place)
     }
 
     /// The nearest place that exists, after the document has changed under it.
-    pub fn clamp(&self, mut place: Place) -> Place {
+    pub fn clamp(&self, mut place: RowRef) -> RowRef {
         if place.block >= self.len() {
             place =
-                Place { block: self.len().saturating_sub(1), entry: usize::MAX, row: usize::MAX };
+                RowRef { block: self.len().saturating_sub(1), entry: usize::MAX, row: usize::MAX };
         }
         place.entry = place.entry.min(self.entries(place.block).len().saturating_sub(1));
         place.row = place.row.min(self.rows(place).saturating_sub(1));
         place
     }
 
-    pub fn end(&self) -> Place {
-        self.clamp(Place::of_block(usize::MAX))
+    pub fn end(&self) -> RowRef {
+        self.clamp(RowRef::of_block(usize::MAX))
     }
 }

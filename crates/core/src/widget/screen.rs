@@ -11,7 +11,7 @@ use super::viewport::Viewport;
 use crate::{Role, Row, Style, text::wrap};
 
 /// A row, and the mark that stands before it.
-type Line = (Row, &'static str);
+type MarkedRow = (Row, &'static str);
 
 impl Viewport {
     /// `tail` comes after the document's last row, and takes the selection.
@@ -51,7 +51,7 @@ impl Viewport {
         }
     }
 
-    fn lines(&self) -> Vec<Line> {
+    fn lines(&self) -> Vec<MarkedRow> {
         let ([on_row, on_item], cursor) = (self.layout().glyphs.selection, self.cursor);
         let lines = self.visible().into_iter().filter_map(|place| {
             let row = self.document.item(place, |item| item.rows().get(place.row).cloned())??;

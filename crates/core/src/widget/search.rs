@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::document::{Direction, Document, Place};
+use super::document::{Direction, Document, RowRef};
 use crate::{Item, Row};
 
 /// How much text is searched between two looks at the keyboard.
@@ -20,7 +20,7 @@ impl Pattern {
         Self { ignores_case: !text.chars().any(char::is_uppercase), text }
     }
 
-    /// Lower case, as far as that leaves every character where it is.
+    /// The text in lower case, but for characters whose length in bytes would change.
     fn folded<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let lower = |c: char| {
             c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c)
@@ -71,26 +71,26 @@ impl Pattern {
     }
 }
 
-pub enum Finding {
-    At(Place),
+pub enum SearchStep {
+    At(RowRef),
     Nowhere,
-    /// Not yet: call again.
+    /// The search is not over, and goes on at the next call.
     Later,
 }
 
 #[derive(Clone, Debug)]
-pub struct Search {
+pub struct RunningSearch {
     direction: Direction,
     /// Where it began, until that block has been searched.
-    from: Option<Place>,
+    from: Option<RowRef>,
     /// The block that is being searched.
     block: usize,
     /// Whether all of that block is still to be searched.
     is_fresh: bool,
 }
 
-impl Search {
-    pub fn new(from: Place, direction: Direction) -> Self {
+impl RunningSearch {
+    pub fn new(from: RowRef, direction: Direction) -> Self {
         Self { direction, from: Some(from), block: from.block, is_fresh: false }
     }
 
@@ -109,20 +109,20 @@ impl Search {
         pattern: &Pattern,
         document: &mut Document,
         is_complete: bool,
-    ) -> Finding {
+    ) -> SearchStep {
         let from = self.from.take();
         if (std::mem::take(&mut self.is_fresh) || from.is_some())
             && let Some(place) = self.within(pattern, document, from)
         {
-            return Finding::At(place);
+            return SearchStep::At(place);
         }
         let mut searched = 0;
         while searched < BYTES_AT_A_TIME {
             let Some(block) = self.direction.step(self.block, document.len()) else {
                 return if is_complete || self.direction == Direction::Back {
-                    Finding::Nowhere
+                    SearchStep::Nowhere
                 } else {
-                    Finding::Later
+                    SearchStep::Later
                 };
             };
             self.block = block;
@@ -131,10 +131,10 @@ impl Search {
             if pattern.is_in(&text)
                 && let Some(place) = self.within(pattern, document, None)
             {
-                return Finding::At(place);
+                return SearchStep::At(place);
             }
         }
-        Finding::Later
+        SearchStep::Later
     }
 
     /// The next match in the current block, beyond `from`.
@@ -142,8 +142,8 @@ impl Search {
         &self,
         pattern: &Pattern,
         document: &mut Document,
-        mut from: Option<Place>,
-    ) -> Option<Place> {
+        mut from: Option<RowRef>,
+    ) -> Option<RowRef> {
         let (block, direction) = (self.block, self.direction);
         let mut entries = document.entries(block);
         let mut entry = from.map_or(direction.start(entries.len()), |from| from.entry);
@@ -158,27 +158,27 @@ impl Search {
                 && !(is_first && direction == Direction::Back)
             {
                 let before = entries.len();
-                document.toggle(Place { block, entry, row: 0 });
+                document.toggle(RowRef { block, entry, row: 0 });
                 entries = document.entries(block);
-                from = from
-                    .map(|from| if is_first { Place { row: 0, ..from } } else { from })
-                    .filter(|_| direction == Direction::Forward);
                 if direction == Direction::Back {
+                    from = None;
                     entry += entries.len().saturating_sub(before);
+                } else if is_first {
+                    from = Some(RowRef { block, entry, row: 0 });
                 }
                 continue;
             }
-            let is_beyond = |row: &&usize| match (from.filter(|_| is_first), direction) {
-                (None, _) => true,
-                (Some(from), Direction::Forward) => **row > from.row,
-                (Some(from), Direction::Back) => **row < from.row,
+            let is_beyond = |row: &&usize| match (from, direction) {
+                (Some(from), Direction::Forward) if is_first => **row > from.row,
+                (Some(from), Direction::Back) if is_first => **row < from.row,
+                _ => true,
             };
             let mut beyond = rows.iter().filter(is_beyond).copied();
             let row =
                 if direction == Direction::Forward { beyond.next() } else { beyond.next_back() };
             // The match may be in markup that is not drawn.
             if let Some(row) = row.or((in_text > 0 && rows.is_empty() && !is_first).then_some(0)) {
-                return Some(Place { block, entry, row });
+                return Some(RowRef { block, entry, row });
             }
             entry = direction.step(entry, entries.len())?;
         }

@@ -7,31 +7,31 @@ use super::{
     archive::Archive,
     document::{
         Direction::{self, Back, Forward},
-        Document, Place,
+        Document, RowRef,
     },
-    search::{Finding, Pattern, Search},
+    search::{Pattern, RunningSearch, SearchStep},
 };
 use crate::{Block, Item, Landmark, Layout, Row, digest::report::Link};
 
 /// The columns left of the text, which mark the selection.
 const GUTTER: usize = 2;
 
-/// Whether more blocks are about to come.
+/// How far the reading of the input has got. A search waits for more blocks unless it is idle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Supply {
-    /// Yes, and so fast that the end is not worth laying out. A search waits for them.
-    Flood,
-    /// The last few are. A search waits for them too.
-    Trickle,
-    /// Not for now.
-    CaughtUp,
+pub enum Loading {
+    /// Blocks arrive so fast that the end is not worth laying out.
+    Bulk,
+    /// Only the last few blocks are still to come.
+    Finishing,
+    /// All input so far has been read.
+    Idle,
 }
 
 /// What a status row tells.
 #[derive(Clone, Copy, Debug)]
-pub struct Position {
+pub struct ViewStatus {
     /// The selected row.
-    pub cursor: Place,
+    pub cursor: RowRef,
     /// How many blocks there are.
     pub blocks: usize,
     /// How many of them are final.
@@ -51,13 +51,13 @@ pub struct Viewport {
     pub(super) gutter: usize,
     /// Whether rows are drawn without their styles.
     pub(super) is_plain: bool,
-    top: Place,
-    pub(super) cursor: Place,
+    top: RowRef,
+    pub(super) cursor: RowRef,
     /// Whether the view keeps to the end as blocks arrive.
     pub(super) is_following: bool,
-    supply: Supply,
+    loading: Loading,
     pub(super) pattern: Option<Pattern>,
-    search: Option<Search>,
+    search: Option<RunningSearch>,
 }
 
 impl Viewport {
@@ -67,10 +67,10 @@ impl Viewport {
             size: (80, 24),
             gutter: 0,
             is_plain: false,
-            top: Place::default(),
-            cursor: Place::default(),
+            top: RowRef::default(),
+            cursor: RowRef::default(),
             is_following: true,
-            supply: Supply::CaughtUp,
+            loading: Loading::Idle,
             pattern: None,
             search: None,
         }
@@ -90,17 +90,17 @@ impl Viewport {
         self.is_plain = is_plain;
     }
 
-    /// At the width of the text.
+    /// The layout, whose width leaves out the gutter.
     pub fn layout(&self) -> &Layout {
         self.document.layout()
     }
 
     /// Takes blocks from a transcript that lives elsewhere: some to add for good, and those that
     /// stand after them for now.
-    pub fn receive(&mut self, settled: Archive, live: Vec<Block>, supply: Supply) {
+    pub fn receive(&mut self, settled: Archive, live: Vec<Block>, loading: Loading) {
         self.document.settle().append(settled);
         self.document.set_live(live, Duration::ZERO);
-        self.supply = supply;
+        self.loading = loading;
     }
 
     /// Columns and rows. Drawing does this too.
@@ -113,7 +113,7 @@ impl Viewport {
             }
         } else if old != size {
             if old.0 != size.0 {
-                // The same share of the same item stays at the top.
+                // The top stays in the same item, at the same fraction of its rows.
                 let rows = |document: &Document, place| document.rows(place).max(1);
                 let before = [self.top, self.cursor].map(|place| rows(&self.document, place));
                 self.set_layout(self.layout().clone());
@@ -129,19 +129,20 @@ impl Viewport {
         self.size.1.max(1)
     }
 
-    pub(super) fn visible(&self) -> Vec<Place> {
+    pub(super) fn visible(&self) -> Vec<RowRef> {
         self.document.walk(self.top, Forward).take(self.height()).collect()
     }
 
-    pub(super) fn position(&self) -> Position {
-        let (blocks, searching) = (self.document.len(), self.search.as_ref().map(Search::block));
-        Position {
+    pub(super) fn position(&self) -> ViewStatus {
+        let (blocks, searching) =
+            (self.document.len(), self.search.as_ref().map(RunningSearch::block));
+        ViewStatus {
             cursor: self.cursor,
             blocks,
             settled: self.document.settled(),
             searching,
             is_busy: searching
-                .is_some_and(|block| block + 1 < blocks || self.supply == Supply::CaughtUp),
+                .is_some_and(|block| block + 1 < blocks || self.loading == Loading::Idle),
         }
     }
 
@@ -162,7 +163,7 @@ impl Viewport {
 
     /// Keeps to the end if the view does, and moves the top and the cursor to rows that still exist.
     pub(super) fn fit_to_document(&mut self) {
-        if self.is_following && self.supply != Supply::Flood {
+        if self.is_following && self.loading != Loading::Bulk {
             self.cursor = self.document.end();
             self.top = self.document.moved(self.cursor, Back, self.height() - 1);
         }
@@ -200,7 +201,7 @@ impl Viewport {
     }
 
     fn move_cursor(&mut self, direction: Direction) -> bool {
-        let is_blank = |place: &Place| self.document.item(*place, is_gap) == Some(true);
+        let is_blank = |place: &RowRef| self.document.item(*place, is_gap) == Some(true);
         let next =
             self.document.walk(self.cursor, direction).skip(1).find(|place| !is_blank(place));
         self.is_following = next.is_none() && direction == Forward;
@@ -236,7 +237,7 @@ impl Viewport {
     }
 
     /// Selects the row nearest to `place`, with some of what leads up to it in view.
-    pub fn go_to(&mut self, place: Place) {
+    pub fn go_to(&mut self, place: RowRef) {
         let place = self.document.clamp(place);
         (self.cursor, self.is_following) = (place, false);
         self.top = self.document.clamp(self.top);
@@ -261,12 +262,12 @@ impl Viewport {
         self.go_to(self.find_in(link.block, is_wanted));
     }
 
-    fn find_in(&self, block: usize, is_wanted: impl Fn(&Item) -> bool) -> Place {
+    fn find_in(&self, block: usize, is_wanted: impl Fn(&Item) -> bool) -> RowRef {
         let entry = self.document.entries(block).iter().position(|entry| is_wanted(&entry.item));
-        self.document.clamp(Place { block, entry: entry.unwrap_or(0), row: 0 })
+        self.document.clamp(RowRef { block, entry: entry.unwrap_or(0), row: 0 })
     }
 
-    fn arrive(&mut self, place: Option<Place>) -> bool {
+    fn arrive(&mut self, place: Option<RowRef>) -> bool {
         place.map(|place| self.go_to(place)).is_some()
     }
 
@@ -277,7 +278,7 @@ impl Viewport {
     }
 
     fn next_fold(&mut self, direction: Direction) -> bool {
-        let next = |place: &Place| self.document.next_entry(*place, direction);
+        let next = |place: &RowRef| self.document.next_entry(*place, direction);
         let found = std::iter::successors(next(&self.cursor), next)
             .find(|place| self.document.item(*place, Item::can_open) == Some(true));
         self.arrive(found)
@@ -291,7 +292,7 @@ impl Viewport {
             let entries = document.entries(block);
             let mut places = (0..entries.len())
                 .filter(|entry| entries[*entry].item.has(landmark))
-                .map(|entry| Place { block, entry, row: 0 });
+                .map(|entry| RowRef { block, entry, row: 0 });
             match direction {
                 Forward => places.find(|place| *place > from),
                 Back => places.rfind(|place| *place < from),
@@ -309,13 +310,13 @@ impl Viewport {
     /// Begins at the selection, if there is a pattern. [`go_on_searching`](Self::go_on_searching)
     /// does the work.
     pub fn begin_search(&mut self, direction: Direction) -> bool {
-        self.search = self.pattern.as_ref().map(|_| Search::new(self.cursor, direction));
+        self.search = self.pattern.as_ref().map(|_| RunningSearch::new(self.cursor, direction));
         self.search.is_some()
     }
 
     /// The same, forward from before a block's first row.
     pub fn begin_search_at(&mut self, block: usize) -> bool {
-        self.search = self.pattern.as_ref().map(|_| Search::at_block(block));
+        self.search = self.pattern.as_ref().map(|_| RunningSearch::at_block(block));
         self.search.is_some()
     }
 
@@ -324,11 +325,11 @@ impl Viewport {
         let (Some(search), Some(pattern)) = (&mut self.search, &self.pattern) else {
             return Some(false);
         };
-        let is_complete = self.supply == Supply::CaughtUp;
+        let is_complete = self.loading == Loading::Idle;
         let place = match search.advance(pattern, &mut self.document, is_complete) {
-            Finding::Later => return None,
-            Finding::Nowhere => None,
-            Finding::At(place) => Some(place),
+            SearchStep::Later => return None,
+            SearchStep::Nowhere => None,
+            SearchStep::At(place) => Some(place),
         };
         self.search = None;
         Some(self.arrive(place))

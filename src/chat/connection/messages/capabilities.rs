@@ -7,15 +7,15 @@ use toolfold_agents::internal::{
     json::{Json, Members, Object, wire},
 };
 
-use super::entry::{Entry, Named};
+use super::element::{ListElement, Named};
 use crate::chat::effect::Invocation;
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Greeting {
+    struct InitializeResult {
         protocol_version: Json<'a>,
         agent_capabilities: Object<AgentCapabilities<'a>>,
-        agent_info: Object<Entry<'a>>,
+        agent_info: Object<ListElement<'a>>,
         auth_methods: Json<'a>,
         #[serde(rename = "_meta")]
         meta: Object<Members<'a>>,
@@ -52,9 +52,9 @@ pub struct SignIn {
 }
 
 impl SignIn {
-    fn of(entry: &Entry, notes: &dyn ClientNotes) -> Self {
+    fn of(entry: &ListElement, notes: &dyn ClientNotes) -> Self {
         // Some agents keep these fields under `_meta`.
-        let meta: Entry = entry.meta.parse();
+        let meta: ListElement = entry.meta.parse();
         // An older extension names a whole command.
         let whole = entry.meta.parse::<Members>().get("terminal-auth");
         let program = whole.parse::<Members>().get("command").string();
@@ -64,12 +64,14 @@ impl SignIn {
             found => (found, None),
         };
         let dropped_flags = notes.acp_flags_to_drop();
-        let invocation = |entry: &Entry| Invocation {
+        let invocation = |entry: &ListElement| Invocation {
             program,
             dropped_flags,
-            arguments: (entry.args.items().iter().filter(|_| dropped_flags.is_empty()))
-                .map(|word| word.text().into_owned())
-                .collect(),
+            arguments: if dropped_flags.is_empty() {
+                entry.args.items().iter().map(|word| word.text().into_owned()).collect()
+            } else {
+                Vec::new()
+            },
             variables: (entry.env.entries().into_iter())
                 .map(|(name, value)| (name.into_owned(), value.text().into_owned()))
                 .collect(),
@@ -104,7 +106,7 @@ pub struct Capabilities {
 impl Capabilities {
     /// Fails with the version of the protocol if it is not 1.
     pub fn from_greeting(result: Json) -> Result<Self, i64> {
-        let greeting: Greeting = result.parse();
+        let greeting: InitializeResult = result.parse();
         if let Some(version) = greeting.protocol_version.int().filter(|version| *version != 1) {
             return Err(version);
         }

@@ -8,12 +8,12 @@ use toolfold_agents::internal::json::Json;
 use super::ids::RequestId;
 
 #[derive(Default)]
-struct Start {
+struct MessageStart {
     id: Option<RequestId>,
     has_method: bool,
 }
 
-impl<'de> Visitor<'de> for &mut Start {
+impl<'de> Visitor<'de> for &mut MessageStart {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -36,7 +36,7 @@ impl<'de> Visitor<'de> for &mut Start {
 
 /// The id, if what comes before the damage shows the line to be a request.
 pub fn request_id(line: &str) -> Option<RequestId> {
-    let mut start = Start::default();
+    let mut start = MessageStart::default();
     let _ = serde_json::Deserializer::from_str(line).deserialize_map(&mut start);
-    start.id.filter(|_| start.has_method)
+    if start.has_method { start.id } else { None }
 }

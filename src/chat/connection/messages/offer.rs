@@ -5,7 +5,7 @@ use std::fmt;
 use toolfold_agents::internal::json::{Json, wire};
 
 use super::{
-    entry::{Entry, Named},
+    element::{ListElement, Named},
     ids::OptionId,
 };
 
@@ -28,12 +28,12 @@ wire! {
 
 /// The options that have a command and a place in the status row of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Category {
+pub enum OptionCategory {
     Mode,
     Model,
 }
 
-impl Category {
+impl OptionCategory {
     /// The protocol's word for it.
     fn as_str(self) -> &'static str {
         match self {
@@ -43,7 +43,7 @@ impl Category {
     }
 }
 
-impl fmt::Display for Category {
+impl fmt::Display for OptionCategory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
     }
@@ -55,7 +55,7 @@ pub enum Setter {
     Select,
     Toggle,
     /// Before the protocol had options, modes and models each had a list and a request of their own.
-    Legacy(Category),
+    Legacy(OptionCategory),
 }
 
 /// A setting of the session, such as its mode or its model.
@@ -72,7 +72,7 @@ pub struct SessionOption {
 
 impl SessionOption {
     /// `None` for a type of option that we cannot show.
-    fn of(entry: &Entry) -> Option<Self> {
+    fn of(entry: &ListElement) -> Option<Self> {
         let state =
             |id: &str, name: &str| Named { id: id.into(), name: name.into(), ..Named::default() };
         let (setter, values) = match &*entry.kind.text() {
@@ -86,7 +86,7 @@ impl SessionOption {
         Some(Self { id: OptionId::new(id), name, category, setter, current, values })
     }
 
-    fn legacy(category: Category, name: &str, current: Json, values: Json) -> Self {
+    fn legacy(category: OptionCategory, name: &str, current: Json, values: Json) -> Self {
         Self {
             id: OptionId::new(category.as_str()),
             name: name.into(),
@@ -130,7 +130,7 @@ impl Offer {
         self.options.iter().find(|option| option.id == *id)
     }
 
-    pub fn option_for(&self, category: Category) -> Option<&SessionOption> {
+    pub fn option_for(&self, category: OptionCategory) -> Option<&SessionOption> {
         self.options.iter().find(|option| option.category == category.as_str())
     }
 
@@ -157,7 +157,7 @@ impl Offer {
     pub(in crate::chat::connection) fn update(&mut self, json: Json) {
         let state: SessionState = json.parse();
         if state.config_options.exists() {
-            let entries = state.config_options.list::<Entry>();
+            let entries = state.config_options.list::<ListElement>();
             let options = entries.iter().filter_map(SessionOption::of).collect();
             for older in std::mem::replace(&mut self.options, options) {
                 self.add_legacy(older);
@@ -166,15 +166,15 @@ impl Offer {
         let modes: SessionState = state.modes.parse();
         if modes.available_modes.exists() {
             let (current, values) = (modes.current_mode_id, modes.available_modes);
-            self.add_legacy(SessionOption::legacy(Category::Mode, "Mode", current, values));
+            self.add_legacy(SessionOption::legacy(OptionCategory::Mode, "Mode", current, values));
         }
         let models: SessionState = state.models.parse();
         if models.available_models.exists() {
             let (current, values) = (models.current_model_id, models.available_models);
-            self.add_legacy(SessionOption::legacy(Category::Model, "Model", current, values));
+            self.add_legacy(SessionOption::legacy(OptionCategory::Model, "Model", current, values));
         }
         if let Some(mode) = state.current_mode_id.string()
-            && let Some(option) = self.option_for(Category::Mode)
+            && let Some(option) = self.option_for(OptionCategory::Mode)
         {
             self.set(&option.id.clone(), &mode);
         }

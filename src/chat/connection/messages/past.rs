@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashSet, path::Path};
 use jiff::{Timestamp, fmt::temporal::Pieces, tz::Offset};
 use toolfold_agents::internal::json::{Json, wire};
 
-use super::{entry::Entry, ids::SessionId};
+use super::{element::ListElement, ids::SessionId};
 
 /// The list is not paged beyond either of these.
 const MOST_SESSIONS: usize = 500;
@@ -47,24 +47,26 @@ impl PastSession {
 
 /// The answers to `session/list` so far.
 #[derive(Default)]
-pub struct Listing {
+pub struct SessionPages {
     sessions: Vec<PastSession>,
     cursors: HashSet<String>,
 }
 
-impl Listing {
+impl SessionPages {
     /// Leaves out the conversations of other directories, which some agents list all the same.
     /// Returns the cursor to go on with: an empty page may only have been emptied by such a filter.
     pub fn add_page(&mut self, result: Json, directory: &str) -> Option<String> {
         let result: ListResult = result.parse();
-        let is_here =
-            |entry: &&Entry| entry.cwd.string().is_none_or(|cwd| Path::new(&*cwd) == directory);
-        let session = |entry: &Entry| PastSession {
+        let is_here = |entry: &&ListElement| {
+            entry.cwd.string().is_none_or(|cwd| Path::new(&*cwd) == directory)
+        };
+        let session = |entry: &ListElement| PastSession {
             id: SessionId::new(entry.session_id.text()),
             title: entry.title.or(entry.session_id).text().into_owned(),
             when: entry.updated_at.text().into_owned(),
         };
-        self.sessions.extend(result.sessions.list::<Entry>().iter().filter(is_here).map(session));
+        self.sessions
+            .extend(result.sessions.list::<ListElement>().iter().filter(is_here).map(session));
         let cursor = result.next_cursor.string()?.into_owned();
         let has_room = self.sessions.len() < MOST_SESSIONS && self.cursors.len() < MOST_PAGES;
         (has_room && self.cursors.insert(cursor.clone())).then_some(cursor)

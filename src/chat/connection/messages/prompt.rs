@@ -18,12 +18,12 @@ pub struct Attachment {
     pub name: String,
     /// Absolute.
     pub path: PathBuf,
-    pub content: Content,
+    pub content: FileContent,
 }
 
 #[derive(Clone, Debug)]
-pub enum Content {
-    /// Of one that is too large for any agent, only a little more than the limit has been read.
+pub enum FileContent {
+    /// An image above [`MOST_IMAGE_BYTES`] is read only far enough to tell that it is too large.
     Image {
         media_type: &'static str,
         bytes: Vec<u8>,
@@ -34,7 +34,7 @@ pub enum Content {
 }
 
 /// What the user sends.
-pub struct Prompt<'a> {
+pub struct UserPrompt<'a> {
     pub text: &'a str,
     pub attachments: &'a [Attachment],
     /// What the user's own commands have written since the last prompt.
@@ -54,7 +54,7 @@ impl Blocks {
     }
 }
 
-impl Prompt<'_> {
+impl UserPrompt<'_> {
     pub(in crate::chat::connection) fn blocks(&self, agent: &Capabilities) -> Blocks {
         // An agent would take a path at the very start for one of its commands.
         let is_first = |file: &Attachment| {
@@ -68,7 +68,7 @@ impl Prompt<'_> {
         for Attachment { name, path, content } in self.attachments {
             let Some(uri) = uri(path) else { continue };
             match content {
-                Content::Image { media_type, bytes } => {
+                FileContent::Image { media_type, bytes } => {
                     match refusal(agent, bytes.len() as u64, images.len() as u64) {
                         Some(why) => problems.push(format!("{name} goes only as a link: {why}")),
                         None => {
@@ -77,13 +77,13 @@ impl Prompt<'_> {
                         }
                     }
                 }
-                Content::Text(text) if embeds_text => {
+                FileContent::Text(text) if embeds_text => {
                     let file = acp::TextResourceContents::new(text.clone(), uri.as_str());
                     blocks
                         .push(embedded(acp::EmbeddedResourceResource::TextResourceContents(file)));
                     continue;
                 }
-                Content::Text(_) | Content::Other => {}
+                FileContent::Text(_) | FileContent::Other => {}
             }
             let uri =
                 if misreads_links { format!("file://{}", path.display()) } else { uri.into() };

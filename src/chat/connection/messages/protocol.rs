@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     ids::{RequestId, SessionId},
-    offer::{Category, SessionOption, Setter},
+    offer::{OptionCategory, SessionOption, Setter},
 };
 
 pub use acp::ElicitationContentValue as FormValue;
@@ -117,11 +117,11 @@ pub fn set_option(session: &SessionId, option: &SessionOption, value: &str) -> M
     match option.setter {
         Setter::Select => set(acp::SessionConfigOptionValue::value_id(value.to_owned())),
         Setter::Toggle => set(acp::SessionConfigOptionValue::boolean(value == "true")),
-        Setter::Legacy(Category::Mode) => {
+        Setter::Legacy(OptionCategory::Mode) => {
             method("session/set_mode", acp::SetSessionModeRequest::new(session, value.to_owned()))
         }
         // A draft of the protocol had this, and some agents have nothing else.
-        Setter::Legacy(Category::Model) => {
+        Setter::Legacy(OptionCategory::Model) => {
             method("session/set_model", json!({"sessionId": session.as_str(), "modelId": value}))
         }
     }
@@ -129,7 +129,7 @@ pub fn set_option(session: &SessionId, option: &SessionOption, value: &str) -> M
 
 /// What we answer to one of the agent's requests.
 #[derive(Debug)]
-pub enum Response {
+pub enum RpcReply {
     /// The id of the option that the user has picked.
     Permission(String),
     PermissionCancelled,
@@ -143,7 +143,7 @@ pub enum Response {
     InvalidParams,
 }
 
-impl Response {
+impl RpcReply {
     pub(in crate::chat::connection) fn to(self, id: &RequestId) -> String {
         use acp::{ElicitationAction as Form, RequestPermissionOutcome as Permission};
         let permission = |outcome| ("result", json!(acp::RequestPermissionResponse::new(outcome)));

@@ -8,14 +8,14 @@ const MORE: u8 = 0x80;
 const REMEMBERED: usize = 2048;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Writer {
+pub(super) struct Packer {
     pub bytes: Vec<u8>,
     pub bodies: Vec<Body>,
-    /// By its hash, where a text may lie already.
+    /// The offsets of earlier texts, indexed by their hash.
     places: Vec<usize>,
 }
 
-impl Writer {
+impl Packer {
     /// Seven bits a byte, the lowest first.
     pub fn number(&mut self, mut number: u64) -> &mut Self {
         while number >= u64::from(MORE) {
@@ -30,8 +30,8 @@ impl Writer {
         self.number(flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u64::from(flag)))
     }
 
-    /// Its length, how far back it lies, and the text itself if that is 0. Being relative, this
-    /// holds when the bytes are appended to others.
+    /// Writes the length, and the distance back to an earlier copy, or else 0 and the text. A
+    /// distance stays valid when these bytes are appended to others.
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.number(text.len() as u64).places.resize(REMEMBERED, 0);
         let slot = hash(text) as usize % REMEMBERED;
@@ -60,14 +60,14 @@ impl Writer {
     }
 }
 
-/// Reads in the order in which a [`Writer`] wrote.
-pub(super) struct Reader<'a> {
+/// Reads in the order in which a [`Packer`] wrote.
+pub(super) struct Unpacker<'a> {
     pub bytes: &'a [u8],
     pub at: usize,
     pub bodies: &'a [Body],
 }
 
-impl Reader<'_> {
+impl Unpacker<'_> {
     pub fn number(&mut self) -> Option<u64> {
         let rest = self.bytes.get(self.at..)?;
         let digits = &rest[..=rest.iter().position(|byte| byte & MORE == 0)?];

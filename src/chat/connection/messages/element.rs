@@ -5,7 +5,7 @@ use toolfold_agents::internal::json::{Json, wire};
 wire! {
     /// An element of any of the agent's lists.
     #[serde(rename_all = "camelCase")]
-    pub struct Entry {
+    pub struct ListElement {
         pub id: Json<'a>,
         pub value: Json<'a>,
         pub model_id: Json<'a>,
@@ -39,7 +39,7 @@ pub struct Named {
 }
 
 impl Named {
-    pub(in crate::chat::connection) fn of(entry: &Entry) -> Self {
+    pub(in crate::chat::connection) fn of(entry: &ListElement) -> Self {
         let id = entry.id.or(entry.value).or(entry.model_id).or(entry.name);
         Self {
             id: id.scalar().into_owned(),
@@ -51,10 +51,11 @@ impl Named {
 
     /// A list in which groups are replaced by their members.
     pub(in crate::chat::connection) fn list(json: Json) -> Vec<Self> {
-        let flatten = |entry: &Entry| {
+        let flatten = |entry: &ListElement| {
             if entry.options.exists() {
                 let group = entry.name.or(entry.group).text();
-                let member = |member: &Entry| Self { group: group.to_string(), ..Self::of(member) };
+                let member =
+                    |member: &ListElement| Self { group: group.to_string(), ..Self::of(member) };
                 entry.options.list().iter().map(member).collect()
             } else {
                 vec![Self::of(entry)]

@@ -10,27 +10,27 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::message::Message;
+use super::message::HostEvent;
 use crate::platform;
 
 /// How long it gets to end, once it has been told to.
 const GRACE: Duration = Duration::from_millis(700);
 
 /// Dropping it ends the program, and then removes its files.
-pub struct Guest {
+pub struct ForegroundJob {
     id: u32,
     /// Nothing is sent on it: it is closed when the program has ended.
     exited: Receiver<()>,
     _files: Option<TempDir>,
 }
 
-impl Guest {
+impl ForegroundJob {
     /// `report` makes the message that tells of the program's end.
     pub fn start(
         command: &mut Command,
         files: Option<TempDir>,
-        sender: Sender<Message>,
-        report: impl FnOnce(io::Result<ExitStatus>) -> Message + Send + 'static,
+        sender: Sender<HostEvent>,
+        report: impl FnOnce(io::Result<ExitStatus>) -> HostEvent + Send + 'static,
     ) -> io::Result<Self> {
         let mut child = command.spawn()?;
         let (id, (running, exited)) = (child.id(), mpsc::channel());
@@ -43,7 +43,7 @@ impl Guest {
     }
 }
 
-impl Drop for Guest {
+impl Drop for ForegroundJob {
     fn drop(&mut self) {
         if self.exited.try_recv() == Err(TryRecvError::Empty) {
             platform::end_family(self.id, GRACE);

@@ -6,19 +6,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::chat::effect::Place;
+use crate::chat::effect::ProjectLabel;
 
 const MOST_BYTES: u64 = 4096;
 const SHORT_COMMIT: usize = 7;
 
-pub fn find(directory: &Path) -> Place {
+pub fn find(directory: &Path) -> ProjectLabel {
     let home = std::env::home_dir().filter(|home| home.parent().is_some());
     let path = match home.and_then(|home| directory.strip_prefix(home).ok()) {
         Some(inside) => Path::new("~").join(inside).components().collect(),
         None => PathBuf::from(directory),
     };
-    Place {
-        project: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+    ProjectLabel {
+        name: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
         path: path.to_string_lossy().into_owned(),
         branch: branch(directory),
     }
@@ -47,7 +47,7 @@ fn branch(directory: &Path) -> Option<String> {
         Some(reference) => reference.strip_prefix("refs/heads/")?,
         None => head.get(..SHORT_COMMIT)?,
     };
-    // This stands in a repository that keeps its references in a table.
+    // Git writes this placeholder in a repository that uses the reftable format.
     (name != ".invalid").then(|| name.to_owned())
 }
 
