@@ -19,7 +19,7 @@ use std::{
 };
 
 use clap::ValueEnum;
-use toolfold_core::internal::{Report, export::Kept};
+use toolfold_core::internal::{Report, export::NumberedBlock};
 
 pub use self::mask::Masker;
 
@@ -45,7 +45,7 @@ impl Format {
     }
 }
 
-/// Masks this user's home directory, and that in which the conversation took place.
+/// Masks this user's home directory, and that in which the conversation took anchor.
 pub fn masker(report: &Report) -> Masker {
     let own = std::env::home_dir().unwrap_or_default();
     Masker::new(&own.to_string_lossy(), &report.directory)
@@ -67,7 +67,7 @@ pub fn write(
 }
 
 /// The blocks of each turn, with its heading. What follows the last turn has no number.
-fn turns(report: &Report) -> impl Iterator<Item = (String, &[Kept])> {
+fn turns(report: &Report) -> impl Iterator<Item = (String, &[NumberedBlock])> {
     report.blocks.chunk_by(|a, b| a.turn == b.turn).map(|blocks| match blocks[0].turn {
         turn if turn > report.turns.max(1) => ("After the last turn".to_owned(), blocks),
         turn => (format!("Turn {turn}"), blocks),

@@ -8,7 +8,7 @@ use std::{io::Read, ops::ControlFlow};
 use toolfold_agents::internal::input::{Backing, Store};
 use toolfold_core::{
     Layout, Row,
-    internal::{Digest, Part, Report, Scope},
+    internal::{Digest, Report, ReportPart, Scope},
 };
 
 use crate::{
@@ -55,7 +55,7 @@ pub fn read(
 }
 
 /// The rows of a report's parts. A net diff is never cut.
-pub fn rows(parts: &[Part], layout: &Layout) -> impl Iterator<Item = Vec<Row>> {
+pub fn rows(parts: &[ReportPart], layout: &Layout) -> impl Iterator<Item = Vec<Row>> {
     let (layout, mut renderer) = (layout.clone().max_rows(0), BlockRenderer::default());
     parts.iter().map(move |part| renderer.rows(&layout, &part.block))
 }

@@ -37,8 +37,8 @@ pub fn run(arguments: &Diff) -> Result<ExitCode> {
             out.flush()?;
         }
         for file in report.files.iter().filter(|file| is_missing(file)) {
-            if let Err(lack) = &file.hunks {
-                terminal::warn(&format!("no net change for {}: {lack}", name(file)));
+            if let Err(obstacle) = &file.hunks {
+                terminal::warn(&format!("no net change for {}: {obstacle}", name(file)));
             }
         }
     } else {
@@ -67,7 +67,7 @@ fn write_patch(report: &Report) -> Result<()> {
             _ if file.is_outside => {
                 format!("left out {name}: it is outside the conversation's directory, or in .git")
             }
-            Err(lack) => format!("left out {name}: {lack}"),
+            Err(obstacle) => format!("left out {name}: {obstacle}"),
             Ok(_) if file.changed_between => {
                 format!(
                     "something else changed {name} between two edits, and the patch includes that"

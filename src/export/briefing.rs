@@ -101,8 +101,8 @@ fn add_lines(node: &Node, lines: &mut Vec<String>) {
     }
 }
 
-fn words(Heading { lead, subject, notes, .. }: &Heading) -> String {
-    format!("{lead} {subject}  {notes}").trim().to_owned()
+fn words(heading: &Heading) -> String {
+    format!("{} {}  {}", heading.lead, heading.subject, heading.joined_notes()).trim().to_owned()
 }
 
 /// The text, or about `most` bytes of its two ends.

@@ -13,7 +13,7 @@ use toolfold_core::{
     Landmark, Layout,
     internal::{
         Report,
-        export::{Mask, Node, Outliner, Place},
+        export::{Anchor, Mask, Node, Outliner},
     },
 };
 
@@ -66,7 +66,7 @@ pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::R
         html! { h2 id=(id) { a href={ "#" (id) } { (title) } } }.render_to(&mut page.text);
         for kept in blocks {
             let nodes = page.outliner.block(kept);
-            page.part(Place::Block(kept.index), &nodes);
+            page.part(Anchor::Block(kept.index), &nodes);
             pass_on(&mut page.text, out)?;
         }
         page.text += "</section>\n";
@@ -82,9 +82,9 @@ fn net_change(report: &Report, page: &mut Page, out: &mut dyn Write) -> io::Resu
         "<section class=\"changes\"><h2 id=\"changes\"><a href=\"#changes\">Net change</a></h2>";
     for at in 0..report.files.len() {
         let (nodes, last_edit) = page.outliner.net_change(report, at);
-        page.part(Place::File(at), &nodes);
-        if let Some(place) = last_edit {
-            html! { p.back { a href={ "#" (place) } { "Its last edit" } } }
+        page.part(Anchor::File(at), &nodes);
+        if let Some(anchor) = last_edit {
+            html! { p.back { a href={ "#" (anchor) } { "Its last edit" } } }
                 .render_to(&mut page.text);
         }
         pass_on(&mut page.text, out)?;

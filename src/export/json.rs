@@ -19,8 +19,7 @@ use super::{WIDTH, pass_on};
 use crate::output::json::{VERSION, agent_name, inert, without_nulls};
 
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
-    let title = report.title.as_deref();
-    let title = title.map(|title| Outliner::new(Layout::new(WIDTH), mask).title(report, title));
+    let title = Outliner::new(Layout::new(WIDTH), mask).title(report);
     let mut lines = Lines { mask, text: String::new(), turn: None };
     let agent = report.agent.as_deref().map(|agent| lines.masked(agent_name(agent)));
     let models: Vec<_> = report.models.iter().map(|model| lines.masked(model)).collect();

@@ -9,7 +9,7 @@ use toolfold_core::{
     Layout, Row, Style,
     internal::{
         Report,
-        export::{Heading, Line, Listing, Mask, Node, Outliner},
+        export::{Heading, Listing, ListingLine, Mask, Node, Outliner},
     },
 };
 
@@ -88,7 +88,7 @@ impl Writer {
                 row.push(if row.text().is_empty() { "" } else { " " }, Style::PLAIN);
                 row.push(&heading.subject, Style::BOLD);
                 row.push(" ", Style::PLAIN);
-                row.append(&heading.notes);
+                row.append(&heading.joined_notes());
                 self.row(&row);
                 if let [Node::Prose(_) | Node::Listing(_)] = inner[..] {
                     self.begin_block();
@@ -99,7 +99,7 @@ impl Writer {
             }
             Node::Entry(heading, below) => {
                 self.open("- ");
-                if heading.place.is_some() {
+                if heading.anchor.is_some() {
                     self.heading(heading);
                 } else {
                     self.words(&format!("{} {}", heading.lead, heading.subject));
@@ -119,10 +119,9 @@ impl Writer {
             self.words(" ");
             self.code(subject);
         }
-        let notes = notes.text().split("  ").filter(|note| !note.is_empty());
-        for (at, note) in notes.enumerate() {
+        for (at, note) in notes.iter().enumerate() {
             self.words(if at == 0 { " " } else { " · " });
-            self.words(note);
+            self.words(note.text());
         }
     }
 
@@ -155,7 +154,7 @@ impl Writer {
     }
 
     fn prompt(&mut self, listing: &Listing) {
-        let write = |page: &mut Self, lines: &[Line]| {
+        let write = |page: &mut Self, lines: &[ListingLine]| {
             page.begin_block();
             for line in joined(lines, false) {
                 if line.trim().is_empty() {
@@ -179,7 +178,7 @@ impl Writer {
     }
 
     /// What is cut stands in its place, inside `<details>`.
-    fn stretches(&mut self, listing: &Listing, mut write: impl FnMut(&mut Self, &[Line])) {
+    fn stretches(&mut self, listing: &Listing, mut write: impl FnMut(&mut Self, &[ListingLine])) {
         for stretch in listing.stretches() {
             match stretch.marker {
                 Some(words) => self.details(words, |page| write(page, stretch.lines)),
@@ -190,7 +189,7 @@ impl Writer {
 }
 
 /// The texts of whole lines, from their parts.
-fn joined(lines: &[Line], has_signs: bool) -> impl Iterator<Item = String> {
+fn joined(lines: &[ListingLine], has_signs: bool) -> impl Iterator<Item = String> {
     lines.split_inclusive(|line| !line.row.runs_on()).map(move |parts| {
         let sign = Some(parts[0].sign).filter(|sign| has_signs && *sign != '@');
         let mut text = String::from_iter(sign);

@@ -93,7 +93,7 @@ fn shell(id: &str, command: &str, output: &str) -> Call {
     Call::new(id).name("Shell").subject(command).status(Status::Succeeded).output(output)
 }
 
-/// `text` in every place that an agent can fill. A number before it tells which.
+/// `text` in every anchor that an agent can fill. A number before it tells which.
 fn everywhere(text: &str) -> Vec<Event> {
     let at = |number: usize| format!("@{number}{text}.");
     let edit = Call::new("e").name("Edit").status(Status::Succeeded);
@@ -145,7 +145,7 @@ proptest! {
                 prop_assert!(all.contains(&squeezed([line])), "{line} in {page}");
             }
             let last = texts.iter().find(|(_, text)| text.trim() == "Last words");
-            prop_assert_eq!(last.map(|(place, _)| place.as_str()), Some(place_of_prompt));
+            prop_assert_eq!(last.map(|(anchor, _)| anchor.as_str()), Some(place_of_prompt));
         }
     }
 

@@ -1,9 +1,12 @@
 //! What `summary --json` prints. `docs/summary.md` promises every field.
 
 use serde_json::{Value, json};
-use toolfold_core::internal::{ChangedFile, FailedCommand, Fate, Report};
+use toolfold_core::internal::{ChangeKind, ChangedFile, FailedCommand, Report, first_words};
 
 use crate::output::json::{VERSION, agent_name, inert, without_nulls};
+
+const MOST_MESSAGE_BYTES: usize = 4000;
+const MOST_CAUSE_BYTES: usize = 400;
 
 /// One line.
 pub fn line(report: &Report) -> String {
@@ -18,7 +21,7 @@ pub fn line(report: &Report) -> String {
         .map(|call| json!({ "tool": call.name, "subject": call.subject, "status": call.word() }));
     let summary = without_nulls(json!({
         "version": VERSION,
-        "title": report.title,
+        "title": report.title.as_deref().map(first_words),
         "agent": report.agent.as_deref().map(agent_name),
         "models": Some(&report.models).filter(|models| !models.is_empty()),
         "branch": report.branch,
@@ -32,22 +35,22 @@ pub fn line(report: &Report) -> String {
         "failing": report.failing.iter().map(command).collect::<Value>(),
         "recovered": report.recovered.iter().map(command).collect::<Value>(),
         "lacks_exit_codes": report.lacks_exit_codes,
-        "failed_subagents": report.failed_subagents.iter().map(|(task, _)| &**task).collect::<Value>(),
+        "failed_subagents": report.failed_subagents.iter().map(|(task, _)| first_words(task)).collect::<Value>(),
         "stopped": stopped.collect::<Value>(),
         "open_steps": report.open_steps().collect::<Value>(),
         "interrupted": report.was_interrupted,
-        "error": report.error.as_ref().map(|(text, _)| text),
-        "answer": report.answer.as_ref().map(|(text, _)| text.trim()),
+        "error": report.error.as_ref().map(|(text, _)| start(text, MOST_MESSAGE_BYTES)),
+        "answer": report.answer.as_ref().map(|(text, _)| start(text, MOST_MESSAGE_BYTES).trim()),
     }));
     inert(&summary)
 }
 
 fn file(file: &ChangedFile) -> Value {
-    let (status, old_path) = match &file.fate {
-        Fate::Changed => ("changed", None),
-        Fate::Created => ("created", None),
-        Fate::Deleted => ("deleted", None),
-        Fate::Moved(from) => ("moved", Some(from)),
+    let (status, old_path) = match &file.kind {
+        ChangeKind::Changed => ("changed", None),
+        ChangeKind::Created => ("created", None),
+        ChangeKind::Deleted => ("deleted", None),
+        ChangeKind::Moved(from) => ("moved", Some(from)),
     };
     without_nulls(json!({
         "path": file.path,
@@ -63,6 +66,10 @@ fn command(command: &FailedCommand) -> Value {
     without_nulls(json!({
         "command": command.command,
         "exit_code": command.exit_code,
-        "cause": command.cause,
+        "cause": command.cause.as_ref().map(|cause| start(cause, MOST_CAUSE_BYTES).trim_end()),
     }))
+}
+
+fn start(text: &str, bytes: usize) -> &str {
+    &text[..text.ceil_char_boundary(bytes)]
 }

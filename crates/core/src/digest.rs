@@ -3,20 +3,16 @@
 //! A digest runs the events through a [`Transcript`] and lets each block go once it is counted. So
 //! it agrees with the drawing on every status, and its memory grows only with the files.
 
-mod changes;
+mod builder;
 mod commands;
 mod files;
-pub(crate) mod kept;
-mod overview;
-mod patch;
+pub(crate) mod numbered;
 mod paths;
 pub(crate) mod report;
-mod work;
 
 use std::{collections::VecDeque, mem};
 
-pub use self::overview::{Lead, Part};
-use self::{kept::Kept, paths::Paths, report::Report, work::Work};
+use self::{builder::ReportBuilder, numbered::NumberedBlock, paths::Paths, report::Report};
 use crate::{Event, Landmark, Transcript, model::block::Content};
 
 /// The part of a conversation that is reported.
@@ -45,9 +41,9 @@ pub struct Digest {
     transcript: Transcript,
     paths: Paths,
     /// The turns that have ended, and may be the one that is asked for.
-    earlier: VecDeque<Work>,
+    earlier: VecDeque<ReportBuilder>,
     /// The present turn, or the whole conversation.
-    work: Work,
+    builder: ReportBuilder,
     turn: TurnState,
     /// How many turns have begun, and how many blocks have settled.
     turns: usize,
@@ -85,7 +81,7 @@ impl Digest {
     /// Keeps each edit, so that a file without a net change can be drawn edit by edit.
     #[must_use]
     pub fn keeping_edits(self) -> Self {
-        Self { keeps_edits: true, work: Work::new(true), ..self }
+        Self { keeps_edits: true, builder: ReportBuilder::new(true), ..self }
     }
 
     /// Keeps the blocks too. Their lazy results stay where they are.
@@ -105,7 +101,7 @@ impl Digest {
             Event::Branch(branch) => about.branch = known(branch).or(about.branch.take()),
             Event::Snapshot(diffs) => {
                 self.paths.fix_root();
-                self.work.files.add_snapshot(&diffs, &self.paths);
+                self.builder.files.add_snapshot(&diffs, &self.paths);
             }
             event => self.pass_on(event),
         }
@@ -125,7 +121,7 @@ impl Digest {
             _ => {}
         }
         match &event {
-            Event::Text(text) => self.work.add_text(text),
+            Event::Text(text) => self.builder.add_text(text),
             // News of a call that has begun can come in the middle of a message.
             Event::Call(call) if call.request.name.is_none() => {}
             Event::Within(..)
@@ -133,12 +129,12 @@ impl Digest {
             | Event::Time(_)
             | Event::Usage(_)
             | Event::TotalCostUsd(_) => {}
-            _ => self.work.is_speaking = false,
+            _ => self.builder.is_speaking = false,
         }
         let is_interrupted = matches!(event, Event::Interrupted);
         self.transcript.apply(event);
         self.take_settled();
-        self.work.report.was_interrupted |= is_interrupted;
+        self.builder.report.was_interrupted |= is_interrupted;
     }
 
     /// The agent says or does something.
@@ -147,14 +143,14 @@ impl Digest {
             self.next_turn();
         }
         self.turns += usize::from(self.turn == TurnState::Waiting);
-        (self.turn, self.work.is_begun) = (TurnState::Running, true);
+        (self.turn, self.builder.is_begun) = (TurnState::Running, true);
         if let Some(model) = &self.about.model {
-            self.work.add_model(model);
+            self.builder.add_model(model);
         }
     }
 
     fn take_settled(&mut self) {
-        self.work.report.spent.add(mem::take(&mut self.transcript.meter.ended));
+        self.builder.report.spent.add(mem::take(&mut self.transcript.meter.ended));
         for block in self.transcript.take_settled() {
             if let Content::Prompt(_) = block.content {
                 self.has_prompts = true;
@@ -164,11 +160,17 @@ impl Digest {
                 self.paths.fix_root();
             }
             if self.may_be_wanted() {
-                self.work.add(&block.content, self.blocks, self.transcript.meter.now, &self.paths);
+                self.builder.add(
+                    &block.content,
+                    self.blocks,
+                    self.transcript.meter.now,
+                    &self.paths,
+                );
                 if self.keeps_blocks {
                     let turn = self.turns + usize::from(self.turn == TurnState::Waiting);
                     let (index, time) = (self.blocks, self.transcript.meter.now);
-                    Kept { block, index, turn, time }.add_to(&mut self.work.report.blocks);
+                    NumberedBlock { block, index, turn, time }
+                        .add_to(&mut self.builder.report.blocks);
                 }
             }
             self.blocks += 1;
@@ -188,11 +190,11 @@ impl Digest {
     fn next_turn(&mut self) {
         if self.scope != Scope::Whole {
             let is_wanted = self.may_be_wanted();
-            let mut work = mem::replace(&mut self.work, Work::new(self.keeps_edits));
-            if work.is_begun && is_wanted {
-                work.report.turn = Some(self.turns);
-                work.report.branch.clone_from(&self.about.branch);
-                self.earlier.push_back(work);
+            let mut builder = mem::replace(&mut self.builder, ReportBuilder::new(self.keeps_edits));
+            if builder.is_begun && is_wanted {
+                builder.report.turn = Some(self.turns);
+                builder.report.branch.clone_from(&self.about.branch);
+                self.earlier.push_back(builder);
             }
             let kept = if let Scope::TurnFromEnd(count) = self.scope { count } else { 1 };
             self.earlier.drain(..self.earlier.len().saturating_sub(kept));
@@ -207,7 +209,7 @@ impl Digest {
         self.next_turn();
         let mut report = match self.scope {
             Scope::Whole => {
-                let (mut report, meter) = (self.work.finish(), &self.transcript.meter);
+                let (mut report, meter) = (self.builder.finish(), &self.transcript.meter);
                 report.title = self.about.title.or(report.title);
                 report.branch = self.about.branch;
                 report.spent.cost = meter.total_cost();

@@ -53,7 +53,7 @@ impl Block {
             Content::Group(_) => BlockKind::Group,
             Content::Plan(_) => BlockKind::Plan,
             Content::Label(..) => BlockKind::Label,
-            Content::Notice(_) | Content::Entry(_) => BlockKind::Notice,
+            Content::Notice(_) | Content::Summary(_) => BlockKind::Notice,
             Content::Error(_) => BlockKind::Error,
             Content::Recap(..) => BlockKind::Recap,
         }

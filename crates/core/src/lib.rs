@@ -100,10 +100,10 @@ pub mod internal {
     };
     pub use crate::{
         digest::{
-            Digest, Lead, Part, Scope,
+            Digest, Scope,
             report::{
-                ChangedFile, FailedCommand, Fate, Lack, LineCounts, Link, Report, Since,
-                StoppedCall,
+                AfterFailure, ChangeKind, ChangedFile, FailedCommand, LineCounts, Link,
+                PatchObstacle, Report, StoppedCall,
             },
         },
         inspect::{listed_arguments, shown_result},
@@ -113,6 +113,7 @@ pub mod internal {
             usage::{Spent, provisional},
         },
         recent::{Recent, hash},
+        render::report::{LinkTarget, ReportPart, sections::first_words},
         text::elapsed,
         transcript::MOST_SUBAGENT_DEPTH,
     };
@@ -120,11 +121,11 @@ pub mod internal {
     /// What an export is made from.
     pub mod export {
         pub use crate::{
-            digest::kept::Kept,
+            digest::numbered::NumberedBlock,
             inspect::facts::{Facts, is_by_user},
             render::{
                 markdown::{link_suffix, without_data},
-                outline::{Heading, Line, Listing, Node, Outliner, Place, Stretch},
+                outline::{Anchor, Heading, Listing, ListingLine, Node, Outliner, Stretch},
             },
             text::mask::{Mask, Replacement, without_controls},
         };

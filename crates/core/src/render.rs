@@ -4,7 +4,6 @@ pub(crate) mod block;
 pub(crate) mod call;
 mod cut;
 pub(crate) mod diff;
-mod entry;
 pub(crate) mod group;
 mod heading;
 mod live;
@@ -15,6 +14,7 @@ pub(crate) mod outline;
 pub(crate) mod output;
 pub(crate) mod piece;
 pub(crate) mod plan;
+pub(crate) mod report;
 mod result;
 mod syntax;
 

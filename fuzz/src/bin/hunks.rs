@@ -6,7 +6,7 @@ use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use similar::TextDiff;
 use toolfold_core::{
     Call, Diff, Status,
-    internal::{Basis, CallDetails, Digest, Fidelity, Lack, Replacement, Scope},
+    internal::{Basis, CallDetails, Digest, Fidelity, PatchObstacle, Replacement, Scope},
 };
 
 /// Few different lines, so that many repeat.
@@ -32,7 +32,7 @@ fn edit(diff: Diff) -> Call {
 }
 
 /// The net change of the one file that the calls edit.
-fn net(calls: Vec<Call>) -> Result<String, Lack> {
+fn net(calls: Vec<Call>) -> Result<String, PatchObstacle> {
     let mut digest = Digest::new(Scope::Whole);
     for (at, call) in calls.into_iter().enumerate() {
         digest.apply(call.response(&at.to_string()).into());

@@ -5,7 +5,7 @@ use toolfold_core::{
     Row, Style,
     internal::{
         Report,
-        export::{Kept, Outliner, Place},
+        export::{Anchor, NumberedBlock, Outliner},
     },
 };
 
@@ -16,12 +16,12 @@ use crate::export::turns;
 const MOST_OPEN: usize = 12;
 
 /// `blocks` are those of one turn.
-pub fn turn_id(blocks: &[Kept]) -> String {
+pub fn turn_id(blocks: &[NumberedBlock]) -> String {
     format!("turn-{}", blocks.first().map_or(0, |kept| kept.turn))
 }
 
 pub fn of(report: &Report, outliner: &mut Outliner) -> Markup {
-    let turn = |(title, blocks): (String, &[Kept])| {
+    let turn = |(title, blocks): (String, &[NumberedBlock])| {
         let prompt = blocks.iter().rev().find_map(|kept| outliner.prompt_line(&kept.block));
         let number = title.strip_prefix("Turn ").filter(|_| prompt.is_some()).unwrap_or_default();
         let mut row = Row::styled(&format!("{number} "), Style::DIM);
@@ -32,7 +32,7 @@ pub fn of(report: &Report, outliner: &mut Outliner) -> Markup {
     let failures = report.blocks.iter().flat_map(|kept| outliner.failures(kept));
     let failures = failures.filter_map(|mut heading| {
         heading.lead.push(&format!(" {}", heading.subject), Style::PLAIN);
-        Some((heading.place?.to_string(), heading.lead))
+        Some((heading.anchor?.to_string(), heading.lead))
     });
     let failures: Vec<_> = failures.collect();
     let files = report.files.iter().enumerate().map(|(at, file)| {
@@ -40,7 +40,7 @@ pub fn of(report: &Report, outliner: &mut Outliner) -> Markup {
         let (folder, name) = path.text().rsplit_once('/').unwrap_or(("", path.text()));
         let mut row = Row::styled(name, Style::PLAIN);
         row.push(&format!(" {folder}"), Style::DIM);
-        (Place::File(at).to_string(), row)
+        (Anchor::File(at).to_string(), row)
     });
     let files: Vec<_> = files.collect();
     html! {

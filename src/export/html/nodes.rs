@@ -6,7 +6,7 @@ use maud::{Render, html};
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 use toolfold_core::{
     Color, Row,
-    internal::export::{Heading, Line, Listing, Node, Outliner, Place},
+    internal::export::{Anchor, Heading, Listing, ListingLine, Node, Outliner},
 };
 
 use super::styled::Styled;
@@ -22,8 +22,8 @@ pub struct Page<'a> {
 
 impl Page<'_> {
     /// Nodes that a link can lead to.
-    pub fn part(&mut self, place: Place, nodes: &[Node]) {
-        let _ = write!(self.text, "<div id=\"{place}\">");
+    pub fn part(&mut self, anchor: Anchor, nodes: &[Node]) {
+        let _ = write!(self.text, "<div id=\"{anchor}\">");
         self.nodes(nodes);
         self.text += "</div>\n";
     }
@@ -44,7 +44,7 @@ impl Page<'_> {
             Node::Recap(rows) => self.rows("recap", rows),
             Node::Error(rows) => self.rows("row error", rows),
             Node::Call(heading, inner) => {
-                let id = heading.place.map(|place| place.to_string());
+                let id = heading.anchor.map(|anchor| anchor.to_string());
                 self.add(html! { p.row id=[id] { (Words(heading)) } });
                 if !inner.is_empty() {
                     self.within("<div class=\"inner\">", inner, "</div>");
@@ -117,7 +117,7 @@ impl Page<'_> {
     }
 
     /// The style sheet draws the number and the sign, so that they stay out of what is copied.
-    fn diff_line(&mut self, line: &Line) {
+    fn diff_line(&mut self, line: &ListingLine) {
         let (tag, color) = match line.sign {
             '+' => ("ins", Some(Color::GREEN)),
             '-' => ("del", Some(Color::RED)),
@@ -160,7 +160,7 @@ impl Page<'_> {
 /// A heading's words.
 struct Words<'a>(&'a Heading);
 
-/// The same, with the subject as a link to the heading's place.
+/// The same, with the subject as a link to the heading's anchor.
 struct Linked<'a>(&'a Heading);
 
 impl Render for Words<'_> {
@@ -171,9 +171,9 @@ impl Render for Words<'_> {
 
 impl Render for Linked<'_> {
     fn render_to(&self, text: &mut String) {
-        match self.0.place {
-            Some(place) => {
-                write_heading(self.0, html! { a href={ "#" (place) } { (self.0.subject) } }, text)
+        match self.0.anchor {
+            Some(anchor) => {
+                write_heading(self.0, html! { a href={ "#" (anchor) } { (self.0.subject) } }, text)
             }
             None => Words(self.0).render_to(text),
         }
@@ -186,8 +186,8 @@ fn write_heading(heading: &Heading, subject: impl Render, text: &mut String) {
         text.push_str(if heading.subject.is_empty() { "" } else { " " });
     }
     subject.render_to(text);
-    if !heading.notes.text().is_empty() {
+    if !heading.notes.is_empty() {
         text.push_str("  ");
-        Styled::new(&heading.notes).render_to(text);
+        Styled::new(&heading.joined_notes()).render_to(text);
     }
 }

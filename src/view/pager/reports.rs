@@ -2,7 +2,7 @@
 
 use toolfold_core::{
     Action, Conversation,
-    internal::{Archive, Lead, Link, Loading, Paging, Report, RowRef, Scope},
+    internal::{Archive, Link, LinkTarget, Loading, Paging, Report, RowRef, Scope},
 };
 
 use super::{Pager, PagerMode, Reaction};
@@ -13,7 +13,7 @@ pub struct ShownReport {
     pub page: Page,
     report: Report,
     /// For each block, where Enter goes.
-    leads: Vec<Option<Lead>>,
+    leads: Vec<Option<LinkTarget>>,
     /// The summary's selected row, if the net diff was entered from there.
     back_to_summary: Option<RowRef>,
     pub widget: Conversation,
@@ -27,7 +27,7 @@ impl ShownReport {
     }
 
     /// Where the selected row leads.
-    pub fn lead(&self) -> Option<&Lead> {
+    pub fn lead(&self) -> Option<&LinkTarget> {
         self.leads.get(self.widget.position().cursor.block)?.as_ref()
     }
 }
@@ -60,7 +60,7 @@ impl Pager {
         let parts =
             if page == Page::Summary { report.summary(&layout, None) } else { report.changes() };
         let (blocks, leads): (Archive, _) =
-            parts.into_iter().map(|part| (part.block, part.lead)).unzip();
+            parts.into_iter().map(|part| (part.block, part.target)).unzip();
         let mut widget = self.empty_widget(layout);
         widget.act(Action::Start);
         widget.viewport().receive(blocks, Vec::new(), Loading::Idle);
@@ -79,11 +79,13 @@ impl Pager {
     pub(super) fn follow_lead(&mut self) {
         let Some(shown) = &self.shown else { return };
         let link = match shown.lead().cloned() {
-            Some(file @ Lead::File(_)) if shown.page == Page::Summary => {
+            Some(file @ LinkTarget::File(_)) if shown.page == Page::Summary => {
                 return self.open_file(&file);
             }
-            Some(Lead::File(at)) => shown.report.files.get(at).and_then(|file| file.link.clone()),
-            Some(Lead::Conversation(link)) => Some(link),
+            Some(LinkTarget::File(at)) => {
+                shown.report.files.get(at).and_then(|file| file.link.clone())
+            }
+            Some(LinkTarget::Conversation(link)) => Some(link),
             None => None,
         };
         match link {
@@ -92,7 +94,7 @@ impl Pager {
         }
     }
 
-    fn open_file(&mut self, file: &Lead) {
+    fn open_file(&mut self, file: &LinkTarget) {
         let Some(summary) = self.shown.take() else { return };
         self.open(Page::Changes, summary.report);
         let Some(shown) = &mut self.shown else { return };

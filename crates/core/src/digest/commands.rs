@@ -5,15 +5,15 @@ mod verdict;
 
 use std::cmp::Reverse;
 
-use self::{
-    script::{Output, Program},
-    verdict::Verdict,
-};
+use self::script::{Output, Program};
 use super::{
     paths::Paths,
-    report::{FailedCommand, Link, Since},
+    report::{AfterFailure, FailedCommand, Link},
 };
-use crate::{Call, Status, model::call::Reply};
+use crate::{
+    Body, Call, Status,
+    rules::cause::{self, Verdict},
+};
 
 /// Beyond this many, the failure that matters least is forgotten.
 const MOST_FAILURES: usize = 500;
@@ -43,10 +43,7 @@ impl Commands {
         };
         let programs =
             script::programs(text, call.request.directory.as_deref(), |path| paths.resolve(path));
-        let output = || match &call.outcome.reply {
-            Some(Reply::Output(body) | Reply::More(body)) => body.load(),
-            _ => Default::default(),
-        };
+        let output = || call.output_body().map(Body::load).unwrap_or_default();
         let hides_code = |program: &Program| program.is_ignored || program.output != Output::Direct;
         let is_one_chain = programs.iter().all(|program| !program.is_ignored);
         let mut suspects = Vec::new();
@@ -102,10 +99,10 @@ impl Commands {
                 .outcome
                 .reason
                 .clone()
-                .or_else(|| verdict::cause(&output(), is_check || is_one_chain)),
+                .or_else(|| cause::quote(&output(), is_check || is_one_chain)),
             failures: 1,
             is_check,
-            since: Since::Nothing,
+            since: AfterFailure::Nothing,
             link: Link { block, call: call.id.clone() },
             brief: script::brief(text, suspects.iter().find_map(Program::check), |path| {
                 paths.resolve(path)
@@ -120,18 +117,18 @@ impl Commands {
     }
 
     fn ran(&mut self, program: &Program, verdict: Verdict) {
-        let check = program.check().filter(|_| verdict == Verdict::Passed);
+        let check = if verdict == Verdict::Passed { program.check() } else { None };
         for failure in self.failures.iter_mut().filter(|failure| !failure.has_passed()) {
             if check.is_some() && failure.check() == check {
-                failure.command.since = Since::SimilarPassed;
+                failure.command.since = AfterFailure::SimilarPassed;
             }
             let mut same = failure.suspects.iter_mut().filter(|(own, _)| own.is_same(program));
             let Some((_, has_passed)) = same.find(|(_, has_passed)| !has_passed) else { continue };
             *has_passed = verdict == Verdict::Passed;
             if failure.suspects.iter().all(|(_, has_passed)| *has_passed) {
-                failure.command.since = Since::Passed;
+                failure.command.since = AfterFailure::Passed;
             } else if verdict == Verdict::Unclear {
-                failure.command.since = Since::UnclearRun;
+                failure.command.since = AfterFailure::UnclearRun;
             }
         }
     }
@@ -160,17 +157,17 @@ impl Commands {
     /// Those that still fail, and those that have recovered.
     pub fn finish(self, edits: usize) -> (Vec<FailedCommand>, Vec<FailedCommand>) {
         let finish = |Failure { mut command, edits: before, .. }| {
-            if command.since == Since::Nothing && command.is_check && before < edits {
-                command.since = Since::Edits;
+            if command.since == AfterFailure::Nothing && command.is_check && before < edits {
+                command.since = AfterFailure::Edits;
             }
             command
         };
         let mut commands: Vec<FailedCommand> =
             self.failures.into_iter().rev().map(finish).collect();
         commands.sort_by_key(|command| {
-            (Reverse(command.is_check), command.since == Since::SimilarPassed)
+            (Reverse(command.is_check), command.since == AfterFailure::SimilarPassed)
         });
-        commands.into_iter().partition(|command| command.since != Since::Passed)
+        commands.into_iter().partition(|command| command.since != AfterFailure::Passed)
     }
 }
 
@@ -186,6 +183,6 @@ impl Failure {
     }
 
     fn has_passed(&self) -> bool {
-        self.command.since == Since::Passed
+        self.command.since == AfterFailure::Passed
     }
 }

@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use self::history::{History, Seen};
 use super::{
     paths::{self, Paths},
-    report::{ChangedFile, Fate, Lack, Link},
+    report::{ChangeKind, ChangedFile, Link, PatchObstacle},
 };
 use crate::{
     Body, Call, Category, Diff, Status,
@@ -106,7 +106,10 @@ impl Files {
     /// A call that was taken for a success has failed after all.
     fn retract(&mut self, call: &str) {
         let is_its = |file: &&mut File| file.link.as_ref().is_some_and(|link| link.call == call);
-        self.files.iter_mut().filter(is_its).for_each(|file| file.history.lose(Lack::Lines, None));
+        self.files
+            .iter_mut()
+            .filter(is_its)
+            .for_each(|file| file.history.lose(PatchObstacle::Lines, None));
     }
 
     /// Returns the file's index.
@@ -139,13 +142,13 @@ impl Files {
         let replaces = match self.by_path.insert(to.clone(), at) {
             Some(other) if self.files[other].history.never_was() => false,
             Some(other) => {
-                self.files[other].history.lose(Lack::Replaced, None);
+                self.files[other].history.lose(PatchObstacle::Replaced, None);
                 true
             }
             None => self.read.contains(&hash(&to)),
         };
         if replaces {
-            self.files[at].history.lose(Lack::Replaced, None);
+            self.files[at].history.lose(PatchObstacle::Replaced, None);
         }
         self.files[at].path = to;
     }
@@ -163,15 +166,18 @@ impl File {
     /// `None` if nothing is left of its edits.
     fn finish(self) -> Option<ChangedFile> {
         let Self { first_path, mut path, history, mut edits, link } = self;
-        let mut fate =
-            if first_path == path { Fate::Changed } else { Fate::Moved(first_path.clone()) };
+        let mut kind = if first_path == path {
+            ChangeKind::Changed
+        } else {
+            ChangeKind::Moved(first_path.clone())
+        };
         let (lines, hunks) = match history.net() {
             Ok(mut net) => {
                 match (net.existed, net.exists) {
                     (false, false) => return None,
-                    (false, true) => fate = Fate::Created,
-                    (true, false) => (fate, path) = (Fate::Deleted, first_path),
-                    (true, true) if net.unified.text.is_empty() && fate == Fate::Changed => {
+                    (false, true) => kind = ChangeKind::Created,
+                    (true, false) => (kind, path) = (ChangeKind::Deleted, first_path),
+                    (true, true) if net.unified.text.is_empty() && kind == ChangeKind::Changed => {
                         return None;
                     }
                     (true, true) => {}
@@ -179,11 +185,11 @@ impl File {
                 edits.clear();
                 (Some(net.line_counts()), Ok(net.take_hunks()))
             }
-            Err((lack, lines)) => (lines, Err(lack)),
+            Err((obstacle, lines)) => (lines, Err(obstacle)),
         };
         let is_outside = !paths::is_patchable(&path)
-            || matches!(&fate, Fate::Moved(from) if !paths::is_patchable(from));
+            || matches!(&kind, ChangeKind::Moved(from) if !paths::is_patchable(from));
         let changed_between = history.changed_between;
-        Some(ChangedFile { path, fate, lines, hunks, is_outside, changed_between, edits, link })
+        Some(ChangedFile { path, kind, lines, hunks, is_outside, changed_between, edits, link })
     }
 }

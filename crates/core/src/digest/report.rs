@@ -1,8 +1,8 @@
-//! What a digest has found. Its texts are as the agent gave them, and can hold control sequences.
+//! What a digest has found. Its texts are as the agent gave them: they are uncut, and can hold control sequences.
 
 use std::{fmt, time::SystemTime};
 
-use super::kept::Kept;
+use super::numbered::NumberedBlock;
 use crate::{
     Diff, Item, Status, Step,
     model::{counts::Recap, usage::Spent},
@@ -49,12 +49,12 @@ pub struct Report {
     pub error: Option<(String, Link)>,
     /// Whether the user interrupted the last turn.
     pub was_interrupted: bool,
-    /// The beginning of the agent's last message, as Markdown.
+    /// The agent's last message, as Markdown.
     pub answer: Option<(String, Link)>,
     /// Whether calls or a prompt followed that message.
     pub went_on: bool,
     /// The conversation itself, if the digest was to keep it.
-    pub blocks: Vec<Kept>,
+    pub blocks: Vec<NumberedBlock>,
     pub(crate) plan: Vec<Step>,
     pub(crate) recap: Option<Recap>,
 }
@@ -87,11 +87,11 @@ pub struct ChangedFile {
     /// Where it is at the end. Relative, if it lies in the conversation's directory.
     pub path: String,
     /// What became of it.
-    pub fate: Fate,
+    pub kind: ChangeKind,
     /// Its net change or, where `hunks` are lacking, about the sum of its edits.
     pub lines: Option<LineCounts>,
     /// The hunks of its net change, or why there are none.
-    pub hunks: Result<String, Lack>,
+    pub hunks: Result<String, PatchObstacle>,
     /// Whether it lies outside the directory or inside `.git`, so that no patch may name it.
     pub is_outside: bool,
     /// Whether something else changed it between two edits. The hunks then include that.
@@ -104,13 +104,13 @@ pub struct ChangedFile {
 
 impl ChangedFile {
     pub(crate) fn first_path(&self) -> &str {
-        if let Fate::Moved(from) = &self.fate { from } else { &self.path }
+        if let ChangeKind::Moved(from) = &self.kind { from } else { &self.path }
     }
 }
 
 /// What became of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum ChangeKind {
     /// It was there and still is, or the log does not tell.
     Changed,
     /// It is new.
@@ -136,10 +136,10 @@ impl LineCounts {
     }
 }
 
-/// What a log lacks, so that a file's net change cannot be rebuilt. It displays as a clause.
+/// Why a file's net change cannot be rebuilt. It displays as a clause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Lack {
+pub enum PatchObstacle {
     Lines,
     OldText,
     Place,
@@ -151,7 +151,7 @@ pub enum Lack {
     Binary,
 }
 
-impl fmt::Display for Lack {
+impl fmt::Display for PatchObstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Lines => "the log names the file, but not what changed in it",
@@ -181,7 +181,7 @@ pub struct FailedCommand {
     /// Whether it runs tests, a build or a linter, to judge by its words.
     pub is_check: bool,
     /// What happened after the last failure.
-    pub since: Since,
+    pub since: AfterFailure,
     /// The last failure.
     pub link: Link,
     /// Without what only changes directory or filters output, and on one line.
@@ -190,7 +190,7 @@ pub struct FailedCommand {
 
 /// What happened after a command last failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Since {
+pub enum AfterFailure {
     /// Nothing that bears on it.
     Nothing,
     /// Files were edited.

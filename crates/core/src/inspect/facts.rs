@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::{
     Block, CallView, Diff,
-    digest::{kept, report::LineCounts},
+    digest::{numbered, report::LineCounts},
     model::{call::Timing, diff::Sign},
     rules::fold,
     text::mask::Mask,
@@ -36,7 +36,7 @@ impl<'a> Facts<'a> {
             (diff, (!lines.lines.is_empty()).then(|| (LineCounts { added, removed }, text())))
         };
         let mut subagent = view.subagent();
-        subagent.dedup_by(|next, block| kept::join(block, next));
+        subagent.dedup_by(|next, block| numbered::join(block, next));
         Self {
             started: call.times.stamp,
             duration: call

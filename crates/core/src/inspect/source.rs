@@ -65,7 +65,7 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
                 recap.phrases(&Phrases::ENGLISH, Tense::Past).into_iter().chain(spent.phrases());
             line(&phrases.collect::<Vec<_>>().join(" · "), out);
         }
-        Content::Entry(entry) => line(&entry.text(), out),
+        Content::Summary(item) => line(&item.text(), out),
         Content::Group(calls) => {
             for call in calls {
                 call.context

@@ -5,7 +5,7 @@ use crate::{
     model::{
         counts::{Counts, Recap},
         plan::Plan,
-        summary::Entry,
+        summary::SummaryItem,
         usage::Spent,
     },
 };
@@ -32,7 +32,7 @@ pub(crate) enum Content {
     Error(String),
     Recap(Recap, Spent),
     /// A line of a summary. No transcript holds one.
-    Entry(Box<Entry>),
+    Summary(Box<SummaryItem>),
 }
 
 /// What a reader jumps to.

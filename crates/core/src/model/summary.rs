@@ -1,10 +1,10 @@
-//! A line of a summary, which is fitted to the width when it is drawn.
+//! The parts of a summary, which are fitted to the width when they are drawn.
 
 use crate::Row;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Entry {
-    Line(Line),
+pub(crate) enum SummaryItem {
+    Line(SummaryLine),
     /// Dim phrases that wrap, and are never cut.
     Phrases(Vec<String>),
     /// The first rows of some Markdown.
@@ -13,7 +13,7 @@ pub(crate) enum Entry {
 
 /// One row, and perhaps a second under it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Line {
+pub(crate) struct SummaryLine {
     pub lead: Row,
     /// What is cut if the row is too long.
     pub subject: Row,
@@ -24,7 +24,7 @@ pub(crate) struct Line {
     pub below: Option<Row>,
 }
 
-impl Entry {
+impl SummaryItem {
     pub fn text(&self) -> String {
         match self {
             Self::Line(line) => {

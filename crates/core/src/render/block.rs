@@ -1,9 +1,9 @@
 //! Hands each kind of block to the module that draws it.
 
 use super::{
-    entry, group, markdown, message,
+    group, markdown, message,
     piece::{Part, Piece},
-    plan,
+    plan, report,
 };
 use crate::{Block, Layout, Role, Row, Style, model::block::Content, rules::summary::Tense};
 
@@ -28,7 +28,7 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
                 recap.phrases(&layout.phrases, Tense::Past).into_iter().chain(spent.phrases());
             whole(message::phrases(layout, phrases))
         }
-        Content::Entry(entry) => whole(entry::rows(layout, entry)),
+        Content::Summary(item) => whole(report::rows::of_item(layout, item)),
     };
     if block.gap {
         pieces.insert(0, Piece { part: Part::Plain, rows: vec![Row::new()] });

@@ -18,7 +18,7 @@ use crate::{
     },
     rules::{
         budget::{self, Claim, Need},
-        cause::Failure,
+        cause::Certainty,
         fold, summary,
     },
     text::wrap::Breaks,
@@ -68,8 +68,8 @@ impl Slot {
 /// `rows` is what the call may take if it is a subagent.
 pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) -> Vec<Slot> {
     let files = if fold::shows_changes(call) { files(call) } else { Vec::new() };
-    let note = first_note(layout, call, &files);
-    let mut slots = vec![Slot::Rows(heading::call(layout, call, note, indent))];
+    let notes = result_notes(layout, call, &files);
+    let mut slots = vec![Slot::Rows(heading::call(layout, call, notes, indent))];
     let indent = indent + RESULT_INDENT;
     actions(layout, call, indent, rows, &mut slots);
     if !fold::hides_result(call)
@@ -77,7 +77,7 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
         && let Some(shape) = reply(layout, call, indent)
     {
         let claim = match shape {
-            Shape::Output(_, Some(Failure::Certain)) => Claim::Failure,
+            Shape::Output(_, Some(Certainty::Certain)) => Claim::Failure,
             _ if call.conversation.is_some() => Claim::AtLeast(answer_rows(rows)),
             _ => Claim::AtLeast(budget::LEAST),
         };
@@ -94,9 +94,9 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
 }
 
 /// What a call's heading says of its result.
-pub(super) fn first_note(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Row {
+pub(super) fn result_notes(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Vec<Row> {
     if fold::says_result_is_hidden(call) {
-        Row::styled("output hidden", Style::DIM)
+        vec![Row::styled("output hidden", Style::DIM)]
     } else {
         diff_totals(layout, call, files)
     }
@@ -107,11 +107,11 @@ pub(crate) fn names_each_file(call: &Call) -> bool {
     call.outcome.diffs.len() > 1 || call.kind() == Category::Command
 }
 
-fn diff_totals(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Row {
+fn diff_totals(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Vec<Row> {
     if fold::diffs_replace_result(call) {
         diff::notes(layout, &call.outcome.diffs, files)
     } else {
-        Row::new()
+        Vec::new()
     }
 }
 
@@ -126,7 +126,7 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
     let text = |text: Arc<String>| match (runs, call.is_focused()) {
         (true, true) => Shape::Latest(text, layout.max_rows),
         (true, false) => Shape::Latest(text, budget::RUNNING),
-        (false, _) => Shape::Output(text, Failure::of(call)),
+        (false, _) => Shape::Output(text, Certainty::of(call)),
     };
     Some(match &call.outcome.reply {
         Some(Reply::Output(body) | Reply::More(body)) => text(body.load()),

@@ -10,7 +10,7 @@ use crate::{
     Layout, Row, Style,
     rules::{
         budget,
-        cause::{self, Failure},
+        cause::{self, Certainty},
     },
     text::terminal,
 };
@@ -26,7 +26,7 @@ const AFTER_CAUSE: usize = 4;
 pub(super) fn ends(
     layout: &Layout,
     text: &str,
-    failure: Option<Failure>,
+    failure: Option<Certainty>,
     indent: usize,
     share: usize,
 ) -> Vec<Row> {
@@ -53,7 +53,7 @@ pub(super) fn ends(
 pub(super) fn lines_in_view(
     layout: &Layout,
     text: &str,
-    failure: Option<Failure>,
+    failure: Option<Certainty>,
     share: usize,
 ) -> Vec<usize> {
     let (margin, (head_rows, tail_rows)) = (Row::new(), budget::ends(share));

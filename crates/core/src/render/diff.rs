@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{marker::hidden, syntax::Highlighter};
+use super::{heading::joined, marker::hidden, syntax::Highlighter};
 use crate::{
     Diff, Layout, Role, Row, Style, compare,
     model::diff::{DiffLine, DiffLines, FileStatus, Sign},
@@ -24,26 +24,26 @@ pub(super) fn title(layout: &Layout, file: &Diff) -> String {
 }
 
 /// `+N -M` over all of `lines`, and for a single file what became of it.
-pub(super) fn notes(layout: &Layout, files: &[Diff], lines: &[Arc<DiffLines>]) -> Row {
+pub(super) fn notes(layout: &Layout, files: &[Diff], lines: &[Arc<DiffLines>]) -> Vec<Row> {
     let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
     let (added, removed) = (count(Sign::Added), count(Sign::Removed));
-    let mut row = Row::new();
-    if added + removed > 0 {
-        row.push(&format!("+{added}"), layout.style(Role::Added));
-        row.push(" ", Style::PLAIN);
-        row.push(&format!("-{removed}"), layout.style(Role::Removed));
-    }
+    let mut notes = Vec::from_iter((added + removed > 0).then(|| counts(layout, added, removed)));
     if let ([file], [lines]) = (files, lines) {
         let status = match file.status {
             FileStatus::Created => Some("new file"),
             FileStatus::Deleted => Some("deleted"),
             FileStatus::Changed | FileStatus::Renamed(_) => None,
         };
-        for note in status.into_iter().chain(lines.binary.then_some("binary file")) {
-            row.push(if row.is_empty() { "" } else { "  " }, Style::PLAIN);
-            row.push(note, Style::DIM);
-        }
+        let words = status.into_iter().chain(lines.binary.then_some("binary file"));
+        notes.extend(words.map(|note| Row::styled(note, Style::DIM)));
     }
+    notes
+}
+
+pub(super) fn counts(layout: &Layout, added: usize, removed: usize) -> Row {
+    let mut row = Row::styled(&format!("+{added}"), layout.style(Role::Added));
+    row.push(" ", Style::PLAIN);
+    row.push(&format!("-{removed}"), layout.style(Role::Removed));
     row
 }
 
@@ -56,7 +56,7 @@ pub(crate) fn file_heading(
 ) -> Vec<Row> {
     let mut row = Row::styled(&escape::spell_out(&title(layout, file)), Style::PLAIN);
     row.push("  ", Style::PLAIN);
-    row.append(&notes(layout, std::slice::from_ref(file), std::slice::from_ref(lines)));
+    row.append(&joined(&notes(layout, std::slice::from_ref(file), std::slice::from_ref(lines))));
     row.trim_end();
     let mut rows = Vec::new();
     row.wrap_into([&layout.indent(indent); 2], layout.width, Breaks::Words, &mut rows);

@@ -140,8 +140,13 @@ pub(super) fn lead(layout: &Layout, call: &Call) -> Row {
     signed(layout, sign, call.request.name.as_deref().unwrap_or("Tool"))
 }
 
-/// A call's own rows: its sign, name, subject and notes. `first_note` is about its result.
-pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize) -> Vec<Row> {
+/// A call's own rows: its sign, name, subject and notes.
+pub(super) fn call(
+    layout: &Layout,
+    call: &Call,
+    result_notes: Vec<Row>,
+    indent: usize,
+) -> Vec<Row> {
     let mut line = lead(layout, call);
     let margin = layout.indent(indent);
     // Further rows line up under the subject, which keeps them apart from the output.
@@ -168,7 +173,9 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
     }
     let (in_part, unseen) = (usize::from(rows.len() > most), lines.clone().count());
     // A marker for one short line would take the same room as the line.
-    if let Some(last) = lines.next().filter(|_| unseen == 1) {
+    if unseen == 1
+        && let Some(last) = lines.next()
+    {
         let line = Row::styled(&escape::spell_out(last), Style::PLAIN);
         rows.extend(line.wrap_indented(&hanging, layout.width).take(2));
     }
@@ -177,7 +184,7 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
         rows.push(hidden(layout, hanging.width(), unseen + in_part, in_part));
     }
 
-    let notes = notes(layout, call, first_note);
+    let notes = joined(&notes(layout, call, result_notes));
     match rows.last_mut() {
         _ if notes.is_empty() => {}
         Some(last) if last.width() + 2 + wrap::width(notes.text()) <= layout.width => {
@@ -189,13 +196,19 @@ pub(super) fn call(layout: &Layout, call: &Call, first_note: Row, indent: usize)
     rows
 }
 
-pub(super) fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
-    let mut note = |text: &str, style| {
-        if !row.is_empty() {
-            row.push("  ", Style::PLAIN);
-        }
-        row.push(text, style);
-    };
+/// Notes as they stand on a row.
+pub(super) fn joined(notes: &[Row]) -> Row {
+    let mut row = Row::new();
+    for note in notes {
+        row.push(if row.is_empty() { "" } else { "  " }, Style::PLAIN);
+        row.append(note);
+    }
+    row
+}
+
+/// The `notes` on a call's result, and then those on how it stands.
+pub(super) fn notes(layout: &Layout, call: &Call, mut notes: Vec<Row>) -> Vec<Row> {
+    let mut note = |text: &str, style| notes.push(Row::styled(text, style));
     let (state, attention) = (call.state(), layout.style(Role::Attention));
     if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.outcome.reply, state) {
         note(&plan.progress(), Style::DIM);
@@ -245,5 +258,5 @@ pub(super) fn notes(layout: &Layout, call: &Call, mut row: Row) -> Row {
     if call.request.by_user {
         note("run by you", Style::DIM);
     }
-    row
+    notes
 }

@@ -1,6 +1,6 @@
 //! A conversation as a tree without a width, for formats that do their own wrapping.
 //!
-//! It follows the same rules as the rows. Since it is made to be passed on, it holds nothing that
+//! It follows the same rules as the rows. AfterFailure it is made to be passed on, it holds nothing that
 //! was only read, and each text goes through a [`Mask`] before anything is cut from it.
 
 mod call;
@@ -10,11 +10,11 @@ mod summary;
 
 use std::{fmt, slice};
 
-pub use self::listing::{Line, Listing, Stretch};
+pub use self::listing::{Listing, ListingLine, Stretch};
 use super::{block, markdown, message, piece, plan, syntax::Highlighter};
 use crate::{
     Block, Layout, Row, Status, Style, Transcript,
-    digest::kept::Kept,
+    digest::numbered::NumberedBlock,
     model::block::Content,
     text::{
         escape,
@@ -69,14 +69,21 @@ pub struct Heading {
     /// A command, path or task, on one line.
     pub subject: String,
     /// How it ended, and the like.
-    pub notes: Row,
+    pub notes: Vec<Row>,
     /// For a call, where it is. In a summary or a list of failures, where it leads.
-    pub place: Option<Place>,
+    pub anchor: Option<Anchor>,
+}
+
+impl Heading {
+    /// The notes on one row.
+    pub fn joined_notes(&self) -> Row {
+        super::heading::joined(&self.notes)
+    }
 }
 
 /// What a link can lead to. It displays as a name that is unique in the conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Anchor {
     /// The block with this index.
     Block(usize),
     /// The same, and the number of a call among those of the block that have a heading.
@@ -85,7 +92,7 @@ pub enum Place {
     File(usize),
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Anchor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Block(block) => write!(f, "block-{block}"),
@@ -121,7 +128,7 @@ impl<'a> Outliner<'a> {
     }
 
     /// The nodes of a block of the conversation.
-    pub fn block(&mut self, kept: &Kept) -> Vec<Node> {
+    pub fn block(&mut self, kept: &NumberedBlock) -> Vec<Node> {
         (self.block, self.calls) = (Some(kept.index), 0);
         self.nodes(&kept.block)
     }
@@ -133,17 +140,17 @@ impl<'a> Outliner<'a> {
     }
 
     /// A heading for each failure in a block, which leads to it.
-    pub fn failures(&mut self, kept: &Kept) -> Vec<Heading> {
+    pub fn failures(&mut self, kept: &NumberedBlock) -> Vec<Heading> {
         if let Content::Error(text) = &kept.block.content {
             let lead = super::heading::start(&self.layout, Status::Failed, "Error");
-            let (subject, place) = (self.one_line(text), Some(Place::Block(kept.index)));
-            return vec![Heading { lead, subject, place, notes: Row::new() }];
+            let (subject, anchor) = (self.one_line(text), Some(Anchor::Block(kept.index)));
+            return vec![Heading { lead, subject, anchor, notes: Vec::new() }];
         }
         let calls = call::with_headings(&kept.block).into_iter().enumerate();
         let heading = |(at, call)| {
-            let Heading { lead, subject, notes, .. } = self.heading(call, Row::new());
-            let place = Some(Place::Call(kept.index, at));
-            Heading { lead, subject: self.one_line(&subject), notes, place }
+            let Heading { lead, subject, notes, .. } = self.heading(call, Vec::new());
+            let anchor = Some(Anchor::Call(kept.index, at));
+            Heading { lead, subject: self.one_line(&subject), notes, anchor }
         };
         calls.filter(|(_, call)| call.state() == Status::Failed).map(heading).collect()
     }
@@ -177,7 +184,7 @@ impl<'a> Outliner<'a> {
             }
             Content::Error(_) => vec![Node::Error(rows(self))],
             Content::Recap(..) => vec![Node::Recap(rows(self))],
-            Content::Label(..) | Content::Notice(_) | Content::Entry(_) => {
+            Content::Label(..) | Content::Notice(_) | Content::Summary(_) => {
                 vec![Node::Remark(rows(self))]
             }
         }

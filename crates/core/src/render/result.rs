@@ -6,7 +6,7 @@ use super::{cut, diff, marker::hidden, output};
 use crate::{
     Layout, Row,
     model::diff::DiffLines,
-    rules::{budget::Claim, cause::Failure},
+    rules::{budget::Claim, cause::Certainty},
 };
 
 pub(super) struct Drawable {
@@ -17,7 +17,7 @@ pub(super) struct Drawable {
 
 pub(super) enum Shape {
     /// Cut in the middle, around the cause if it may be that of a failure.
-    Output(Arc<String>, Option<Failure>),
+    Output(Arc<String>, Option<Certainty>),
     /// Output that is still growing, of which at most so many last rows show.
     Latest(Arc<String>, usize),
     /// Cut at the end.

@@ -7,9 +7,9 @@ use std::{ops::Range, sync::LazyLock};
 use memchr::memmem::Finder;
 
 use crate::{
-    Call, Category, Status,
+    Call, Category, Status, Style,
     model::call::{FirstOutput, Reply},
-    text::escape,
+    text::{escape, terminal},
 };
 
 /// Later errors mostly follow from the first ones.
@@ -42,13 +42,13 @@ static FINDERS: LazyLock<Vec<Finder>> =
 
 /// What is known of a call whose output may hold a cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Failure {
+pub(crate) enum Certainty {
     Certain,
     /// The exit code is only that of the last program, as in `make 2>&1 | tail -99`, or is missing.
     Possible,
 }
 
-impl Failure {
+impl Certainty {
     pub fn of(call: &Call) -> Option<Self> {
         let is_compound =
             || call.request.subject.as_ref().is_some_and(|text| text.contains(['|', ';', '\n']));
@@ -68,7 +68,7 @@ pub(crate) fn first_output(call: &Call) -> Option<FirstOutput> {
     else {
         return None;
     };
-    Some(if find(&body.text(), Failure::Possible).is_empty() {
+    Some(if find(&body.text(), Certainty::Possible).is_empty() {
         FirstOutput::Harmless(body.clone())
     } else {
         FirstOutput::NamesError
@@ -76,11 +76,11 @@ pub(crate) fn first_output(call: &Call) -> Option<FirstOutput> {
 }
 
 /// The indexes of the first different lines of `output` that name an error.
-pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
+pub(crate) fn find(output: &str, failure: Certainty) -> Vec<usize> {
     let (mut errors, mut hints) = (Vec::new(), Vec::new());
     let mut has_verdict = false;
     let finders =
-        if failure == Failure::Certain { &FINDERS[..] } else { &FINDERS[..ERROR_MARKS.len()] };
+        if failure == Certainty::Certain { &FINDERS[..] } else { &FINDERS[..ERROR_MARKS.len()] };
     for bytes in lines_with_any(finders, output.as_bytes()) {
         let (at, line) = (bytes.start, &output[bytes]);
         // A progress bar may have stood in the line before.
@@ -94,7 +94,7 @@ pub(crate) fn find(output: &str, failure: Failure) -> Vec<usize> {
                 errors.truncate(MOST_CAUSES - 1);
             }
             &mut errors
-        } else if failure == Failure::Certain && errors.is_empty() && hints_at_error(&start) {
+        } else if failure == Certainty::Certain && errors.is_empty() && hints_at_error(&start) {
             &mut hints
         } else {
             continue;
@@ -204,4 +204,63 @@ fn is_place(word: &str) -> bool {
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let mut parts = word.strip_suffix(':').unwrap_or_default().rsplit(':');
     parts.by_ref().take(2).all(is_number) && parts.next().is_some_and(|file| file.contains('.'))
+}
+
+/// Test runners and linters sum up within this many lines of the end.
+const CLOSING_LINES: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Passed,
+    Failed,
+    Unclear,
+}
+
+/// A line as a terminal would show it.
+fn shown(line: &str) -> String {
+    let line = line.trim_end();
+    let line = line.rsplit('\r').next().unwrap_or(line);
+    let row = terminal::interpret(line, &mut Style::default());
+    row.text().trim().to_owned()
+}
+
+pub(crate) fn closing_lines(output: &str) -> impl Iterator<Item = String> {
+    output.lines().rev().map(shown).filter(|line| !line.is_empty()).take(CLOSING_LINES)
+}
+
+/// What a line such as `3 passed, 1 failed` or `Found 2 errors` says.
+pub(crate) fn tally(line: &str) -> Option<Verdict> {
+    let words: Vec<&str> =
+        line.split([' ', ',', ';', '.', '(', ')']).filter(|word| !word.is_empty()).collect();
+    let verdicts = words.windows(2).filter_map(|pair| {
+        let count = pair[0].parse::<u32>().ok()?;
+        match pair[1].trim_end_matches(':') {
+            "failed" | "failing" | "failure" | "failures" | "error" | "errors" | "issues" => {
+                Some(if count > 0 { Verdict::Failed } else { Verdict::Passed })
+            }
+            "passed" | "passing" if count > 0 => Some(Verdict::Passed),
+            _ => None,
+        }
+    });
+    verdicts.max_by_key(|verdict| *verdict == Verdict::Failed)
+}
+
+/// The line that says why a command failed: the first that names an error, or else one near the end.
+/// Unless the output `ends_with_it`, its last line may be that of another program, which went well.
+pub(crate) fn quote(output: &str, ends_with_it: bool) -> Option<String> {
+    let first = |failure| {
+        let at = find(output, failure).into_iter().min()?;
+        output.split('\n').nth(at).map(shown)
+    };
+    // `FAIL cart [build failed]` only points at the compiler's words above it.
+    let named = first(Certainty::Possible).filter(|line| !line.ends_with("failed]"));
+    let closing = |is_it: fn(&str) -> bool| closing_lines(output).find(|line| is_it(line));
+    let is_own = ends_with_it || closing_lines(output).count() <= 3;
+    named
+        .or_else(|| first(Certainty::Certain))
+        .or_else(|| closing(|line| tally(line) == Some(Verdict::Failed)))
+        .or_else(|| {
+            closing(|line| line.split_once(' ').is_some_and(|(word, _)| word.ends_with(':')))
+        })
+        .or_else(|| is_own.then(|| closing(|line| line.contains(char::is_alphabetic)))?)
 }

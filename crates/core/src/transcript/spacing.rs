@@ -24,7 +24,7 @@ impl Spacing {
             Content::Prompt(_)
             | Content::Interjection(_)
             | Content::Notice(_)
-            | Content::Entry(_)
+            | Content::Summary(_)
             | Content::Recap(..) => (true, Self::Apart),
         };
         let gap = gap && *self != Self::Start;

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use toolfold_core::{
     Call, Diff, Event, Layout, Status, Step, Transcript, Usage,
-    internal::{Digest, Report, Scope, Since},
+    internal::{AfterFailure, Digest, Report, Scope},
 };
 
 fn digest(scope: Scope, events: impl IntoIterator<Item = Event>) -> Result<Report, usize> {
@@ -76,14 +76,14 @@ fn where_a_pipe_hides_the_exit_code_the_output_decides() {
     assert!(after(&[("pytest | tail", 0, "ValueError: expected\n3 passed")]).failing.is_empty());
     assert!(after(&[("cat test.log | tail", 0, "error: old news")]).failing.is_empty());
     let report = after(&[("make", 2, ""), ("make | grep error", 1, "")]);
-    assert_eq!(report.failing[0].since, Since::UnclearRun);
+    assert_eq!(report.failing[0].since, AfterFailure::UnclearRun);
 }
 
 #[test]
 fn a_narrow_test_stays_after_a_wider_one_passed_but_says_so_and_steps_back() {
     let report = after(&[("go vet", 1, ""), ("go test -run A", 1, ""), ("go test ./...", 0, "")]);
     let since: Vec<_> = report.failing.iter().map(|failed| failed.since).collect();
-    assert_eq!(since, [Since::Nothing, Since::SimilarPassed]);
+    assert_eq!(since, [AfterFailure::Nothing, AfterFailure::SimilarPassed]);
 }
 
 #[test]

@@ -4,7 +4,10 @@ use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use similar::TextDiff;
 use toolfold_core::{
     Call, Diff, Event, Status,
-    internal::{Basis, CallDetails, ChangedFile, Digest, Fate, Fidelity, Lack, Replacement, Scope},
+    internal::{
+        Basis, CallDetails, ChangeKind, ChangedFile, Digest, Fidelity, PatchObstacle, Replacement,
+        Scope,
+    },
 };
 
 fn edit(diff: Diff) -> Call {
@@ -27,7 +30,7 @@ fn files(calls: impl IntoIterator<Item = Call>) -> Vec<ChangedFile> {
     files_of(calls.into_iter().enumerate().map(|(at, call)| call.response(&at.to_string()).into()))
 }
 
-fn hunks(calls: impl IntoIterator<Item = Call>) -> Result<String, Lack> {
+fn hunks(calls: impl IntoIterator<Item = Call>) -> Result<String, PatchObstacle> {
     files(calls).pop().map_or(Ok(String::new()), |file| file.hunks)
 }
 
@@ -155,9 +158,9 @@ fn only_edits_that_happened_count_whoever_made_them() {
 #[test]
 fn a_file_that_was_read_before_it_was_created_was_overwritten() {
     let write = || edit(Diff::between("/p/f", "", "new\n").created());
-    assert_eq!(hunks([read("./f"), write()]), Err(Lack::OldText));
-    assert_eq!(files([read("f").exit_code(1), write()])[0].fate, Fate::Created);
-    assert_eq!(hunks([edit(Diff::between("f", "", "new\n"))]), Err(Lack::OldText));
+    assert_eq!(hunks([read("./f"), write()]), Err(PatchObstacle::OldText));
+    assert_eq!(files([read("f").exit_code(1), write()])[0].kind, ChangeKind::Created);
+    assert_eq!(hunks([edit(Diff::between("f", "", "new\n"))]), Err(PatchObstacle::OldText));
 }
 
 #[test]
@@ -167,7 +170,10 @@ fn a_change_by_something_else_is_included_and_said_or_ends_the_rebuilding() {
     assert_eq!((file.changed_between, &file.hunks), (true, &Ok("@@ -1 +1 @@\n-a\n+c\n".into())));
 
     let patches = ["@@ -4,3 +4,3 @@\n x\n-a\n+b\n y\n", "@@ -4,3 +4,3 @@\n x\n-B\n+c\n y\n"];
-    assert_eq!(hunks(patches.map(|patch| edit(Diff::patch("f", patch)))), Err(Lack::Continuity));
+    assert_eq!(
+        hunks(patches.map(|patch| edit(Diff::patch("f", patch)))),
+        Err(PatchObstacle::Continuity)
+    );
 }
 
 #[test]
@@ -175,16 +181,19 @@ fn an_excerpt_counts_only_where_it_has_exactly_one_place() {
     let made = || edit(Diff::between("f", "", "a\r\nb\r\na\r\n").created());
     let excerpt = |old: &str| edit(Diff::excerpt("f", old, "c\n"));
     assert_eq!(hunks([made(), excerpt("b\n")]).unwrap(), "@@ -0,0 +1,3 @@\n+a\r\n+c\r\n+a\r\n");
-    assert_eq!(hunks([made(), excerpt("a\n")]), Err(Lack::Place));
-    assert_eq!(hunks([excerpt("b\n")]), Err(Lack::Place));
+    assert_eq!(hunks([made(), excerpt("a\n")]), Err(PatchObstacle::Place));
+    assert_eq!(hunks([excerpt("b\n")]), Err(PatchObstacle::Place));
 }
 
 #[test]
 fn a_patch_that_is_cut_or_absurd_is_not_used() {
-    assert_eq!(hunks([edit(Diff::patch("f", "@@ -1,9 +1,9 @@\n a\n-b\n+c\n"))]), Err(Lack::Cut));
+    assert_eq!(
+        hunks([edit(Diff::patch("f", "@@ -1,9 +1,9 @@\n a\n-b\n+c\n"))]),
+        Err(PatchObstacle::Cut)
+    );
     let far = "@@ -4000000000,3 +4000000000,3 @@\n a\n-b\n+c\n d\n";
     let whole = Diff::between("f", "a\n", "b\n");
-    assert_eq!(hunks([Diff::patch("f", far), whole].map(edit)), Err(Lack::Continuity));
+    assert_eq!(hunks([Diff::patch("f", far), whole].map(edit)), Err(PatchObstacle::Continuity));
 }
 
 #[test]

@@ -112,7 +112,7 @@ pub(super) fn programs(
         let words = essential(stages.join(&"|".to_owned()));
         match &words[..] {
             [cd, to] if cd == "cd" || cd == "pushd" => {
-                let from = directory.filter(|_| !to.starts_with(['/', '~']));
+                let from = if to.starts_with(['/', '~']) { None } else { directory };
                 directory = Some(resolve(&from.map_or(to.clone(), |from| format!("{from}/{to}"))));
             }
             [first, ..] if is_alone && SCENERY.contains(&&**first) => {}

@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use super::{hunks, indentation, sparse::Sparse, unified::Unified};
 use crate::{
     Body, Diff,
-    digest::report::{Lack, LineCounts},
+    digest::report::{LineCounts, PatchObstacle},
     model::diff::{Basis, Fidelity, FileStatus, Hunk, HunkLine, Patch, Replacement, Sign},
 };
 
@@ -20,7 +20,7 @@ enum Present {
     Whole(Contents),
     Hunks(Sparse),
     /// With the sum of the edits' lines, if each of them is known.
-    Lost(Lack, Option<LineCounts>),
+    Lost(PatchObstacle, Option<LineCounts>),
 }
 
 #[derive(Debug, Default)]
@@ -48,24 +48,24 @@ pub(super) struct Net {
 
 impl History {
     pub fn apply(&mut self, diff: &Diff, seen: &Seen) {
-        if let Err(lack) = self.follow(diff, seen) {
+        if let Err(obstacle) = self.follow(diff, seen) {
             let lines = diff.lines();
             let own =
                 LineCounts { added: lines.count(Sign::Added), removed: lines.count(Sign::Removed) };
-            let is_known = !lines.lines.is_empty() && lack != Lack::OldText;
-            self.lose(lack, is_known.then_some(own));
+            let is_known = !lines.lines.is_empty() && obstacle != PatchObstacle::OldText;
+            self.lose(obstacle, is_known.then_some(own));
         }
     }
 
     /// Gives up on the file, until an edit shows the whole of it again.
-    pub fn lose(&mut self, lack: Lack, lines: Option<LineCounts>) {
-        let (lack, so_far) = match (&self.present, self.compare()) {
+    pub fn lose(&mut self, obstacle: PatchObstacle, lines: Option<LineCounts>) {
+        let (obstacle, so_far) = match (&self.present, self.compare()) {
             (Present::Lost(first, lines), _) => (*first, *lines),
-            (_, net) => (lack, Some(net.map(|net| net.line_counts()).unwrap_or_default())),
+            (_, net) => (obstacle, Some(net.map(|net| net.line_counts()).unwrap_or_default())),
         };
         let sum = so_far.zip(lines).map(|(so_far, lines)| so_far.plus(lines));
-        self.changed_between |= lack == Lack::Continuity;
-        self.present = Present::Lost(lack, sum);
+        self.changed_between |= obstacle == PatchObstacle::Continuity;
+        self.present = Present::Lost(obstacle, sum);
     }
 
     /// Whether the file was made and deleted again, so that its path is free.
@@ -73,13 +73,13 @@ impl History {
         matches!((&self.original, &self.present), (Some(None), Present::Whole(None)))
     }
 
-    pub fn net(&self) -> Result<Net, (Lack, Option<LineCounts>)> {
+    pub fn net(&self) -> Result<Net, (PatchObstacle, Option<LineCounts>)> {
         match (&self.present, self.compare()) {
-            (Present::Lost(lack, lines), _) => Err((*lack, *lines)),
+            (Present::Lost(obstacle, lines), _) => Err((*obstacle, *lines)),
             (_, None) => Ok(Net { existed: true, exists: true, unified: Unified::default() }),
-            (_, Some(net)) if net.unified.text.contains('\0') => Err((Lack::Binary, None)),
+            (_, Some(net)) if net.unified.text.contains('\0') => Err((PatchObstacle::Binary, None)),
             (_, Some(net)) if net.unified.lacks_context => {
-                Err((Lack::Context, Some(net.line_counts())))
+                Err((PatchObstacle::Context, Some(net.line_counts())))
             }
             (_, Some(net)) => Ok(net),
         }
@@ -100,9 +100,9 @@ impl History {
         }
     }
 
-    fn follow(&mut self, diff: &Diff, seen: &Seen) -> Result<(), Lack> {
+    fn follow(&mut self, diff: &Diff, seen: &Seen) -> Result<(), PatchObstacle> {
         if diff.is_binary() {
-            return Err(Lack::Binary);
+            return Err(PatchObstacle::Binary);
         }
         let basis = diff.basis();
         let text = diff.patch_text().map(Body::text).unwrap_or_default();
@@ -135,13 +135,13 @@ impl History {
                 self.set(Some(text))
             }
             None if basis.replacement.is_none() && hunks.is_empty() => match diff.status {
-                _ if is_cut => Err(Lack::Cut),
+                _ if is_cut => Err(PatchObstacle::Cut),
                 FileStatus::Renamed(_) => Ok(()),
-                _ => Err(Lack::Lines),
+                _ => Err(PatchObstacle::Lines),
             },
-            _ => {
-                self.edit(&basis, hunks, seen).map_err(|lack| if is_cut { Lack::Cut } else { lack })
-            }
+            _ => self
+                .edit(&basis, hunks, seen)
+                .map_err(|lack| if is_cut { PatchObstacle::Cut } else { lack }),
         }
     }
 
@@ -152,7 +152,7 @@ impl History {
             Present::Whole(expected) => self.changed_between |= *expected != found,
             Present::Hunks(file) => match found.as_ref().and_then(|text| file.original(text)) {
                 Some(original) => self.original = Some(Some(Arc::new(original))),
-                None => self.lose(Lack::Continuity, Some(LineCounts::default())),
+                None => self.lose(PatchObstacle::Continuity, Some(LineCounts::default())),
             },
             Present::Lost(..) => {}
         }
@@ -161,24 +161,29 @@ impl History {
         }
     }
 
-    fn set(&mut self, contents: Contents) -> Result<(), Lack> {
-        self.original.as_ref().ok_or(Lack::OldText)?;
+    fn set(&mut self, contents: Contents) -> Result<(), PatchObstacle> {
+        self.original.as_ref().ok_or(PatchObstacle::OldText)?;
         self.present = Present::Whole(contents);
         Ok(())
     }
 
     /// A change to a part of the file.
-    fn edit(&mut self, basis: &Basis, mut hunks: Vec<Hunk>, seen: &Seen) -> Result<(), Lack> {
+    fn edit(
+        &mut self,
+        basis: &Basis,
+        mut hunks: Vec<Hunk>,
+        seen: &Seen,
+    ) -> Result<(), PatchObstacle> {
         let is_numbered = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.start().is_some());
         let untouched = Sparse::default();
         let file = match &self.present {
-            Present::Lost(lack, _) => return Err(*lack),
-            Present::Whole(None) => return Err(Lack::Continuity),
+            Present::Lost(obstacle, _) => return Err(*obstacle),
+            Present::Whole(None) => return Err(PatchObstacle::Continuity),
             Present::Whole(Some(text)) => {
                 let edited = edit_whole(text, basis, hunks)?;
                 return self.set(Some(Arc::new(edited)));
             }
-            _ if !is_numbered => return Err(Lack::Place),
+            _ if !is_numbered => return Err(PatchObstacle::Place),
             Present::Untouched => &untouched,
             Present::Hunks(file) => file,
         };
@@ -187,7 +192,7 @@ impl History {
             let known = excerpts.iter().map(|text| &**text).chain(file.present_lines());
             restore(&mut hunks, basis, &known.collect::<Vec<_>>())?;
         }
-        self.present = Present::Hunks(file.then(&hunks).ok_or(Lack::Continuity)?);
+        self.present = Present::Hunks(file.then(&hunks).ok_or(PatchObstacle::Continuity)?);
         Ok(())
     }
 }
@@ -220,27 +225,28 @@ fn whole_texts(diff: &Diff, basis: &Basis, hunks: &[Hunk]) -> [Option<Arc<String
     ]
 }
 
-fn restore(hunks: &mut [Hunk], basis: &Basis, known: &[&str]) -> Result<(), Lack> {
+fn restore(hunks: &mut [Hunk], basis: &Basis, known: &[&str]) -> Result<(), PatchObstacle> {
     let [old, new] = match (&basis.replacement, &basis.after) {
         (Some(replacement), _) => [replacement.old.text(), replacement.new.text()],
         (None, after) => ["".into(), after.as_ref().map(Body::text).unwrap_or_default()],
     };
-    indentation::restore(hunks, basis.fidelity, known, [&old, &new]).ok_or(Lack::Indentation)
+    indentation::restore(hunks, basis.fidelity, known, [&old, &new])
+        .ok_or(PatchObstacle::Indentation)
 }
 
 /// Tools bend a replacement in small ways, such as by taking the newline with a deleted line. So
 /// it counts only if the patch agrees, and otherwise the patch does.
-fn edit_whole(text: &str, basis: &Basis, mut hunks: Vec<Hunk>) -> Result<String, Lack> {
+fn edit_whole(text: &str, basis: &Basis, mut hunks: Vec<Hunk>) -> Result<String, PatchObstacle> {
     let replaced = basis.replacement.as_ref().and_then(|replacement| replace(text, replacement));
     if let Some(edited) = replaced.filter(|edited| hunks::lead_to(&hunks, edited)) {
         return Ok(edited);
     }
     if hunks.is_empty() {
-        return Err(Lack::Place);
+        return Err(PatchObstacle::Place);
     }
     restore(&mut hunks, basis, &[text])?;
-    hunks::place(&mut hunks, text).ok_or(Lack::Place)?;
-    Sparse::patched(text, &hunks).ok_or(Lack::Continuity)
+    hunks::place(&mut hunks, text).ok_or(PatchObstacle::Place)?;
+    Sparse::patched(text, &hunks).ok_or(PatchObstacle::Continuity)
 }
 
 fn replace(text: &str, replacement: &Replacement) -> Option<String> {

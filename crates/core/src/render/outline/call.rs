@@ -2,12 +2,12 @@
 
 use std::{mem, slice, sync::Arc};
 
-use super::{Heading, Listing, Node, Outliner, Place, listing, reads};
+use super::{Anchor, Heading, Listing, Node, Outliner, listing, reads};
 use crate::{
     Block, Call, Category, Diff, Row, Style,
     model::{block::Content, call::Reply, diff::DiffLines},
     render::{self, diff, group, heading, marker, piece::Part},
-    rules::{budget, cause::Failure, fold},
+    rules::{budget, cause::Certainty, fold},
     text::escape,
 };
 
@@ -75,17 +75,17 @@ impl Outliner<'_> {
     }
 
     fn call(&mut self, call: &Call) -> Node {
-        let place = self.block.map(|block| Place::Call(block, self.calls));
+        let anchor = self.block.map(|block| Anchor::Call(block, self.calls));
         self.calls += 1;
         let diffs = if fold::shows_changes(call) { &call.outcome.diffs[..] } else { &[] };
         let files: Vec<_> = diffs.iter().map(|diff| self.diff_lines(call, diff)).collect();
         let is_withheld = reads::is_withheld(call);
-        let note = if is_withheld {
-            Row::styled("output hidden", Style::DIM)
+        let notes = if is_withheld {
+            vec![Row::styled("output hidden", Style::DIM)]
         } else {
-            render::call::first_note(&self.layout, call, &files)
+            render::call::result_notes(&self.layout, call, &files)
         };
-        let mut heading = Heading { place, ..self.heading(call, note) };
+        let mut heading = Heading { anchor, ..self.heading(call, notes) };
 
         let mut inner = Vec::new();
         if heading.subject.contains('\n') || heading.subject.len() > MOST_SUBJECT_BYTES {
@@ -114,7 +114,7 @@ impl Outliner<'_> {
         Node::Call(heading, inner)
     }
 
-    pub(super) fn heading(&mut self, call: &Call, note: Row) -> Heading {
+    pub(super) fn heading(&mut self, call: &Call, result_notes: Vec<Row>) -> Heading {
         // The notes cut a long reason.
         let mask = |reason: &String| self.mask.apply(&escape::strip(reason)).into_owned();
         let reason = call
@@ -128,8 +128,11 @@ impl Outliner<'_> {
         Heading {
             lead: self.masked(heading::lead(&self.layout, call)),
             subject: self.spelled_out(&heading::subject(&self.layout, call)),
-            notes: self.masked(heading::notes(&self.layout, call, note)),
-            place: None,
+            notes: heading::notes(&self.layout, call, result_notes)
+                .into_iter()
+                .map(|note| self.masked(note))
+                .collect(),
+            anchor: None,
         }
     }
 
@@ -173,7 +176,7 @@ impl Outliner<'_> {
                     rows = reads::complaints(&self.layout, call, rows);
                 }
                 let mut listing = Listing::of_rows(rows);
-                listing.failure = Failure::of(call);
+                listing.failure = Certainty::of(call);
                 Vec::from_iter((!listing.lines().is_empty()).then_some(Node::Listing(listing)))
             }
             Some(Reply::Answer(body)) => self.answer(&body.text()),

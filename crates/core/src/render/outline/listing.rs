@@ -8,7 +8,7 @@ use crate::{
     render::{cut, diff::Page, marker, output},
     rules::{
         budget::{self, Claim, Need},
-        cause::Failure,
+        cause::Certainty,
     },
     text::{
         mask::{self, Mask},
@@ -22,16 +22,16 @@ const MOST_PART_BYTES: usize = 1000;
 /// Lines that are shown in a fixed font.
 #[derive(Debug, Default)]
 pub struct Listing {
-    lines: Vec<Line>,
+    lines: Vec<ListingLine>,
     cuts: Vec<(Range<usize>, String)>,
     /// In a diff, the header of the first hunk.
     header: Option<String>,
-    pub(super) failure: Option<Failure>,
+    pub(super) failure: Option<Certainty>,
 }
 
 /// A line of a [`Listing`]. If its row [runs on](Row::runs_on), the next one continues it.
 #[derive(Debug)]
-pub struct Line {
+pub struct ListingLine {
     /// In a diff, the words that changed are reversed.
     pub row: Row,
     /// In a diff: `+`, `-`, a space, or `@` for the header of a further hunk.
@@ -44,14 +44,14 @@ pub struct Line {
 #[derive(Debug)]
 pub struct Stretch<'a> {
     /// The lines.
-    pub lines: &'a [Line],
+    pub lines: &'a [ListingLine],
     /// If they are cut, the words that stand for them.
     pub marker: Option<&'a str>,
 }
 
 impl Listing {
     /// All lines, whether they are cut or not.
-    pub fn lines(&self) -> &[Line] {
+    pub fn lines(&self) -> &[ListingLine] {
         &self.lines
     }
 
@@ -74,7 +74,7 @@ impl Listing {
     }
 
     fn is_failure(&self) -> bool {
-        self.failure == Some(Failure::Certain)
+        self.failure == Some(Certainty::Certain)
     }
 
     /// In a diff, the header of the first hunk.
@@ -84,7 +84,7 @@ impl Listing {
 
     pub(super) fn of_rows(rows: Vec<Row>) -> Self {
         let mut lines = Vec::with_capacity(rows.len());
-        let mut push = |row| lines.push(Line { row, sign: ' ', number: None });
+        let mut push = |row| lines.push(ListingLine { row, sign: ' ', number: None });
         for row in rows {
             let (length, mut at) = (row.text().len(), 0);
             if length <= MOST_PART_BYTES {
@@ -113,7 +113,7 @@ impl Listing {
                 Sign::Added => ('+', row),
                 Sign::Gap => ('@', Row::styled(&headers.next().unwrap_or_default(), Style::DIM)),
             };
-            Line { row, sign, number: line.number }
+            ListingLine { row, sign, number: line.number }
         };
         Self { lines: lines.lines.iter().zip(rows).map(line).collect(), header, ..Self::default() }
     }
@@ -168,7 +168,7 @@ pub(super) fn output_rows(text: &str, mask: &mut dyn Mask) -> Vec<Row> {
 }
 
 /// About how many rows a line takes.
-fn rows(layout: &Layout, line: &Line) -> usize {
+fn rows(layout: &Layout, line: &ListingLine) -> usize {
     match line.row.text().len() {
         bytes if bytes <= layout.width => 1,
         _ => line.row.width().div_ceil(layout.width),

@@ -6,7 +6,7 @@ use crate::{Block, model::block::Content};
 
 /// A block, and where it stands in the conversation.
 #[derive(Clone, Debug)]
-pub struct Kept {
+pub struct NumberedBlock {
     /// The block. One of prose is a whole message.
     pub block: Block,
     /// As a [`Link`](super::report::Link) counts it.
@@ -17,7 +17,7 @@ pub struct Kept {
     pub time: Option<SystemTime>,
 }
 
-impl Kept {
+impl NumberedBlock {
     pub(super) fn add_to(self, blocks: &mut Vec<Self>) {
         let last = blocks.last_mut().filter(|last| last.turn == self.turn);
         if !last.is_some_and(|last| join(&mut last.block, &self.block)) {

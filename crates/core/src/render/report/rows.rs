@@ -1,19 +1,19 @@
 //! Draws the lines of a summary.
 
-use super::{markdown, message};
 use crate::{
     Layout, Row, Style,
-    model::summary::{Entry, Line},
+    model::summary::{SummaryItem, SummaryLine},
+    render::{markdown, message},
 };
 
 /// Notes give way before the subject gets fewer cells than this.
 const LEAST_SUBJECT: usize = 16;
 
-pub(super) fn rows(layout: &Layout, entry: &Entry) -> Vec<Row> {
-    match entry {
-        Entry::Line(line) => line.rows(layout),
-        Entry::Phrases(phrases) => message::phrases(layout, phrases.iter().cloned()),
-        Entry::Markdown(text, most) => beginning(layout, text, *most),
+pub(crate) fn of_item(layout: &Layout, item: &SummaryItem) -> Vec<Row> {
+    match item {
+        SummaryItem::Line(line) => line.rows(layout),
+        SummaryItem::Phrases(phrases) => message::phrases(layout, phrases.iter().cloned()),
+        SummaryItem::Markdown(text, most) => beginning(layout, text, *most),
     }
 }
 
@@ -25,7 +25,7 @@ fn beginning(layout: &Layout, text: &str, most: usize) -> Vec<Row> {
     rows.drain(..words.unwrap_or(0));
     let is_cut = rows.len() > most;
     rows.truncate(most);
-    if let Some(last) = rows.last_mut().filter(|_| is_cut) {
+    if is_cut && let Some(last) = rows.last_mut() {
         last.push(&format!(" {}", layout.glyphs.ellipsis), Style::DIM);
         last.truncate(layout.width, layout.glyphs.ellipsis);
         last.runs_on = false;
@@ -33,7 +33,7 @@ fn beginning(layout: &Layout, text: &str, most: usize) -> Vec<Row> {
     rows
 }
 
-impl Line {
+impl SummaryLine {
     fn rows(&self, layout: &Layout) -> Vec<Row> {
         // A heading has no lead, and is not cut for a note.
         let least =
@@ -52,7 +52,9 @@ impl Line {
         let mut row = self.lead.clone();
         row.append(&self.subject_in(room, layout.glyphs.ellipsis));
         row.append(&notes);
-        [Some(row), self.below.clone()].into_iter().flatten().map(|row| layout.fit(row)).collect()
+        let below =
+            self.below.as_ref().map(|below| Row::styled(&format!("    {below}"), Style::PLAIN));
+        [Some(row), below].into_iter().flatten().map(|row| layout.fit(row)).collect()
     }
 
     fn subject_in(&self, room: usize, ellipsis: &str) -> Row {

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{
-    overview::{Lead, Part},
-    report::{ChangedFile, Fate, Lack, Report},
-};
+use super::{LinkTarget, ReportPart};
 use crate::{
     Block, Call, Category, Diff, Layout, Status,
+    digest::report::{ChangeKind, ChangedFile, PatchObstacle, Report},
     model::{block::Content, diff::FileStatus},
 };
 
@@ -15,12 +13,12 @@ const UNSEEN: &str = "Commands can change files unseen: this holds only what the
 
 impl Report {
     /// One diff for each file, or its edits one after another. Draw them with no limit on rows.
-    pub fn changes(&self) -> Vec<Part> {
+    pub fn changes(&self) -> Vec<ReportPart> {
         let mut parts = Vec::new();
         for (at, file) in self.files.iter().enumerate() {
             for (index, content) in file.contents().into_iter().enumerate() {
                 let block = Block { content, gap: index == 0 && at > 0 };
-                parts.push(Part { block, lead: Some(Lead::File(at)) });
+                parts.push(ReportPart { block, target: Some(LinkTarget::File(at)) });
             }
         }
         self.add_closing_notice(&mut parts);
@@ -28,12 +26,13 @@ impl Report {
     }
 
     /// One row for each file, and their sum.
-    pub fn change_counts(&self, layout: &Layout) -> Vec<Part> {
+    pub fn change_counts(&self, layout: &Layout) -> Vec<ReportPart> {
         let files = self.files.iter().enumerate();
-        let mut parts: Vec<Part> =
-            files.map(|(at, file)| Part::line(file.line(layout), Some(Lead::File(at)))).collect();
+        let mut parts: Vec<ReportPart> = files
+            .map(|(at, file)| ReportPart::line(file.line(layout), Some(LinkTarget::File(at))))
+            .collect();
         if !parts.is_empty() {
-            parts.push(Part::line(self.files_heading(), None));
+            parts.push(ReportPart::line(self.files_heading(layout), None));
         }
         self.add_closing_notice(&mut parts);
         parts
@@ -50,11 +49,11 @@ impl Report {
         }
     }
 
-    fn add_closing_notice(&self, parts: &mut Vec<Part>) {
+    fn add_closing_notice(&self, parts: &mut Vec<ReportPart>) {
         if let Some(caveat) = self.caveat() {
             let block =
                 Block { content: Content::Notice(caveat.to_owned()), gap: !parts.is_empty() };
-            parts.push(Part { block, lead: None });
+            parts.push(ReportPart { block, target: None });
         }
     }
 }
@@ -67,12 +66,13 @@ impl ChangedFile {
         };
         let hunks = match &self.hunks {
             Ok(hunks) => hunks,
-            Err(lack) => {
-                let notice = Content::Notice(format!("No net change for {}: {lack}", self.path));
+            Err(obstacle) => {
+                let notice =
+                    Content::Notice(format!("No net change for {}: {obstacle}", self.path));
                 let edits = self.edits.iter().enumerate().map(|(at, edit)| {
                     let mut edit = edit.clone();
                     edit.path = self.first_path().to_owned();
-                    if *lack == Lack::OldText && edit.is_created() {
+                    if *obstacle == PatchObstacle::OldText && edit.is_created() {
                         edit.status = FileStatus::Changed;
                     }
                     group("Edit", edit, &format!("{} of {}", at + 1, self.edits.len()))
@@ -81,11 +81,11 @@ impl ChangedFile {
             }
         };
         let diff = Diff::patch(self.first_path(), hunks.as_str());
-        let (name, diff) = match self.fate {
-            Fate::Changed => ("Changed", diff),
-            Fate::Created => ("Created", diff),
-            Fate::Deleted => ("Deleted", diff),
-            Fate::Moved(_) => ("Moved", diff.renamed(&self.path)),
+        let (name, diff) = match self.kind {
+            ChangeKind::Changed => ("Changed", diff),
+            ChangeKind::Created => ("Created", diff),
+            ChangeKind::Deleted => ("Deleted", diff),
+            ChangeKind::Moved(_) => ("Moved", diff.renamed(&self.path)),
         };
         let between = "includes what something else changed between two edits";
         vec![group(name, diff, if self.changed_between { between } else { "" })]

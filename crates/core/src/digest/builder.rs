@@ -19,19 +19,16 @@ use crate::{
 
 /// Older stopped calls and failed subagents are only counted.
 const MOST_STOPPED: usize = 100;
-/// How much of a prompt or an answer is kept.
-const MOST_TITLE_BYTES: usize = 300;
-const MOST_ANSWER_BYTES: usize = 4000;
 const MOST_MODELS: usize = 8;
 
 #[derive(Debug, Default)]
-pub(super) struct Work {
+pub(super) struct ReportBuilder {
     pub report: Report,
     pub files: Files,
     commands: Commands,
     tally: Tally,
     stopped: VecDeque<StoppedCall>,
-    /// The beginning of the last message. Blocks do not tell where a message begins, so it is taken
+    /// The last message. Blocks do not tell where a message begins, so it is taken
     /// from the events.
     answer: String,
     /// Whether more text would continue that message.
@@ -43,7 +40,7 @@ pub(super) struct Work {
     pub is_begun: bool,
 }
 
-impl Work {
+impl ReportBuilder {
     pub fn new(keeps_edits: bool) -> Self {
         Self { files: Files::new(keeps_edits), ..Self::default() }
     }
@@ -61,8 +58,7 @@ impl Work {
             self.is_speaking = true;
         }
         if self.is_speaking {
-            let room = MOST_ANSWER_BYTES.saturating_sub(self.answer.len());
-            self.answer.push_str(&text[..text.ceil_char_boundary(room)]);
+            self.answer.push_str(text);
         }
     }
 
@@ -71,13 +67,9 @@ impl Work {
         report.started = report.started.or(now);
         match content {
             Content::Prompt(text) => {
-                let title = title(text);
-                if report
-                    .title
-                    .as_deref()
-                    .is_none_or(|old| says_little(old) && !says_little(&title))
+                if report.title.as_deref().is_none_or(|old| says_little(old) && !says_little(text))
                 {
-                    report.title = Some(title);
+                    report.title = Some(text.clone());
                 }
                 report.went_on |= !text.starts_with('/');
                 self.files.end_turn();
@@ -88,9 +80,7 @@ impl Work {
                 }
                 (report.error, report.went_on, report.was_interrupted) = (None, false, false);
             }
-            Content::Error(text) => {
-                report.error = Some((start(text, MOST_ANSWER_BYTES).to_owned(), link))
-            }
+            Content::Error(text) => report.error = Some((text.clone(), link)),
             Content::Plan(plan) => report.plan.clone_from(&plan.steps),
             Content::Group(calls) => {
                 for call in calls {
@@ -126,13 +116,8 @@ impl Work {
             self.commands.add(call, block, self.files.edits, paths);
         }
         if call.kind() == Category::Agent && call.state() == Status::Failed {
-            let task = title(
-                call.request
-                    .subject
-                    .as_deref()
-                    .or(call.request.name.as_deref())
-                    .unwrap_or_default(),
-            );
+            let task =
+                call.request.subject.clone().or(call.request.name.clone()).unwrap_or_default();
             self.report.failed_subagents.truncate(MOST_STOPPED - 1);
             self.report.failed_subagents.insert(0, (task, Link { block, call: call.id.clone() }));
         }
@@ -161,15 +146,7 @@ impl Work {
     }
 }
 
-fn start(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
-}
-
-fn title(prompt: &str) -> String {
-    start(prompt.trim(), MOST_TITLE_BYTES).split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 /// A single word, such as `/clear` or `hi`.
-fn says_little(title: &str) -> bool {
-    title.is_ascii() && !title.contains(' ')
+fn says_little(prompt: &str) -> bool {
+    prompt.is_ascii() && !prompt.trim().contains(char::is_whitespace)
 }

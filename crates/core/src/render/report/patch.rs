@@ -2,28 +2,28 @@
 
 use std::fmt::Write;
 
-use super::report::{ChangedFile, Fate};
+use crate::digest::report::{ChangeKind, ChangedFile};
 
 impl ChangedFile {
     /// The file's part of a Git patch. `None` if it cannot be rebuilt, or may not be named.
     ///
     /// Its lines are the file's own, control characters included, so it is not for a terminal.
     pub fn patch(&self) -> Option<String> {
-        let hunks = self.hunks.as_ref().ok().filter(|_| !self.is_outside)?;
+        let (Ok(hunks), false) = (&self.hunks, self.is_outside) else { return None };
         let (mut old, mut new) = (quoted("a/", self.first_path()), quoted("b/", &self.path));
         let mut patch = format!("diff --git {old} {new}\n");
         // No log tells a file's mode, and Git wants one here.
-        match &self.fate {
-            Fate::Changed => {}
-            Fate::Created => {
+        match &self.kind {
+            ChangeKind::Changed => {}
+            ChangeKind::Created => {
                 patch.push_str("new file mode 100644\n");
                 old = "/dev/null".to_owned();
             }
-            Fate::Deleted => {
+            ChangeKind::Deleted => {
                 patch.push_str("deleted file mode 100644\n");
                 new = "/dev/null".to_owned();
             }
-            Fate::Moved(from) => {
+            ChangeKind::Moved(from) => {
                 let (from, to) = (quoted("", from), quoted("", &self.path));
                 let _ = writeln!(patch, "rename from {from}\nrename to {to}");
             }
