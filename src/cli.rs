@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 
 use self::drawing::width;
 pub use self::{
-    chat::Chat,
+    chat::ChatArgs,
     drawing::{Drawing, When},
 };
 
@@ -27,17 +27,17 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub print: Print,
+    pub print: PrintArgs,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Draw an agent's stream or a saved conversation to standard output
     #[command(after_help = examples::print())]
-    Print(Print),
+    Print(PrintArgs),
     /// Work with any agent that speaks the Agent Client Protocol
     #[command(after_help = examples::chat())]
-    Chat(Chat),
+    Chat(ChatArgs),
     /// Page through a conversation, and open what is folded
     #[command(after_help = examples::view())]
     View {
@@ -52,18 +52,18 @@ pub enum Command {
     },
     /// Say on one screen what changed, what still fails and what it cost
     #[command(after_help = examples::summary())]
-    Summary(report::Summary),
+    Summary(report::SummaryArgs),
     /// Show a conversation's net change to each file; redirected, as a Git patch
     #[command(after_help = examples::diff())]
-    Diff(report::Diff),
+    Diff(report::DiffArgs),
     /// Write a conversation as Markdown, HTML or JSON, with secrets masked
     #[command(after_help = examples::export())]
-    Export(report::Export),
+    Export(report::ExportArgs),
     /// List the conversations that agents have saved for this directory, newest first
-    List(find::List),
+    List(find::ListArgs),
     /// Find saved conversations by anything in them
     #[command(after_help = examples::search())]
-    Search(find::Search),
+    Search(find::SearchArgs),
     /// Play a built-in recording of a real agent
     Demo {
         /// Columns to draw in [default: the terminal's, or else 100]
@@ -82,7 +82,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Print {
+pub struct PrintArgs {
     /// The stream, log or conversation's id, or - for standard input; its format is detected
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,

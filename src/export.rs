@@ -29,7 +29,7 @@ const WIDTH: usize = 100;
 const BATCH: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     #[default]
     #[value(alias = "md")]
     Markdown,
@@ -39,13 +39,13 @@ pub enum Format {
     Json,
 }
 
-impl Format {
+impl ExportFormat {
     pub fn of_path(path: &Path) -> Option<Self> {
         Self::from_str(path.extension()?.to_str()?, true).ok()
     }
 }
 
-/// Masks this user's home directory, and that in which the conversation took anchor.
+/// Masks this user's home directory, and that in which the conversation took place.
 pub fn masker(report: &Report) -> Masker {
     let own = std::env::home_dir().unwrap_or_default();
     Masker::new(&own.to_string_lossy(), &report.directory)
@@ -53,15 +53,15 @@ pub fn masker(report: &Report) -> Masker {
 
 /// The report must have kept its blocks.
 pub fn write(
-    format: Format,
+    format: ExportFormat,
     report: &Report,
     masker: &mut Masker,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
-        Format::Markdown => markdown::write(report, masker, out),
-        Format::Html => html::write(report, masker, out),
-        Format::Json => json::write(report, masker, out),
+        ExportFormat::Markdown => markdown::write(report, masker, out),
+        ExportFormat::Html => html::write(report, masker, out),
+        ExportFormat::Json => json::write(report, masker, out),
     }?;
     out.flush()
 }

@@ -61,12 +61,12 @@ fn run(cli: Cli) -> Result<ExitCode> {
 }
 
 /// Prints a file or a pipe. With neither, it offers the saved conversations.
-fn run_without_command(arguments: cli::Print) -> Result<ExitCode> {
+fn run_without_command(arguments: cli::PrintArgs) -> Result<ExitCode> {
     if arguments.file.is_none() && !arguments.check && io::stdin().is_terminal() {
         return if io::stdout().is_terminal() {
             commands::view::run(None, false, arguments.drawing)
         } else {
-            commands::list::run(&cli::find::List::default())
+            commands::list::run(&cli::find::ListArgs::default())
         };
     }
     if let Some(word) = arguments.file.as_deref().and_then(Path::to_str)

@@ -1,5 +1,7 @@
 //! Finds text in saved conversations: it scans their bytes, and decodes only those that may match.
 
+#[cfg(test)]
+mod agreement;
 pub mod changed;
 pub mod draw;
 pub mod hit;

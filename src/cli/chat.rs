@@ -8,7 +8,7 @@ use super::Drawing;
 use crate::cli::examples;
 
 #[derive(Args, Default)]
-pub struct Chat {
+pub struct ChatArgs {
     #[arg(help = examples::agent_argument())]
     pub agent: Option<String>,
     /// A first prompt, sent as soon as the agent is ready

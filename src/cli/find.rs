@@ -11,11 +11,11 @@ use clap::{
 };
 use toolfold_agents::internal::agents;
 
-use super::report::Output;
-use crate::search::passage::Part;
+use super::report::OutputArgs;
+use crate::search::passage::SearchScope;
 
 #[derive(Args, Default)]
-pub struct List {
+pub struct ListArgs {
     #[command(flatten)]
     pub among: Among,
     /// Only conversations that edited this file, or a file in this directory
@@ -27,7 +27,7 @@ pub struct List {
 }
 
 #[derive(Args)]
-pub struct Search {
+pub struct SearchArgs {
     /// What to look for; case counts only if it has a capital
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     pub text: String,
@@ -36,14 +36,14 @@ pub struct Search {
     pub regex: bool,
     /// Look only in these parts of a conversation
     #[arg(long = "in", value_name = "PART", value_delimiter = ',')]
-    pub parts: Vec<Part>,
+    pub parts: Vec<SearchScope>,
     #[command(flatten)]
     pub among: Among,
     /// Print one JSON object a hit
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputArgs,
 }
 
 #[derive(Args, Default)]

@@ -6,12 +6,12 @@ use clap::{Args, ValueHint};
 use toolfold_core::internal::Scope;
 
 use super::drawing::{Drawing, When, width};
-use crate::export::Format;
+use crate::export::ExportFormat;
 
 #[derive(Args)]
-pub struct Summary {
+pub struct SummaryArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -19,27 +19,27 @@ pub struct Summary {
     #[arg(long, value_name = "N")]
     pub max_rows: Option<usize>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputArgs,
 }
 
 #[derive(Args)]
-pub struct Diff {
+pub struct DiffArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
     /// Only count each file's added and removed lines
     #[arg(long)]
     pub stat: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputArgs,
 }
 
 #[derive(Args)]
-pub struct Export {
+pub struct ExportArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
     /// What to write [default: by the output's extension, or else markdown]
     #[arg(long, ignore_case = true)]
-    pub format: Option<Format>,
+    pub format: Option<ExportFormat>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
@@ -49,7 +49,7 @@ pub struct Export {
 }
 
 #[derive(Args)]
-pub struct Input {
+pub struct InputArgs {
     /// The stream, log or id, or - for standard input [default: this directory's latest conversation]
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
@@ -59,7 +59,7 @@ pub struct Input {
 }
 
 #[derive(Args)]
-pub struct Output {
+pub struct OutputArgs {
     /// Columns to draw in [default: the terminal's, or else 100]
     #[arg(long, value_name = "N", value_parser = width)]
     pub width: Option<usize>,
@@ -71,7 +71,7 @@ pub struct Output {
     pub ascii: bool,
 }
 
-impl Output {
+impl OutputArgs {
     pub fn drawing(&self) -> Drawing {
         Drawing { color: self.color, ascii: self.ascii, max_rows: None }
     }

@@ -19,7 +19,7 @@ use crate::{
     terminal::rows::RowWriter,
 };
 
-pub fn run(arguments: cli::Chat) -> Result<ExitCode> {
+pub fn run(arguments: cli::ChatArgs) -> Result<ExitCode> {
     let settings = Settings::load()?;
     let look = Look::new(&arguments.drawing, &settings);
     let (mut launch, prompt) = agent_and_prompt(&arguments, &settings, &look)?;
@@ -58,11 +58,11 @@ fn briefing(conversation: &Path) -> Result<Briefing> {
 
 /// Tells the agent from the first prompt, since either may be left out.
 fn agent_and_prompt(
-    arguments: &cli::Chat,
+    arguments: &cli::ChatArgs,
     settings: &Settings,
     look: &Look,
 ) -> Result<(Launch, Option<String>)> {
-    let cli::Chat { agent: first, prompt: second, command, .. } = arguments;
+    let cli::ChatArgs { agent: first, prompt: second, command, .. } = arguments;
     let program = command.first().and_then(|program| Path::new(program).file_name());
     let names_agent = first.as_deref().is_some_and(|name| settings.agent(name).is_ok());
     if let Some(launch) = Launch::of(&program.unwrap_or_default().to_string_lossy(), command) {

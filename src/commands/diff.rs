@@ -12,7 +12,7 @@ use toolfold_core::{
 
 use super::reporting;
 use crate::{
-    cli::{When, report::Diff},
+    cli::{When, report::DiffArgs},
     error::Result,
     output::github_actions,
     report,
@@ -22,7 +22,7 @@ use crate::{
 /// The exit status if a file could not be rebuilt.
 const INCOMPLETE: u8 = 3;
 
-pub fn run(arguments: &Diff) -> Result<ExitCode> {
+pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
     let look = reporting::look(&arguments.output)?;
     let draws_diffs =
         !arguments.stat && (io::stdout().is_terminal() || arguments.output.color == When::Always);

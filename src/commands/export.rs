@@ -6,17 +6,18 @@ use toolfold_core::internal::Digest;
 
 use super::reporting;
 use crate::{
-    cli::report::Export,
+    cli::report::ExportArgs,
     error::{Result, ResultExt},
-    export::{self, Format, Masker, destination::Destination},
+    export::{self, ExportFormat, Masker, destination::Destination},
     input::Source,
     output::github_actions,
     terminal,
 };
 
-pub fn run(arguments: &Export) -> Result<ExitCode> {
+pub fn run(arguments: &ExportArgs) -> Result<ExitCode> {
     let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
-    let format = arguments.format.or_else(|| path.and_then(Format::of_path)).unwrap_or_default();
+    let format =
+        arguments.format.or_else(|| path.and_then(ExportFormat::of_path)).unwrap_or_default();
     let source = Source::open(reporting::choose(&arguments.input)?.as_deref())?;
     let destination = path.map(|path| Destination::new(path, &source)).transpose()?;
     let digest = Digest::new(arguments.input.turn.unwrap_or_default()).keeping_blocks();
@@ -27,8 +28,10 @@ pub fn run(arguments: &Export) -> Result<ExitCode> {
     match destination {
         Some(destination) => destination.fill(write)?,
         None => {
-            let escapes = if format == Format::Html { ["&#58;", "&#91;"] } else { [r"\:", r"\["] };
-            write(&mut github_actions::Document::new(escapes)).context("cannot write the export")?
+            let escapes =
+                if format == ExportFormat::Html { ["&#58;", "&#91;"] } else { [r"\:", r"\["] };
+            write(&mut github_actions::GuardedStdout::new(escapes))
+                .context("cannot write the export")?
         }
     }
     if !arguments.no_redact {

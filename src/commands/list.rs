@@ -9,7 +9,7 @@ use std::{
 use toolfold_core::Style;
 
 use crate::{
-    cli::{Drawing, find::List},
+    cli::{Drawing, find::ListArgs},
     conversations::{self, Columns},
     error::Result,
     output::{json, look::Look},
@@ -20,7 +20,7 @@ use crate::{
 
 const MOST_TITLE_CELLS: usize = 60;
 
-pub fn run(arguments: &List) -> Result<ExitCode> {
+pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
     let (among, filter) = (&arguments.among, conversations::filter(&arguments.among)?);
     let found = match &arguments.changed {
         Some(file) => changed::find(&filter, &conversations::here()?.join(file))?,
@@ -43,7 +43,7 @@ pub fn run(arguments: &List) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let look = Look::new(&Drawing::default(), &Settings::default());
-    let home = etcetera::home_dir().ok().filter(|_| io::stdout().is_terminal());
+    let home = if io::stdout().is_terminal() { etcetera::home_dir().ok() } else { None };
     let columns = Columns::fitting(found.iter(), MOST_TITLE_CELLS);
     let mut out = RowWriter::new(look.color);
     for saved in &found {

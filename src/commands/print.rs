@@ -11,7 +11,7 @@ use crate::{
     settings::Settings,
 };
 
-pub fn run(arguments: &cli::Print) -> Result<ExitCode> {
+pub fn run(arguments: &cli::PrintArgs) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &Settings::load()?);
     let check = if arguments.check { Check::Ending } else { Check::Nothing };
     print::run(Source::open(arguments.file.as_deref())?, arguments.width, look, check)

@@ -8,7 +8,7 @@ use std::{
 use toolfold_core::internal::{Digest, Report};
 
 use crate::{
-    cli::report::{Input, Output},
+    cli::report::{InputArgs, OutputArgs},
     conversations,
     error::{Error, Result},
     input::{Rereadable, Source},
@@ -18,7 +18,7 @@ use crate::{
     terminal,
 };
 
-pub fn read(input: &Input, digest: Digest) -> Result<Report> {
+pub fn read(input: &InputArgs, digest: Digest) -> Result<Report> {
     read_source(Source::open(choose(input)?.as_deref())?, digest)
 }
 
@@ -31,7 +31,7 @@ pub fn read_source(source: Source, digest: Digest) -> Result<Report> {
 }
 
 /// What [`Source::open`] is to be given.
-pub fn choose(input: &Input) -> Result<Option<PathBuf>> {
+pub fn choose(input: &InputArgs) -> Result<Option<PathBuf>> {
     if input.file.is_some() || has_piped_input()? {
         return Ok(input.file.clone());
     }
@@ -50,13 +50,13 @@ fn has_piped_input() -> Result<bool> {
     Ok(!io::stdin().lock().fill_buf()?.is_empty())
 }
 
-pub fn width(output: &Output) -> usize {
+pub fn width(output: &OutputArgs) -> usize {
     let own = io::stdout().is_terminal().then(|| terminal::size().0);
     output.width.or(own).unwrap_or(DEFAULT_WIDTH)
 }
 
 /// The look, with its layout at the output's width.
-pub fn look(output: &Output) -> Result<Look> {
+pub fn look(output: &OutputArgs) -> Result<Look> {
     let mut look = Look::new(&output.drawing(), &Settings::load()?);
     look.layout = look.layout.width(width(output));
     Ok(look)

@@ -11,7 +11,7 @@ use toolfold_core::{Row, Style};
 
 use super::{reporting, view::show};
 use crate::{
-    cli::find::Search,
+    cli::find::SearchArgs,
     conversations,
     error::{Error, Result},
     output::{
@@ -29,7 +29,7 @@ const MOST_HITS: usize = 3;
 /// As for a wrong flag, since 1 means that there is no hit.
 const WRONG_USAGE: u8 = 2;
 
-pub fn run(arguments: &Search) -> Result<ExitCode> {
+pub fn run(arguments: &SearchArgs) -> Result<ExitCode> {
     let query = match Query::new(&arguments.text, arguments.regex, &arguments.parts) {
         Ok(query) => query,
         Err(error) => {

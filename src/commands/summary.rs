@@ -9,7 +9,7 @@ use toolfold_core::internal::Digest;
 
 use super::reporting;
 use crate::{
-    cli::report::Summary,
+    cli::report::SummaryArgs,
     error::Result,
     report::{self, DEFAULT_HEIGHT, LEAST_HEIGHT, json},
     terminal::{self, rows::RowWriter},
@@ -18,7 +18,7 @@ use crate::{
 /// The command, the note on which conversation it is, and the next prompt share the screen.
 const SHELL_ROWS: usize = 4;
 
-pub fn run(arguments: &Summary) -> Result<ExitCode> {
+pub fn run(arguments: &SummaryArgs) -> Result<ExitCode> {
     let look = reporting::look(&arguments.output)?;
     let digest = Digest::new(arguments.input.turn.unwrap_or_default());
     let report = reporting::read(&arguments.input, digest)?;

@@ -24,7 +24,7 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<Exit
     let picks = file.is_none() && io::stdin().is_terminal();
     if !io::stdout().is_terminal() || look::is_dumb_terminal() {
         return if picks {
-            list::run(&cli::find::List::default())
+            list::run(&cli::find::ListArgs::default())
         } else {
             print::run(Source::open(file.as_deref())?, None, look, print::Check::Nothing)
         };
@@ -52,5 +52,5 @@ pub fn show(start: view::Start, look: Look, drawing: Drawing) -> Result<ExitCode
             .with_context(|| format!("cannot resume in {}", directory.display()))?;
     }
     let (agent, resume) = (Some(saved.agent.to_owned()), Some(Some(saved.id)));
-    chat::run(cli::Chat { agent, resume, drawing, ..cli::Chat::default() })
+    chat::run(cli::ChatArgs { agent, resume, drawing, ..cli::ChatArgs::default() })
 }

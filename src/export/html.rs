@@ -17,7 +17,7 @@ use toolfold_core::{
     },
 };
 
-use self::nodes::Page;
+use self::nodes::HtmlPage;
 use super::{WIDTH, pass_on, turns};
 
 const STYLE: &str = include_str!("html/page.css");
@@ -31,7 +31,8 @@ const LINES_WITH_SYNTAX: usize = 10_000;
 const MOST_EDITS_WITH_SYNTAX: usize = 1000;
 
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
-    let mut page = Page { outliner: Outliner::new(Layout::new(WIDTH), mask), text: String::new() };
+    let mut page =
+        HtmlPage { outliner: Outliner::new(Layout::new(WIDTH), mask), text: String::new() };
     let edits = report.blocks.iter().filter(|kept| kept.block.has(Landmark::Edit)).count();
     let lines_with_syntax = if edits > MOST_EDITS_WITH_SYNTAX { 0 } else { LINES_WITH_SYNTAX };
     page.outliner.allow_syntax(lines_with_syntax);
@@ -77,7 +78,7 @@ pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::R
     out.write_all(page.text.as_bytes())
 }
 
-fn net_change(report: &Report, page: &mut Page, out: &mut dyn Write) -> io::Result<()> {
+fn net_change(report: &Report, page: &mut HtmlPage, out: &mut dyn Write) -> io::Result<()> {
     page.text +=
         "<section class=\"changes\"><h2 id=\"changes\"><a href=\"#changes\">Net change</a></h2>";
     for at in 0..report.files.len() {

@@ -10,8 +10,7 @@ use toolfold_core::{
     Block, BlockKind, CallResult, CallView, Category, Diff, Layout, Status,
     internal::{
         LineCounts, Report,
-        export::{Facts, Mask, Outliner, is_by_user, without_controls},
-        shown_result,
+        export::{Mask, Outliner, masked_diffs, whole_messages, without_controls},
     },
 };
 
@@ -20,7 +19,7 @@ use crate::output::json::{VERSION, agent_name, inert, without_nulls};
 
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
     let title = Outliner::new(Layout::new(WIDTH), mask).title(report);
-    let mut lines = Lines { mask, text: String::new(), turn: None };
+    let mut lines = JsonLines { mask, text: String::new(), turn: None };
     let agent = report.agent.as_deref().map(|agent| lines.masked(agent_name(agent)));
     let models: Vec<_> = report.models.iter().map(|model| lines.masked(model)).collect();
     lines.push("conversation", None, json!({ "title": title, "agent": agent, "models": models }));
@@ -32,13 +31,13 @@ pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::R
     out.write_all(lines.text.as_bytes())
 }
 
-struct Lines<'a> {
+struct JsonLines<'a> {
     mask: &'a mut dyn Mask,
     text: String,
     turn: Option<usize>,
 }
 
-impl Lines<'_> {
+impl JsonLines<'_> {
     fn push(&mut self, kind: &str, parent: Option<&str>, fields: Value) {
         let mut line =
             json!({ "version": VERSION, "type": kind, "turn": self.turn, "parent": parent });
@@ -76,18 +75,17 @@ impl Lines<'_> {
     }
 
     fn call(&mut self, call: CallView, parent: Option<&str>) {
-        let facts = Facts::of(call, self.mask);
+        let diffs = masked_diffs(call, self.mask);
         let id = self.masked(call.id());
         let result = call.result().map(|result| match result {
             CallResult::Image(description) => format!("[{description}]"),
-            _ => shown_result(call),
+            _ => call.result_text(),
         });
         let [tool, subject, reason, result] =
             [call.name(), call.subject(), call.reason(), result.as_deref()]
                 .map(|text| text.map(|text| self.masked(text.trim_end_matches('\n'))));
         let targets: Vec<_> = call.targets().map(|target| self.masked(target)).collect();
-        let diffs: Vec<_> =
-            facts.changes.into_iter().map(|(diff, text)| self.diff(diff, text)).collect();
+        let diffs: Vec<_> = diffs.into_iter().map(|(diff, text)| self.diff(diff, text)).collect();
         let fields = json!({
             "id": id,
             "tool": tool,
@@ -97,15 +95,15 @@ impl Lines<'_> {
             "targets": targets,
             "exit_code": call.exit_code(),
             "reason": reason,
-            "time": facts.started.and_then(stamp),
-            "duration_seconds": facts.duration.map(|time| time.as_millis() as f64 / 1e3),
-            "by_user": is_by_user(call).then_some(true),
-            "continues": facts.is_continuation.then_some(true),
+            "time": call.started_at().and_then(stamp),
+            "duration_seconds": call.duration().map(|time| time.as_millis() as f64 / 1e3),
+            "by_user": call.is_by_user().then_some(true),
+            "continues": call.is_continuation().then_some(true),
             "result": result,
             "diffs": diffs,
         });
         self.push("call", parent, fields);
-        facts.subagent.iter().for_each(|block| self.block(block, None, Some(&id)));
+        whole_messages(call.subagent()).iter().for_each(|block| self.block(block, None, Some(&id)));
     }
 
     fn diff(&mut self, diff: &Diff, text: Option<(LineCounts, String)>) -> Value {

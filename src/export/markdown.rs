@@ -13,7 +13,7 @@ use toolfold_core::{
     },
 };
 
-use self::writer::Writer;
+use self::writer::MarkdownWriter;
 use super::{WIDTH, pass_on, turns};
 
 /// A group's rows. A comment is read among others, so less is in view than in a terminal.
@@ -21,7 +21,7 @@ const ROWS: usize = 40;
 
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
     let layout = Layout::new(WIDTH).max_rows(ROWS).changed_words(false);
-    let (mut outliner, mut page) = (Outliner::new(layout, mask), Writer::default());
+    let (mut outliner, mut page) = (Outliner::new(layout, mask), MarkdownWriter::default());
     let summary = outliner.summary(report);
     if !matches!(summary.first(), Some(Node::Title(_))) {
         page.nodes(&[Node::Title("Conversation".to_owned())]);
@@ -40,7 +40,7 @@ pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::R
     out.write_all(page.text.as_bytes())
 }
 
-impl Writer {
+impl MarkdownWriter {
     fn nodes(&mut self, nodes: &[Node]) {
         let mut follows_entry = false;
         for node in nodes {

@@ -16,16 +16,16 @@ use toolfold_core::{
 };
 
 /// A link or an image that is open.
-struct Link<'a> {
+struct OpenLink<'a> {
     url: CowStr<'a>,
     is_live: bool,
     words: String,
 }
 
 #[derive(Default)]
-struct Filter<'a> {
+struct ProseFilter<'a> {
     events: Vec<Event<'a>>,
-    links: Vec<Link<'a>>,
+    links: Vec<OpenLink<'a>>,
     /// The text of the code block that is open.
     code: Option<String>,
 }
@@ -34,7 +34,7 @@ struct Filter<'a> {
 pub fn events(text: &str) -> Vec<Event<'_>> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let (mut parser, mut filter) = (Parser::new_ext(text, options), Filter::default());
+    let (mut parser, mut filter) = (Parser::new_ext(text, options), ProseFilter::default());
     parser.by_ref().for_each(|event| filter.take(event));
     // A link's definition may be meant for another message, so it is shown, not swallowed.
     let mut definitions: Vec<_> = parser.reference_definitions().iter().collect();
@@ -80,7 +80,7 @@ fn link(address: String) -> Tag<'static> {
     Tag::Link { link_type, dest_url: address.into(), title, id }
 }
 
-impl<'a> Filter<'a> {
+impl<'a> ProseFilter<'a> {
     fn take(&mut self, event: Event<'a>) {
         let event = match event {
             Event::InlineHtml(html) if matches!(&*html, "<br>" | "<br/>" | "<br />") => {
@@ -136,13 +136,13 @@ impl<'a> Filter<'a> {
             }
             Tag::Image { dest_url: url, .. } => {
                 self.text("[image] ".into());
-                return self.links.push(Link { url, is_live: false, words: String::new() });
+                return self.links.push(OpenLink { url, is_live: false, words: String::new() });
             }
             Tag::Link { link_type, dest_url: url, .. } => {
                 let address =
                     if link_type == LinkType::Email { &format!("mailto:{url}") } else { &*url };
-                let address = live_address(address).filter(|_| self.links.is_empty());
-                self.links.push(Link { url, is_live: address.is_some(), words: String::new() });
+                let address = if self.links.is_empty() { live_address(address) } else { None };
+                self.links.push(OpenLink { url, is_live: address.is_some(), words: String::new() });
                 let Some(address) = address else { return };
                 link(address)
             }
@@ -163,8 +163,8 @@ impl<'a> Filter<'a> {
                 tag
             }
             TagEnd::Link | TagEnd::Image => match self.links.pop() {
-                Some(Link { is_live: true, .. }) => tag,
-                Some(Link { url, words, .. }) => {
+                Some(OpenLink { is_live: true, .. }) => tag,
+                Some(OpenLink { url, words, .. }) => {
                     return self.text(link_suffix(&words, without_data(&url)).into());
                 }
                 None => return,

@@ -8,9 +8,9 @@ use toolfold_core::{
     internal::{Digest, Report, Scope},
 };
 
-use super::{Format, Masker};
+use super::{ExportFormat, Masker};
 
-const FORMATS: [Format; 3] = [Format::Markdown, Format::Html, Format::Json];
+const FORMATS: [ExportFormat; 3] = [ExportFormat::Markdown, ExportFormat::Html, ExportFormat::Json];
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -35,7 +35,7 @@ fn report(events: &[Event]) -> Report {
     digest.finish().unwrap()
 }
 
-fn export(format: Format, events: &[Event]) -> String {
+fn export(format: ExportFormat, events: &[Event]) -> String {
     let (report, mut out) = (report(events), Vec::new());
     super::write(format, &report, &mut Masker::new("", &report.directory), &mut out).unwrap();
     String::from_utf8(out).unwrap()
@@ -93,7 +93,7 @@ fn shell(id: &str, command: &str, output: &str) -> Call {
     Call::new(id).name("Shell").subject(command).status(Status::Succeeded).output(output)
 }
 
-/// `text` in every anchor that an agent can fill. A number before it tells which.
+/// `text` in every place that an agent can fill. A number before it tells which.
 fn everywhere(text: &str) -> Vec<Event> {
     let at = |number: usize| format!("@{number}{text}.");
     let edit = Call::new("e").name("Edit").status(Status::Succeeded);
@@ -130,8 +130,8 @@ proptest! {
     fn foreign_text_is_still_text_when_a_document_is_parsed_back(text in foreign_text()) {
         let events = everywhere(&text);
         let pages = [
-            (as_on_github(&export(Format::Markdown, &events)), "blockquote p"),
-            (export(Format::Html, &events), "html body main section div div pre"),
+            (as_on_github(&export(ExportFormat::Markdown, &events)), "blockquote p"),
+            (export(ExportFormat::Html, &events), "html body main section div div pre"),
         ];
         for (page, place_of_prompt) in pages {
             prop_assert!(!page.contains(|c: char| c.is_control() && c != '\n'));
@@ -159,13 +159,13 @@ proptest! {
             let message = all.rsplit("Turn1").next().and_then(|rest| rest.split("Lastwords").next());
             message.map(|message| message.replace(['*', '~'], ""))
         };
-        let markdown = export(Format::Markdown, &events);
-        prop_assert_eq!(words(&as_on_github(&markdown)), words(&export(Format::Html, &events)), "{}", markdown);
+        let markdown = export(ExportFormat::Markdown, &events);
+        prop_assert_eq!(words(&as_on_github(&markdown)), words(&export(ExportFormat::Html, &events)), "{}", markdown);
     }
 
     #[test]
     fn foreign_text_comes_back_from_json_as_it_was(text in foreign_text()) {
-        let json = export(Format::Json, &everywhere(&text));
+        let json = export(ExportFormat::Json, &everywhere(&text));
         let lines: Vec<Value> = json.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         for (field, number) in [("text", 0), ("subject", 1), ("result", 2), ("result", 4), ("text", 6)] {
             prop_assert!(lines.iter().any(|line| line[field] == format!("@{number}{text}.")), "{json}");
@@ -178,11 +178,11 @@ fn no_run_of_backticks_and_no_depth_of_lists_lets_a_text_out_of_its_fence() {
     let image = "\n\n<img src=x>\n\n";
     let runs = ["`".repeat(300), format!("{}\n{}", "`".repeat(300), "~".repeat(300))];
     for run in runs {
-        let markdown = export(Format::Markdown, &[shell("s", "ls", &(run + image)).into()]);
+        let markdown = export(ExportFormat::Markdown, &[shell("s", "ls", &(run + image)).into()]);
         assert!(texts(&as_on_github(&markdown)).iter().any(|(_, text)| text.contains("<img")));
     }
     let deep = format!("{}```\n{}<img src=x>", "- ".repeat(120), "  ".repeat(120));
-    let markdown = export(Format::Markdown, &[Event::Text(deep)]);
+    let markdown = export(ExportFormat::Markdown, &[Event::Text(deep)]);
     assert!(texts(&as_on_github(&markdown)).iter().any(|(_, text)| text.contains("<img")));
 }
 
@@ -212,12 +212,12 @@ fn what_was_only_read_is_in_no_document_however_its_call_ended() {
         Event::Within("a".to_owned(), Box::new(read("inner").status(Status::Succeeded).into())),
         agent.status(Status::Succeeded).into(),
     ];
-    for format in [Format::Markdown, Format::Html] {
+    for format in [ExportFormat::Markdown, ExportFormat::Html] {
         let document = export(format, &events);
         assert!(!document.contains("PRIVATE"), "{document}");
         assert!(document.contains("cat: b: No such file") && document.contains("1 line left out"));
     }
-    assert!(export(Format::Json, &events).contains("PRIVATE"));
+    assert!(export(ExportFormat::Json, &events).contains("PRIVATE"));
 }
 
 #[test]
@@ -251,7 +251,7 @@ fn has_diff_or_subject(event: &Event) -> bool {
 
 #[test]
 fn every_link_within_the_page_leads_to_one_element() {
-    let page = export(Format::Html, &everywhere("text"));
+    let page = export(ExportFormat::Html, &everywhere("text"));
     let links: Vec<_> =
         page.split("href=\"#").skip(1).filter_map(|rest| rest.split('"').next()).collect();
     for wanted in ["turn-1", "file-1", "call-", "block-", "changes"] {
@@ -267,7 +267,7 @@ fn the_page_keeps_colours_and_marks_the_words_that_changed() {
     let edit = Call::new("e").name("Edit").status(Status::Succeeded);
     let edit = edit.diff(Diff::between("a.py", "return a // 10\n", "return a // 100\n"));
     let output = "\x1b[1;31mno\x1b[0m \x1b[38;5;208mmaybe\x1b[0m \x1b[42myes";
-    let page = export(Format::Html, &[edit.into(), shell("s", "test", output).into()]);
+    let page = export(ExportFormat::Html, &[edit.into(), shell("s", "test", output).into()]);
     for part in [
         r#"<ins data-n="1"><span class="c5">return</span> a // <mark>100</mark></ins>"#,
         r#"<b class="c1">no</b> <span class="own" style="--fg:#ff8700">maybe</span>"#,

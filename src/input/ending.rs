@@ -1,6 +1,6 @@
 //! How a run has ended, for `print --check`. Only its last turn counts.
 
-use toolfold_core::{Event, Status, internal::export::is_by_user};
+use toolfold_core::{Event, Status};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Ending {
@@ -27,7 +27,7 @@ impl Ending {
                 let is_open =
                     matches!(call.status(), Status::Pending | Status::Waiting | Status::Running);
                 match now {
-                    _ if is_by_user(call) => return,
+                    _ if call.is_by_user() => return,
                     Self::Working(Some(id)) if id == call.id() && !is_open => Self::Working(None),
                     _ if call.name().is_none() => return,
                     _ if is_open => Self::Working(Some(call.id().to_owned())),

@@ -48,18 +48,18 @@ pub fn defused(row: &Row) -> Cow<'_, Row> {
 }
 
 /// Standard output for a document, which must be written in whole lines.
-pub struct Document {
+pub struct GuardedStdout {
     /// How it spells `:` and `[`, if the runner may be reading.
     escapes: Option<[&'static str; 2]>,
 }
 
-impl Document {
+impl GuardedStdout {
     pub fn new(escapes: [&'static str; 2]) -> Self {
         Self { escapes: may_read_stdout().then_some(escapes) }
     }
 }
 
-impl Write for Document {
+impl Write for GuardedStdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Some([colon, bracket]) = self.escapes else {
             return io::stdout().write_all(bytes).map(|()| bytes.len());

@@ -22,7 +22,7 @@ use crate::{
     threads::{self, Chunk},
 };
 
-enum Message {
+enum Wakeup {
     Input(Chunk),
     Signal(Signal),
 }
@@ -33,8 +33,8 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
     let name = source.name;
     let (sender, messages) = mpsc::sync_channel(4);
     let signals = sender.clone();
-    platform::on_signals(move |signal| drop(signals.send(Message::Signal(signal))))?;
-    threads::spawn_chunk_reader(source.bytes, sender, Message::Input);
+    platform::on_signals(move |signal| drop(signals.send(Wakeup::Signal(signal))))?;
+    threads::spawn_chunk_reader(source.bytes, sender, Wakeup::Input);
 
     let _guard = Guard::enter(Mode::Watching)?;
     let (mut screen, mut renderer) =
@@ -52,18 +52,18 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
         feed.sink.set_time(start.elapsed());
         let (mut end, mut fault) = (None, None);
         match message {
-            Ok(Message::Input(Chunk::Bytes(bytes))) => end = feed.push(&bytes).err().map(Err),
-            Ok(Message::Input(Chunk::End(read))) => {
+            Ok(Wakeup::Input(Chunk::Bytes(bytes))) => end = feed.push(&bytes).err().map(Err),
+            Ok(Wakeup::Input(Chunk::End(read))) => {
                 let read = read.with_context(|| format!("cannot read {name}"));
                 end = Some(read.and(feed.finish()).map(|()| ExitCode::SUCCESS));
                 fault = feed.fault();
             }
-            Ok(Message::Signal(Signal::Resize)) => screen.invalidate(),
-            Ok(Message::Signal(Signal::Suspend)) => {
+            Ok(Wakeup::Signal(Signal::Resize)) => screen.invalidate(),
+            Ok(Wakeup::Signal(Signal::Suspend)) => {
                 screen.clear()?;
                 terminal::lend(platform::suspend)?;
             }
-            Ok(Message::Signal(signal)) => {
+            Ok(Wakeup::Signal(signal)) => {
                 feed.sink.apply(Event::Interrupted);
                 let _ = feed.finish();
                 let code =

@@ -1,15 +1,22 @@
 //! Which conversations edited a file.
 
 use std::{
+    io::Read,
     ops::ControlFlow,
     path::{Component, Path, PathBuf},
 };
 
-use toolfold_agents::internal::saved::{Filter, Located, Saved, locate};
-use toolfold_core::{Block, CallView, Category, Status};
+use toolfold_agents::internal::{
+    input::Backing,
+    saved::{Filter, Located, Saved, locate},
+};
+use toolfold_core::{
+    Event,
+    internal::{Digest, Scope},
+};
 
-use super::{decode, in_order, query::Query, scan::Scan};
-use crate::error::Result;
+use super::{in_order, query::Query, scan::Scan};
+use crate::{error::Result, input::Feed};
 
 /// `file` is absolute. It may be a directory, and then any file under it counts.
 pub fn find(filter: &Filter, file: &Path) -> Result<Vec<Saved>> {
@@ -19,19 +26,14 @@ pub fn find(filter: &Filter, file: &Path) -> Result<Vec<Saved>> {
     let edited = |log: &Located| {
         let saved = scan.may_match(log, &|| true).then(|| log.describe(filter))??;
         let directory = saved.directory.as_deref().unwrap_or(Path::new(""));
-        let is_the_file = |path: &str| {
-            let path = normal(&directory.join(path));
+        let is_the_file = |path: PathBuf| {
             // A worktree's file stands for the repository's.
             let inside = path.strip_prefix(directory).ok();
             let twin = inside.map(|inside| log.repository(directory).join(inside));
             path.starts_with(&file) || twin.is_some_and(|twin| twin.starts_with(&file))
         };
-        let mut is_edited = false;
-        decode(log.open().ok()?, &log.path, |_, block| {
-            is_edited = edits(block, &is_the_file);
-            !is_edited
-        });
-        is_edited.then_some(saved)
+        let paths = edited_paths(log.open().ok()?, &log.path, directory);
+        paths.into_iter().any(is_the_file).then_some(saved)
     };
     let mut found = Vec::new();
     in_order(&locate(filter), edited, |saved| {
@@ -41,18 +43,16 @@ pub fn find(filter: &Filter, file: &Path) -> Result<Vec<Saved>> {
     Ok(found)
 }
 
-fn edits(block: &Block, is_the_file: &dyn Fn(&str) -> bool) -> bool {
-    let by_call = |call: CallView| {
-        let is_edit = matches!(call.category(), Category::Edit | Category::Write);
-        // A command's diffs are what it did, even if it then failed.
-        let has_happened = call.status() == Status::Succeeded
-            || (call.category() == Category::Command && call.status() == Status::Failed);
-        let diffs = call.diffs().iter().flat_map(|diff| [Some(diff.path()), diff.new_path()]);
-        let mut paths = diffs.flatten().chain(call.targets().filter(|_| is_edit));
-        (has_happened && paths.any(is_the_file))
-            || call.subagent().iter().any(|block| edits(block, is_the_file))
-    };
-    block.group().is_some_and(|group| group.calls().any(by_call))
+/// Every file that the summary counts, and those whose edits were taken back. Of a damaged log, it
+/// gives what can be read.
+pub fn edited_paths(bytes: impl Read, log: &Path, directory: &Path) -> Vec<PathBuf> {
+    let mut feed = Feed::new("", Some(log), Backing::Memory, Digest::new(Scope::Whole));
+    feed.sink.apply(Event::Directory(directory.to_string_lossy().into_owned()));
+    let _ = feed.read(bytes, |_| Ok(ControlFlow::Continue(())));
+    let report = feed.sink.finish().unwrap_or_default();
+    let changed = report.files.iter().flat_map(|file| [file.first_path(), &file.path]);
+    let paths = changed.chain(report.restored.iter().map(String::as_str));
+    paths.map(|path| normal(&Path::new(&report.directory).join(path))).collect()
 }
 
 /// Without `.` and `..`. The file need not exist any more, so the disk is not asked.

@@ -2,7 +2,7 @@
 
 use toolfold_core::{Color, Row, Style};
 
-use super::{hit::Hit, passage::Kind};
+use super::{hit::Hit, passage::PassageKind};
 use crate::output::look::Look;
 
 const KIND_CELLS: usize = 7;
@@ -18,9 +18,11 @@ pub fn row(hit: &Hit, look: &Look, width: usize) -> Row {
         (hit.kind.word(), Style::DIM)
     };
     let mut row = Row::styled(&format!("  {kind:<KIND_CELLS$}  "), style);
-    let is_result = matches!(hit.kind, Kind::Output | Kind::Edit | Kind::Read);
+    let is_result = matches!(hit.kind, PassageKind::Output | PassageKind::Edit | PassageKind::Read);
     let call = hit.call.as_ref().filter(|call| is_result && !call.contains(hit.line.trim()));
-    if let Some(call) = call.filter(|_| width >= LEAST_WIDTH_FOR_CALL) {
+    if width >= LEAST_WIDTH_FOR_CALL
+        && let Some(call) = call
+    {
         row.append(&fit(Row::styled(call, Style::DIM), width / 4));
         row.push(": ", Style::DIM);
     }

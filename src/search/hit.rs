@@ -5,7 +5,7 @@ use std::ops::Range;
 use toolfold_core::Block;
 
 use super::{
-    passage::{self, Kind},
+    passage::{self, PassageKind},
     query::Query,
 };
 
@@ -16,7 +16,7 @@ const CONTEXT: usize = 200;
 pub struct Hit {
     /// The index among the conversation's blocks.
     pub block: usize,
-    pub kind: Kind,
+    pub kind: PassageKind,
     pub is_failure: bool,
     pub is_in_subagent: bool,
     /// The start of what its call is about.
@@ -36,8 +36,8 @@ impl Hit {
 
 /// Adds one hit for each matching line, until there are `most`.
 pub fn collect(block: &Block, index: usize, query: &Query, most: usize, hits: &mut Vec<Hit>) {
-    passage::walk(block, false, &mut |place, text| {
-        if !query.parts.is_empty() && !query.parts.iter().any(|part| place.is_in(*part)) {
+    passage::walk(block, false, &mut |passage, text| {
+        if !query.parts.is_empty() && !query.parts.iter().any(|part| passage.is_in(*part)) {
             return;
         }
         let mut from = 0;
@@ -52,13 +52,13 @@ pub fn collect(block: &Block, index: usize, query: &Query, most: usize, hits: &m
             let until = text.floor_char_boundary(found.end().min(end).min(at + 5 * CONTEXT));
             let first = start.max(text.floor_char_boundary(at.saturating_sub(CONTEXT)));
             let last = end.min(text.floor_char_boundary(until + CONTEXT));
-            let about = place.call.and_then(|call| call.subject().or(call.targets().next()));
+            let about = passage.call.and_then(|call| call.subject().or(call.targets().next()));
             let about = about.and_then(|about| about.lines().next());
             hits.push(Hit {
                 block: index,
-                kind: place.kind,
-                is_failure: place.is_failure(),
-                is_in_subagent: place.is_in_subagent,
+                kind: passage.kind,
+                is_failure: passage.is_failure(),
+                is_in_subagent: passage.is_in_subagent,
                 call: about.map(|about| about[..about.floor_char_boundary(CONTEXT)].to_owned()),
                 line: text[first..last].to_owned(),
                 range: at - first..until - first,

@@ -1,17 +1,14 @@
 //! The texts of a block that a search looks at, each with what it is.
 
 use clap::ValueEnum;
-use toolfold_core::{
-    Block, BlockKind, CallResult, CallView, Category, Status,
-    internal::{listed_arguments, shown_result},
-};
+use toolfold_core::{Block, BlockKind, CallResult, CallView, Category, Status};
 
 /// The name that every agent's shell tool is drawn with.
 const SHELL: &str = "Shell";
 
 /// What `--in` chooses from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Part {
+pub enum SearchScope {
     Prompts,
     Answers,
     Thoughts,
@@ -23,7 +20,7 @@ pub enum Part {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PassageKind {
     Prompt,
     Answer,
     Thought,
@@ -38,7 +35,7 @@ pub enum Kind {
     Read,
 }
 
-impl Kind {
+impl PassageKind {
     pub fn word(self) -> &'static str {
         match self {
             Self::Prompt => "prompt",
@@ -57,50 +54,53 @@ impl Kind {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub kind: Kind,
+pub struct Passage<'a> {
+    pub kind: PassageKind,
     pub call: Option<CallView<'a>>,
     pub is_in_subagent: bool,
 }
 
-impl Place<'_> {
+impl Passage<'_> {
     pub fn is_failure(&self) -> bool {
-        self.kind == Kind::Error || self.call.is_some_and(|call| call.status() == Status::Failed)
+        self.kind == PassageKind::Error
+            || self.call.is_some_and(|call| call.status() == Status::Failed)
     }
 
-    pub fn is_in(&self, part: Part) -> bool {
+    pub fn is_in(&self, part: SearchScope) -> bool {
         match part {
-            Part::Prompts => self.kind == Kind::Prompt,
-            Part::Answers => self.kind == Kind::Answer,
-            Part::Thoughts => self.kind == Kind::Thought,
-            Part::Commands => self.kind == Kind::Command,
-            Part::Output => self.kind == Kind::Output,
-            Part::Edits => self.kind == Kind::Edit,
-            Part::Reads => self.kind == Kind::Read,
-            Part::Failures => self.is_failure(),
+            SearchScope::Prompts => self.kind == PassageKind::Prompt,
+            SearchScope::Answers => self.kind == PassageKind::Answer,
+            SearchScope::Thoughts => self.kind == PassageKind::Thought,
+            SearchScope::Commands => self.kind == PassageKind::Command,
+            SearchScope::Output => self.kind == PassageKind::Output,
+            SearchScope::Edits => self.kind == PassageKind::Edit,
+            SearchScope::Reads => self.kind == PassageKind::Read,
+            SearchScope::Failures => self.is_failure(),
         }
     }
 }
 
-type Visit<'v> = &'v mut dyn FnMut(Place, &str);
+type Visit<'v> = &'v mut dyn FnMut(Passage, &str);
 
 /// Gives `visit` the block's texts, in the order in which they are drawn.
 pub fn walk(block: &Block, is_in_subagent: bool, visit: Visit) {
     let kind = match block.kind() {
         // A subagent's prompt is not the user's.
-        BlockKind::Prompt | BlockKind::Interjection if is_in_subagent => Kind::Call,
-        BlockKind::Prompt | BlockKind::Interjection => Kind::Prompt,
-        BlockKind::Prose => Kind::Answer,
-        BlockKind::Thought => Kind::Thought,
-        BlockKind::Plan => Kind::Plan,
-        BlockKind::Error => Kind::Error,
+        BlockKind::Prompt | BlockKind::Interjection if is_in_subagent => PassageKind::Call,
+        BlockKind::Prompt | BlockKind::Interjection => PassageKind::Prompt,
+        BlockKind::Prose => PassageKind::Answer,
+        BlockKind::Thought => PassageKind::Thought,
+        BlockKind::Plan => PassageKind::Plan,
+        BlockKind::Error => PassageKind::Error,
         BlockKind::Recap => return,
-        _ => Kind::Notice,
+        _ => PassageKind::Notice,
     };
-    let place = Place { kind, call: None, is_in_subagent };
-    let Some(group) = block.group() else { return visit(place, &block.text()) };
-    group.thoughts().for_each(|text| visit(Place { kind: Kind::Thought, ..place }, text));
-    group.labels().for_each(|text| visit(place, text));
+    let passage = Passage { kind, call: None, is_in_subagent };
+    let Some(group) = block.group() else { return visit(passage, &block.text()) };
+    group
+        .thoughts()
+        .for_each(|text| visit(Passage { kind: PassageKind::Thought, ..passage }, text));
+    group.labels().for_each(|text| visit(passage, text));
     group.calls().for_each(|call| walk_call(call, is_in_subagent, visit));
 }
 
@@ -112,39 +112,47 @@ fn without_key(line: &str) -> &str {
 }
 
 fn walk_call(call: CallView, is_in_subagent: bool, visit: Visit) {
-    let place = |kind| Place { kind, call: Some(call), is_in_subagent };
+    let passage = |kind| Passage { kind, call: Some(call), is_in_subagent };
     let (about, result) = match call.category() {
-        Category::Read | Category::Search | Category::List => (Kind::Read, Kind::Read),
-        Category::Edit | Category::Write => (Kind::Edit, Kind::Output),
-        Category::Command => (Kind::Command, Kind::Output),
-        _ => (Kind::Call, Kind::Output),
+        Category::Read | Category::Search | Category::List => {
+            (PassageKind::Read, PassageKind::Read)
+        }
+        Category::Edit | Category::Write => (PassageKind::Edit, PassageKind::Output),
+        Category::Command => (PassageKind::Command, PassageKind::Output),
+        _ => (PassageKind::Call, PassageKind::Output),
     };
     // A command that only reads is still a command.
     let is_shell = call.name() == Some(SHELL);
     let subject = call.subject().unwrap_or_default();
-    visit(place(if is_shell { Kind::Command } else { about }), subject);
+    visit(passage(if is_shell { PassageKind::Command } else { about }), subject);
     let is_news = |path: &&str| !subject.contains(path);
     let changed =
         call.diffs().iter().flat_map(|diff| [Some(diff.path()), diff.new_path()]).flatten();
-    let targets = call.targets().filter(|_| call.diffs().is_empty());
-    targets.filter(is_news).for_each(|target| visit(place(about), target));
-    changed.filter(is_news).for_each(|path| visit(place(Kind::Edit), path));
-    for text in call.diffs().iter().filter_map(|diff| diff.text()) {
-        visit(place(Kind::Edit), &text);
+    if call.diffs().is_empty() {
+        call.targets().filter(is_news).for_each(|target| visit(passage(about), target));
     }
-    if let Some(arguments) = (about == Kind::Call).then(|| listed_arguments(call)).flatten() {
+    changed.filter(is_news).for_each(|path| visit(passage(PassageKind::Edit), path));
+    for text in call.diffs().iter().filter_map(|diff| diff.text()) {
+        visit(passage(PassageKind::Edit), &text);
+    }
+    if about == PassageKind::Call
+        && let Some(arguments) = call.arguments()
+    {
         arguments
             .lines()
             .map(without_key)
             .filter(is_news)
-            .for_each(|value| visit(place(about), value));
+            .for_each(|value| visit(passage(about), value));
     }
     call.subagent().iter().for_each(|block| walk(block, true, visit));
-    let only_confirms = about == Kind::Edit && call.status() == Status::Succeeded;
-    match call.result().filter(|_| !only_confirms) {
-        Some(CallResult::Output(_)) => visit(place(result), &shown_result(call)),
-        Some(CallResult::Answer(text)) => visit(place(Kind::Answer), &text),
-        Some(CallResult::Plan(_)) => visit(place(Kind::Plan), &shown_result(call)),
+    // The result of an edit that went well only confirms it.
+    if about == PassageKind::Edit && call.status() == Status::Succeeded {
+        return;
+    }
+    match call.result() {
+        Some(CallResult::Output(_)) => visit(passage(result), &call.result_text()),
+        Some(CallResult::Answer(text)) => visit(passage(PassageKind::Answer), &text),
+        Some(CallResult::Plan(_)) => visit(passage(PassageKind::Plan), &call.result_text()),
         _ => {}
     }
 }

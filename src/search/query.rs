@@ -2,19 +2,19 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::passage::Part;
+use super::passage::SearchScope;
 use crate::error::{Error, Result};
 
 #[derive(Clone)]
 pub struct Query {
     pattern: Regex,
     /// Empty for all.
-    pub parts: Vec<Part>,
+    pub parts: Vec<SearchScope>,
 }
 
 impl Query {
     /// Case counts only if `text` has a capital letter.
-    pub fn new(text: &str, is_regex: bool, parts: &[Part]) -> Result<Self> {
+    pub fn new(text: &str, is_regex: bool, parts: &[SearchScope]) -> Result<Self> {
         let pattern = if is_regex { text.to_owned() } else { regex::escape(text) };
         let pattern = RegexBuilder::new(&pattern)
             .case_insensitive(!has_capital(&pattern))

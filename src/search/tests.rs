@@ -4,7 +4,7 @@ use toolfold_agents::internal::input::CHUNK;
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use serde_json::json;
 
-use super::{passage::Kind, *};
+use super::{passage::PassageKind, *};
 
 fn found(bytes: &[u8], text: &str, is_regex: bool) -> (bool, usize) {
     let query = Query::new(text, is_regex, &[]).unwrap();
@@ -47,7 +47,10 @@ static LOGS: LazyLock<Vec<(Vec<u8>, Vec<String>)>> = LazyLock::new(|| {
         decode(&*bytes, Path::new("/nowhere/log"), |_, block| {
             passage::walk(block, false, &mut |place, text| {
                 // These are in part toolfold's own words, which no log holds.
-                if !matches!(place.kind, Kind::Notice | Kind::Error | Kind::Plan) {
+                if !matches!(
+                    place.kind,
+                    PassageKind::Notice | PassageKind::Error | PassageKind::Plan
+                ) {
                     lines.extend(text.lines().filter(|line| !line.is_empty()).map(str::to_owned));
                 }
             });

@@ -2,16 +2,15 @@
 //!
 //! Whatever is not understood stays a command. This decides drawing only, never approval.
 
-mod complaints;
 mod git;
 mod powershell;
 mod programs;
 mod words;
 mod wrapper;
 
-use toolfold_core::Category;
+use toolfold_core::{Category, internal::has_complaint};
 
-use self::programs::Role;
+use self::programs::ProgramRole;
 pub use self::{words::Syntax, wrapper::Script};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +38,7 @@ impl Reading {
 
     /// Whether one of its programs, or the shell, complains in `output`: text, or JSON as written.
     pub fn has_complaint(&self, output: &str) -> bool {
-        !self.programs.is_empty() && complaints::has_complaint(output, &self.programs)
+        !self.programs.is_empty() && has_complaint(output, &self.programs)
     }
 }
 
@@ -56,7 +55,7 @@ pub fn recognise(command: &str, syntax: Syntax) -> Option<Reading> {
             return None;
         }
         let role = if syntax == Syntax::PowerShell { powershell::role } else { programs::role };
-        if let Role::Gathers(own, found) = role(program, arguments, simple.is_piped_into)?
+        if let ProgramRole::Gathers(own, found) = role(program, arguments, simple.is_piped_into)?
             && *category.get_or_insert(own) == own
         {
             let is_path = matches!(own, Category::Read | Category::List);

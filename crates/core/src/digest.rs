@@ -51,7 +51,7 @@ pub struct Digest {
     /// The index of the present turn's first block.
     first_block: usize,
     has_prompts: bool,
-    about: About,
+    about: Metadata,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +65,7 @@ enum TurnState {
 
 /// What holds until the agent says otherwise.
 #[derive(Debug, Default)]
-struct About {
+struct Metadata {
     agent: Option<String>,
     title: Option<String>,
     model: Option<String>,

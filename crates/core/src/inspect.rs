@@ -2,14 +2,21 @@
 //!
 //! [`Call`]'s setters own the plain names, so its getters are on a borrowed [`CallView`].
 
-pub(crate) mod facts;
 pub(crate) mod source;
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use crate::{
-    Block, Call, Category, Diff, Status, Step,
-    model::{block::Content, call::Reply, counts::Counts},
+    Block, Body, Call, Category, Diff, Status, Step,
+    model::{
+        block::Content,
+        call::{Reply, Timing},
+        counts::Counts,
+    },
     rules::{
         fold::{self, Arrangement},
         summary::{Phrases, Tense},
@@ -189,6 +196,39 @@ impl<'a> CallView<'a> {
         self.0.request.targets.iter().map(String::as_str)
     }
 
+    /// All the arguments as readable text. Fetches them if they are lazy.
+    pub fn arguments(self) -> Option<Cow<'a, str>> {
+        self.0.request.arguments.as_ref().map(Body::text)
+    }
+
+    /// Whether the user started the call.
+    pub fn is_by_user(self) -> bool {
+        self.0.request.by_user
+    }
+
+    /// When the call began, if the input has [time stamps](crate::Event::Time).
+    pub fn started_at(self) -> Option<SystemTime> {
+        self.0.times.stamp
+    }
+
+    /// How long the call ran, if it has ended and that is known.
+    pub fn duration(self) -> Option<Duration> {
+        self.0.times.duration.filter(|time| self.started_at().is_some() || !time.is_zero())
+    }
+
+    /// Whether this is the late result of a call that stands in an earlier block.
+    pub fn is_continuation(self) -> bool {
+        self.0.context.timing == Timing::Late
+    }
+
+    /// The result as plain text: without colours, and with progress bars resolved. It is empty for
+    /// an image. Fetches a lazy result, even a hidden one.
+    pub fn result_text(self) -> String {
+        let mut text = String::new();
+        source::of_reply(self.0, &mut text);
+        text
+    }
+
     /// What the call gave back, apart from its diffs. Fetches a lazy result, even a hidden one.
     pub fn result(self) -> Option<CallResult<'a>> {
         Some(match self.0.outcome.reply.as_ref()? {
@@ -228,16 +268,4 @@ pub enum CallResult<'a> {
     Image(&'a str),
     /// A whole to-do list.
     Plan(&'a [Step]),
-}
-
-/// A call's output or plan as the viewer shows it, without colours and progress bars.
-pub fn shown_result(call: CallView) -> String {
-    let mut text = String::new();
-    source::of_reply(call.0, &mut text);
-    text
-}
-
-/// A call's arguments as the viewer lists them.
-pub fn listed_arguments(call: CallView<'_>) -> Option<Cow<'_, str>> {
-    call.0.request.arguments.as_ref().map(|arguments| arguments.text())
 }

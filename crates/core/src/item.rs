@@ -16,9 +16,9 @@ use crate::{
     },
     render::{
         self,
-        diff::Page,
+        diff::DiffPage,
         markdown, output,
-        piece::{Part, Piece, RESULT_INDENT},
+        piece::{Piece, PieceKind, RESULT_INDENT},
         plan,
     },
     text::{escape, terminal},
@@ -46,7 +46,7 @@ const PAGE_BYTES: usize = 32 * 1024;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Item {
-    shown: Shown,
+    shown: ItemContent,
     /// Narrower than the screen by `indent`.
     layout: Layout,
     indent: usize,
@@ -54,12 +54,12 @@ pub struct Item {
 }
 
 #[derive(Clone, Debug)]
-enum Shown {
-    Part(Part),
+enum ItemContent {
+    PieceKind(PieceKind),
     Block(Content),
     CutPrompt(Content),
     /// The first rows of something that is open.
-    Opened(Part),
+    Opened(PieceKind),
     /// A page of output, with the style in force at its start, or of arguments, which have none.
     Text(Arc<String>, Range<usize>, Option<Style>),
     Diff(Arc<DiffLines>, String, Range<usize>),
@@ -76,9 +76,11 @@ impl Layout {
 fn of_block(layout: &Layout, block: &Block, indent: usize) -> Vec<Item> {
     let level = Level { layout, indent };
     let item = |piece: Piece| match piece.part {
-        Part::Block => level.drawn(Shown::Block(block.content.clone()), piece.rows),
-        Part::CutPrompt => level.drawn(Shown::CutPrompt(block.content.clone()), piece.rows),
-        part => level.drawn(Shown::Part(part), piece.rows),
+        PieceKind::Block => level.drawn(ItemContent::Block(block.content.clone()), piece.rows),
+        PieceKind::CutPrompt => {
+            level.drawn(ItemContent::CutPrompt(block.content.clone()), piece.rows)
+        }
+        part => level.drawn(ItemContent::PieceKind(part), piece.rows),
     };
     render::block::pieces(layout, block).into_iter().map(item).collect()
 }
@@ -89,17 +91,20 @@ impl Item {
         self.rows.get_or_init(|| {
             let (layout, mut rows) = (&self.layout, Vec::new());
             match &self.shown {
-                Shown::Text(text, bytes, Some(style)) => {
+                ItemContent::Text(text, bytes, Some(style)) => {
                     output::page(layout, &text[bytes.clone()], *style, RESULT_INDENT, &mut rows);
                 }
-                Shown::Text(text, bytes, None) => {
+                ItemContent::Text(text, bytes, None) => {
                     rows = output::source(layout, &text[bytes.clone()], Style::DIM, RESULT_INDENT);
                 }
-                Shown::Diff(lines, path, range) => {
-                    let page = Page { lines, path, range: range.clone() };
+                ItemContent::Diff(lines, path, range) => {
+                    let page = DiffPage { lines, path, range: range.clone() };
                     page.draw(layout, RESULT_INDENT, None, &mut rows);
                 }
-                Shown::Part(_) | Shown::Block(_) | Shown::CutPrompt(_) | Shown::Opened(_) => {}
+                ItemContent::PieceKind(_)
+                | ItemContent::Block(_)
+                | ItemContent::CutPrompt(_)
+                | ItemContent::Opened(_) => {}
             }
             indented(rows, self.indent)
         })
@@ -109,9 +114,10 @@ impl Item {
     pub fn can_open(&self) -> bool {
         matches!(
             self.shown,
-            Shown::Part(Part::Thought(_) | Part::Count(_) | Part::Call(_))
-                | Shown::Block(Content::Plan(_))
-                | Shown::CutPrompt(_)
+            ItemContent::PieceKind(
+                PieceKind::Thought(_) | PieceKind::Count(_) | PieceKind::Call(_)
+            ) | ItemContent::Block(Content::Plan(_))
+                | ItemContent::CutPrompt(_)
         )
     }
 
@@ -122,35 +128,39 @@ impl Item {
     pub fn open(&self) -> Vec<Self> {
         let level = Level { layout: &self.layout, indent: self.indent };
         let same_heading =
-            |part: &Part| Self { shown: Shown::Opened(part.clone()), ..self.clone() };
+            |part: &PieceKind| Self { shown: ItemContent::Opened(part.clone()), ..self.clone() };
         match &self.shown {
-            Shown::Part(part @ Part::Count(calls)) => {
+            ItemContent::PieceKind(part @ PieceKind::Count(calls)) => {
                 let (layout, indent) = level.inner(2);
                 let pieces = render::group::singles(&layout, calls, layout.max_rows);
                 let inner = Level { layout: &layout, indent };
                 let calls = pieces
                     .into_iter()
-                    .map(|piece| inner.drawn(Shown::Part(piece.part), piece.rows));
+                    .map(|piece| inner.drawn(ItemContent::PieceKind(piece.part), piece.rows));
                 std::iter::once(same_heading(part)).chain(calls).collect()
             }
-            Shown::Part(part @ Part::Thought(text)) => {
+            ItemContent::PieceKind(part @ PieceKind::Thought(text)) => {
                 let title =
                     Row::styled(&format!("{} Thinking", self.layout.glyphs.thought), Style::DIM);
                 let dim = |row: &Row| row.restyled(&[], |style, _| style.and(Style::DIM));
                 let rows = markdown::rows(&self.layout, text, 2).iter().map(dim).collect();
                 let heading =
-                    level.drawn(Shown::Opened(part.clone()), vec![self.layout.fit(title)]);
-                vec![heading, level.drawn(Shown::Block(Content::Prose(text.clone())), rows)]
+                    level.drawn(ItemContent::Opened(part.clone()), vec![self.layout.fit(title)]);
+                vec![heading, level.drawn(ItemContent::Block(Content::Prose(text.clone())), rows)]
             }
-            Shown::Part(Part::Call(call)) => level.call(call),
-            Shown::Block(Content::Plan(steps)) => {
-                let heading =
-                    level.drawn(Shown::Opened(Part::Plain), vec![plan::title(&self.layout, steps)]);
+            ItemContent::PieceKind(PieceKind::Call(call)) => level.call(call),
+            ItemContent::Block(Content::Plan(steps)) => {
+                let heading = level.drawn(
+                    ItemContent::Opened(PieceKind::Plain),
+                    vec![plan::title(&self.layout, steps)],
+                );
                 vec![heading, level.checklist(steps)]
             }
-            Shown::CutPrompt(content @ (Content::Prompt(text) | Content::Interjection(text))) => {
+            ItemContent::CutPrompt(
+                content @ (Content::Prompt(text) | Content::Interjection(text)),
+            ) => {
                 let whole = render::message::prompt(&self.layout.clone().max_rows(0), text);
-                vec![level.drawn(Shown::Block(content.clone()), whole.rows)]
+                vec![level.drawn(ItemContent::Block(content.clone()), whole.rows)]
             }
             _ => Vec::new(),
         }
@@ -159,10 +169,14 @@ impl Item {
     /// Whether the item is such a landmark, or has one folded inside.
     pub fn has(&self, landmark: Landmark) -> bool {
         match &self.shown {
-            Shown::Part(Part::Call(call)) => landmark.is_in(call),
-            Shown::Opened(Part::Call(call)) => landmark.is(call),
-            Shown::Part(Part::Count(calls)) => calls.iter().any(|call| landmark.is_in(call)),
-            Shown::Block(content) | Shown::CutPrompt(content) => landmark.is_in_block(content),
+            ItemContent::PieceKind(PieceKind::Call(call)) => landmark.is_in(call),
+            ItemContent::Opened(PieceKind::Call(call)) => landmark.is(call),
+            ItemContent::PieceKind(PieceKind::Count(calls)) => {
+                calls.iter().any(|call| landmark.is_in(call))
+            }
+            ItemContent::Block(content) | ItemContent::CutPrompt(content) => {
+                landmark.is_in_block(content)
+            }
             _ => false,
         }
     }
@@ -170,9 +184,9 @@ impl Item {
     pub(crate) fn holds_call(&self, id: &str) -> bool {
         let is_it = |call: &Call| short_id(&call.id) == short_id(id);
         match &self.shown {
-            Shown::Part(Part::Call(call)) => call.any(&is_it),
-            Shown::Opened(Part::Call(call)) => is_it(call),
-            Shown::Part(Part::Count(calls)) => calls.iter().any(|call| is_it(call)),
+            ItemContent::PieceKind(PieceKind::Call(call)) => call.any(&is_it),
+            ItemContent::Opened(PieceKind::Call(call)) => is_it(call),
+            ItemContent::PieceKind(PieceKind::Count(calls)) => calls.iter().any(|call| is_it(call)),
             _ => false,
         }
     }
@@ -181,15 +195,17 @@ impl Item {
     pub fn text(&self) -> String {
         let mut text = String::new();
         match &self.shown {
-            Shown::Part(Part::Plain) | Shown::Opened(_) => {
+            ItemContent::PieceKind(PieceKind::Plain) | ItemContent::Opened(_) => {
                 self.rows().iter().for_each(|row| source::line(row.text(), &mut text));
             }
-            Shown::Part(part) => source_of(part, Depth::Everything, &mut text),
-            Shown::Block(content) | Shown::CutPrompt(content) => {
+            ItemContent::PieceKind(part) => source_of(part, Depth::Everything, &mut text),
+            ItemContent::Block(content) | ItemContent::CutPrompt(content) => {
                 source::of_content(content, &mut text)
             }
-            Shown::Text(all, bytes, _) => text = escape::strip(&all[bytes.clone()]).into_owned(),
-            Shown::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
+            ItemContent::Text(all, bytes, _) => {
+                text = escape::strip(&all[bytes.clone()]).into_owned()
+            }
+            ItemContent::Diff(lines, _, range) => lines.write_source(range.clone(), &mut text),
         }
         text
     }
@@ -199,33 +215,37 @@ impl Item {
     pub fn source(&self) -> String {
         let mut text = String::new();
         match &self.shown {
-            Shown::Part(Part::Plain) | Shown::Opened(Part::Plain) => return self.text(),
-            Shown::Opened(Part::Call(call)) if call.request.subject.is_some() => {
+            ItemContent::PieceKind(PieceKind::Plain) | ItemContent::Opened(PieceKind::Plain) => {
+                return self.text();
+            }
+            ItemContent::Opened(PieceKind::Call(call)) if call.request.subject.is_some() => {
                 text.push_str(call.request.subject.as_deref().unwrap_or_default());
             }
-            Shown::Part(part) | Shown::Opened(part) => source_of(part, Depth::Own, &mut text),
-            Shown::Block(content) | Shown::CutPrompt(content) => {
+            ItemContent::PieceKind(part) | ItemContent::Opened(part) => {
+                source_of(part, Depth::Own, &mut text)
+            }
+            ItemContent::Block(content) | ItemContent::CutPrompt(content) => {
                 source::of_content(content, &mut text)
             }
-            Shown::Text(all, ..) => source::output(all, &mut text),
-            Shown::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
+            ItemContent::Text(all, ..) => source::output(all, &mut text),
+            ItemContent::Diff(lines, ..) => lines.write_source(0..lines.lines.len(), &mut text),
         }
         escape::strip(text.trim_end_matches('\n')).into_owned()
     }
 }
 
-fn source_of(part: &Part, depth: Depth, out: &mut String) {
+fn source_of(part: &PieceKind, depth: Depth, out: &mut String) {
     match part {
-        Part::Plain | Part::Block | Part::CutPrompt => {}
-        Part::Thought(text) => source::line(text, out),
-        Part::Call(call) => source::of_call(call, depth, out),
-        Part::Count(calls) if depth == Depth::Own => {
+        PieceKind::Plain | PieceKind::Block | PieceKind::CutPrompt => {}
+        PieceKind::Thought(text) => source::line(text, out),
+        PieceKind::Call(call) => source::of_call(call, depth, out),
+        PieceKind::Count(calls) if depth == Depth::Own => {
             calls
                 .iter()
                 .flat_map(|call| &call.request.targets)
                 .for_each(|target| source::line(target, out));
         }
-        Part::Count(calls) => calls.iter().for_each(|call| source::of_call(call, depth, out)),
+        PieceKind::Count(calls) => calls.iter().for_each(|call| source::of_call(call, depth, out)),
     }
 }
 
@@ -245,11 +265,11 @@ struct Level<'a> {
 }
 
 impl Level<'_> {
-    fn lazy(&self, shown: Shown) -> Item {
+    fn lazy(&self, shown: ItemContent) -> Item {
         Item { shown, layout: self.layout.clone(), indent: self.indent, rows: OnceLock::new() }
     }
 
-    fn drawn(&self, shown: Shown, rows: Vec<Row>) -> Item {
+    fn drawn(&self, shown: ItemContent, rows: Vec<Row>) -> Item {
         Item { rows: indented(rows, self.indent).into(), ..self.lazy(shown) }
     }
 
@@ -263,13 +283,14 @@ impl Level<'_> {
         let rows = plan::checklist(self.layout, steps.steps.iter(), RESULT_INDENT);
         let mut text = String::new();
         source::of_content(&Content::Plan(steps.clone()), &mut text);
-        self.drawn(Shown::Block(Content::Prose(text)), rows)
+        self.drawn(ItemContent::Block(Content::Prose(text)), rows)
     }
 
     fn call(&self, call: &Arc<Call>) -> Vec<Item> {
         let files: Vec<Arc<DiffLines>> = call.outcome.diffs.iter().map(Diff::lines).collect();
         let heading = render::call::whole_heading(self.layout, call, &files);
-        let mut items = vec![self.drawn(Shown::Opened(Part::Call(Arc::clone(call))), heading)];
+        let mut items =
+            vec![self.drawn(ItemContent::Opened(PieceKind::Call(Arc::clone(call))), heading)];
         if let Some(arguments) = &call.request.arguments {
             self.pages(arguments.load(), None, &mut items);
         }
@@ -293,12 +314,16 @@ impl Level<'_> {
         for (file, lines) in call.outcome.diffs.iter().zip(files) {
             if render::call::names_each_file(call) {
                 let rows = render::diff::file_heading(self.layout, file, &lines, 2);
-                items.push(self.drawn(Shown::Part(Part::Plain), rows));
+                items.push(self.drawn(ItemContent::PieceKind(PieceKind::Plain), rows));
             }
             let count = lines.lines.len();
             for start in (0..count).step_by(PAGE_LINES) {
                 let range = start..count.min(start + PAGE_LINES);
-                items.push(self.lazy(Shown::Diff(Arc::clone(&lines), file.path.clone(), range)));
+                items.push(self.lazy(ItemContent::Diff(
+                    Arc::clone(&lines),
+                    file.path.clone(),
+                    range,
+                )));
             }
         }
     }
@@ -314,12 +339,14 @@ impl Level<'_> {
                     call.conversation.as_ref().map(|conversation| conversation.closing_prose());
                 if !said.is_some_and(|said| said.split_whitespace().eq(text.split_whitespace())) {
                     let rows = markdown::rows(self.layout, &text, RESULT_INDENT);
-                    items.push(self.drawn(Shown::Block(Content::Prose(text.to_string())), rows));
+                    items.push(
+                        self.drawn(ItemContent::Block(Content::Prose(text.to_string())), rows),
+                    );
                 }
             }
             Some(Reply::Image(description)) => {
                 let note = render::call::image(self.layout, description, RESULT_INDENT);
-                items.push(self.drawn(Shown::Part(Part::Plain), vec![note]));
+                items.push(self.drawn(ItemContent::PieceKind(PieceKind::Plain), vec![note]));
             }
             Some(Reply::Plan(steps)) => items.push(self.checklist(steps)),
             None => {}
@@ -338,7 +365,7 @@ impl Level<'_> {
                 }
                 _ => (limit, limit),
             };
-            items.push(self.lazy(Shown::Text(Arc::clone(&text), start..stop, style)));
+            items.push(self.lazy(ItemContent::Text(Arc::clone(&text), start..stop, style)));
             style = style.map(|style| terminal::style_after(&text[start..stop], style));
             start = next;
         }

@@ -60,6 +60,7 @@ mod model;
 mod recent;
 mod render;
 mod rules;
+mod script;
 mod text;
 mod transcript;
 #[cfg(feature = "ratatui")]
@@ -102,18 +103,18 @@ pub mod internal {
         digest::{
             Digest, Scope,
             report::{
-                AfterFailure, ChangeKind, ChangedFile, FailedCommand, LineCounts, Link,
-                PatchObstacle, Report, StoppedCall,
+                AfterFailure, ChangeKind, ChangedFile, FailedCommand, Link, PatchObstacle, Report,
+                StoppedCall,
             },
         },
-        inspect::{listed_arguments, shown_result},
         model::{
             call::CallDetails,
-            diff::{Basis, Fidelity, Hunk, HunkLine, Patch, Replacement, Sign},
+            diff::{Basis, Fidelity, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign},
             usage::{Spent, provisional},
         },
         recent::{Recent, hash},
         render::report::{LinkTarget, ReportPart, sections::first_words},
+        script::complaints::has_complaint,
         text::elapsed,
         transcript::MOST_SUBAGENT_DEPTH,
     };
@@ -121,11 +122,12 @@ pub mod internal {
     /// What an export is made from.
     pub mod export {
         pub use crate::{
-            digest::numbered::NumberedBlock,
-            inspect::facts::{Facts, is_by_user},
+            digest::numbered::{NumberedBlock, whole_messages},
             render::{
                 markdown::{link_suffix, without_data},
-                outline::{Anchor, Heading, Listing, ListingLine, Node, Outliner, Stretch},
+                outline::{
+                    Anchor, Heading, Listing, ListingLine, Node, Outliner, Stretch, masked_diffs,
+                },
             },
             text::mask::{Mask, Replacement, without_controls},
         };

@@ -23,7 +23,11 @@ pub fn turn_id(blocks: &[NumberedBlock]) -> String {
 pub fn of(report: &Report, outliner: &mut Outliner) -> Markup {
     let turn = |(title, blocks): (String, &[NumberedBlock])| {
         let prompt = blocks.iter().rev().find_map(|kept| outliner.prompt_line(&kept.block));
-        let number = title.strip_prefix("Turn ").filter(|_| prompt.is_some()).unwrap_or_default();
+        let number = if prompt.is_some() && blocks[0].turn <= report.turns.max(1) {
+            blocks[0].turn.to_string()
+        } else {
+            String::new()
+        };
         let mut row = Row::styled(&format!("{number} "), Style::DIM);
         row.push(prompt.as_ref().unwrap_or(&title), Style::PLAIN);
         (turn_id(blocks), row)

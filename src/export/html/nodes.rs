@@ -15,12 +15,12 @@ use crate::export::prose;
 /// A longer prompt would be tiring in bold.
 const MOST_BOLD_LINES: usize = 5;
 
-pub struct Page<'a> {
+pub struct HtmlPage<'a> {
     pub outliner: Outliner<'a>,
     pub text: String,
 }
 
-impl Page<'_> {
+impl HtmlPage<'_> {
     /// Nodes that a link can lead to.
     pub fn part(&mut self, anchor: Anchor, nodes: &[Node]) {
         let _ = write!(self.text, "<div id=\"{anchor}\">");

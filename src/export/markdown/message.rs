@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
 
-use super::Writer;
+use super::MarkdownWriter;
 use crate::export::prose;
 
 /// GitHub draws these instead of showing them, and a drawing can fetch images.
@@ -12,7 +12,7 @@ const LAST_NUMBER: u64 = 999_999_999;
 
 /// What the end of an element needs to know of its start.
 #[derive(Default)]
-struct Open {
+struct OpenTag {
     /// The next number of each list.
     lists: Vec<Option<u64>>,
     url: String,
@@ -22,9 +22,9 @@ struct Open {
     was_one_line: bool,
 }
 
-impl Writer {
+impl MarkdownWriter {
     pub(super) fn message(&mut self, text: &str) {
-        let (mut open, mut words) = (Open::default(), String::new());
+        let (mut open, mut words) = (OpenTag::default(), String::new());
         for event in prose::events(text) {
             // What must be escaped depends on the characters around it.
             if let Event::Text(text) = &event {
@@ -54,7 +54,7 @@ impl Writer {
         }
     }
 
-    fn start(&mut self, tag: Tag, open: &mut Open) {
+    fn start(&mut self, tag: Tag, open: &mut OpenTag) {
         match tag {
             Tag::Paragraph => self.begin_block(),
             Tag::Heading { level, .. } => {
@@ -102,7 +102,7 @@ impl Writer {
         }
     }
 
-    fn end(&mut self, tag: TagEnd, open: &mut Open) {
+    fn end(&mut self, tag: TagEnd, open: &mut OpenTag) {
         match tag {
             TagEnd::Paragraph => self.begin_block(),
             TagEnd::Heading(_) | TagEnd::Table => {

@@ -15,7 +15,7 @@ struct Container {
 }
 
 #[derive(Default)]
-pub struct Writer {
+pub struct MarkdownWriter {
     /// Whole lines.
     pub text: String,
     line: String,
@@ -29,7 +29,7 @@ pub struct Writer {
     pub is_one_line: bool,
 }
 
-impl Writer {
+impl MarkdownWriter {
     /// Our own text.
     pub fn markup(&mut self, markup: &str) {
         if markup.starts_with(' ') {

@@ -10,14 +10,14 @@ use crate::{
     error::Result,
     fuzzy,
     report::job::Wake,
-    search::{Found, hit::Hit, passage::Part, query::Query},
+    search::{Found, hit::Hit, passage::SearchScope, query::Query},
 };
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Typed {
     pub text: String,
     pub is_regex: bool,
-    pub parts: Vec<Part>,
+    pub parts: Vec<SearchScope>,
     /// Whether a title, agent or project that resembles the text counts too.
     pub is_for_titles: bool,
 }

@@ -2,9 +2,13 @@
 
 use toolfold_core::Category;
 
-use super::programs::{self, Role};
+use super::programs::{self, ProgramRole};
 
-pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> Option<Role> {
+pub(super) fn role(
+    program: &str,
+    arguments: &[String],
+    is_piped_into: bool,
+) -> Option<ProgramRole> {
     // The switches, and the parameters that take a value.
     let (category, switches, valued) = match &*program.to_ascii_lowercase() {
         "rg" | "git" => return programs::role(program, arguments, is_piped_into),
@@ -36,7 +40,10 @@ pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> 
         match word.strip_prefix('-') {
             Some(name) if listed(switches, name) => {}
             Some(name) if listed(valued, name) => {
-                named.extend(Some(rest.next()?.clone()).filter(|_| listed(naming, name)));
+                let value = rest.next()?;
+                if listed(naming, name) {
+                    named.push(value.clone());
+                }
             }
             Some(_) => return None,
             None => operands.push(word.clone()),
@@ -44,10 +51,10 @@ pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> 
     }
     let targets = if named.is_empty() { operands.into_iter().take(1).collect() } else { named };
     match category {
-        None => Some(Role::Assists),
+        None => Some(ProgramRole::Assists),
         Some(Category::List) => Some(programs::listing(targets)),
         Some(_) if targets.is_empty() => None,
-        Some(Category::Search) if is_piped_into => Some(Role::Assists),
-        Some(category) => Some(Role::Gathers(category, targets)),
+        Some(Category::Search) if is_piped_into => Some(ProgramRole::Assists),
+        Some(category) => Some(ProgramRole::Gathers(category, targets)),
     }
 }

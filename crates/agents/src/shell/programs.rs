@@ -4,7 +4,7 @@ use toolfold_core::Category;
 
 use super::git;
 
-pub(super) enum Role {
+pub(super) enum ProgramRole {
     Gathers(Category, Vec<String>),
     /// Passes on or trims what others gathered, or prints a heading between their outputs.
     Assists,
@@ -136,15 +136,22 @@ pub(super) fn has_flags_that_act(program: &str) -> bool {
     matches!(program, "find" | "git" | "rg" | "sed" | "sort" | "tree" | "uniq")
 }
 
-pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> Option<Role> {
+pub(super) fn role(
+    program: &str,
+    arguments: &[String],
+    is_piped_into: bool,
+) -> Option<ProgramRole> {
     match program {
         "find" => return find(arguments),
         "git" => {
             let subcommand = git::reading_subcommand(arguments)?;
-            return Some(Role::Gathers(Category::Command, vec![format!("git {subcommand}")]));
+            return Some(ProgramRole::Gathers(
+                Category::Command,
+                vec![format!("git {subcommand}")],
+            ));
         }
-        "pwd" if arguments.is_empty() => return Some(Role::Assists),
-        "echo" => return Some(Role::Assists),
+        "pwd" if arguments.is_empty() => return Some(ProgramRole::Assists),
+        "echo" => return Some(ProgramRole::Assists),
         _ => {}
     }
     let mut parsed = parse(arguments, &flags(program)?)?;
@@ -152,16 +159,20 @@ pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> 
         "ls" | "tree" => Some(listing(parsed.operands)),
         "rg" if parsed.has(&["files"]) => Some(match parsed.values(&["g", "glob", "iglob"]) {
             globs if globs.iter().all(|glob| glob.starts_with('!')) => listing(parsed.operands),
-            globs => Role::Gathers(Category::Search, globs),
+            globs => ProgramRole::Gathers(Category::Search, globs),
         }),
         _ if is_search(program) => {
             let patterns = parsed.expressions()?;
             let filters = is_piped_into && parsed.operands.is_empty();
-            Some(if filters { Role::Assists } else { Role::Gathers(Category::Search, patterns) })
+            Some(if filters {
+                ProgramRole::Assists
+            } else {
+                ProgramRole::Gathers(Category::Search, patterns)
+            })
         }
         // The second operand of uniq is a file to write.
         "sort" | "uniq" | "cut" => {
-            (is_piped_into && parsed.operands.is_empty()).then_some(Role::Assists)
+            (is_piped_into && parsed.operands.is_empty()).then_some(ProgramRole::Assists)
         }
         _ => {
             if program == "sed" {
@@ -169,16 +180,16 @@ pub(super) fn role(program: &str, arguments: &[String], is_piped_into: bool) -> 
                 (prints && parsed.has(&["n", "quiet", "silent"])).then_some(())?;
             }
             if parsed.operands.is_empty() {
-                is_piped_into.then_some(Role::Assists)
+                is_piped_into.then_some(ProgramRole::Assists)
             } else {
-                Some(Role::Gathers(Category::Read, parsed.operands))
+                Some(ProgramRole::Gathers(Category::Read, parsed.operands))
             }
         }
     }
 }
 
-pub(super) fn listing(directories: Vec<String>) -> Role {
-    Role::Gathers(
+pub(super) fn listing(directories: Vec<String>) -> ProgramRole {
+    ProgramRole::Gathers(
         Category::List,
         if directories.is_empty() { vec![".".to_owned()] } else { directories },
     )
@@ -212,7 +223,7 @@ fn only_prints(mut script: &str) -> bool {
     }
 }
 
-fn find(arguments: &[String]) -> Option<Role> {
+fn find(arguments: &[String]) -> Option<ProgramRole> {
     const PLAIN: &str = "( ) ! -not -o -or -a -and -print -print0 -prune -empty -depth -xdev -L -H -P -ls -executable";
     const NAMING: &str = "-name -iname -regex -iregex";
     const VALUED: &str = "-type -maxdepth -mindepth -path -ipath -size -mtime -mmin -newer -newermt -perm -user -printf";
@@ -221,7 +232,10 @@ fn find(arguments: &[String]) -> Option<Role> {
     let mut negated = false;
     while let Some(word) = rest.next() {
         if listed(NAMING, word) {
-            patterns.extend(Some(rest.next()?.clone()).filter(|_| !negated));
+            let pattern = rest.next()?;
+            if !negated {
+                patterns.push(pattern.clone());
+            }
         } else if listed(VALUED, word) {
             rest.next()?;
         } else if !listed(PLAIN, word) {
@@ -233,6 +247,6 @@ fn find(arguments: &[String]) -> Option<Role> {
     Some(if patterns.is_empty() {
         listing(directories)
     } else {
-        Role::Gathers(Category::Search, patterns)
+        ProgramRole::Gathers(Category::Search, patterns)
     })
 }

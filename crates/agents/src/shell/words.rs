@@ -66,14 +66,17 @@ pub(super) fn split(line: &str, syntax: Syntax) -> Option<Vec<Simple>> {
             current.hides_errors |= hides_errors;
             rest = &rest[text.len()..];
         } else {
-            let mut reader = Reader { chars: rest.chars().peekable(), taken: 0 };
+            let mut reader = WordReader { chars: rest.chars().peekable(), taken: 0 };
             let word = match syntax {
                 Syntax::Posix => reader.posix_word(&mut current.may_expand_to_flag)?,
                 Syntax::PowerShell => reader.powershell_word(&mut current.may_expand_to_flag)?,
                 Syntax::Unknown => return None,
             };
             current.words.push(word);
-            rest = rest.get(reader.taken..).filter(|_| reader.taken > 0)?;
+            if reader.taken == 0 {
+                return None;
+            }
+            rest = rest.get(reader.taken..)?;
         }
         rest = rest.trim_start_matches([' ', '\t']);
     }
@@ -87,12 +90,12 @@ fn may_be_flag(start: &str) -> bool {
     start.is_empty() || (start.starts_with('-') && !start.contains('='))
 }
 
-struct Reader<'a> {
+struct WordReader<'a> {
     chars: Peekable<Chars<'a>>,
     taken: usize,
 }
 
-impl Reader<'_> {
+impl WordReader<'_> {
     /// `None` at the end, and at a control character such as a newline.
     fn next(&mut self) -> Option<char> {
         let c = self.chars.next().filter(|c| !c.is_control() || *c == '\t')?;

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::SystemTime};
 
 use super::{
     commands::Commands,
-    files::Files,
+    files::FileTracker,
     paths::Paths,
     report::{Link, Report, StoppedCall},
 };
@@ -24,7 +24,7 @@ const MOST_MODELS: usize = 8;
 #[derive(Debug, Default)]
 pub(super) struct ReportBuilder {
     pub report: Report,
-    pub files: Files,
+    pub files: FileTracker,
     commands: Commands,
     tally: Tally,
     stopped: VecDeque<StoppedCall>,
@@ -42,7 +42,7 @@ pub(super) struct ReportBuilder {
 
 impl ReportBuilder {
     pub fn new(keeps_edits: bool) -> Self {
-        Self { files: Files::new(keeps_edits), ..Self::default() }
+        Self { files: FileTracker::new(keeps_edits), ..Self::default() }
     }
 
     pub fn add_model(&mut self, model: &str) {
@@ -134,8 +134,10 @@ impl ReportBuilder {
 
     pub fn finish(self) -> Report {
         let (failing, recovered) = self.commands.finish(self.files.edits);
+        let (files, restored) = self.files.finish();
         Report {
-            files: self.files.finish(),
+            files,
+            restored,
             answer: (!self.answer.is_empty()).then_some((self.answer, self.answer_link)),
             failing,
             recovered,

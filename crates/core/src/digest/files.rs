@@ -8,7 +8,7 @@ mod unified;
 
 use foldhash::{HashMap, HashSet};
 
-use self::history::{History, Seen};
+use self::history::{EarlierReads, FileHistory};
 use super::{
     paths::{self, Paths},
     report::{ChangeKind, ChangedFile, Link, PatchObstacle},
@@ -24,8 +24,8 @@ const READ_FILES: usize = 512;
 const READS_OF_A_FILE: usize = 16;
 
 #[derive(Debug, Default)]
-pub(super) struct Files {
-    files: Vec<File>,
+pub(super) struct FileTracker {
+    files: Vec<TrackedFile>,
     /// The index of the file that is now at each path.
     by_path: HashMap<String, usize>,
     /// The hashes of the paths that were read.
@@ -41,15 +41,15 @@ pub(super) struct Files {
 }
 
 #[derive(Debug, Default)]
-struct File {
+struct TrackedFile {
     first_path: String,
     path: String,
-    history: History,
+    history: FileHistory,
     edits: Vec<Diff>,
     link: Option<Link>,
 }
 
-impl Files {
+impl FileTracker {
     pub fn new(keeps_edits: bool) -> Self {
         Self { keeps_edits, ..Self::default() }
     }
@@ -105,7 +105,8 @@ impl Files {
 
     /// A call that was taken for a success has failed after all.
     fn retract(&mut self, call: &str) {
-        let is_its = |file: &&mut File| file.link.as_ref().is_some_and(|link| link.call == call);
+        let is_its =
+            |file: &&mut TrackedFile| file.link.as_ref().is_some_and(|link| link.call == call);
         self.files
             .iter_mut()
             .filter(is_its)
@@ -117,7 +118,7 @@ impl Files {
         let path = paths.resolve(&diff.path);
         let at = *self.by_path.entry(path.clone()).or_insert_with(|| {
             let (first_path, path) = (path.clone(), path.clone());
-            self.files.push(File { first_path, path, ..File::default() });
+            self.files.push(TrackedFile { first_path, path, ..TrackedFile::default() });
             self.files.len() - 1
         });
         if self.in_snapshot.contains(&at) {
@@ -126,7 +127,7 @@ impl Files {
         let excerpts = self.excerpts.get(&path).map_or(&[][..], Vec::as_slice);
         let file = &mut self.files[at];
         let (was_read, whole) = (self.read.contains(&hash(&path)), self.wholes.remove(&path));
-        file.history.apply(diff, &Seen { was_read, whole, excerpts });
+        file.history.apply(diff, &EarlierReads { was_read, whole, excerpts });
         if self.keeps_edits {
             file.edits.push(diff.clone());
         }
@@ -153,16 +154,24 @@ impl Files {
         self.files[at].path = to;
     }
 
-    /// In the order of their paths, with those that no patch may name last.
-    pub fn finish(self) -> Vec<ChangedFile> {
-        let mut files: Vec<ChangedFile> = self.files.into_iter().filter_map(File::finish).collect();
+    /// The changed files in the order of their paths, with those that no patch may name last, and
+    /// the paths of those that are again as they were.
+    pub fn finish(self) -> (Vec<ChangedFile>, Vec<String>) {
+        let (mut files, mut restored) = (Vec::new(), Vec::new());
+        for file in self.files {
+            let path = file.path.clone();
+            match file.finish() {
+                Some(changed) => files.push(changed),
+                None => restored.push(path),
+            }
+        }
         // A file that has moved away stays ahead of the one that took its place.
         files.sort_by(|a, b| (a.is_outside, a.first_path()).cmp(&(b.is_outside, b.first_path())));
-        files
+        (files, restored)
     }
 }
 
-impl File {
+impl TrackedFile {
     /// `None` if nothing is left of its edits.
     fn finish(self) -> Option<ChangedFile> {
         let Self { first_path, mut path, history, mut edits, link } = self;
@@ -172,7 +181,7 @@ impl File {
             ChangeKind::Moved(first_path.clone())
         };
         let (lines, hunks) = match history.net() {
-            Ok(mut net) => {
+            Ok(net) => {
                 match (net.existed, net.exists) {
                     (false, false) => return None,
                     (false, true) => kind = ChangeKind::Created,
@@ -183,7 +192,7 @@ impl File {
                     (true, true) => {}
                 }
                 edits.clear();
-                (Some(net.line_counts()), Ok(net.take_hunks()))
+                (Some(net.unified.counts), Ok(net.unified.text))
             }
             Err((obstacle, lines)) => (lines, Err(obstacle)),
         };

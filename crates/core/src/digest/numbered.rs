@@ -26,8 +26,14 @@ impl NumberedBlock {
     }
 }
 
+/// The blocks, with the paragraphs of each message as one.
+pub fn whole_messages(mut blocks: Vec<Block>) -> Vec<Block> {
+    blocks.dedup_by(|next, block| join(block, next));
+    blocks
+}
+
 /// Adds `next` to `block` if it is the next paragraph of the same message, and says whether it was.
-pub(crate) fn join(block: &mut Block, next: &Block) -> bool {
+fn join(block: &mut Block, next: &Block) -> bool {
     match (&mut block.content, &next.content) {
         (Content::Prose(message), Content::Prose(more))
             if message.lines().next_back().is_some_and(|line| line.trim().is_empty()) =>

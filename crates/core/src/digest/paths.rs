@@ -33,8 +33,11 @@ impl Paths {
         if whole == root {
             return ".".to_owned();
         }
-        let rest = whole.strip_prefix(root.trim_end_matches('/')).filter(|_| !root.is_empty());
-        rest.and_then(|rest| rest.strip_prefix('/')).map(str::to_owned).unwrap_or(whole)
+        match whole.strip_prefix(root.trim_end_matches('/')).and_then(|rest| rest.strip_prefix('/'))
+        {
+            Some(rest) if !root.is_empty() => rest.to_owned(),
+            _ => whole,
+        }
     }
 }
 

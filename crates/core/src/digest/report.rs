@@ -5,7 +5,7 @@ use std::{fmt, time::SystemTime};
 use super::numbered::NumberedBlock;
 use crate::{
     Diff, Item, Status, Step,
-    model::{counts::Recap, usage::Spent},
+    model::{counts::Recap, diff::LineCounts, usage::Spent},
 };
 
 /// What happened in a conversation, or in one of its turns.
@@ -33,6 +33,8 @@ pub struct Report {
     pub is_cost_behind: bool,
     /// The files that differ at the end.
     pub files: Vec<ChangedFile>,
+    /// The paths that were edited, and are again as they were.
+    pub restored: Vec<String>,
     /// Whether a command ran that may have changed other files.
     pub ran_commands: bool,
     /// Whether the input left out exit codes, so that failures may be missing.
@@ -103,7 +105,8 @@ pub struct ChangedFile {
 }
 
 impl ChangedFile {
-    pub(crate) fn first_path(&self) -> &str {
+    /// Where it was at the start.
+    pub fn first_path(&self) -> &str {
         if let ChangeKind::Moved(from) = &self.kind { from } else { &self.path }
     }
 }
@@ -119,21 +122,6 @@ pub enum ChangeKind {
     Deleted,
     /// It was at this path.
     Moved(String),
-}
-
-/// The `+N -M` of a change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LineCounts {
-    /// N.
-    pub added: usize,
-    /// M.
-    pub removed: usize,
-}
-
-impl LineCounts {
-    pub(crate) fn plus(self, more: Self) -> Self {
-        Self { added: self.added + more.added, removed: self.removed + more.removed }
-    }
 }
 
 /// Why a file's net change cannot be rebuilt. It displays as a clause.

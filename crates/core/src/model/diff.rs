@@ -7,11 +7,12 @@ mod lines;
 
 use std::sync::Arc;
 
-use self::cache::{Cache, ZeroBytes};
+use self::cache::{LinesCache, ZeroBytes};
 pub(crate) use self::lines::{DiffLine, DiffLines};
 pub use self::{
     basis::{Basis, Fidelity, Replacement},
     hunk::{Hunk, HunkLine, Patch, Sign},
+    lines::LineCounts,
 };
 use crate::Body;
 
@@ -30,9 +31,9 @@ use crate::Body;
 pub struct Diff {
     pub(crate) path: String,
     pub(crate) status: FileStatus,
-    pub(crate) source: Source,
+    pub(crate) source: DiffSource,
     basis: Option<Arc<Basis>>,
-    cache: Cache,
+    cache: LinesCache,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub(crate) enum FileStatus {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Source {
+pub(crate) enum DiffSource {
     Files(Body, Body),
     Excerpts(Body, Body),
     Patch(Body),
@@ -54,23 +55,23 @@ pub(crate) enum Source {
 impl Diff {
     /// The whole file before and after, which gives line numbers.
     pub fn between(path: impl Into<String>, old: impl Into<Body>, new: impl Into<Body>) -> Self {
-        Self::of(path, Source::Files(old.into(), new.into()))
+        Self::of(path, DiffSource::Files(old.into(), new.into()))
     }
 
     /// A part of the file and its replacement. Drawn without line numbers, which are unknown.
     pub fn excerpt(path: impl Into<String>, old: impl Into<Body>, new: impl Into<Body>) -> Self {
-        Self::of(path, Source::Excerpts(old.into(), new.into()))
+        Self::of(path, DiffSource::Excerpts(old.into(), new.into()))
     }
 
     /// A unified diff of the file. Hunks that begin with a bare `@@` have no line numbers, and an
     /// empty patch only names the file.
     pub fn patch(path: impl Into<String>, patch: impl Into<Body>) -> Self {
-        Self::of(path, Source::Patch(patch.into()))
+        Self::of(path, DiffSource::Patch(patch.into()))
     }
 
     /// A file that is not text.
     pub fn binary(path: impl Into<String>) -> Self {
-        Self::of(path, Source::Binary)
+        Self::of(path, DiffSource::Binary)
     }
 
     /// Says that the file is new.
@@ -124,19 +125,19 @@ impl Diff {
         (!lines.binary).then_some(text)
     }
 
-    fn of(path: impl Into<String>, source: Source) -> Self {
+    fn of(path: impl Into<String>, source: DiffSource) -> Self {
         Self {
             path: path.into(),
             status: FileStatus::Changed,
             source,
             basis: None,
-            cache: Cache::default(),
+            cache: LinesCache::default(),
         }
     }
 
     /// Makes the diff compare or parse itself only once, until [`stop_caching`](Self::stop_caching).
     pub(crate) fn start_caching(&mut self) {
-        self.cache = Cache::on();
+        self.cache = LinesCache::on();
     }
 
     pub(crate) fn stop_caching(&self) {
@@ -161,10 +162,10 @@ impl Diff {
             (old, new) => DiffLines::compare(&old, &new, numbered),
         };
         self.cache.get_or(zero_bytes, || match &self.source {
-            Source::Files(old, new) => compare(old, new, true),
-            Source::Excerpts(old, new) => compare(old, new, false),
-            Source::Patch(patch) => DiffLines::parse(&patch.text()),
-            Source::Binary => DiffLines::binary(),
+            DiffSource::Files(old, new) => compare(old, new, true),
+            DiffSource::Excerpts(old, new) => compare(old, new, false),
+            DiffSource::Patch(patch) => DiffLines::parse(&patch.text()),
+            DiffSource::Binary => DiffLines::binary(),
         })
     }
 }

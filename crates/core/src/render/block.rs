@@ -2,13 +2,13 @@
 
 use super::{
     group, markdown, message,
-    piece::{Part, Piece},
+    piece::{Piece, PieceKind},
     plan, report,
 };
 use crate::{Block, Layout, Role, Row, Style, model::block::Content, rules::summary::Tense};
 
 pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
-    let whole = |rows| vec![Piece { part: Part::Block, rows }];
+    let whole = |rows| vec![Piece { part: PieceKind::Block, rows }];
     let mut pieces = match &block.content {
         Content::Group(calls) => group::pieces(layout, calls),
         Content::Thought(text) => vec![message::thought(layout, text.clone())],
@@ -31,7 +31,7 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
         Content::Summary(item) => whole(report::rows::of_item(layout, item)),
     };
     if block.gap {
-        pieces.insert(0, Piece { part: Part::Plain, rows: vec![Row::new()] });
+        pieces.insert(0, Piece { part: PieceKind::Plain, rows: vec![Row::new()] });
     }
     pieces
 }

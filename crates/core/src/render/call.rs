@@ -8,7 +8,7 @@ use super::{
     marker::more_calls,
     piece::RESULT_INDENT,
     plan,
-    result::{Drawable, Shape},
+    result::{Drawable, ResultShape},
 };
 use crate::{
     Call, Category, Layout, Row, Status, Style,
@@ -67,7 +67,7 @@ impl Slot {
 
 /// `rows` is what the call may take if it is a subagent.
 pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) -> Vec<Slot> {
-    let files = if fold::shows_changes(call) { files(call) } else { Vec::new() };
+    let files = files(call);
     let notes = result_notes(layout, call, &files);
     let mut slots = vec![Slot::Rows(heading::call(layout, call, notes, indent))];
     let indent = indent + RESULT_INDENT;
@@ -77,7 +77,7 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
         && let Some(shape) = reply(layout, call, indent)
     {
         let claim = match shape {
-            Shape::Output(_, Some(Certainty::Certain)) => Claim::Failure,
+            ResultShape::Output(_, Some(Certainty::Certain)) => Claim::Failure,
             _ if call.conversation.is_some() => Claim::AtLeast(answer_rows(rows)),
             _ => Claim::AtLeast(budget::LEAST),
         };
@@ -87,7 +87,7 @@ pub(super) fn slots(layout: &Layout, call: &Call, indent: usize, rows: usize) ->
         if names_each_file(call) {
             slots.push(Slot::Rows(diff::file_heading(layout, file, &lines, indent - 2)));
         }
-        let shape = Shape::Diff { lines, path: file.path.clone() };
+        let shape = ResultShape::Diff { lines, path: file.path.clone() };
         slots.push(Slot::Result(Drawable { shape, indent, claim: Claim::AtLeast(budget::LEAST) }));
     }
     slots
@@ -118,25 +118,29 @@ fn diff_totals(layout: &Layout, call: &Call, files: &[Arc<DiffLines>]) -> Vec<Ro
 fn files(call: &Call) -> Vec<Arc<DiffLines>> {
     // A zero byte makes a file count as binary, which would hide a script from whoever approves it.
     let lines = if call.state() == Status::Waiting { Diff::lines_as_text } else { Diff::lines };
-    call.outcome.diffs.iter().map(lines).collect()
+    fold::shown_diffs(call).iter().map(lines).collect()
 }
 
-fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<Shape> {
+fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<ResultShape> {
     let runs = call.state().is_active();
     let text = |text: Arc<String>| match (runs, call.is_focused()) {
-        (true, true) => Shape::Latest(text, layout.max_rows),
-        (true, false) => Shape::Latest(text, budget::RUNNING),
-        (false, _) => Shape::Output(text, Certainty::of(call)),
+        (true, true) => ResultShape::Latest(text, layout.max_rows),
+        (true, false) => ResultShape::Latest(text, budget::RUNNING),
+        (false, _) => ResultShape::Output(text, Certainty::of(call)),
     };
     Some(match &call.outcome.reply {
         Some(Reply::Output(body) | Reply::More(body)) => text(body.load()),
-        Some(Reply::Answer(body)) => Shape::Rows(markdown::rows(layout, &body.load(), indent)),
-        Some(Reply::Image(description)) => Shape::Rows(vec![image(layout, description, indent)]),
+        Some(Reply::Answer(body)) => {
+            ResultShape::Rows(markdown::rows(layout, &body.load(), indent))
+        }
+        Some(Reply::Image(description)) => {
+            ResultShape::Rows(vec![image(layout, description, indent)])
+        }
         Some(Reply::Plan(_)) if !fold::shows_changes(call) => return None,
         Some(Reply::Plan(steps)) => {
-            Shape::Rows(plan::checklist(layout, steps.changed_steps(), indent))
+            ResultShape::Rows(plan::checklist(layout, steps.changed_steps(), indent))
         }
-        None if call.state().is_final() => Shape::Rows(markdown::rows(
+        None if call.state().is_final() => ResultShape::Rows(markdown::rows(
             layout,
             &call.conversation.as_ref()?.closing_prose(),
             indent,

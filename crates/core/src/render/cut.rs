@@ -39,7 +39,7 @@ pub(super) fn ends(
     let causes = failure.map_or_else(Vec::new, |failure| cause::find(text, failure));
     let unseen = head.whole_lines + usize::from(head.cuts_a_line)..total - tail.whole_lines;
     if causes.iter().any(|at| unseen.contains(at)) {
-        return Selection::around(layout, text, &causes, &margin, share).draw();
+        return LineSelection::around(layout, text, &causes, &margin, share).draw();
     }
     let lost = total.saturating_sub(head.whole_lines + tail.whole_lines);
     let in_part = lost.min(usize::from(head.cuts_a_line) + usize::from(tail.cuts_a_line));
@@ -62,7 +62,10 @@ pub(super) fn lines_in_view(
     let unseen = first..first.max(total - tail(layout, text, &margin, tail_rows).whole_lines);
     let causes = failure.map_or_else(Vec::new, |failure| cause::find(text, failure));
     if causes.iter().any(|at| unseen.contains(at)) {
-        return Selection::around(layout, text, &causes, &margin, share).kept.into_keys().collect();
+        return LineSelection::around(layout, text, &causes, &margin, share)
+            .kept
+            .into_keys()
+            .collect();
     }
     (0..unseen.start).chain(unseen.end..total).collect()
 }
@@ -80,7 +83,7 @@ fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// Rows from one end of a text.
-struct End {
+struct EndRows {
     rows: Vec<Row>,
     /// The lines that the rows hold in full.
     whole_lines: usize,
@@ -88,7 +91,7 @@ struct End {
     cuts_a_line: bool,
 }
 
-fn head(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
+fn head(layout: &Layout, text: &str, margin: &Row, most: usize) -> EndRows {
     let (mut rows, mut whole_lines, mut style) = (Vec::new(), 0, Style::PLAIN);
     for line in lines(text) {
         if rows.len() >= most {
@@ -100,10 +103,10 @@ fn head(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
     }
     let cuts_a_line = rows.len() > most;
     rows.truncate(most);
-    End { rows, whole_lines, cuts_a_line }
+    EndRows { rows, whole_lines, cuts_a_line }
 }
 
-fn tail(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
+fn tail(layout: &Layout, text: &str, margin: &Row, most: usize) -> EndRows {
     let bytes: usize = lines(text).rev().take(most).map(|line| line.len() + 1).sum();
     let (before, last) = text.split_at(text.len() - bytes.saturating_sub(1));
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(COLOUR_REACH))..];
@@ -125,25 +128,25 @@ fn tail(layout: &Layout, text: &str, margin: &Row, most: usize) -> End {
     let first = rows.len().saturating_sub(most);
     let whole_lines = starts.iter().filter(|&&start| start >= first).count();
     let cuts_a_line = !rows.is_empty() && !starts.contains(&first);
-    End { rows: rows.split_off(first), whole_lines, cuts_a_line }
+    EndRows { rows: rows.split_off(first), whole_lines, cuts_a_line }
 }
 
 /// The lines of a failure's output that are drawn, chosen in the order of their worth.
-struct Selection<'a> {
+struct LineSelection<'a> {
     layout: &'a Layout,
     margin: &'a Row,
     lines: Vec<&'a str>,
-    kept: BTreeMap<usize, Kept>,
+    kept: BTreeMap<usize, KeptLine>,
     most_rows: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Kept {
+struct KeptLine {
     rows: usize,
     is_whole: bool,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> LineSelection<'a> {
     fn around(
         layout: &'a Layout,
         text: &'a str,
@@ -207,10 +210,10 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn measure(&self, at: usize, most: usize) -> Kept {
+    fn measure(&self, at: usize, most: usize) -> KeptLine {
         let line = terminal::interpret(self.lines[at], &mut Style::default());
         let rows = line.wrap_indented(self.margin, self.layout.width).take(most + 1).count();
-        Kept { rows: rows.min(most), is_whole: rows <= most }
+        KeptLine { rows: rows.min(most), is_whole: rows <= most }
     }
 
     /// The rows of the kept lines, and of a marker for each gap.

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use super::{heading::joined, marker::hidden, syntax::Highlighter};
 use crate::{
     Diff, Layout, Role, Row, Style, compare,
-    model::diff::{DiffLine, DiffLines, FileStatus, Sign},
+    model::diff::{DiffLine, DiffLines, FileStatus, LineCounts, Sign},
     text::{
         escape,
         wrap::{self, Breaks},
@@ -25,9 +25,8 @@ pub(super) fn title(layout: &Layout, file: &Diff) -> String {
 
 /// `+N -M` over all of `lines`, and for a single file what became of it.
 pub(super) fn notes(layout: &Layout, files: &[Diff], lines: &[Arc<DiffLines>]) -> Vec<Row> {
-    let count = |sign| lines.iter().map(|file| file.count(sign)).sum::<usize>();
-    let (added, removed) = (count(Sign::Added), count(Sign::Removed));
-    let mut notes = Vec::from_iter((added + removed > 0).then(|| counts(layout, added, removed)));
+    let sum = lines.iter().map(|file| file.counts()).fold(LineCounts::default(), LineCounts::plus);
+    let mut notes = Vec::from_iter((sum.added + sum.removed > 0).then(|| counts(layout, sum)));
     if let ([file], [lines]) = (files, lines) {
         let status = match file.status {
             FileStatus::Created => Some("new file"),
@@ -40,7 +39,7 @@ pub(super) fn notes(layout: &Layout, files: &[Diff], lines: &[Arc<DiffLines>]) -
     notes
 }
 
-pub(super) fn counts(layout: &Layout, added: usize, removed: usize) -> Row {
+pub(super) fn counts(layout: &Layout, LineCounts { added, removed }: LineCounts) -> Row {
     let mut row = Row::styled(&format!("+{added}"), layout.style(Role::Added));
     row.push(" ", Style::PLAIN);
     row.push(&format!("-{removed}"), layout.style(Role::Removed));
@@ -87,7 +86,10 @@ impl Gutter {
     fn row(&self, number: Option<usize>, sign: &str, style: Style, more: usize) -> Row {
         let mut row = Row::with_capacity(self.width() + more);
         let mut digits = itoa::Buffer::new();
-        let number = number.filter(|_| self.digits > 0).map_or("", |number| digits.format(number));
+        let number = match number {
+            Some(number) if self.digits > 0 => digits.format(number),
+            _ => "",
+        };
         row.pad(self.margin + self.digits.saturating_sub(number.len()));
         row.push(number, Style::DIM);
         row.pad(usize::from(self.digits > 0));
@@ -122,26 +124,27 @@ pub(super) fn need(layout: &Layout, lines: &DiffLines, indent: usize, most: usiz
 }
 
 /// Some consecutive lines of a diff.
-pub(crate) struct Page<'a> {
+pub(crate) struct DiffPage<'a> {
     pub lines: &'a DiffLines,
     pub path: &'a str,
     pub range: Range<usize>,
 }
 
-impl Page<'_> {
+impl DiffPage<'_> {
     /// Draws all lines, or fills `share` from the beginning and says how many are left.
     pub fn draw(&self, layout: &Layout, indent: usize, share: Option<usize>, out: &mut Vec<Row>) {
         let gutter = Gutter::new(layout, self.lines, indent);
         let lines = &self.lines.lines[self.range.clone()];
         let end = share.map_or(usize::MAX, |share| out.len() + share.saturating_sub(1));
         let mut highlighter = Highlighter::for_path(layout, self.path);
-        let (mut drawn, mut change) = (0, Replacement::default());
-        while let Some(line) = lines.get(drawn).filter(|_| out.len() < end) {
+        let (mut drawn, mut change) = (0, ChangedRun::default());
+        while out.len() < end
+            && let Some(line) = lines.get(drawn)
+        {
             if drawn >= change.added.end {
-                change = Replacement::at(lines, drawn);
+                change = ChangedRun::at(lines, drawn);
             }
-            let partner =
-                change.partner(drawn).filter(|_| layout.changed_words).map(|at| &lines[at]);
+            let partner = change.partner(drawn).map(|at| &lines[at]);
             let (sign, style) = match line.sign {
                 Sign::Same => (" ", Style::PLAIN),
                 Sign::Removed => ("-", layout.style(Role::Removed)),
@@ -184,12 +187,12 @@ impl Page<'_> {
     pub fn code_rows(&self, layout: &Layout) -> Vec<Row> {
         let lines = &self.lines.lines[self.range.clone()];
         let mut highlighter = Highlighter::for_path(layout, self.path);
-        let mut change = Replacement::default();
+        let mut change = ChangedRun::default();
         let row = |(at, line): (usize, &DiffLine)| {
             if at >= change.added.end {
-                change = Replacement::at(lines, at);
+                change = ChangedRun::at(lines, at);
             }
-            let partner = change.partner(at).filter(|_| layout.changed_words).map(|at| &lines[at]);
+            let partner = change.partner(at).map(|at| &lines[at]);
             let mut code = self.code(layout, line, partner, &mut highlighter);
             code.push(if line.lacks_newline { NO_NEWLINE } else { "" }, Style::DIM);
             code
@@ -216,6 +219,9 @@ impl Page<'_> {
             Sign::Removed => (Row::styled(&text, removed), removed),
             Sign::Added => (highlighter.line(&text, added), added),
         };
+        if !layout.changed_words {
+            return row;
+        }
         let marks = partner.and_then(|partner| {
             let other = escape::spell_out(self.lines.text(partner));
             match line.sign {
@@ -237,12 +243,12 @@ impl Page<'_> {
 
 /// A run of removed lines and the run of added lines right after it, which pair up in order.
 #[derive(Default)]
-struct Replacement {
+struct ChangedRun {
     removed: Range<usize>,
     added: Range<usize>,
 }
 
-impl Replacement {
+impl ChangedRun {
     fn at(lines: &[DiffLine], start: usize) -> Self {
         let run = |start: usize, sign| {
             start..start + lines[start..].iter().take_while(|line| line.sign == sign).count()
@@ -257,6 +263,6 @@ impl Replacement {
         } else {
             (&self.added, &self.removed)
         };
-        other.clone().nth(at.checked_sub(own.start)?).filter(|_| own.contains(&at))
+        if own.contains(&at) { other.clone().nth(at - own.start) } else { None }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     call::Slot,
     heading, message, output,
-    piece::{self, Part, Piece, RESULT_INDENT},
+    piece::{self, Piece, PieceKind, RESULT_INDENT},
 };
 use crate::{
     Call, Category, Layout, Row, Status, Style,
@@ -40,17 +40,17 @@ pub(super) fn top(
     if !folded.is_empty() {
         pieces.push(Piece {
             rows: vec![heading::summary(layout, &folded)],
-            part: Part::Count(folded),
+            part: PieceKind::Count(folded),
         });
     }
     if let Some(badge) = badge {
         let memories = calls.iter().filter(|call| call.request.memory).cloned().collect();
         let row = layout.fit(heading::start(layout, Status::Succeeded, &badge));
-        pieces.push(Piece { rows: vec![row], part: Part::Count(memories) });
+        pieces.push(Piece { rows: vec![row], part: PieceKind::Count(memories) });
     }
     for label in calls.iter().flat_map(|call| &call.context.labels) {
         let rows = message::label(layout, label, Counts::default());
-        pieces.push(Piece { rows, part: Part::Plain });
+        pieces.push(Piece { rows, part: PieceKind::Plain });
     }
     pieces
 }
@@ -80,7 +80,7 @@ pub(crate) fn singles(layout: &Layout, calls: &[Arc<Call>], rows: usize) -> Vec<
                 }
             }
         }
-        pieces.push(Piece { part: Part::Call(Arc::clone(call)), rows });
+        pieces.push(Piece { part: PieceKind::Call(Arc::clone(call)), rows });
     }
     pieces
 }

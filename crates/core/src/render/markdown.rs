@@ -23,7 +23,7 @@ pub(crate) fn rows(layout: &Layout, text: &str, indent: usize) -> Vec<Row> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut parser = Parser::new_ext(&text, options);
-    let mut writer = Writer::new(layout, indent);
+    let mut writer = RowBuilder::new(layout, indent);
     for event in parser.by_ref() {
         writer.take(event);
     }
@@ -49,18 +49,18 @@ pub fn without_data(url: &str) -> &str {
 }
 
 /// A quote or a list item: what it puts before its first row, and before the others.
-struct Container {
+struct Nesting {
     first: Option<Row>,
     rest: Row,
 }
 
-struct Writer<'a> {
+struct RowBuilder<'a> {
     layout: &'a Layout,
     margin: Row,
     rows: Vec<Row>,
     line: Row,
     styles: Vec<Style>,
-    containers: Vec<Container>,
+    containers: Vec<Nesting>,
     /// The next number of each list that is open.
     lists: Vec<Option<u64>>,
     /// The address of each open link, and where its text begins in `line`.
@@ -71,7 +71,7 @@ struct Writer<'a> {
     gap_due: bool,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RowBuilder<'a> {
     fn new(layout: &'a Layout, indent: usize) -> Self {
         Self {
             layout,
@@ -153,7 +153,7 @@ impl<'a> Writer<'a> {
                 self.end_line();
                 self.fill_gap();
                 let bar = Row::styled(&format!("{} ", self.layout.glyphs.quote), Style::DIM);
-                self.containers.push(Container { first: None, rest: bar });
+                self.containers.push(Nesting { first: None, rest: bar });
             }
             Tag::List(first) => {
                 self.end_line();
@@ -168,7 +168,7 @@ impl<'a> Writer<'a> {
                 };
                 let first = Row::styled(&marker, Style::PLAIN);
                 self.containers
-                    .push(Container { rest: Row::blank(first.width()), first: Some(first) });
+                    .push(Nesting { rest: Row::blank(first.width()), first: Some(first) });
             }
             Tag::CodeBlock(kind) => {
                 self.end_line();
@@ -310,8 +310,10 @@ pub fn link_suffix(words: &str, url: &str) -> String {
     let words = &words[..words.ceil_char_boundary(url.len() + 1)];
     let (name, said) = file_and_line(words);
     let (path, line) = file_and_line(url.strip_prefix("file://").unwrap_or(url));
-    let folder = path.strip_suffix(name).filter(|_| !name.is_empty() && !path.contains("://"));
-    let is_named = folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
+    let folder = path.strip_suffix(name);
+    let is_named = !name.is_empty()
+        && !path.contains("://")
+        && folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
     match line {
         _ if words == url => String::new(),
         _ if !is_named => format!(" ({url})"),

@@ -2,7 +2,7 @@
 
 use super::{
     marker::hidden,
-    piece::{Part, Piece},
+    piece::{Piece, PieceKind},
 };
 use crate::{
     Layout, Role, Row, Style,
@@ -21,7 +21,7 @@ pub(crate) fn prompt(layout: &Layout, text: &str) -> Piece {
     let (total, share) =
         (lines.iter().map(Vec::len).sum::<usize>(), layout.max_rows.max(budget::LEAST));
     if total <= share {
-        return Piece { part: Part::Block, rows: lines.into_iter().flatten().collect() };
+        return Piece { part: PieceKind::Block, rows: lines.into_iter().flatten().collect() };
     }
     let (head, tail) = budget::ends(share);
     let left_out = head..total - tail;
@@ -40,7 +40,7 @@ pub(crate) fn prompt(layout: &Layout, text: &str) -> Piece {
         last.runs_on = false;
     }
     rows.splice(left_out, [hidden(layout, 2, lost, in_part)]);
-    Piece { part: Part::CutPrompt, rows }
+    Piece { part: PieceKind::CutPrompt, rows }
 }
 
 /// Wrapped text with a sign before its first row.
@@ -96,7 +96,7 @@ pub(super) fn thought(layout: &Layout, text: String) -> Piece {
             row.push(if text.trim_end().ends_with(word) { "" } else { ":" }, Style::DIM);
         }
     }
-    Piece { rows: vec![layout.fit(row)], part: Part::Thought(text) }
+    Piece { rows: vec![layout.fit(row)], part: PieceKind::Thought(text) }
 }
 
 /// R9. `counts` is empty for a label that stands in its own group.

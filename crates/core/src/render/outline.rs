@@ -10,6 +10,7 @@ mod summary;
 
 use std::{fmt, slice};
 
+pub use self::call::masked_diffs;
 pub use self::listing::{Listing, ListingLine, Stretch};
 use super::{block, markdown, message, piece, plan, syntax::Highlighter};
 use crate::{

@@ -25,7 +25,7 @@ pub(super) fn need(layout: &Layout, text: &str, indent: usize, most: usize) -> u
     if memchr::memchr_iter(b'\n', text.as_bytes()).take(most).count() == most {
         return most + usize::from(!text.is_empty());
     }
-    for line in lines::split(text).filter(|_| !text.is_empty()) {
+    for line in lines::without_ends(text) {
         if rows > most {
             break;
         }

@@ -9,12 +9,12 @@ pub(crate) const RESULT_INDENT: usize = 4;
 
 /// Rows that stand for one thing.
 pub(crate) struct Piece {
-    pub part: Part,
+    pub part: PieceKind,
     pub rows: Vec<Row>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Part {
+pub(crate) enum PieceKind {
     /// Rows with nothing behind them.
     Plain,
     /// The whole of a block that is not a group.

@@ -10,12 +10,12 @@ use crate::{
 };
 
 pub(super) struct Drawable {
-    pub shape: Shape,
+    pub shape: ResultShape,
     pub indent: usize,
     pub claim: Claim,
 }
 
-pub(super) enum Shape {
+pub(super) enum ResultShape {
     /// Cut in the middle, around the cause if it may be that of a failure.
     Output(Arc<String>, Option<Certainty>),
     /// Output that is still growing, of which at most so many last rows show.
@@ -30,12 +30,12 @@ impl Drawable {
     /// The rows that the whole would take, or any number above `most` if it is more.
     pub fn need(&self, layout: &Layout, most: usize) -> usize {
         match &self.shape {
-            Shape::Output(text, _) => output::need(layout, text, self.indent, most),
-            Shape::Latest(text, rows) => {
+            ResultShape::Output(text, _) => output::need(layout, text, self.indent, most),
+            ResultShape::Latest(text, rows) => {
                 cut::latest(layout, text, self.indent, most.saturating_add(1).min(*rows)).len()
             }
-            Shape::Diff { lines, .. } => diff::need(layout, lines, self.indent, most),
-            Shape::Rows(rows) => rows.len(),
+            ResultShape::Diff { lines, .. } => diff::need(layout, lines, self.indent, most),
+            ResultShape::Rows(rows) => rows.len(),
         }
     }
 
@@ -43,19 +43,20 @@ impl Drawable {
     pub fn draw(self, layout: &Layout, share: Option<usize>, out: &mut Vec<Row>) {
         let indent = self.indent;
         match (self.shape, share) {
-            (Shape::Output(text, _), None) => output::whole(layout, &text, indent, out),
-            (Shape::Output(text, failure), Some(share)) => {
+            (ResultShape::Output(text, _), None) => output::whole(layout, &text, indent, out),
+            (ResultShape::Output(text, failure), Some(share)) => {
                 out.extend(cut::ends(layout, &text, failure, indent, share));
             }
-            (Shape::Latest(text, rows), share) => {
+            (ResultShape::Latest(text, rows), share) => {
                 out.extend(cut::latest(layout, &text, indent, share.unwrap_or(rows)));
             }
-            (Shape::Diff { lines, path }, share) => {
-                let page = diff::Page { lines: &lines, path: &path, range: 0..lines.lines.len() };
+            (ResultShape::Diff { lines, path }, share) => {
+                let page =
+                    diff::DiffPage { lines: &lines, path: &path, range: 0..lines.lines.len() };
                 page.draw(layout, indent, share, out);
             }
-            (Shape::Rows(rows), None) => out.extend(rows),
-            (Shape::Rows(rows), Some(share)) => {
+            (ResultShape::Rows(rows), None) => out.extend(rows),
+            (ResultShape::Rows(rows), Some(share)) => {
                 let shown = share.saturating_sub(1);
                 let marker = hidden(layout, indent, rows.len() - shown, 0);
                 out.extend(rows.into_iter().take(shown).chain([marker]));

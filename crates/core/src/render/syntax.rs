@@ -83,8 +83,10 @@ mod engine {
         }
 
         fn try_line(&mut self, text: &str, base: Style) -> Option<Row> {
-            let grammar =
-                self.grammar.filter(|_| text.len() <= MOST_BYTES && self.lines <= MOST_LINES)?;
+            if text.len() > MOST_BYTES || self.lines > MOST_LINES {
+                return None;
+            }
+            let grammar = self.grammar?;
             let fresh = || (ParseState::new(grammar), ScopeStack::new());
             let (parser, scopes) = self.state.get_or_insert_with(fresh);
             let (mut row, mut start) = (Row::with_capacity(text.len()), 0);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    Call, Category, Landmark, Status,
+    Call, Category, Diff, Landmark, Status,
     model::call::{Reply, Timing},
     rules::summary,
 };
@@ -74,6 +74,10 @@ pub(crate) fn says_result_is_hidden(call: &Call) -> bool {
 pub(crate) fn shows_changes(call: &Call) -> bool {
     let went_wrong = call.state().is_stopped() || call.state() == Status::Failed;
     !went_wrong || !call.changes().is_empty()
+}
+
+pub(crate) fn shown_diffs(call: &Call) -> &[Diff] {
+    if shows_changes(call) { &call.outcome.diffs } else { &[] }
 }
 
 /// An edit's result only confirms its diffs, while a command's output says something else.

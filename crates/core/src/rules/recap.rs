@@ -37,14 +37,14 @@ impl Recap {
 pub(crate) struct Tally {
     /// All but the targets.
     recap: Recap,
-    targets: HashMap<u64, Target>,
+    targets: HashMap<u64, CountedTarget>,
     /// The calls that were counted as successes, and then turned out to have failed.
     failed_later: HashSet<u64>,
     has_calls: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Target {
+struct CountedTarget {
     category: Category,
     /// The call whose success the count depends on, if there is exactly one.
     depends_on: Option<u64>,
@@ -71,7 +71,7 @@ impl Tally {
             return;
         }
         let depends_on = is_on_files.then(|| hash((&call.id, call.response)));
-        let target = Target { category, depends_on };
+        let target = CountedTarget { category, depends_on };
         if category.counts_targets() && !call.request.targets.is_empty() {
             call.request.targets.iter().for_each(|name| self.add_target(name, target));
         } else if is_on_files && !call.outcome.diffs.is_empty() {
@@ -88,7 +88,7 @@ impl Tally {
         }
         for diff in &*call.changes() {
             let category = if diff.is_created() { Category::Write } else { Category::Edit };
-            self.add_target(&diff.path, Target { category, depends_on: None });
+            self.add_target(&diff.path, CountedTarget { category, depends_on: None });
         }
     }
 
@@ -105,7 +105,7 @@ impl Tally {
         self.recap.failed += other.recap.failed;
         self.recap.stopped += other.recap.stopped;
         for (key, category) in other.counted_targets() {
-            self.targets.insert(key, Target { category, depends_on: None });
+            self.targets.insert(key, CountedTarget { category, depends_on: None });
         }
     }
 
@@ -117,7 +117,7 @@ impl Tally {
         (self.has_calls && !is_empty).then_some(recap)
     }
 
-    fn add_target(&mut self, name: &str, target: Target) {
+    fn add_target(&mut self, name: &str, target: CountedTarget) {
         let entry = self.targets.entry(hash((target.category, name)));
         entry.and_modify(|known| known.depends_on = None).or_insert(target);
     }

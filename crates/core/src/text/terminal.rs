@@ -22,8 +22,12 @@ pub(crate) fn interpret(line: &str, style: &mut Style) -> Row {
         row.push_clean(expand_tabs(line, OUTPUT_TAB).trim_end_matches(' '), *style);
         return row;
     }
-    let mut screen =
-        Screen { cells: Vec::with_capacity(line.len()), start: 0, cursor: 0, styles: vec![*style] };
+    let mut screen = LineEmulator {
+        cells: Vec::with_capacity(line.len()),
+        start: 0,
+        cursor: 0,
+        styles: vec![*style],
+    };
     Parser::new().advance(&mut screen, line.as_bytes());
     *style = screen.style();
 
@@ -54,7 +58,7 @@ pub(crate) fn style_after(text: &str, mut style: Style) -> Style {
 }
 
 /// A terminal that is one line high and has no right edge.
-struct Screen {
+struct LineEmulator {
     /// A character and the index of its style.
     cells: Vec<(char, u32)>,
     /// The cells before this one are erased. Removing them would move all the others each time.
@@ -64,7 +68,7 @@ struct Screen {
     styles: Vec<Style>,
 }
 
-impl Screen {
+impl LineEmulator {
     fn style(&self) -> Style {
         self.styles.last().copied().unwrap_or_default()
     }
@@ -115,7 +119,7 @@ fn extended(arguments: impl Iterator<Item = u16>) -> Option<Color> {
     }
 }
 
-impl Perform for Screen {
+impl Perform for LineEmulator {
     fn print(&mut self, c: char) {
         if !c.is_control() {
             self.put(c);

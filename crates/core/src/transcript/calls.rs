@@ -272,7 +272,7 @@ fn drop_repeated_output(call: &mut Call) {
 fn shorten(path: &mut String, directory: &str) {
     const SEPARATORS: [char; 2] = ['/', '\\'];
     let directory = directory.trim_end_matches(SEPARATORS);
-    let inside = path.strip_prefix(directory).filter(|_| !directory.is_empty());
+    let inside = if directory.is_empty() { None } else { path.strip_prefix(directory) };
     let rest = match inside.or_else(|| path.strip_prefix('.')) {
         Some(rest) if rest.is_empty() || rest.starts_with(SEPARATORS) => rest,
         _ => return,

@@ -13,14 +13,14 @@ pub(crate) struct Meter {
     pub now: Option<SystemTime>,
     /// The same in a subagent, whose log may be read long after it was written.
     pub subagent_now: Option<SystemTime>,
-    turn: Turn,
-    cost: Cost,
+    turn: TurnMeter,
+    cost: StatedCost,
     /// The turns that have ended since this was last taken.
     pub ended: Spent,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Turn {
+struct TurnMeter {
     /// When the first and the last thing happened.
     span: Option<(SystemTime, SystemTime)>,
     stated_duration: Option<Duration>,
@@ -29,7 +29,7 @@ struct Turn {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Cost {
+struct StatedCost {
     /// The agent's last figure, and the sum of those that it has since started afresh from.
     stated: f64,
     carried: f64,

@@ -14,7 +14,7 @@ use crate::{
     model::{
         block::Content,
         call::{CallContext, CallOutcome, CallRequest, Reply, Timing, short_id},
-        diff::{FileStatus, Source},
+        diff::{DiffSource, FileStatus},
     },
 };
 
@@ -209,10 +209,10 @@ fn unpack_call(from: &mut Unpacker) -> Option<Call> {
 fn pack_diff(diff: &Diff, out: &mut Packer) -> Option<()> {
     out.text(&diff.path);
     match &diff.source {
-        Source::Files(old, new) => out.number(0).body(old).body(new),
-        Source::Excerpts(old, new) => out.number(1).body(old).body(new),
-        Source::Patch(patch) => out.number(2).body(patch),
-        Source::Binary => out.number(3),
+        DiffSource::Files(old, new) => out.number(0).body(old).body(new),
+        DiffSource::Excerpts(old, new) => out.number(1).body(old).body(new),
+        DiffSource::Patch(patch) => out.number(2).body(patch),
+        DiffSource::Binary => out.number(3),
     };
     match &diff.status {
         FileStatus::Changed => out.number(0),

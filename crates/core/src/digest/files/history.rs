@@ -1,19 +1,19 @@
 //! Follows one file through its edits, and keeps only what its net change needs.
 
-use std::{mem, sync::Arc};
+use std::sync::Arc;
 
 use super::{hunks, indentation, sparse::Sparse, unified::Unified};
 use crate::{
     Body, Diff,
-    digest::report::{LineCounts, PatchObstacle},
-    model::diff::{Basis, Fidelity, FileStatus, Hunk, HunkLine, Patch, Replacement, Sign},
+    digest::report::PatchObstacle,
+    model::diff::{Basis, Fidelity, FileStatus, Hunk, HunkLine, LineCounts, Patch, Replacement},
 };
 
 /// A file's text, or `None` if there is no such file.
 type Contents = Option<Arc<String>>;
 
 #[derive(Debug, Default)]
-enum Present {
+enum PresentText {
     #[default]
     Untouched,
     /// Only if the original is known too.
@@ -24,15 +24,15 @@ enum Present {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct History {
+pub(super) struct FileHistory {
     original: Option<Contents>,
-    present: Present,
+    present: PresentText,
     /// Whether an edit found the file other than the one before had left it.
     pub changed_between: bool,
 }
 
 /// What the log showed of a file before it was edited.
-pub(super) struct Seen<'a> {
+pub(super) struct EarlierReads<'a> {
     pub was_read: bool,
     /// All of it, since its last edit.
     pub whole: Option<Body>,
@@ -40,67 +40,65 @@ pub(super) struct Seen<'a> {
     pub excerpts: &'a [Body],
 }
 
-pub(super) struct Net {
+pub(super) struct NetChange {
     pub existed: bool,
     pub exists: bool,
     pub unified: Unified,
 }
 
-impl History {
-    pub fn apply(&mut self, diff: &Diff, seen: &Seen) {
+impl FileHistory {
+    pub fn apply(&mut self, diff: &Diff, seen: &EarlierReads) {
         if let Err(obstacle) = self.follow(diff, seen) {
             let lines = diff.lines();
-            let own =
-                LineCounts { added: lines.count(Sign::Added), removed: lines.count(Sign::Removed) };
             let is_known = !lines.lines.is_empty() && obstacle != PatchObstacle::OldText;
-            self.lose(obstacle, is_known.then_some(own));
+            self.lose(obstacle, is_known.then(|| lines.counts()));
         }
     }
 
     /// Gives up on the file, until an edit shows the whole of it again.
     pub fn lose(&mut self, obstacle: PatchObstacle, lines: Option<LineCounts>) {
         let (obstacle, so_far) = match (&self.present, self.compare()) {
-            (Present::Lost(first, lines), _) => (*first, *lines),
-            (_, net) => (obstacle, Some(net.map(|net| net.line_counts()).unwrap_or_default())),
+            (PresentText::Lost(first, lines), _) => (*first, *lines),
+            (_, net) => (obstacle, Some(net.map(|net| net.unified.counts).unwrap_or_default())),
         };
         let sum = so_far.zip(lines).map(|(so_far, lines)| so_far.plus(lines));
         self.changed_between |= obstacle == PatchObstacle::Continuity;
-        self.present = Present::Lost(obstacle, sum);
+        self.present = PresentText::Lost(obstacle, sum);
     }
 
     /// Whether the file was made and deleted again, so that its path is free.
     pub fn never_was(&self) -> bool {
-        matches!((&self.original, &self.present), (Some(None), Present::Whole(None)))
+        matches!((&self.original, &self.present), (Some(None), PresentText::Whole(None)))
     }
 
-    pub fn net(&self) -> Result<Net, (PatchObstacle, Option<LineCounts>)> {
+    pub fn net(&self) -> Result<NetChange, (PatchObstacle, Option<LineCounts>)> {
         match (&self.present, self.compare()) {
-            (Present::Lost(obstacle, lines), _) => Err((*obstacle, *lines)),
-            (_, None) => Ok(Net { existed: true, exists: true, unified: Unified::default() }),
+            (PresentText::Lost(obstacle, lines), _) => Err((*obstacle, *lines)),
+            (_, None) => Ok(NetChange { existed: true, exists: true, unified: Unified::default() }),
             (_, Some(net)) if net.unified.text.contains('\0') => Err((PatchObstacle::Binary, None)),
             (_, Some(net)) if net.unified.lacks_context => {
-                Err((PatchObstacle::Context, Some(net.line_counts())))
+                Err((PatchObstacle::Context, Some(net.unified.counts)))
             }
             (_, Some(net)) => Ok(net),
         }
     }
 
-    fn compare(&self) -> Option<Net> {
+    fn compare(&self) -> Option<NetChange> {
         match (&self.original, &self.present) {
-            (Some(old), Present::Whole(new)) => {
+            (Some(old), PresentText::Whole(new)) => {
                 let [before, after] =
                     [old, new].map(|text| text.as_deref().map_or("", |text| text));
                 let unified = Unified::between(before, after);
-                Some(Net { existed: old.is_some(), exists: new.is_some(), unified })
+                Some(NetChange { existed: old.is_some(), exists: new.is_some(), unified })
             }
-            (_, Present::Hunks(file)) => {
-                Some(Net { existed: true, exists: true, unified: file.net() })
+            (_, PresentText::Hunks(file)) => {
+                Some(NetChange { existed: true, exists: true, unified: file.net() })
             }
             _ => None,
         }
     }
 
-    fn follow(&mut self, diff: &Diff, seen: &Seen) -> Result<(), PatchObstacle> {
+    fn follow(&mut self, diff: &Diff, seen: &EarlierReads) -> Result<(), PatchObstacle> {
         if diff.is_binary() {
             return Err(PatchObstacle::Binary);
         }
@@ -117,7 +115,7 @@ impl History {
         let before = if diff.is_created() { None } else { before };
         let before = before.or_else(|| read.map(Body::load));
 
-        let is_first = matches!(self.present, Present::Untouched);
+        let is_first = matches!(self.present, PresentText::Untouched);
         match before {
             // Some agents call every whole file that they write new.
             _ if diff.is_created() && read.is_none() && (seen.was_read || !is_first) => {}
@@ -148,22 +146,22 @@ impl History {
     /// Takes in the whole file as an edit found it.
     fn observe(&mut self, found: Contents) {
         match &self.present {
-            Present::Untouched => self.original = Some(found.clone()),
-            Present::Whole(expected) => self.changed_between |= *expected != found,
-            Present::Hunks(file) => match found.as_ref().and_then(|text| file.original(text)) {
+            PresentText::Untouched => self.original = Some(found.clone()),
+            PresentText::Whole(expected) => self.changed_between |= *expected != found,
+            PresentText::Hunks(file) => match found.as_ref().and_then(|text| file.original(text)) {
                 Some(original) => self.original = Some(Some(Arc::new(original))),
                 None => self.lose(PatchObstacle::Continuity, Some(LineCounts::default())),
             },
-            Present::Lost(..) => {}
+            PresentText::Lost(..) => {}
         }
         if self.original.is_some() {
-            self.present = Present::Whole(found);
+            self.present = PresentText::Whole(found);
         }
     }
 
     fn set(&mut self, contents: Contents) -> Result<(), PatchObstacle> {
         self.original.as_ref().ok_or(PatchObstacle::OldText)?;
-        self.present = Present::Whole(contents);
+        self.present = PresentText::Whole(contents);
         Ok(())
     }
 
@@ -172,38 +170,28 @@ impl History {
         &mut self,
         basis: &Basis,
         mut hunks: Vec<Hunk>,
-        seen: &Seen,
+        seen: &EarlierReads,
     ) -> Result<(), PatchObstacle> {
         let is_numbered = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.start().is_some());
         let untouched = Sparse::default();
         let file = match &self.present {
-            Present::Lost(obstacle, _) => return Err(*obstacle),
-            Present::Whole(None) => return Err(PatchObstacle::Continuity),
-            Present::Whole(Some(text)) => {
+            PresentText::Lost(obstacle, _) => return Err(*obstacle),
+            PresentText::Whole(None) => return Err(PatchObstacle::Continuity),
+            PresentText::Whole(Some(text)) => {
                 let edited = edit_whole(text, basis, hunks)?;
                 return self.set(Some(Arc::new(edited)));
             }
             _ if !is_numbered => return Err(PatchObstacle::Place),
-            Present::Untouched => &untouched,
-            Present::Hunks(file) => file,
+            PresentText::Untouched => &untouched,
+            PresentText::Hunks(file) => file,
         };
         if basis.fidelity != Fidelity::Exact {
             let excerpts: Vec<_> = seen.excerpts.iter().map(Body::text).collect();
             let known = excerpts.iter().map(|text| &**text).chain(file.present_lines());
             restore(&mut hunks, basis, &known.collect::<Vec<_>>())?;
         }
-        self.present = Present::Hunks(file.then(&hunks).ok_or(PatchObstacle::Continuity)?);
+        self.present = PresentText::Hunks(file.then(&hunks).ok_or(PatchObstacle::Continuity)?);
         Ok(())
-    }
-}
-
-impl Net {
-    pub fn line_counts(&self) -> LineCounts {
-        LineCounts { added: self.unified.added, removed: self.unified.removed }
-    }
-
-    pub fn take_hunks(&mut self) -> String {
-        mem::take(&mut self.unified.text)
     }
 }
 

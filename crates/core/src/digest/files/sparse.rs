@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-enum Span {
+enum SparseSpan {
     /// This many lines that no hunk has shown, and so none has changed.
     Unseen(usize),
     Kept(Arc<str>),
@@ -20,7 +20,7 @@ enum Span {
 /// The original and the present file at once, from the top.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sparse {
-    spans: VecDeque<Span>,
+    spans: VecDeque<SparseSpan>,
     /// Whether the spans are known to reach the end of the file.
     ends: bool,
 }
@@ -28,7 +28,7 @@ pub(super) struct Sparse {
 impl Sparse {
     /// What the hunks make of `text`, if they fit it.
     pub fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
-        let spans = with_ends(text).map(|line| Span::Kept(line.into())).collect();
+        let spans = with_ends(text).map(|line| SparseSpan::Kept(line.into())).collect();
         let (file, _) = Self { spans, ends: true }.apply(hunks)?;
         Some(file.present_lines().collect())
     }
@@ -49,12 +49,12 @@ impl Sparse {
             let mut between = hunk.start()?.checked_sub(at)?;
             while between > 0 {
                 let span = self.take(between, &mut out)?;
-                between -= if let Span::Unseen(lines) = span { lines } else { 1 };
+                between -= if let SparseSpan::Unseen(lines) = span { lines } else { 1 };
                 out.push_back(span);
             }
             for line in &hunk.lines {
                 if line.sign == Sign::Added {
-                    out.push_back(Span::Added(line.with_newline().into()));
+                    out.push_back(SparseSpan::Added(line.with_newline().into()));
                 } else {
                     let span = self.take(1, &mut out)?;
                     out.extend(after_line(span, line)?);
@@ -62,20 +62,20 @@ impl Sparse {
             }
             at = hunk.start()? + hunk.old_side().count();
         }
-        let is_last = self.spans.iter().all(|span| matches!(span, Span::Removed(_)));
+        let is_last = self.spans.iter().all(|span| matches!(span, SparseSpan::Removed(_)));
         out.append(&mut self.spans);
         Some((Self { spans: out, ends: self.ends }, is_last))
     }
 
     /// The next line of the present file, or up to `most` unseen ones. Removed lines go to `out`.
-    fn take(&mut self, most: usize, out: &mut VecDeque<Span>) -> Option<Span> {
+    fn take(&mut self, most: usize, out: &mut VecDeque<SparseSpan>) -> Option<SparseSpan> {
         loop {
             match self.spans.pop_front() {
-                None => return (!self.ends).then_some(Span::Unseen(most)),
-                Some(removed @ Span::Removed(_)) => out.push_back(removed),
-                Some(Span::Unseen(lines)) if lines > most => {
-                    self.spans.push_front(Span::Unseen(lines - most));
-                    return Some(Span::Unseen(most));
+                None => return (!self.ends).then_some(SparseSpan::Unseen(most)),
+                Some(removed @ SparseSpan::Removed(_)) => out.push_back(removed),
+                Some(SparseSpan::Unseen(lines)) if lines > most => {
+                    self.spans.push_front(SparseSpan::Unseen(lines - most));
+                    return Some(SparseSpan::Unseen(most));
                 }
                 span => return span,
             }
@@ -85,8 +85,8 @@ impl Sparse {
     /// The known lines of the present file.
     pub fn present_lines(&self) -> impl Iterator<Item = &str> {
         self.spans.iter().filter_map(|span| match span {
-            Span::Kept(line) | Span::Added(line) => Some(&**line),
-            Span::Unseen(_) | Span::Removed(_) => None,
+            SparseSpan::Kept(line) | SparseSpan::Added(line) => Some(&**line),
+            SparseSpan::Unseen(_) | SparseSpan::Removed(_) => None,
         })
     }
 
@@ -95,14 +95,16 @@ impl Sparse {
         let (mut lines, mut original) = (with_ends(present), String::new());
         for span in &self.spans {
             match span {
-                Span::Unseen(count) => {
+                SparseSpan::Unseen(count) => {
                     for _ in 0..*count {
                         original.push_str(lines.next()?);
                     }
                 }
-                Span::Kept(line) => original.push_str(lines.next().filter(|now| *now == &**line)?),
-                Span::Added(line) => drop(lines.next().filter(|now| *now == &**line)?),
-                Span::Removed(line) => original.push_str(line),
+                SparseSpan::Kept(line) => {
+                    original.push_str(lines.next().filter(|now| *now == &**line)?)
+                }
+                SparseSpan::Added(line) => drop(lines.next().filter(|now| *now == &**line)?),
+                SparseSpan::Removed(line) => original.push_str(line),
             }
         }
         original.extend(lines);
@@ -116,18 +118,18 @@ impl Sparse {
         let (mut old, mut new) = (Vec::new(), Vec::new());
         for span in &self.spans {
             match span {
-                Span::Unseen(lines) => {
+                SparseSpan::Unseen(lines) => {
                     net.compare(&old, &new, starts, false);
                     starts = [starts[0] + old.len() + lines, starts[1] + new.len() + lines];
                     old.clear();
                     new.clear();
                 }
-                Span::Kept(line) => {
+                SparseSpan::Kept(line) => {
                     old.push(&**line);
                     new.push(&**line);
                 }
-                Span::Removed(line) => old.push(line),
-                Span::Added(line) => new.push(line),
+                SparseSpan::Removed(line) => old.push(line),
+                SparseSpan::Added(line) => new.push(line),
             }
         }
         net.compare(&old, &new, starts, self.ends);
@@ -136,14 +138,18 @@ impl Sparse {
 }
 
 /// What becomes of a present line that a hunk keeps or removes. The outer `None` is a contradiction.
-fn after_line(span: Span, line: &HunkLine) -> Option<Option<Span>> {
+fn after_line(span: SparseSpan, line: &HunkLine) -> Option<Option<SparseSpan>> {
     let is_removed = line.sign == Sign::Removed;
     Some(match span {
-        Span::Kept(text) | Span::Added(text) if !line.matches(&text) => return None,
-        Span::Kept(text) if is_removed => Some(Span::Removed(text)),
-        Span::Added(_) if is_removed => None,
-        Span::Unseen(_) if is_removed => Some(Span::Removed(line.with_newline().into())),
-        Span::Unseen(_) if line.is_exact => Some(Span::Kept(line.with_newline().into())),
+        SparseSpan::Kept(text) | SparseSpan::Added(text) if !line.matches(&text) => return None,
+        SparseSpan::Kept(text) if is_removed => Some(SparseSpan::Removed(text)),
+        SparseSpan::Added(_) if is_removed => None,
+        SparseSpan::Unseen(_) if is_removed => {
+            Some(SparseSpan::Removed(line.with_newline().into()))
+        }
+        SparseSpan::Unseen(_) if line.is_exact => {
+            Some(SparseSpan::Kept(line.with_newline().into()))
+        }
         span => Some(span),
     })
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::{
     compare,
-    model::diff::{Hunk, HunkLine, Sign},
+    model::diff::{Hunk, HunkLine, LineCounts, Sign},
     text::lines,
 };
 
@@ -13,8 +13,7 @@ const CONTEXT: usize = 3;
 #[derive(Debug, Default)]
 pub(super) struct Unified {
     pub text: String,
-    pub added: usize,
-    pub removed: usize,
+    pub counts: LineCounts,
     /// Whether a hunk ends without context before the file does. Git would look for it at the end.
     pub lacks_context: bool,
 }
@@ -54,8 +53,8 @@ impl Unified {
                 add(Sign::Same, &old[at..change.old.start]);
                 add(Sign::Removed, &old[change.old.clone()]);
                 add(Sign::Added, &new[change.new.clone()]);
-                self.removed += change.old.len();
-                self.added += change.new.len();
+                self.counts.removed += change.old.len();
+                self.counts.added += change.new.len();
                 at = change.old.end;
             }
             add(Sign::Same, &old[at..at + after]);

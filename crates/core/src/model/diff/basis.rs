@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Diff, Source};
+use super::{Diff, DiffSource};
 use crate::Body;
 
 /// What a file's net change is rebuilt from. A drawing can do with a patch that is nearly right;
@@ -47,7 +47,7 @@ pub enum Fidelity {
 }
 
 impl Basis {
-    /// `diff`, resting on this.
+    /// `diff`, with this to rebuild its file from.
     pub fn under(self, diff: Diff) -> Diff {
         Diff { basis: Some(self.into()), ..diff }
     }
@@ -59,17 +59,17 @@ impl Diff {
         let mut basis = self.basis.as_deref().cloned().unwrap_or_default();
         match &self.source {
             _ if basis.fidelity == Fidelity::Unusable => {}
-            Source::Files(old, new) => {
+            DiffSource::Files(old, new) => {
                 // A write whose old text is not known is drawn against an empty one.
                 let old = || Some(old.load()).filter(|text| !text.is_empty()).map(Body::shared);
                 basis.before = basis.before.or_else(old);
                 basis.after.get_or_insert_with(|| new.clone());
             }
-            Source::Excerpts(old, new) => {
+            DiffSource::Excerpts(old, new) => {
                 let own = || Replacement { old: old.clone(), new: new.clone(), everywhere: false };
                 basis.replacement.get_or_insert_with(own);
             }
-            Source::Patch(_) | Source::Binary => {}
+            DiffSource::Patch(_) | DiffSource::Binary => {}
         }
         basis
     }
@@ -80,19 +80,19 @@ impl Diff {
             |basis: &&mut Arc<Basis>| basis.replacement.is_none() && basis.after.is_none();
         let Some(basis) = self.basis.as_mut().filter(is_bare).map(Arc::make_mut) else { return };
         match &earlier.source {
-            Source::Files(_, written) => basis.after = Some(written.clone()),
+            DiffSource::Files(_, written) => basis.after = Some(written.clone()),
             _ => basis.replacement = earlier.basis().replacement,
         }
     }
 
     pub(crate) fn patch_text(&self) -> Option<&Body> {
         match &self.source {
-            Source::Patch(patch) => Some(patch),
+            DiffSource::Patch(patch) => Some(patch),
             _ => None,
         }
     }
 
     pub(crate) fn is_binary(&self) -> bool {
-        matches!(self.source, Source::Binary)
+        matches!(self.source, DiffSource::Binary)
     }
 }

@@ -17,11 +17,11 @@ pub(super) enum ZeroBytes {
 /// The lines for each of the [`ZeroBytes`].
 type Entries = [Option<Arc<DiffLines>>; 2];
 
-/// Keeps nothing unless it was made by [`Cache::on`]. Clones share what is kept.
+/// Keeps nothing unless it was made by [`LinesCache::on`]. Clones share what is kept.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cache(Option<Arc<Mutex<Option<Entries>>>>);
+pub(super) struct LinesCache(Option<Arc<Mutex<Option<Entries>>>>);
 
-impl Cache {
+impl LinesCache {
     pub fn on() -> Self {
         Self(Some(Arc::new(Mutex::new(Some(Entries::default())))))
     }

@@ -10,6 +10,21 @@ use crate::{compare, text::lines::without_ends};
 /// Unchanged lines shown around a change.
 const CONTEXT: usize = 3;
 
+/// The `+N -M` of a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LineCounts {
+    /// N.
+    pub added: usize,
+    /// M.
+    pub removed: usize,
+}
+
+impl LineCounts {
+    pub(crate) fn plus(self, more: Self) -> Self {
+        Self { added: self.added + more.added, removed: self.removed + more.removed }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct DiffLine {
     pub sign: Sign,
@@ -36,8 +51,9 @@ impl DiffLines {
         text.strip_suffix('\r').unwrap_or(text)
     }
 
-    pub fn count(&self, sign: Sign) -> usize {
-        self.lines.iter().filter(|line| line.sign == sign).count()
+    pub fn counts(&self) -> LineCounts {
+        let count = |sign| self.lines.iter().filter(|line| line.sign == sign).count();
+        LineCounts { added: count(Sign::Added), removed: count(Sign::Removed) }
     }
 
     /// The lines in `range` as a patch would have them, without numbers.

@@ -4,11 +4,15 @@ use std::{mem, slice, sync::Arc};
 
 use super::{Anchor, Heading, Listing, Node, Outliner, listing, reads};
 use crate::{
-    Block, Call, Category, Diff, Row, Style,
-    model::{block::Content, call::Reply, diff::DiffLines},
-    render::{self, diff, group, heading, marker, piece::Part},
+    Block, Call, CallView, Category, Diff, Row, Style,
+    model::{
+        block::Content,
+        call::Reply,
+        diff::{DiffLines, LineCounts},
+    },
+    render::{self, diff, group, heading, marker, piece::PieceKind},
     rules::{budget, cause::Certainty, fold},
-    text::escape,
+    text::{escape, mask::Mask},
 };
 
 /// How many of a subagent's latest actions are in view, and how many lines of a long answer.
@@ -33,6 +37,21 @@ pub(super) fn with_headings(block: &Block) -> Vec<&Call> {
     calls
 }
 
+/// The diffs that a call is drawn with. Each has its counts and its masked hunks, if it has lines.
+pub fn masked_diffs<'a>(
+    CallView(call): CallView<'a>,
+    mask: &mut dyn Mask,
+) -> Vec<(&'a Diff, Option<(LineCounts, String)>)> {
+    let mut hunks = |lines: &DiffLines| {
+        (lines.counts(), lines.masked(mask).hunks().map(|hunk| format!("{hunk:#}")).collect())
+    };
+    let with_hunks = |diff: &'a Diff| {
+        let lines = diff.lines();
+        (diff, (!lines.lines.is_empty()).then(|| hunks(&lines)))
+    };
+    fold::shown_diffs(call).iter().map(with_hunks).collect()
+}
+
 impl Outliner<'_> {
     pub(super) fn group(&mut self, calls: &[Arc<Call>]) -> Vec<Node> {
         let fold::Arrangement { folded, badge, single } = fold::arrange(calls);
@@ -41,7 +60,7 @@ impl Outliner<'_> {
         let layout = self.endless.clone().width(COUNT_WIDTH + longest.unwrap_or(0));
         let mut nodes = Vec::new();
         for mut piece in group::top(&layout, calls, folded, badge) {
-            if let Part::Thought(text) = &piece.part {
+            if let PieceKind::Thought(text) = &piece.part {
                 nodes.push(self.thought(text));
             } else {
                 crate::text::mask::rows(self.mask, &mut piece.rows);
@@ -77,7 +96,7 @@ impl Outliner<'_> {
     fn call(&mut self, call: &Call) -> Node {
         let anchor = self.block.map(|block| Anchor::Call(block, self.calls));
         self.calls += 1;
-        let diffs = if fold::shows_changes(call) { &call.outcome.diffs[..] } else { &[] };
+        let diffs = fold::shown_diffs(call);
         let files: Vec<_> = diffs.iter().map(|diff| self.diff_lines(call, diff)).collect();
         let is_withheld = reads::is_withheld(call);
         let notes = if is_withheld {

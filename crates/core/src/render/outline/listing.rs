@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     Layout, Row, Style,
     model::diff::{DiffLine, DiffLines, Sign},
-    render::{cut, diff::Page, marker, output},
+    render::{cut, diff::DiffPage, marker, output},
     rules::{
         budget::{self, Claim, Need},
         cause::Certainty,
@@ -103,7 +103,7 @@ impl Listing {
     }
 
     pub(super) fn of_diff(layout: &Layout, lines: &DiffLines, path: &str) -> Self {
-        let rows = Page { lines, path, range: 0..lines.lines.len() }.code_rows(layout);
+        let rows = DiffPage { lines, path, range: 0..lines.lines.len() }.code_rows(layout);
         let mut headers = lines.hunks().map(|hunk| hunk.header());
         let header = headers.next();
         let line = |(line, row): (&DiffLine, Row)| {

@@ -2,9 +2,7 @@
 //! shows it.
 
 use super::listing;
-use crate::{Call, Category, Layout, Row, Status, Style};
-
-const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "fish"];
+use crate::{Call, Category, Layout, Row, Status, Style, script::complaints};
 
 /// Whether the call was to read and nothing else, however it ended. One that turned out to hide a
 /// failure no longer folds, but is the only kind of command that has targets.
@@ -26,15 +24,9 @@ pub(super) fn has_mixed_output(call: &Call) -> bool {
 
 /// Whether the shell, or one of the call's programs, says something in this line.
 pub(super) fn is_complaint(call: &Call, line: &str) -> bool {
-    let Some((speaker, _)) = line.split_once(": ") else { return false };
-    let program = speaker.split(':').next().unwrap_or_default().trim_end();
-    let name = match program.rsplit('/').next().unwrap_or_default() {
-        "fatal" | "error" => "git",
-        name => name,
-    };
-    let command = call.request.subject.as_deref().unwrap_or_default();
-    let mut programs = command.split(['|', '&', ';', '\n']).map(str::split_whitespace);
-    SHELLS.contains(&name) || programs.any(|mut words| words.next() == Some(name))
+    let stages = call.request.subject.iter().flat_map(|text| text.split(['|', '&', ';', '\n']));
+    let programs = stages.filter_map(|stage| stage.split_whitespace().next());
+    complaints::is_message(line, &programs.map(str::to_owned).collect::<Vec<_>>())
 }
 
 /// The complaints in such an output. Of the other lines only their number is left.

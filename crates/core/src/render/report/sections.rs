@@ -4,10 +4,9 @@ use super::LinkTarget;
 use crate::{
     Color, Layout, Row, Style,
     digest::report::{
-        AfterFailure, ChangeKind, ChangedFile, FailedCommand, LineCounts, Link, PatchObstacle,
-        Report,
+        AfterFailure, ChangeKind, ChangedFile, FailedCommand, Link, PatchObstacle, Report,
     },
-    model::{plan::Plan, summary::SummaryLine},
+    model::{diff::LineCounts, plan::Plan, summary::SummaryLine},
     render::diff,
     rules::summary::{Phrases, Tense},
 };
@@ -184,7 +183,7 @@ fn failing(layout: &Layout, command: &FailedCommand) -> SummaryLine {
 
 fn counts(layout: &Layout, lines: LineCounts, is_net: bool) -> Row {
     let mut row = Row::styled(if is_net { "" } else { "about " }, Style::DIM);
-    row.append(&diff::counts(layout, lines.added, lines.removed));
+    row.append(&diff::counts(layout, lines));
     row
 }
 

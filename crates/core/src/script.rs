@@ -1,0 +1,3 @@
+//! What shell scripts and their programs are known to do and say.
+
+pub(crate) mod complaints;
