@@ -1,16 +1,16 @@
 //! The Agent Client Protocol, versions 1 and 2, in both directions. An agent's departures from it
 //! come in through [`quirks::Quirks`].
 
+pub mod call_update;
 mod calls;
 pub mod client;
 mod content;
 pub mod decoder;
-pub(crate) mod guesses;
-mod naming;
+pub mod naming;
 mod progress;
 pub mod quirks;
 mod session;
 mod subagents;
-mod tracked;
+pub mod tracked;
 pub mod usage;
 pub mod wire;

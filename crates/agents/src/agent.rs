@@ -3,17 +3,13 @@
 use std::borrow::Cow;
 
 use crate::{
-    acp::{
-        client::{ClientNotes, NoNotes},
-        guesses::Guesses,
-        quirks::Quirks,
-        wire::Update,
-    },
+    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    agents::unknown::Guesses,
     decode::{
         format::{Evidence, Format},
         tool::{
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
     },
@@ -54,13 +50,8 @@ pub trait Agent: Sync {
         None
     }
 
-    fn tools(&self) -> Table {
-        &[]
-    }
-
-    /// The display name and shape of the tool with this native name.
-    fn find_tool(&self, native: &str) -> Option<(&'static str, Shape)> {
-        self.tools().iter().find(|tool| tool.0 == native).map(|tool| (tool.1, tool.2))
+    fn tools(&self) -> &'static ToolTable {
+        &ToolTable { names: &[], arguments: &[], placeholder_titles: &[] }
     }
 
     /// Whether it lacks tools for gathering, so that its commands that only read fold.
@@ -116,7 +107,7 @@ pub trait Agent: Sync {
     /// Whether this is the name that it gives in ACP's handshake, in lower case. Without a table of
     /// tools it is drawn better as an unknown agent, so it answers to no name.
     fn has_acp_name(&self, name: &str) -> bool {
-        !self.tools().is_empty() && name.contains(self.profile().name)
+        !self.tools().names.is_empty() && name.contains(self.profile().name)
     }
 
     /// How far a call gives it away, in a recording whose handshake does not.
@@ -125,8 +116,8 @@ pub trait Agent: Sync {
     }
 
     /// What `chat` must know in order to drive it.
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &NoNotes
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes::NONE
     }
 
     /// How it departs from ACP, with fresh state for one connection.

@@ -8,11 +8,9 @@ mod gemini;
 mod opencode;
 mod pi;
 mod qwen;
+pub mod unknown;
 
-use crate::{
-    agent::{Agent, Profile},
-    decode::tool::shape::Shape,
-};
+use crate::agent::Agent;
 
 /// Every agent that toolfold knows: those with formats of their own, and then the others.
 pub static ALL: &[&dyn Agent] = &[
@@ -44,18 +42,5 @@ pub fn titles() -> String {
     match titles.split_last() {
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => titles.concat(),
-    }
-}
-
-/// Any other agent that speaks ACP. Agents copy each other's tool names, so all known ones count.
-pub struct Unknown;
-
-impl Agent for Unknown {
-    fn profile(&self) -> &'static Profile {
-        &Profile { name: "", title: "", launch: &[], install: "", headless: None, export: None }
-    }
-
-    fn find_tool(&self, native: &str) -> Option<(&'static str, Shape)> {
-        ALL.iter().find_map(|agent| agent.find_tool(native))
     }
 }

@@ -46,7 +46,7 @@ impl Connection {
         };
         let options: Vec<_> = params.options.list::<Choice>().iter().filter_map(option).collect();
         let path = context.path_to(&params.session_id.text(), &asked.tool_call_id.text());
-        let inquiries = self.capabilities.notes().inquiries(&asked);
+        let inquiries = (self.capabilities.notes().inquiries)(&asked);
         if !inquiries.is_empty() && options.iter().any(|option| option.kind == "allow_once") {
             self.native_questions
                 .insert(request.clone(), NativeQuestion::Permission(options, inquiries.len()));

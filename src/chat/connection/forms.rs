@@ -52,7 +52,7 @@ impl Connection {
                 match (response, option("allow_once"), option("reject_once")) {
                     (RpcReply::FormAccepted(values), Some(submit), _) => {
                         let mut result =
-                            self.capabilities.notes().answers(&in_order(values, count));
+                            (self.capabilities.notes().answers)(&in_order(values, count));
                         result.insert(
                             "outcome".into(),
                             json!({"outcome": "selected", "optionId": submit.id}),

@@ -47,7 +47,7 @@ impl Connection {
         let outcome = result.parse::<Members>().get("outcome");
         // The agent was told to start no turn. If it has, sending the message again would repeat it.
         let is_taken = outcome.is("injected") || outcome.is("startedNewTurn");
-        let may_drop = outcome.is("injected") && self.capabilities.notes().drops_unread_steering();
+        let may_drop = outcome.is("injected") && self.capabilities.notes().drops_unread_steering;
         if is_taken {
             problems.iter().for_each(|problem| context.notice(problem));
         }

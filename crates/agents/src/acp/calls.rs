@@ -1,51 +1,33 @@
 //! Merges the sparse updates of ACP calls. Any of them may be the first to mention its call.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use toolfold_core::{
     Call, Category, Status,
     internal::{MOST_SUBAGENT_DEPTH, Recent},
 };
 
 use super::{
-    content::{self, Content, Quality},
+    call_update::{CallUpdate, Naming, TerminalText},
+    content::{self, Quality},
     naming::{self, Dialect},
-    progress::Progress,
-    quirks::{Extras, Naming, StandsFor},
-    tracked::{Occasion, Phase, Role, Source, Tracked, Turn},
+    tracked::{CallRole, Occasion, Phase, Source, Tracked},
     wire::{Terminal, Update},
 };
 use crate::{
     decode::{
         context::Context,
         errors, markup,
-        tool::{Tool, arguments::Arguments, outcome::Outcome, patch, shape::Shape},
+        tool::{Tool, arguments::Arguments, patch, shape::Shape},
         user_message,
     },
     input::TextStream,
-    json::{Json, Members},
-    shell::Reading,
+    json::Json,
 };
-
-/// One mention of a call.
-pub(super) struct Mention<'a> {
-    pub session: &'a str,
-    pub update: &'a Update<'a>,
-    pub occasion: Occasion,
-    pub turn: Turn,
-    /// The subagents within which it lies.
-    pub path: Vec<String>,
-}
-
-/// News of one of version 2's terminals.
-pub(super) struct TerminalNews<'a> {
-    pub whole: Option<Vec<u8>>,
-    pub more: Option<Vec<u8>>,
-    pub exit: &'a Terminal<'a>,
-}
 
 #[derive(Default)]
 pub(super) struct Calls {
     tracked: Recent<Box<Tracked>>,
-    /// The call that shows each terminal, and the call that started each subagent's thread.
+    /// The call that shows each terminal.
     owners: Recent<String>,
     compactions: Recent<()>,
     /// The ids that are drawn, since an id is unique only within its session, if that.
@@ -97,49 +79,38 @@ impl Calls {
         }
     }
 
+    /// The id of the call that shows one of version 2's terminals, and the text in an update of it.
     pub fn terminal(
         &mut self,
         session: &str,
-        terminal: &str,
-        news: TerminalNews,
-        dialect: &Dialect,
-        cx: &mut Context,
-    ) {
-        let id = self.owners.get((session, terminal)).map_or(terminal, String::as_str);
-        let Some(tracked) = self.tracked.get_mut((session, id)) else { return };
-        let mut call = tracked.update();
-        if let Some(whole) = news.whole {
-            call =
-                tracked.with_terminal(call, &TextStream::default().push(&whole), &*dialect.quirks);
-        }
-        if let Some(more) = news.more {
-            let text = tracked.terminal.get_or_insert_default().push(&more);
-            call = tracked.with_more(call, text);
-        }
-        if tracked.note_exit(news.exit) && tracked.phase == Phase::Ended {
-            call = tracked.end(call, Outcome::of(Status::Succeeded));
-        }
-        cx.emit_in(&tracked.path, call);
+        update: &Update,
+    ) -> Option<(String, Option<TerminalText<'static>>)> {
+        let terminal = update.terminal_id.text();
+        let id = self.owners.get((session, &*terminal)).map_or(&*terminal, String::as_str);
+        let tracked = self.tracked.get_mut((session, id))?;
+        let decoded = |data: Json| BASE64_STANDARD.decode(&*data.string()?).ok();
+        let text = match decoded(update.output.parse::<Terminal>().data) {
+            Some(whole) => Some(TerminalText::Whole(TextStream::default().push(&whole).into())),
+            None => decoded(update.data).map(|more| {
+                TerminalText::More(tracked.terminal.get_or_insert_default().push(&more).into())
+            }),
+        };
+        Some((id.to_owned(), text))
     }
 
     /// Version 2 can add to a call's content, one item at a time.
-    pub fn more_content(
-        &mut self,
-        session: &str,
-        update: &Update,
-        dialect: &Dialect,
-        cx: &mut Context,
-    ) {
-        let Some(tracked) = self.tracked.get_mut((session, &*update.tool_call_id.text())) else {
+    pub fn more_content(&mut self, session: &str, update: &CallUpdate, cx: &mut Context) {
+        let Some(tracked) = self.tracked.get_mut((session, &*update.sent.tool_call_id.text()))
+        else {
             return;
         };
         let mut call = tracked.update();
-        let (changes, _) = content::changes(&*dialect.quirks, &update.content.list(), update, cx);
+        let (changes, _) = content::changes(tracked.tool.agent, update, cx);
         if !changes.is_empty() {
             tracked.added_diffs.extend(changes.into_iter().map(|change| change.diff));
             call = tracked.added_diffs.iter().cloned().fold(call, Call::diff);
         }
-        let text = markup::plain(update.content);
+        let text = markup::plain(update.sent.content);
         if !text.is_empty() {
             tracked.output = tracked.output.max(Source::Content);
             call = call.more_output(text);
@@ -147,61 +118,63 @@ impl Calls {
         cx.emit_in(&tracked.path, call);
     }
 
-    pub fn mention(&mut self, mention: Mention, dialect: &Dialect, cx: &mut Context) {
-        let Mention { session, update, occasion, .. } = mention;
-        let id = update.tool_call_id.text();
+    /// The shape of the call that this mention continues. An id that begins again after its end is
+    /// another call.
+    pub fn known_shape(&self, session: &str, sent: &Update, occasion: Occasion) -> Option<Shape> {
+        let tracked = self.tracked.get((session, &*sent.tool_call_id.text()))?;
         let asks = occasion == Occasion::Permission;
-        let begins = occasion != Occasion::Update
-            && matches!(&*update.status.text(), "" | "pending" | "in_progress");
-        // An id that begins again after its end is another call.
-        let is_same = |tracked: &Tracked| match tracked.phase {
+        let begins = matches!(occasion, Occasion::Announcement | Occasion::Permission)
+            && matches!(&*sent.status.text(), "" | "pending" | "in_progress");
+        let is_same = match tracked.phase {
             Phase::Ended => !begins && !asks,
             Phase::Refused => !asks,
             Phase::Open | Phase::Asking => true,
         };
-        let earlier = self.tracked.remove((session, &*id)).filter(|tracked| is_same(tracked));
-        let is_first = earlier.is_none();
-        let spelled = arguments_in_content(update, dialect);
-        let mut extras = dialect.quirks.extras(update, is_first);
-        if let Some(arguments) = &spelled {
-            extras.arguments = extras.arguments.or(Json::new(arguments));
-            extras.is_progress_note = true;
-        }
-        let mut tracked = earlier.unwrap_or_else(|| self.track(&mention, &extras, dialect, cx));
+        is_same.then_some(tracked.tool.shape)
+    }
+
+    /// `path` holds the subagents within which a new call lies.
+    pub fn mention(
+        &mut self,
+        session: &str,
+        update: &CallUpdate,
+        path: Vec<String>,
+        dialect: &Dialect,
+        cx: &mut Context,
+    ) {
+        let (sent, id) = (update.sent, update.sent.tool_call_id.text());
+        let mut tracked = match self.tracked.remove((session, &*id)) {
+            Some(earlier) if !update.is_first() => earlier,
+            _ => {
+                self.count += 1;
+                let is_free = self.drawn.insert(&*id, ());
+                let id = if is_free { id.to_string() } else { format!("{id}#{}", self.count) };
+                let tool = Tool::new(dialect.agent, "", Shape::Other);
+                Box::new(Tracked::new(id, path, update.role, tool))
+            }
+        };
         // What a request says is what is approved, whatever was said before.
-        if asks && !(update.raw_input.is_empty() && update.content.is_empty()) {
+        let asks = update.occasion == Occasion::Permission;
+        if asks && !(sent.raw_input.is_empty() && sent.content.is_empty()) {
             tracked.diff = Quality::None;
         }
+        if let Some((other, status)) = &update.ends_other {
+            cx.emit_in(&tracked.path, Call::new(self.drawn_id(session, other)).status(*status));
+        }
         match tracked.role {
-            Role::Compaction => self.compaction(&tracked.id, update, &tracked.path, cx),
-            Role::Hidden => {}
-            Role::Spawn => {
-                let status = match &*update.status.text() {
-                    "completed" => Status::Background,
-                    "failed" => Status::Failed,
-                    _ => Status::Running,
-                };
-                cx.emit_in(&tracked.path, tracked.update().status(status));
-            }
-            Role::Call => {
-                let items = update.content.list::<Content>();
-                let terminals = items.iter().filter_map(|item| item.terminal_id.string());
+            CallRole::Compaction => self.compaction(&tracked.id, sent, &tracked.path, cx),
+            CallRole::Hidden => {}
+            CallRole::Call => {
+                let terminals = update.items.iter().filter_map(|item| item.terminal_id.string());
                 for terminal in terminals.filter(|terminal| *terminal != id) {
                     self.owners.insert((session, &*terminal), id.to_string());
                 }
-                if let Some(other) = &extras.refuses {
-                    let refused = Call::new(self.drawn_id(session, other));
-                    cx.emit_in(&tracked.path, refused.status(Status::Rejected));
-                }
-                let is_retitled = tracked.is_named_by_title && update.title.is_string();
-                let named = naming::tool(dialect, update, &extras, is_first || is_retitled);
-                let quirks = &*dialect.quirks;
-                let progress =
-                    Progress { update, extras: &extras, quirks, occasion, turn: mention.turn };
+                let is_retitled = tracked.is_named_by_title && sent.title.is_string();
+                let named = naming::tool(dialect, update, update.is_first() || is_retitled);
                 // Separate updates, since each may bring diffs that replace those before.
-                let described = describe(&mut tracked, named, &progress, dialect, cx);
-                let changed = changes(&mut tracked, &items, &progress, cx);
-                let progressed = progress.read(&mut tracked, cx);
+                let described = describe(&mut tracked, named, update, cx);
+                let changed = changes(&mut tracked, update, cx);
+                let progressed = update.progress(&mut tracked, cx);
                 for call in [Some(described), changed, Some(progressed)].into_iter().flatten() {
                     cx.emit_in(&tracked.path, call);
                 }
@@ -209,127 +182,50 @@ impl Calls {
         }
         self.tracked.insert((session, &*id), tracked);
     }
-
-    fn track(
-        &mut self,
-        mention: &Mention,
-        extras: &Extras,
-        dialect: &Dialect,
-        cx: &mut Context,
-    ) -> Box<Tracked> {
-        let (session, update) = (mention.session, mention.update);
-        let mut id = update.tool_call_id.text().into_owned();
-        self.count += 1;
-        if !self.drawn.insert(&id, ()) {
-            id = format!("{id}#{}", self.count);
-        }
-        let tool = Tool::new(dialect.agent, "", Shape::Other);
-        let mut tracked = Box::new(Tracked::new(id, mention.path.clone(), tool));
-        match &extras.stands_for {
-            // Without the capability for it, adapters report a compaction as a call.
-            _ if update.kind.is("think") && update.title.is("Compact conversation") => {
-                tracked.role = Role::Compaction;
-            }
-            StandsFor::Itself => {}
-            StandsFor::SubagentStart { thread, name } => {
-                self.owners.insert((session, &**thread), tracked.id.clone());
-                tracked.role = Role::Spawn;
-                cx.emit_in(&tracked.path, tracked.update().name("Agent").subject(name));
-            }
-            StandsFor::SubagentEnd { thread, status } => {
-                if let Some(spawn) = self.owners.get((session, &**thread)) {
-                    tracked.role = Role::Hidden;
-                    cx.emit_in(&tracked.path, Call::new(spawn).status(*status));
-                }
-            }
-        }
-        tracked
-    }
-}
-
-fn arguments_in_content(update: &Update, dialect: &Dialect) -> Option<String> {
-    let is_announced = update.status.is("pending")
-        || (update.status.is("in_progress") && update.raw_input.exists());
-    if !(is_announced && dialect.quirks.habits().streams_arguments) {
-        return None;
-    }
-    let texts = markup::blocks(update.content).into_iter().filter_map(|block| block.text.string());
-    let is_object = |text: &str| Json::new(text).parse::<Members>().keys().next().is_some();
-    texts.filter(|text| is_object(text)).map(String::from).next()
 }
 
 /// The call's name, subject and targets, as far as this update has news of them.
-fn describe(
-    tracked: &mut Tracked,
-    named: Option<Tool>,
-    progress: &Progress,
-    dialect: &Dialect,
-    cx: &Context,
-) -> Call {
-    let mut call = tracked.update();
+fn describe(tracked: &mut Tracked, named: Option<Tool>, update: &CallUpdate, cx: &Context) -> Call {
+    let (mut call, arguments) = (tracked.update(), Json::new(&update.arguments));
+    let is_unnamed = matches!(update.naming, Naming::Unsaid);
     // A replay can name a wrapper again, after its arguments have named the tool inside.
     // A `kind` alone is as vague: it makes an edit of a write.
-    let is_vaguer = |tool: &Tool| {
-        let is_by_kind = matches!(progress.extras.naming, Naming::Unsaid)
-            && progress.extras.arguments.is_empty()
-            && tracked.tool.shape != Shape::Other;
-        tool.shape == Shape::Wrapper || is_by_kind
+    let is_by_kind = is_unnamed && arguments.is_empty() && tracked.tool.shape != Shape::Other;
+    let is_news = |tool: &Tool| {
+        let is_vaguer = tool.shape == Shape::Wrapper || is_by_kind;
+        tool.name != tracked.tool.name && !(tracked.has_arguments && is_vaguer)
     };
-    let is_news =
-        |tool: &Tool| tool.name != tracked.tool.name && !(tracked.has_arguments && is_vaguer(tool));
     if let Some(tool) = named.filter(is_news) {
         let file = std::mem::take(&mut tracked.tool.file);
-        tracked.is_named_by_title = tool.shape == Shape::Other
-            && markup::one_line(&progress.update.title.text()) == tool.name
-            && matches!(progress.extras.naming, Naming::Unsaid);
+        tracked.is_named_by_title = is_unnamed
+            && tool.shape == Shape::Other
+            && markup::one_line(&update.title) == tool.name;
         tracked.tool = tool;
         (tracked.tool.file, tracked.tool.may_be_fenced) = (file, true);
-        let category = tracked.tool.shape.category();
-        if progress.quirks.habits().gathers_by_command
-            && matches!(category, Category::Read | Category::Search | Category::List)
-        {
-            tracked.tool.reading = Some(Box::new(Reading::unseen(category)));
-        }
         call = tracked.tool.named(call);
     }
-    let arguments = progress.extras.arguments;
     if !arguments.is_empty() && tracked.diff < Quality::Excerpt {
-        let fields: Arguments = arguments.parse();
-        tracked.has_arguments |= match tracked.tool.shape {
-            Shape::Shell => fields.has_command(),
-            Shape::Search => fields.pattern.or(fields.queries).exists(),
-            Shape::Read | Shape::List | Shape::Edit | Shape::Write => {
-                fields.path().is_some() || fields.files.exists()
-            }
-            _ => true,
-        };
+        tracked.has_arguments = tracked.has_arguments
+            || Arguments::of(tracked.tool.agent, arguments).name_subject_of(tracked.tool.shape);
         call = tracked.tool.describe(call, arguments, cx);
     }
-    if !tracked.has_arguments {
-        call = naming::describe(
-            dialect,
-            &mut tracked.tool,
-            call,
-            progress.update,
-            progress.extras,
-            cx.setting,
-        );
+    if tracked.has_arguments {
+        call
+    } else {
+        naming::describe(&tracked.tool, call, update, cx.setting)
     }
-    call
 }
 
-/// An update with the diffs in `items`, if they are at least as good as those that are known.
-fn changes(
-    tracked: &mut Tracked,
-    items: &[Content],
-    progress: &Progress,
-    cx: &Context,
-) -> Option<Call> {
-    let (changes, quality) = content::changes(progress.quirks, items, progress.update, cx);
-    let first = changes.first().filter(|_| quality >= tracked.diff)?;
+/// An update with the diffs in the content, if they are at least as good as those that are known.
+fn changes(tracked: &mut Tracked, update: &CallUpdate, cx: &Context) -> Option<Call> {
+    let (changes, quality) = content::changes(tracked.tool.agent, update, cx);
+    if quality < tracked.diff {
+        return None;
+    }
+    tracked.tool.file.clone_from(&changes.first()?.path);
     tracked.diff = quality;
-    tracked.tool.file.clone_from(&first.path);
-    Some(if progress.quirks.habits().edits_by_patch {
+    // Of a tool that makes every kind of change, only the diffs tell a write from an edit.
+    Some(if tracked.tool.shape == Shape::Patch {
         patch::changing(tracked.update(), changes)
     } else {
         changes.into_iter().map(|change| change.diff).fold(tracked.update(), Call::diff)

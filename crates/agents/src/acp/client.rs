@@ -3,63 +3,45 @@
 use serde_json::{Map, Value};
 
 use super::wire::Update;
-use crate::json::{Json, Members};
+use crate::json::Json;
 
-/// The defaults describe an agent that keeps to the protocol.
-pub trait ClientNotes: Sync {
-    /// `meta` is the `_meta` of its answer to `initialize`.
-    fn steering(&self, meta: &Members) -> Steering {
-        let is_advertised = meta.get("steering").parse::<Members>().get("supported").is_true();
-        if is_advertised { Steering::Request } else { Steering::None }
-    }
-
+pub struct ClientNotes {
+    /// How it is steered, unless it advertises [`Steering::Request`].
+    pub steering: Steering,
     /// Whether a message that it has accepted during a turn is lost if the turn ends before the
     /// model has read it.
-    fn drops_unread_steering(&self) -> bool {
-        false
-    }
-
+    pub drops_unread_steering: bool,
     /// The questions for the user, if that is what a request for permission really holds.
-    fn inquiries(&self, _call: &Update) -> Vec<Inquiry> {
-        Vec::new()
-    }
-
+    pub inquiries: fn(&Update) -> Vec<Inquiry>,
     /// What to add to the result of that request. Each question has one answer or several.
-    fn answers(&self, _answers: &[Vec<String>]) -> Map<String, Value> {
-        Map::new()
-    }
-
+    pub answers: fn(&[Vec<String>]) -> Map<String, Value>,
     /// For an agent that signs in only in its own interface: the flags without which it opens that.
     /// The arguments that it advertises for a sign-in in the terminal are then of no use.
-    fn acp_flags_to_drop(&self) -> &'static [&'static str] {
-        &[]
-    }
-
+    pub acp_flags_to_drop: &'static [&'static str],
     /// Whether a mentioned text should be sent itself, in place of a link.
-    fn wants_text_embedded(&self) -> bool {
-        false
-    }
-
+    pub wants_text_embedded: bool,
     /// Whether it takes what follows `file://` in a link for a path, without decoding it.
-    fn misreads_links(&self) -> bool {
-        false
-    }
-
+    pub misreads_links: bool,
     /// Whether it drops the images of a prompt that also has a file, unless they are embedded too.
-    fn drops_images_beside_files(&self) -> bool {
-        false
-    }
-
-    /// `meta` is the `_meta` of its `agentCapabilities`.
-    fn image_limits(&self, _meta: Json) -> ImageLimits {
-        ImageLimits::default()
-    }
+    pub drops_images_beside_files: bool,
+    /// From the `_meta` of its `agentCapabilities`.
+    pub image_limits: fn(Json) -> ImageLimits,
 }
 
-/// For an agent that needs nothing beyond the protocol.
-pub struct NoNotes;
-
-impl ClientNotes for NoNotes {}
+impl ClientNotes {
+    /// For an agent that keeps to the protocol.
+    pub const NONE: Self = Self {
+        steering: Steering::None,
+        drops_unread_steering: false,
+        inquiries: |_| Vec::new(),
+        answers: |_| Map::new(),
+        acp_flags_to_drop: &[],
+        wants_text_embedded: false,
+        misreads_links: false,
+        drops_images_beside_files: false,
+        image_limits: |_| ImageLimits::default(),
+    };
+}
 
 /// How a message reaches the model during a turn.
 #[derive(Clone, Copy, Default)]
@@ -80,6 +62,8 @@ pub struct Poll {
     pub method: &'static str,
     pub most_messages: usize,
     pub result: fn(Vec<UserMessage>) -> Value,
+    /// The content of each message in such a result.
+    pub messages_in: fn(Json) -> Vec<Json>,
 }
 
 pub struct UserMessage {

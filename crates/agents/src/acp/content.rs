@@ -2,23 +2,27 @@
 
 use toolfold_core::Diff;
 
-use super::{quirks::Quirks, wire::Update};
+use super::call_update::CallUpdate;
 use crate::{
+    agent::Agent,
     decode::{
         context::Context,
-        tool::{arguments::Arguments, patch::Change},
+        tool::{
+            arguments::{Argument, Arguments},
+            patch::Change,
+        },
     },
     json::{Json, Object, wire},
 };
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    pub struct Content {
+    pub struct ContentItem {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub terminal_id: Json<'a>,
         path: Json<'a>,
-        old_text: Json<'a>,
+        pub old_text: Json<'a>,
         new_text: Json<'a>,
         changes: Json<'a>,
         patch: Object<Note<'a>>,
@@ -44,8 +48,6 @@ wire! {
         stdout: Json<'a>,
         pub stderr: Json<'a>,
         pub signal: Json<'a>,
-        aggregated_output: Json<'a>,
-        formatted_output: Json<'a>,
         content: Json<'a>,
         result: Json<'a>,
         error: Json<'a>,
@@ -71,20 +73,13 @@ pub fn raw_text(json: Json<'_>) -> (Json<'_>, Json<'_>) {
     }
     let raw: RawOutput = json.parse();
     let error = raw.error.parse::<RawOutput>().message.or(raw.error);
-    let merged = raw.aggregated_output.or(raw.formatted_output);
-    let output = merged.or(raw.output).or(raw.stdout);
     let result = raw.result.parse::<RawOutput>().content.or(raw.content).or(raw.message);
-    (error.or(output).or(result), if merged.exists() { Json::default() } else { raw.stderr })
+    (error.or(raw.output).or(raw.stdout).or(result), raw.stderr)
 }
 
-pub fn changes(
-    quirks: &dyn Quirks,
-    content: &[Content],
-    update: &Update,
-    cx: &Context,
-) -> (Vec<Change>, Quality) {
+pub fn changes(agent: &dyn Agent, update: &CallUpdate, cx: &Context) -> (Vec<Change>, Quality) {
     let (mut changes, mut quality) = (Vec::new(), Quality::Numbered);
-    for diff in content.iter().filter(|item| item.kind.is("diff")) {
+    for diff in update.items.iter().filter(|item| item.kind.is("diff")) {
         if diff.changes.exists() {
             changes.extend(git_changes(diff));
             continue;
@@ -94,16 +89,16 @@ pub fn changes(
         // The protocol means whole files, but many agents send only the part that changed.
         let is_excerpt = !diff.old_text.is_empty()
             && action != "delete"
-            && (quirks.sends_excerpts(update)
-                || update.raw_input.parse::<Arguments>().replaced().0 == diff.old_text);
+            && (update.has_excerpts
+                || Arguments::of(agent, update.sent.raw_input).get(Argument::OldText)
+                    == diff.old_text);
         let made = if is_excerpt {
             Diff::excerpt(&path, old, new)
         } else {
             Diff::between(&path, old, new)
         };
         quality = quality.min(if is_excerpt { Quality::Excerpt } else { Quality::Numbered });
-        let is_new =
-            action == "add" || (!diff.old_text.exists() && !quirks.habits().omits_old_text);
+        let is_new = action == "add" || !diff.old_text.exists();
         let diff = match &*action {
             "delete" => made.deleted(),
             _ if is_new => made.created(),
@@ -115,7 +110,7 @@ pub fn changes(
 }
 
 /// Version 2 has a list of files, and one Git patch for all of them.
-fn git_changes(diff: &Content) -> Vec<Change> {
+fn git_changes(diff: &ContentItem) -> Vec<Change> {
     let patch = diff.patch.text.text();
     let sections: Vec<&str> = patch.split("\ndiff --git ").collect();
     let files = diff.changes.list::<FileChange>();
@@ -124,10 +119,11 @@ fn git_changes(diff: &Content) -> Vec<Change> {
         let names_it = |section: &&&str| {
             section.lines().next().is_some_and(|line| line.ends_with(path.trim_start_matches('/')))
         };
-        let section = sections
-            .get(at)
-            .filter(|_| sections.len() == files.len())
-            .or_else(|| sections.iter().find(names_it));
+        let section = if sections.len() == files.len() {
+            sections.get(at)
+        } else {
+            sections.iter().find(names_it)
+        };
         let from = file.old_path.string().map_or_else(|| path.clone(), String::from);
         let made = if file.file_type.is("binary") {
             Diff::binary(from)

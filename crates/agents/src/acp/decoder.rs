@@ -6,7 +6,9 @@ use std::borrow::Cow;
 use toolfold_core::{Call, Event, Status};
 
 use super::{
+    client::{Poll, Steering},
     naming::Dialect,
+    quirks::Traffic,
     session::{self, Session},
     tracked::Occasion,
     usage,
@@ -68,7 +70,7 @@ enum Request {
     /// Offers the agent this text during its turn.
     Steering(String),
     /// The agent asks for what the user has sent during its turn.
-    Messages,
+    Messages(&'static Poll),
     /// Opens a new conversation, or the one with this id, perhaps by replaying it.
     Open(String),
     /// For this session's call, with the ids of the options that reject it.
@@ -153,17 +155,18 @@ impl Acp {
                 Request::Prompt
             }
             STEERING => Request::Steering(session::words(params.prompt)),
-            method if self.session.dialect.quirks.asks_for_messages(method) => Request::Messages,
+            method
+                if let Steering::Poll(poll) =
+                    self.session.dialect.agent.client_notes().steering
+                    && poll.method == method =>
+            {
+                Request::Messages(poll)
+            }
             "session/cancel" => {
                 self.session.cancel();
                 Request::Other
             }
             "session/request_permission" => self.permission(params, cx),
-            method
-                if self.session.is_idle() && self.session.dialect.quirks.ends_own_turn(method) =>
-            {
-                return cx.emit(Event::EndOfTurn);
-            }
             ENDED => {
                 cx.events.extend(params.update.title.string().map(|why| Event::Error(why.into())));
                 return self.start_afresh(cx);
@@ -176,7 +179,12 @@ impl Acp {
                 self.draws_commands_live = true;
                 return cx.emit(user_shell(&params.update));
             }
-            _ => Request::Other,
+            method => {
+                if method.starts_with('_') && self.session.is_idle() {
+                    self.session.dialect.normalise(Traffic::Extension(method), cx);
+                }
+                Request::Other
+            }
         };
         if message.id.exists() {
             self.requests.drain(..self.requests.len().saturating_sub(MOST_OPEN));
@@ -218,10 +226,9 @@ impl Acp {
             cx.emit(Event::Agent(self.session.dialect.title().unwrap_or(&name).to_owned()));
         }
         cx.events.extend(usage::model_in_answer(message.result));
-        if !answer.stop_reason.exists() && answer.meta.keys().next().is_some() {
-            self.session.dialect.quirks.opened(&answer.meta);
-        }
-        self.session.count(answer.usage, &answer.meta, cx);
+        self.session
+            .dialect
+            .normalise(Traffic::Answer { usage: answer.usage, meta: &answer.meta }, cx);
         let error: Error = message.error.parse();
         match request {
             Some(Request::Permission { session, call, rejecting }) => {
@@ -238,10 +245,8 @@ impl Acp {
             Some(Request::Steering(text)) if answer.outcome.is("startedNewTurn") => {
                 cx.emit(Event::Prompt(text))
             }
-            Some(Request::Messages) => {
-                let items =
-                    answer.items.list::<Members>().into_iter().map(|item| item.get("content"));
-                for content in answer.messages.items().into_iter().chain(items) {
+            Some(Request::Messages(poll)) => {
+                for content in (poll.messages_in)(message.result) {
                     self.session.steered(&session::words(content), cx);
                 }
             }

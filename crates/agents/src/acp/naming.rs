@@ -4,20 +4,25 @@
 use toolfold_core::Call;
 
 use super::{
-    quirks::{Extras, Naming, Quirks},
+    call_update::{CallUpdate, Naming},
+    quirks::{Mending, Quirks, Traffic},
     wire::Update,
 };
 use crate::{
     agent::Agent,
-    agents::{self, Unknown},
+    agents::{self, unknown::Unknown},
     decode::{
+        context::Context,
         format::Evidence,
         markup::one_line,
         setting::Setting,
-        tool::{Tool, arguments::Arguments, shape::Shape},
+        tool::{
+            Tool,
+            arguments::{Argument, Arguments},
+            shape::Shape,
+        },
     },
     json::{Json, wire},
-    shell::Script,
 };
 
 wire! {
@@ -29,7 +34,7 @@ wire! {
 /// The agent on the other side. Once it is known, it stays until the next handshake.
 pub(super) struct Dialect {
     pub agent: &'static dyn Agent,
-    pub quirks: Box<dyn Quirks>,
+    quirks: Box<dyn Quirks>,
     /// What a call must show to settle who the agent is, as long as that is open.
     wanted: Option<Evidence>,
 }
@@ -73,54 +78,58 @@ impl Dialect {
         self.wanted.is_none()
     }
 
-    fn is_placeholder(&self, title: &str) -> bool {
-        let uses_it = |quirks: &dyn Quirks| quirks.habits().placeholder_titles.contains(&title);
-        if self.is_known() {
-            uses_it(&*self.quirks)
-        } else {
-            agents::ALL.iter().any(|agent| uses_it(&*agent.acp_quirks()))
-        }
+    /// Lets the agent mend `traffic`, and emits the events that it adds.
+    pub fn normalise(&mut self, traffic: Traffic, cx: &mut Context) -> Mending {
+        let mut mending = Mending::default();
+        self.quirks.normalise(traffic, &mut mending);
+        cx.events.append(&mut mending.added);
+        mending
     }
 }
 
 /// The tool that this update names, if it does.
-pub(super) fn tool(
-    dialect: &Dialect,
-    update: &Update,
-    extras: &Extras,
-    is_first: bool,
-) -> Option<Tool> {
-    let (agent, kind, title) = (dialect.agent, update.kind.text(), update.title.text());
-    match &extras.naming {
+pub(super) fn tool(dialect: &Dialect, update: &CallUpdate, is_first: bool) -> Option<Tool> {
+    let (agent, kind) = (dialect.agent, update.sent.kind.text());
+    match &update.naming {
+        Naming::Tool(tool) => return Some(Tool::clone(tool)),
         Naming::Native(name) => {
-            let is_mcp = extras.is_mcp || name.starts_with("mcp_");
-            let acts = !is_mcp && !dialect.is_known() && matches!(&*kind, "execute" | "edit");
-            if agent.find_tool(name).is_some() || !acts {
+            let acts = matches!(&*kind, "execute" | "edit") && !name.starts_with("mcp_");
+            if !acts || dialect.is_known() || agent.tools().find(name).is_some() {
                 return Some(Tool::of(agent, name));
             }
         }
         Naming::Unsaid if !is_first && (dialect.is_known() || kind.is_empty()) => return None,
-        Naming::Unsaid | Naming::ByKind => {}
+        Naming::Unsaid => {}
     }
-    let arguments: Arguments = extras.arguments.or(update.raw_input).parse();
-    let (name, shape) = match &*kind {
-        _ if title.starts_with("mcp__") => return Some(Tool::of(agent, &title)),
-        _ if arguments.todos.is_array() => ("Todo", Shape::Todo),
-        _ if arguments.subagent_type.exists() => ("Agent", Shape::Agent),
-        "read" if title.starts_with("List files") => ("ListFiles", Shape::List),
-        "read" if arguments.pattern.exists() => ("Search", Shape::Search),
+    Some(by_kind(agent, update))
+}
+
+/// The tool that a call's `kind` and arguments suggest.
+pub fn by_kind(agent: &'static dyn Agent, update: &CallUpdate) -> Tool {
+    let title = &update.title;
+    let arguments = Arguments::of(agent, Json::new(&update.arguments).or(update.sent.raw_input));
+    let (name, shape) = match &*update.sent.kind.text() {
+        _ if title.starts_with("mcp__") => return Tool::of(agent, title),
+        _ if arguments.get(Argument::Steps).is_array() => ("Todo", Shape::Todo),
+        _ if arguments.has(Argument::Subagent) => ("Agent", Shape::Agent),
+        "read" if arguments.has(Argument::Pattern) => ("Search", Shape::Search),
         "read" => ("ReadFile", Shape::Read),
         "search" => ("Search", Shape::Search),
-        "edit" if arguments.content.exists() => ("WriteFile", Shape::Write),
+        "edit" if arguments.has(Argument::Content) => ("WriteFile", Shape::Write),
         "edit" => ("Edit", Shape::Edit),
         "delete" => ("Delete", Shape::Edit),
         "move" => ("Move", Shape::Edit),
         "execute" => ("Shell", Shape::Shell),
         "fetch" => ("WebFetch", Shape::Other),
         _ if title.is_empty() => ("Tool", Shape::Other),
-        _ => return Some(Tool::new(agent, one_line(&title), Shape::Other)),
+        _ => return Tool::new(agent, one_line(title), Shape::Other),
     };
-    Some(Tool::new(agent, name, shape))
+    Tool::new(agent, name, shape)
+}
+
+/// What stands between the outermost single quotes.
+pub fn quoted(title: &str) -> Option<&str> {
+    Some(title.split_once('\'')?.1.rsplit_once('\'')?.0)
 }
 
 fn locations(update: &Update) -> Vec<String> {
@@ -134,36 +143,24 @@ fn locations(update: &Update) -> Vec<String> {
 }
 
 /// `call` with what the title and the locations tell, for want of arguments.
-pub(super) fn describe(
-    dialect: &Dialect,
-    tool: &mut Tool,
-    call: Call,
-    update: &Update,
-    extras: &Extras,
-    setting: &Setting,
-) -> Call {
-    let (shape, title, paths) = (tool.shape, update.title.text(), locations(update));
+pub(super) fn describe(tool: &Tool, call: Call, update: &CallUpdate, setting: &Setting) -> Call {
+    let (shape, title, paths) = (tool.shape, &*update.title, locations(update.sent));
     let on_paths =
         matches!(shape, Shape::Read | Shape::List | Shape::Edit | Shape::Write | Shape::Patch);
     if on_paths && !paths.is_empty() {
         return paths.iter().fold(call, |call, path| tool.at(call, path, setting));
     }
     let is_name = title == tool.name
-        || matches!(&extras.naming, Naming::Native(name) if *name == title)
-        || tool.agent.find_tool(&title).is_some();
-    if title.is_empty() || is_name || dialect.is_placeholder(&title) {
+        || matches!(&update.naming, Naming::Native(name) if *name == title)
+        || tool.agent.tools().find(title).is_some();
+    if title.is_empty() || is_name || tool.agent.tools().placeholder_titles.contains(&title) {
         return call;
     }
     let rest =
-        title.strip_prefix(&*tool.name).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(&title);
-    let quoted =
-        || rest.split_once('\'').and_then(|(_, rest)| rest.rsplit_once('\'')).map(|pair| pair.0);
+        title.strip_prefix(&*tool.name).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(title);
     let without =
         |verbs: &[&str]| verbs.iter().find_map(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
     match shape {
-        Shape::Shell if dialect.quirks.habits().titles_are_commands => {
-            tool.running(call, Script { text: title.into_owned(), syntax: None }, setting)
-        }
         Shape::Shell => {
             let command =
                 rest.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(rest);
@@ -171,9 +168,8 @@ pub(super) fn describe(
             call.subject(command)
         }
         Shape::Search => {
-            call.target(quoted().unwrap_or_else(|| without(&["grep ", "Search for ", "Search "])))
+            call.target(quoted(rest).unwrap_or_else(|| without(&["Search for ", "Search "])))
         }
-        Shape::List if rest.starts_with("List files") => call.target(quoted().unwrap_or(".")),
         _ if on_paths => tool.at(
             call,
             without(&["Read ", "Reading ", "Edit ", "Editing ", "Write ", "Writing to "]),

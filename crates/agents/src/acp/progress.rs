@@ -3,10 +3,10 @@
 use toolfold_core::{Call, Status};
 
 use super::{
+    call_update::{CallUpdate, TerminalText, TextUse},
     content::{self, Quality, RawOutput},
-    quirks::{Extras, Piece, Quirks},
-    tracked::{Occasion, Phase, Source, Tracked, Turn},
-    wire::{Terminal, Update},
+    tracked::{Occasion, Phase, Source, Tracked, TurnState},
+    wire::Terminal,
 };
 use crate::decode::{
     context::Context,
@@ -17,29 +17,30 @@ use crate::decode::{
     },
 };
 
-/// One update of a call, with all that is needed to read it.
-pub(super) struct Progress<'a> {
-    pub update: &'a Update<'a>,
-    pub extras: &'a Extras<'a>,
-    pub quirks: &'a dyn Quirks,
-    pub occasion: Occasion,
-    pub turn: Turn,
-}
-
-impl Progress<'_> {
-    pub fn read(&self, tracked: &mut Tracked, cx: &Context) -> Call {
-        let status = self.status(tracked);
+impl CallUpdate<'_> {
+    pub(super) fn progress(&self, tracked: &mut Tracked, cx: &Context) -> Call {
+        let status = match self.status {
+            _ if self.occasion == Occasion::Permission => Some(Status::Waiting),
+            // Only the user's answer ends the wait.
+            Some(Status::Running) if tracked.phase != Phase::Open => None,
+            status => status,
+        };
         let ending = status.filter(|status| !matches!(status, Status::Waiting | Status::Running));
-        let raw: RawOutput = self.update.raw_output.parse();
+        let raw: RawOutput = self.sent.raw_output.parse();
         tracked.note_exit(&Terminal {
             exit_code: raw.exit_code,
             signal: raw.signal,
             ..Terminal::default()
         });
-        let has_exited = !self.quirks.habits().guesses_exit_codes
-            && tracked.note_exit(&self.update.meta.get("terminal_exit").parse());
+        let has_exited = tracked.note_exit(&self.exit);
 
-        let call = self.terminal_output(tracked);
+        let call = match &self.terminal {
+            Some(TerminalText::Whole(text)) => tracked.with_terminal(tracked.update(), text),
+            Some(TerminalText::More(text)) if !text.is_empty() => {
+                tracked.with_more(tracked.update(), text.to_string())
+            }
+            _ => tracked.update(),
+        };
         let mut outcome = self.content(tracked, ending, cx);
         if ending.is_none() {
             outcome.status = status;
@@ -60,48 +61,22 @@ impl Progress<'_> {
         }
         tracked.phase = Phase::Ended;
         outcome.exit_code = outcome.exit_code.or(tracked.exit_code);
-        outcome.lacks_exit_code |=
-            self.quirks.habits().may_hide_failures && tracked.tool.shape == Shape::Shell;
+        outcome.lacks_exit_code |= self.may_hide_failure && tracked.tool.shape == Shape::Shell;
         self.correct(tracked, &mut outcome);
         tracked.end(call, outcome)
     }
 
-    fn status(&self, tracked: &Tracked) -> Option<Status> {
-        match &*self.update.status.text() {
-            _ if self.occasion == Occasion::Permission => Some(Status::Waiting),
-            "completed" => Some(Status::Succeeded),
-            "failed" => Some(Status::Failed),
-            "cancelled" | "canceled" => Some(Status::Cancelled),
-            "rejected" | "declined" => Some(Status::Rejected),
-            // Only the user's answer ends the wait.
-            "in_progress" if tracked.phase == Phase::Open => Some(Status::Running),
-            _ => None,
-        }
-    }
-
-    /// Live output, which version 1 has only as an extension that several agents share.
-    fn terminal_output(&self, tracked: &mut Tracked) -> Call {
-        let (call, meta) = (tracked.update(), &self.update.meta);
-        let output = meta.get("terminal_output").or(meta.get("terminal_output_delta"));
-        let Some(data) = output.parse::<Terminal>().data.string() else { return call };
-        match self.quirks.terminal_piece(self.update, &data) {
-            Piece::Whole(text) => tracked.with_terminal(call, text, self.quirks),
-            Piece::More("") => call,
-            Piece::More(text) => tracked.with_more(call, text.to_owned()),
-        }
-    }
-
     /// What the content says, or `rawOutput` for want of any.
     fn content(&self, tracked: &Tracked, ending: Option<Status>, cx: &Context) -> Outcome {
-        let (update, tool) = (self.update, &tracked.tool);
-        let describes = self.quirks.habits().describes_in_content
+        let (update, tool) = (self.sent, &tracked.tool);
+        let describes = self.text_use == TextUse::DescriptionFirst
             && (tool.shape != Shape::Other || self.occasion != Occasion::Permission);
         let is_output = ending.is_some() || tracked.phase == Phase::Ended || !describes;
         let mut outcome = Outcome::default();
-        if is_output && !self.extras.is_progress_note {
+        if is_output && self.text_use != TextUse::Note {
             let has_text = !markup::blocks(update.content).is_empty();
             let (raw, stderr) =
-                if has_text { Default::default() } else { content::raw_text(update.raw_output) };
+                if has_text { Default::default() } else { content::raw_text(self.raw_output) };
             let text = if has_text { update.content } else { raw };
             outcome = tool.read_result(text, ending.unwrap_or(Status::Running), cx);
             if let Some(stderr) = stderr.string() {
@@ -123,19 +98,16 @@ impl Progress<'_> {
                 outcome.reply = Reply::Output("".into());
             }
         }
-        if self.extras.is_image {
-            outcome.reply = Reply::Image("image".to_owned());
-        } else if tracked.output == Source::Direct {
+        if tracked.output == Source::Direct {
             outcome.reply = Reply::Nothing;
         }
         outcome
     }
 
     fn details(&self, tracked: &mut Tracked, outcome: &mut Outcome, cx: &Context) {
-        let (details, tool) = (self.extras.details, &tracked.tool);
-        if details.exists()
-            && self.quirks.read_details(outcome, details, tool.shape, &tool.file, cx)
-        {
+        let Some(details) = &self.details else { return };
+        (details.read)(outcome, details.json, tracked.tool.shape, &tracked.tool.file, cx);
+        if details.is_final && !matches!(outcome.reply, Reply::Nothing) {
             tracked.output = Source::Direct;
         }
         if !outcome.diffs.is_empty() {
@@ -146,24 +118,16 @@ impl Progress<'_> {
     /// Version 1 has only `failed` for a call that was refused or stopped.
     fn correct(&self, tracked: &Tracked, outcome: &mut Outcome) {
         if outcome.is(Status::Failed) {
-            outcome.status = tracked.stopped.or(outcome.status);
+            outcome.status = Some(self.failure);
         }
         let was_killed = outcome.exit_code.is_none_or(|code| !(1..128).contains(&code));
-        match outcome.status {
-            Some(Status::Failed | Status::Rejected)
-                if self.turn == Turn::Cancelling && was_killed =>
-            {
-                outcome.status = Some(Status::Cancelled);
-            }
-            Some(Status::Succeeded)
-                if self.turn == Turn::Cancelling && !tracked.signal.is_empty() =>
-            {
-                outcome.status = Some(Status::Cancelled)
-            }
-            Some(Status::Failed) if self.extras.was_refused => {
-                outcome.status = Some(Status::Rejected)
-            }
-            _ => self.quirks.correct(outcome, self.update, self.turn != Turn::Idle),
+        let was_stopped = match outcome.status {
+            Some(Status::Failed | Status::Rejected) => was_killed,
+            Some(Status::Succeeded) => !tracked.signal.is_empty(),
+            _ => false,
+        };
+        if was_stopped && self.turn == TurnState::Cancelling {
+            outcome.status = Some(Status::Cancelled);
         }
     }
 }

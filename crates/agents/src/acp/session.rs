@@ -1,26 +1,27 @@
 //! What happens in a conversation: prompts, `session/update` by kind, and the ends of turns.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use toolfold_core::{Event, internal::Recent};
 
 use super::{
-    calls::{Calls, Mention, TerminalNews},
+    call_update::CallUpdate,
+    calls::Calls,
     naming::Dialect,
+    quirks::Traffic,
     subagents::Subagents,
-    tracked::{Occasion, Turn},
+    tracked::{Occasion, TurnState},
     usage,
-    wire::{Error, Terminal, Update},
+    wire::{Error, Update},
 };
 use crate::{
     decode::{
-        self, attachments,
+        attachments,
         context::Context,
         errors, markup,
         tool::steps::steps,
         user::User,
         user_message::{self, UserMessage},
     },
-    json::{Json, Members},
+    json::Json,
 };
 
 /// Updates that hold nothing to draw.
@@ -42,7 +43,7 @@ const UNDRAWN: [&str; 11] = [
 pub(super) struct Session {
     pub dialect: Dialect,
     pub calls: Calls,
-    turn: Turn,
+    turn: TurnState,
     subagents: Subagents,
     /// A replayed message of the user, which comes in chunks.
     replayed: String,
@@ -55,7 +56,7 @@ pub(super) struct Session {
 
 impl Session {
     pub fn is_idle(&self) -> bool {
-        self.turn == Turn::Idle
+        self.turn == TurnState::Idle
     }
 
     pub fn held(&self) -> Vec<Event> {
@@ -72,12 +73,12 @@ impl Session {
         } else {
             self.user.events(self.dialect.agent, UserMessage::Words(text))
         };
-        if std::mem::replace(&mut self.turn, Turn::Running) == Turn::Running {
+        if std::mem::replace(&mut self.turn, TurnState::Running) == TurnState::Running {
             return cx.events.extend(user_message::during_turn(events));
         }
         self.message.clear();
         self.drawn = Recent::default();
-        self.dialect.quirks.begin_turn();
+        self.dialect.normalise(Traffic::TurnBegins, cx);
         cx.events.extend(events);
     }
 
@@ -86,34 +87,27 @@ impl Session {
         cx.emit(Event::Interjection(attachments::split(text).0));
     }
 
-    /// Takes in the tokens of the turn that is about to end.
-    pub fn count(&mut self, usage: Json, meta: &Members, cx: &mut Context) {
-        if usage.exists() {
-            cx.events.extend(decode::usage::event(self.dialect.quirks.turn_usage(usage, meta)));
-        }
-    }
-
     pub fn cancel(&mut self) {
-        if self.turn == Turn::Running {
-            self.turn = Turn::Cancelling;
+        if self.turn == TurnState::Running {
+            self.turn = TurnState::Cancelling;
         }
     }
 
     /// Ends whatever is going on, without a reason to give.
     pub fn break_off(&mut self, cx: &mut Context) {
         self.end_replayed(cx);
-        self.turn = Turn::Idle;
+        self.turn = TurnState::Idle;
         cx.emit(Event::EndOfTurn);
     }
 
     pub fn end_turn(&mut self, reason: &str, cx: &mut Context) {
-        let was_cancelled = std::mem::take(&mut self.turn) == Turn::Cancelling;
+        let was_cancelled = std::mem::take(&mut self.turn) == TurnState::Cancelling;
         self.end_replayed(cx);
         if reason == "cancelled" || (was_cancelled && reason.is_empty()) {
             return cx.events.extend(user_message::interruption());
         }
         self.subagents.outlive_turn(cx);
-        cx.events.extend(self.dialect.quirks.end_turn());
+        self.dialect.normalise(Traffic::TurnEnds, cx);
         let why = match reason {
             "" | "end_turn" => None,
             "max_tokens" => Some(errors::cut_off()),
@@ -136,14 +130,26 @@ impl Session {
     pub fn call(&mut self, session: &str, update: &Update, occasion: Occasion, cx: &mut Context) {
         self.dialect.learn_from(session, update);
         self.end_replayed(cx);
-        let (turn, path) = (self.turn, self.path(session, update));
-        self.dialect.quirks.observe(update);
-        self.calls.mention(Mention { session, update, occasion, turn, path }, &self.dialect, cx);
+        let known = self.calls.known_shape(session, update, occasion);
+        self.mention(session, CallUpdate::new(update, occasion, self.turn, known), cx);
+    }
+
+    fn terminal(&mut self, session: &str, update: &Update, cx: &mut Context) {
+        let Some((id, terminal)) = self.calls.terminal(session, update) else { return };
+        let id = serde_json::Value::from(id).to_string();
+        let bare = Update { tool_call_id: Json::new(&id), ..Update::default() };
+        let known = self.calls.known_shape(session, &bare, Occasion::Terminal);
+        let call = CallUpdate::new(&bare, Occasion::Terminal, self.turn, known);
+        self.mention(session, CallUpdate { terminal, exit: *update.exit_status, ..call }, cx);
+    }
+
+    fn mention(&mut self, session: &str, mut call: CallUpdate, cx: &mut Context) {
+        let parent = self.dialect.normalise(Traffic::Call(&mut call), cx).parent;
+        self.calls.mention(session, &call, self.path(session, parent), &self.dialect, cx);
     }
 
     pub fn update(&mut self, session: &str, update: &Update, cx: &mut Context) {
         let kind = update.session_update.text();
-        cx.events.extend(self.dialect.quirks.facts(update));
         if !self.subagents.knows(session) {
             cx.events.extend(usage::in_update(&kind, update));
         }
@@ -154,12 +160,16 @@ impl Session {
                 // Like any other message, it can be the first to mention its call.
                 let bare = Update { tool_call_id: update.tool_call_id, ..Update::default() };
                 self.call(session, &bare, Occasion::Update, cx);
-                return self.calls.more_content(session, update, &self.dialect, cx);
+                let known = self.calls.known_shape(session, update, Occasion::Update);
+                let mut chunk = CallUpdate::new(update, Occasion::Update, self.turn, known);
+                self.dialect.normalise(Traffic::Call(&mut chunk), cx);
+                return self.calls.more_content(session, &chunk, cx);
             }
             _ => {}
         }
-        let path = self.path(session, update);
-        if let Some(events) = self.dialect.quirks.intercept(update) {
+        let mending = self.dialect.normalise(Traffic::Update(update), cx);
+        let path = self.path(session, mending.parent);
+        if let Some(events) = mending.instead {
             if !events.is_empty() {
                 self.end_replayed(cx);
             }
@@ -173,7 +183,7 @@ impl Session {
                 } else if kind == "user_message" && update.content.exists() {
                     self.replayed.clear();
                 }
-                self.dialect.quirks.begin_turn();
+                self.dialect.normalise(Traffic::TurnBegins, cx);
                 let text = words(update.content);
                 // A chunk can be a whole note to the model, with no line break between it and the words.
                 let is_note = !text.trim().is_empty()
@@ -217,36 +227,27 @@ impl Session {
             "compaction_update" => {
                 self.calls.compaction(&update.compaction_id.text(), update, &path, cx)
             }
-            "terminal_update" | "terminal_output_chunk" => {
-                let decoded = |data: Json| BASE64_STANDARD.decode(&*data.string()?).ok();
-                let news = TerminalNews {
-                    whole: decoded(update.output.parse::<Terminal>().data),
-                    more: decoded(update.data),
-                    exit: &update.exit_status,
-                };
-                self.calls.terminal(session, &update.terminal_id.text(), news, &self.dialect, cx);
-            }
+            "terminal_update" | "terminal_output_chunk" => self.terminal(session, update, cx),
             other => cx.skip_unknown(other),
         }
     }
 
     /// Version 2 tells the start and the end of a turn in this way.
     fn state(&mut self, update: &Update, cx: &mut Context) {
-        self.count(update.usage, &update.meta, cx);
+        self.dialect.normalise(Traffic::Answer { usage: update.usage, meta: &update.meta }, cx);
         if update.state.is("idle") && update.error.exists() {
             cx.emit(Event::Error(update.error.parse::<Error>().describe()));
             self.end_turn("", cx);
         } else if update.state.is("idle") && (!self.is_idle() || update.stop_reason.exists()) {
             self.end_turn(&update.stop_reason.text(), cx);
         } else if update.state.is("running") && self.is_idle() && !self.calls.is_empty() {
-            self.turn = Turn::Running;
+            self.turn = TurnState::Running;
         }
     }
 
     /// The subagents within which an update lies.
-    fn path(&mut self, session: &str, update: &Update) -> Vec<String> {
+    fn path(&self, session: &str, parent: Option<String>) -> Vec<String> {
         self.subagents.path(session).unwrap_or_else(|| {
-            let parent = self.dialect.quirks.parent(update);
             parent.map_or_else(Vec::new, |parent| self.calls.path_into(session, &parent))
         })
     }

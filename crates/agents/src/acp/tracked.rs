@@ -1,12 +1,8 @@
 //! What is remembered of a call, since later updates leave it out.
 
-use toolfold_core::{Call, Diff, Status};
+use toolfold_core::{Call, Diff};
 
-use super::{
-    content::Quality,
-    quirks::{Quirks, TerminalText},
-    wire::Terminal,
-};
+use super::{content::Quality, wire::Terminal};
 use crate::{
     decode::tool::{Tool, outcome::Outcome},
     input::TextStream,
@@ -17,7 +13,7 @@ pub(super) struct Tracked {
     pub id: String,
     /// The subagents that it lies within.
     pub path: Vec<String>,
-    pub role: Role,
+    pub role: CallRole,
     pub tool: Tool,
     pub has_arguments: bool,
     pub diff: Quality,
@@ -30,18 +26,15 @@ pub(super) struct Tracked {
     pub has_complaint: bool,
     /// Whether its title stands in for a name, so that a new title replaces that.
     pub is_named_by_title: bool,
-    /// What the wording in its terminal says that a failure really was.
-    pub stopped: Option<Status>,
     pub phase: Phase,
     pub terminal: Option<TextStream>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum CallRole {
     Call,
     Compaction,
-    /// A note that a subagent has started.
-    Spawn,
+    /// It only brings news of another call.
     Hidden,
 }
 
@@ -65,15 +58,17 @@ pub(super) enum Phase {
 
 /// The kind of message that mentions a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Occasion {
+pub enum Occasion {
     Announcement,
     Update,
     Permission,
+    /// News of the terminal that it shows, in version 2.
+    Terminal,
 }
 
 /// Where the conversation stands.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Turn {
+pub enum TurnState {
     #[default]
     Idle,
     Running,
@@ -81,11 +76,11 @@ pub(super) enum Turn {
 }
 
 impl Tracked {
-    pub fn new(id: String, path: Vec<String>, tool: Tool) -> Self {
+    pub fn new(id: String, path: Vec<String>, role: CallRole, tool: Tool) -> Self {
         Self {
             id,
             path,
-            role: Role::Call,
+            role,
             tool,
             has_arguments: false,
             diff: Quality::None,
@@ -95,7 +90,6 @@ impl Tracked {
             signal: String::new(),
             has_complaint: false,
             is_named_by_title: false,
-            stopped: None,
             phase: Phase::Open,
             terminal: None,
         }
@@ -137,17 +131,12 @@ impl Tracked {
     }
 
     /// `call` with the whole of a terminal's text.
-    pub fn with_terminal(&mut self, call: Call, text: &str, quirks: &dyn Quirks) -> Call {
+    pub fn with_terminal(&mut self, call: Call, text: &str) -> Call {
         self.has_complaint |= self.tool.has_complaint(text);
-        match quirks.terminal_text(text) {
-            TerminalText::Ending(status) => self.stopped = status.or(self.stopped),
-            TerminalText::Output if text.is_empty() || self.stopped.is_some() => {}
-            TerminalText::Output => {
-                self.output = Source::Direct;
-                return call
-                    .output(self.tool.agent.clean_result(self.tool.shape, text).into_owned());
-            }
+        if text.is_empty() {
+            return call;
         }
-        call
+        self.output = Source::Direct;
+        call.output(self.tool.agent.clean_result(self.tool.shape, text).into_owned())
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    pub struct Tokens {
+    pub struct AcpTokens {
         input_tokens: Json<'a>,
         output_tokens: Json<'a>,
         total_tokens: Json<'a>,
@@ -36,7 +36,7 @@ wire! {
     }
 }
 
-impl Tokens<'_> {
+impl AcpTokens<'_> {
     /// For agents that count cached input apart.
     pub fn with_cached_input(&self) -> Usage {
         let output = sum([self.output_tokens]);

@@ -60,6 +60,7 @@ wire! {
         pub meta: Object<Members<'a>>,
     }
 
+    #[derive(Clone, Copy)]
     pub struct Terminal {
         pub data: Json<'a>,
         #[serde(alias = "exitCode")]
@@ -82,8 +83,6 @@ wire! {
         pub usage: Json<'a>,
         #[serde(rename = "_meta")]
         pub meta: Object<Members<'a>>,
-        pub messages: Json<'a>,
-        pub items: Json<'a>,
         pub agent_info: Object<Choice<'a>>,
         pub info: Object<Choice<'a>>,
     }

@@ -1,8 +1,7 @@
 //! Claude Code.
 
-mod acp;
+pub(super) mod acp;
 mod calls;
-mod client;
 mod details;
 pub(super) mod messages;
 mod partial;
@@ -25,8 +24,9 @@ use crate::{
         attachments,
         format::{Evidence, Format},
         tool::{
+            arguments::Argument,
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
     },
@@ -35,45 +35,55 @@ use crate::{
     shell::Syntax,
 };
 
-const TOOLS: Table = &[
-    ("Bash", "Shell", Shape::Shell),
-    ("PowerShell", "Shell", Shape::Shell),
-    ("Read", "ReadFile", Shape::Read),
-    ("NotebookRead", "ReadFile", Shape::Read),
-    ("Grep", "Grep", Shape::Search),
-    ("Glob", "Glob", Shape::Search),
-    ("LS", "ListFiles", Shape::List),
-    ("Edit", "Edit", Shape::Edit),
-    ("MultiEdit", "Edit", Shape::Edit),
-    ("NotebookEdit", "NotebookEdit", Shape::Edit),
-    ("Write", "WriteFile", Shape::Write),
-    ("Agent", "Agent", Shape::Agent),
-    ("Task", "Agent", Shape::Agent),
-    ("Workflow", "Workflow", Shape::Agent),
-    ("SendMessage", "SendMessage", Shape::Agent),
-    ("TodoWrite", "Todo", Shape::Todo),
-    ("TaskCreate", "Todo", Shape::Task),
-    ("TaskUpdate", "Todo", Shape::Task),
-    ("ExitPlanMode", "ExitPlanMode", Shape::Proposal),
-    ("BashOutput", "BashOutput", Shape::Poll),
-    ("TaskOutput", "TaskOutput", Shape::Poll),
-    ("AgentOutputTool", "TaskOutput", Shape::Poll),
-    ("TaskStop", "TaskStop", Shape::Stop),
-    ("KillShell", "TaskStop", Shape::Stop),
-    ("KillBash", "TaskStop", Shape::Stop),
-    ("AskUserQuestion", "Question", Shape::Question),
-    ("EnterPlanMode", "EnterPlanMode", Shape::Switch),
-    ("Skill", "Skill", Shape::Switch),
-    ("WebSearch", "WebSearch", Shape::WebSearch),
-    // These run on the API's servers.
-    ("web_search", "WebSearch", Shape::WebSearch),
-    ("web_fetch", "WebFetch", Shape::Other),
-    // The first ACP adapter served these through an MCP server of its own.
-    ("mcp__acp__Read", "ReadFile", Shape::Read),
-    ("mcp__acp__Edit", "Edit", Shape::Edit),
-    ("mcp__acp__Write", "WriteFile", Shape::Write),
-    ("mcp__acp__Bash", "Shell", Shape::Shell),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("Bash", "Shell", Shape::Shell),
+        ("PowerShell", "Shell", Shape::Shell),
+        ("Read", "ReadFile", Shape::Read),
+        ("NotebookRead", "ReadFile", Shape::Read),
+        ("Grep", "Grep", Shape::Search),
+        ("Glob", "Glob", Shape::Search),
+        ("LS", "ListFiles", Shape::List),
+        ("Edit", "Edit", Shape::Edit),
+        ("MultiEdit", "Edit", Shape::Edit),
+        ("NotebookEdit", "NotebookEdit", Shape::Edit),
+        ("Write", "WriteFile", Shape::Write),
+        ("Agent", "Agent", Shape::Agent),
+        ("Task", "Agent", Shape::Agent),
+        ("Workflow", "Workflow", Shape::Agent),
+        ("SendMessage", "SendMessage", Shape::Agent),
+        ("TodoWrite", "Todo", Shape::Todo),
+        ("TaskCreate", "Todo", Shape::Task),
+        ("TaskUpdate", "Todo", Shape::Task),
+        ("ExitPlanMode", "ExitPlanMode", Shape::Proposal),
+        ("BashOutput", "BashOutput", Shape::Poll),
+        ("TaskOutput", "TaskOutput", Shape::Poll),
+        ("AgentOutputTool", "TaskOutput", Shape::Poll),
+        ("TaskStop", "TaskStop", Shape::Stop),
+        ("KillShell", "TaskStop", Shape::Stop),
+        ("KillBash", "TaskStop", Shape::Stop),
+        ("AskUserQuestion", "Question", Shape::Question),
+        ("EnterPlanMode", "EnterPlanMode", Shape::Switch),
+        ("Skill", "Skill", Shape::Switch),
+        ("WebSearch", "WebSearch", Shape::WebSearch),
+        // These run on the API's servers.
+        ("web_search", "WebSearch", Shape::WebSearch),
+        ("web_fetch", "WebFetch", Shape::Other),
+        // The first ACP adapter served these through an MCP server of its own.
+        ("mcp__acp__Read", "ReadFile", Shape::Read),
+        ("mcp__acp__Edit", "Edit", Shape::Edit),
+        ("mcp__acp__Write", "WriteFile", Shape::Write),
+        ("mcp__acp__Bash", "Shell", Shape::Shell),
+    ],
+    arguments: &[
+        ("notebook_path", Argument::Path),
+        ("new_source", Argument::NewText),
+        ("subagent_type", Argument::Subagent),
+        ("plan", Argument::Proposal),
+        ("skill", Argument::Topic),
+    ],
+    placeholder_titles: &["Terminal", "Read File", "grep", "Find", "Preparing file…"],
+};
 
 pub struct Claude;
 
@@ -89,12 +99,12 @@ impl Agent for Claude {
         }
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &client::Notes
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { drops_unread_steering: true, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

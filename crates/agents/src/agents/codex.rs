@@ -1,7 +1,6 @@
 //! Codex: `exec --json`, and its logs from the first format to the current one.
 
-mod acp;
-mod client;
+pub(super) mod acp;
 mod item;
 mod log;
 mod model_copy;
@@ -20,35 +19,51 @@ use crate::{
     decode::{
         attachments,
         format::{Evidence, Format},
-        tool::shape::{Shape, Table},
+        tool::{
+            arguments::Argument,
+            shape::{Shape, ToolTable},
+        },
         user_message::UserMessage,
     },
     saved::logs::SavedLogs,
 };
 
-const TOOLS: Table = &[
-    ("exec_command", "Shell", Shape::Shell),
-    ("shell", "Shell", Shape::Shell),
-    ("shell_command", "Shell", Shape::Shell),
-    ("local_shell", "Shell", Shape::Shell),
-    ("container.exec", "Shell", Shape::Shell),
-    ("read_file", "ReadFile", Shape::Read),
-    ("view_image", "ReadFile", Shape::Read),
-    ("grep_files", "Grep", Shape::Search),
-    ("list_dir", "ListFiles", Shape::List),
-    ("apply_patch", "Edit", Shape::Patch),
-    ("update_plan", "Todo", Shape::Todo),
-    ("spawn_agent", "Agent", Shape::Agent),
-    ("wait_agent", "WaitForAgent", Shape::Agent),
-    ("send_input", "SendMessage", Shape::Agent),
-    ("send_message", "SendMessage", Shape::Agent),
-    ("followup_task", "SendMessage", Shape::Agent),
-    ("write_stdin", "ShellInput", Shape::Other),
-    ("web_search", "WebSearch", Shape::WebSearch),
-    ("request_user_input", "Question", Shape::Question),
-    ("close_agent", "CloseAgent", Shape::Stop),
-    ("image_generation", "ImageGeneration", Shape::Other),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("exec_command", "Shell", Shape::Shell),
+        ("shell", "Shell", Shape::Shell),
+        ("shell_command", "Shell", Shape::Shell),
+        ("local_shell", "Shell", Shape::Shell),
+        ("container.exec", "Shell", Shape::Shell),
+        ("read_file", "ReadFile", Shape::Read),
+        ("view_image", "ReadFile", Shape::Read),
+        ("grep_files", "Grep", Shape::Search),
+        ("list_dir", "ListFiles", Shape::List),
+        ("apply_patch", "Edit", Shape::Patch),
+        ("update_plan", "Todo", Shape::Todo),
+        ("spawn_agent", "Agent", Shape::Agent),
+        ("wait_agent", "WaitForAgent", Shape::Agent),
+        ("send_input", "SendMessage", Shape::Agent),
+        ("send_message", "SendMessage", Shape::Agent),
+        ("followup_task", "SendMessage", Shape::Agent),
+        ("write_stdin", "ShellInput", Shape::Other),
+        ("web_search", "WebSearch", Shape::WebSearch),
+        ("request_user_input", "Question", Shape::Question),
+        ("close_agent", "CloseAgent", Shape::Stop),
+        ("image_generation", "ImageGeneration", Shape::Other),
+    ],
+    arguments: &[
+        ("command", Argument::Command),
+        ("cmd", Argument::Command),
+        ("workdir", Argument::WorkingDirectory),
+        ("shell", Argument::Shell),
+        ("dir_path", Argument::Path),
+        ("input", Argument::Patch),
+        ("plan", Argument::Steps),
+        ("task_name", Argument::Task),
+    ],
+    placeholder_titles: &["Editing files", "wait"],
+};
 
 pub struct Codex;
 
@@ -64,12 +79,12 @@ impl Agent for Codex {
         }
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &client::Notes
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { drops_unread_steering: true, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

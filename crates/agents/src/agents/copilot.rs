@@ -19,48 +19,63 @@ use crate::{
         attachments,
         format::{Evidence, Format},
         tool::{
+            arguments::Argument,
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
     },
     saved::logs::SavedLogs,
 };
 
-const TOOLS: Table = &[
-    ("bash", "Shell", Shape::Shell),
-    ("powershell", "Shell", Shape::Shell),
-    ("local_shell", "Shell", Shape::Shell),
-    ("read_bash", "ShellOutput", Shape::Poll),
-    ("read_powershell", "ShellOutput", Shape::Poll),
-    ("write_bash", "ShellInput", Shape::Poll),
-    ("write_powershell", "ShellInput", Shape::Poll),
-    ("stop_bash", "StopShell", Shape::Stop),
-    ("stop_powershell", "StopShell", Shape::Stop),
-    ("view", "ReadFile", Shape::Read),
-    ("grep", "Grep", Shape::Search),
-    ("rg", "Grep", Shape::Search),
-    ("glob", "Glob", Shape::Search),
-    ("edit", "Edit", Shape::Edit),
-    ("str_replace", "Edit", Shape::Edit),
-    ("apply_patch", "Edit", Shape::Patch),
-    ("create", "WriteFile", Shape::Write),
-    ("task", "Agent", Shape::Agent),
-    ("ask_user", "Question", Shape::Question),
-    ("skill", "Skill", Shape::Switch),
-    ("store_memory", "SaveMemory", Shape::Memory),
-    ("web_fetch", "WebFetch", Shape::Other),
-    ("web_search", "WebSearch", Shape::WebSearch),
-    // VS Code writes the same records, with tools of its own.
-    ("run_in_terminal", "Shell", Shape::Shell),
-    ("read_file", "ReadFile", Shape::Read),
-    ("grep_search", "Grep", Shape::Search),
-    ("file_search", "Glob", Shape::Search),
-    ("list_dir", "ListFiles", Shape::List),
-    ("replace_string_in_file", "Edit", Shape::Edit),
-    ("create_file", "WriteFile", Shape::Write),
-    ("runSubagent", "Agent", Shape::Agent),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("bash", "Shell", Shape::Shell),
+        ("powershell", "Shell", Shape::Shell),
+        ("local_shell", "Shell", Shape::Shell),
+        ("read_bash", "ShellOutput", Shape::Poll),
+        ("read_powershell", "ShellOutput", Shape::Poll),
+        ("write_bash", "ShellInput", Shape::Poll),
+        ("write_powershell", "ShellInput", Shape::Poll),
+        ("stop_bash", "StopShell", Shape::Stop),
+        ("stop_powershell", "StopShell", Shape::Stop),
+        ("view", "ReadFile", Shape::Read),
+        ("grep", "Grep", Shape::Search),
+        ("rg", "Grep", Shape::Search),
+        ("glob", "Glob", Shape::Search),
+        ("edit", "Edit", Shape::Edit),
+        ("str_replace", "Edit", Shape::Edit),
+        ("apply_patch", "Edit", Shape::Patch),
+        ("create", "WriteFile", Shape::Write),
+        ("task", "Agent", Shape::Agent),
+        ("ask_user", "Question", Shape::Question),
+        ("skill", "Skill", Shape::Switch),
+        ("store_memory", "SaveMemory", Shape::Memory),
+        ("web_fetch", "WebFetch", Shape::Other),
+        ("web_search", "WebSearch", Shape::WebSearch),
+        // VS Code writes the same records, with tools of its own.
+        ("run_in_terminal", "Shell", Shape::Shell),
+        ("read_file", "ReadFile", Shape::Read),
+        ("grep_search", "Grep", Shape::Search),
+        ("file_search", "Glob", Shape::Search),
+        ("list_dir", "ListFiles", Shape::List),
+        ("replace_string_in_file", "Edit", Shape::Edit),
+        ("create_file", "WriteFile", Shape::Write),
+        ("runSubagent", "Agent", Shape::Agent),
+    ],
+    arguments: &[
+        ("filePath", Argument::Path),
+        ("old_str", Argument::OldText),
+        ("new_str", Argument::NewText),
+        ("oldString", Argument::OldText),
+        ("newString", Argument::NewText),
+        ("file_text", Argument::Content),
+        ("input", Argument::Patch),
+        ("skill", Argument::Topic),
+        ("fact", Argument::Topic),
+    ],
+    placeholder_titles: &[],
+};
 
 pub struct Copilot;
 
@@ -84,8 +99,8 @@ impl Agent for Copilot {
         Some(&saved::Logs)
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
@@ -100,8 +115,9 @@ impl Agent for Copilot {
         UserMessage::words(&attachments::without_link_lines(text, "[Resource link: file://"))
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &acp::Notes
+    /// A link reaches the model as text.
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { misreads_links: true, ..ClientNotes::NONE }
     }
 
     fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {

@@ -1,7 +1,6 @@
 //! Gemini CLI.
 
 mod acp;
-mod client;
 pub(super) mod display;
 mod log;
 pub(super) mod parts;
@@ -19,33 +18,52 @@ use crate::{
     decode::{
         format::{Evidence, Format},
         tool::{
+            arguments::Argument,
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
     },
     saved::logs::SavedLogs,
 };
 
-const TOOLS: Table = &[
-    ("run_shell_command", "Shell", Shape::Shell),
-    ("read_file", "ReadFile", Shape::Read),
-    ("read_many_files", "ReadFile", Shape::Read),
-    ("grep_search", "Grep", Shape::Search),
-    ("search_file_content", "Grep", Shape::Search),
-    ("glob", "Glob", Shape::Search),
-    ("list_directory", "ListFiles", Shape::List),
-    ("replace", "Edit", Shape::Edit),
-    ("write_file", "WriteFile", Shape::Write),
-    ("invoke_agent", "Agent", Shape::Agent),
-    ("delegate_to_agent", "Agent", Shape::Agent),
-    ("codebase_investigator", "Agent", Shape::Agent),
-    ("write_todos", "Todo", Shape::Todo),
-    ("save_memory", "SaveMemory", Shape::Memory),
-    ("web_fetch", "WebFetch", Shape::Other),
-    ("google_web_search", "WebSearch", Shape::WebSearch),
-    ("ask_user", "Question", Shape::Question),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("run_shell_command", "Shell", Shape::Shell),
+        ("read_file", "ReadFile", Shape::Read),
+        ("read_many_files", "ReadFile", Shape::Read),
+        ("grep_search", "Grep", Shape::Search),
+        ("search_file_content", "Grep", Shape::Search),
+        ("glob", "Glob", Shape::Search),
+        ("list_directory", "ListFiles", Shape::List),
+        ("replace", "Edit", Shape::Edit),
+        ("write_file", "WriteFile", Shape::Write),
+        ("invoke_agent", "Agent", Shape::Agent),
+        ("delegate_to_agent", "Agent", Shape::Agent),
+        ("codebase_investigator", "Agent", Shape::Agent),
+        ("write_todos", "Todo", Shape::Todo),
+        ("save_memory", "SaveMemory", Shape::Memory),
+        ("web_fetch", "WebFetch", Shape::Other),
+        ("google_web_search", "WebSearch", Shape::WebSearch),
+        ("ask_user", "Question", Shape::Question),
+    ],
+    arguments: &[
+        ("absolute_path", Argument::Path),
+        ("dir_path", Argument::Path),
+        ("include", Argument::Paths),
+        ("dir_path", Argument::WorkingDirectory),
+        ("allow_multiple", Argument::ReplaceAll),
+        ("fact", Argument::Topic),
+    ],
+    placeholder_titles: &[
+        "ReadFolder",
+        "SearchText",
+        "FindFiles",
+        "WriteTodos",
+        "ReadFile",
+        "Shell",
+    ],
+};
 
 pub struct Gemini;
 
@@ -61,12 +79,12 @@ impl Agent for Gemini {
         }
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &client::Notes
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { misreads_links: true, drops_images_beside_files: true, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {
@@ -76,7 +94,7 @@ impl Agent for Gemini {
     fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {
         let id = call.tool_call_id.text();
         Evidence::Likely
-            .when(id.split_once("__").is_some_and(|(name, _)| self.find_tool(name).is_some()))
+            .when(id.split_once("__").is_some_and(|(name, _)| TOOLS.find(name).is_some()))
     }
 
     fn formats(&self) -> &'static [Format] {

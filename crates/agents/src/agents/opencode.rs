@@ -1,7 +1,6 @@
 //! opencode.
 
 mod acp;
-mod client;
 mod metadata;
 mod parts;
 mod saved;
@@ -11,35 +10,53 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{
+        client::{ClientNotes, Steering},
+        quirks::Quirks,
+        wire::Update,
+    },
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
         tool::{
+            arguments::Argument,
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
     },
     saved::logs::SavedLogs,
 };
 
-const TOOLS: Table = &[
-    ("bash", "Shell", Shape::Shell),
-    ("read", "ReadFile", Shape::Read),
-    ("grep", "Grep", Shape::Search),
-    ("glob", "Glob", Shape::Search),
-    ("list", "ListFiles", Shape::List),
-    ("edit", "Edit", Shape::Edit),
-    ("multiedit", "Edit", Shape::Edit),
-    ("apply_patch", "Edit", Shape::Patch),
-    ("patch", "Edit", Shape::Patch),
-    ("write", "WriteFile", Shape::Write),
-    ("task", "Agent", Shape::Agent),
-    ("todowrite", "Todo", Shape::Todo),
-    ("webfetch", "WebFetch", Shape::Other),
-    ("websearch", "WebSearch", Shape::WebSearch),
-    ("question", "Question", Shape::Question),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("bash", "Shell", Shape::Shell),
+        ("read", "ReadFile", Shape::Read),
+        ("grep", "Grep", Shape::Search),
+        ("glob", "Glob", Shape::Search),
+        ("list", "ListFiles", Shape::List),
+        ("edit", "Edit", Shape::Edit),
+        ("multiedit", "Edit", Shape::Edit),
+        ("apply_patch", "Edit", Shape::Patch),
+        ("patch", "Edit", Shape::Patch),
+        ("write", "WriteFile", Shape::Write),
+        ("task", "Agent", Shape::Agent),
+        ("todowrite", "Todo", Shape::Todo),
+        ("webfetch", "WebFetch", Shape::Other),
+        ("websearch", "WebSearch", Shape::WebSearch),
+        ("question", "Question", Shape::Question),
+    ],
+    arguments: &[
+        ("filePath", Argument::Path),
+        ("filepath", Argument::Path),
+        ("workdir", Argument::WorkingDirectory),
+        ("oldString", Argument::OldText),
+        ("newString", Argument::NewText),
+        ("replaceAll", Argument::ReplaceAll),
+        ("patchText", Argument::Patch),
+        ("subagent_type", Argument::Subagent),
+    ],
+    placeholder_titles: &[],
+};
 
 pub struct Opencode;
 
@@ -59,12 +76,13 @@ impl Agent for Opencode {
         Some(&saved::Database)
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &client::Notes
+    /// It does not advertise its steering. Both prompts are answered at the end of the turn.
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { steering: Steering::SecondPrompt, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -16,8 +16,9 @@ use crate::{
     decode::{
         format::{Evidence, Format},
         tool::{
+            arguments::Argument,
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
     },
@@ -25,16 +26,20 @@ use crate::{
     shell::Syntax,
 };
 
-const TOOLS: Table = &[
-    ("bash", "Shell", Shape::Shell),
-    ("powershell", "Shell", Shape::Shell),
-    ("read", "ReadFile", Shape::Read),
-    ("grep", "Grep", Shape::Search),
-    ("find", "Glob", Shape::Search),
-    ("ls", "ListFiles", Shape::List),
-    ("edit", "Edit", Shape::Edit),
-    ("write", "WriteFile", Shape::Write),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("bash", "Shell", Shape::Shell),
+        ("powershell", "Shell", Shape::Shell),
+        ("read", "ReadFile", Shape::Read),
+        ("grep", "Grep", Shape::Search),
+        ("find", "Glob", Shape::Search),
+        ("ls", "ListFiles", Shape::List),
+        ("edit", "Edit", Shape::Edit),
+        ("write", "WriteFile", Shape::Write),
+    ],
+    arguments: &[("oldText", Argument::OldText), ("newText", Argument::NewText)],
+    placeholder_titles: &[],
+};
 
 pub struct Pi;
 
@@ -58,8 +63,8 @@ impl Agent for Pi {
         Some(&saved::Logs)
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
     fn reads_through_shell(&self) -> bool {
@@ -91,8 +96,9 @@ impl Agent for Pi {
         acp::recognise(call)
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &acp::Notes
+    /// A link reaches the model as text.
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { misreads_links: true, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

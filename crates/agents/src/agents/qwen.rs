@@ -17,8 +17,9 @@ use crate::{
     decode::{
         format::{Evidence, Format},
         tool::{
+            arguments::Argument,
             outcome::{Outcome, Rest, ResultText},
-            shape::{Shape, Table},
+            shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
     },
@@ -27,31 +28,45 @@ use crate::{
 
 const VERSION_FIELD: &str = "qwen_code_version";
 
-const TOOLS: Table = &[
-    ("run_shell_command", "Shell", Shape::Shell),
-    ("read_file", "ReadFile", Shape::Read),
-    ("read_many_files", "ReadFile", Shape::Read),
-    ("grep_search", "Grep", Shape::Search),
-    ("search_file_content", "Grep", Shape::Search),
-    ("glob", "Glob", Shape::Search),
-    ("list_directory", "ListFiles", Shape::List),
-    ("edit", "Edit", Shape::Edit),
-    ("replace", "Edit", Shape::Edit),
-    ("notebook_edit", "NotebookEdit", Shape::Edit),
-    ("write_file", "WriteFile", Shape::Write),
-    ("agent", "Agent", Shape::Agent),
-    ("task", "Agent", Shape::Agent),
-    ("workflow", "Workflow", Shape::Agent),
-    ("send_message", "SendMessage", Shape::Agent),
-    ("todo_write", "Todo", Shape::Todo),
-    ("exit_plan_mode", "ExitPlanMode", Shape::Proposal),
-    ("save_memory", "SaveMemory", Shape::Memory),
-    ("tool_call", "ToolCall", Shape::Wrapper),
-    ("tool_search", "ToolSearch", Shape::Other),
-    ("web_fetch", "WebFetch", Shape::Other),
-    ("web_search", "WebSearch", Shape::WebSearch),
-    ("ask_user_question", "Question", Shape::Question),
-];
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("run_shell_command", "Shell", Shape::Shell),
+        ("read_file", "ReadFile", Shape::Read),
+        ("read_many_files", "ReadFile", Shape::Read),
+        ("grep_search", "Grep", Shape::Search),
+        ("search_file_content", "Grep", Shape::Search),
+        ("glob", "Glob", Shape::Search),
+        ("list_directory", "ListFiles", Shape::List),
+        ("edit", "Edit", Shape::Edit),
+        ("replace", "Edit", Shape::Edit),
+        ("notebook_edit", "NotebookEdit", Shape::Edit),
+        ("write_file", "WriteFile", Shape::Write),
+        ("agent", "Agent", Shape::Agent),
+        ("task", "Agent", Shape::Agent),
+        ("workflow", "Workflow", Shape::Agent),
+        ("send_message", "SendMessage", Shape::Agent),
+        ("todo_write", "Todo", Shape::Todo),
+        ("exit_plan_mode", "ExitPlanMode", Shape::Proposal),
+        ("save_memory", "SaveMemory", Shape::Memory),
+        ("tool_call", "ToolCall", Shape::Wrapper),
+        ("tool_search", "ToolSearch", Shape::Other),
+        ("web_fetch", "WebFetch", Shape::Other),
+        ("web_search", "WebSearch", Shape::WebSearch),
+        ("ask_user_question", "Question", Shape::Question),
+    ],
+    arguments: &[
+        ("absolute_path", Argument::Path),
+        ("notebook_path", Argument::Path),
+        ("dir_path", Argument::Path),
+        ("include", Argument::Paths),
+        ("dir_path", Argument::WorkingDirectory),
+        ("new_source", Argument::NewText),
+        ("subagent_type", Argument::Subagent),
+        ("plan", Argument::Proposal),
+        ("fact", Argument::Topic),
+    ],
+    placeholder_titles: &["ToolCall", "Shell", "ReadFile", "ReadFolder", "SearchText", "FindFiles"],
+};
 
 pub struct Qwen;
 
@@ -67,12 +82,12 @@ impl Agent for Qwen {
         }
     }
 
-    fn tools(&self) -> Table {
-        TOOLS
+    fn tools(&self) -> &'static ToolTable {
+        &TOOLS
     }
 
-    fn client_notes(&self) -> &'static dyn ClientNotes {
-        &client::Notes
+    fn client_notes(&self) -> &'static ClientNotes {
+        &client::NOTES
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -44,6 +44,11 @@ pub fn cut_off() -> Event {
     Event::Error("Stopped: the model reached its token limit".to_owned())
 }
 
+/// For a failed turn whose error the agent has not sent.
+pub fn turn_failed() -> Event {
+    Event::Error("The turn failed".to_owned())
+}
+
 pub fn refused() -> Event {
     Event::Error("Stopped: the model refused to continue".to_owned())
 }

@@ -60,7 +60,7 @@ impl Tool {
 
     /// The agent's tool with this native name. One that is not known keeps that name.
     pub fn of(agent: &'static dyn Agent, native: &str) -> Self {
-        if let Some((name, shape)) = agent.find_tool(native) {
+        if let Some((name, shape)) = agent.tools().find(native) {
             return Self { syntax: agent.shell_syntax(native), ..Self::new(agent, name, shape) };
         }
         let name = match native.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {

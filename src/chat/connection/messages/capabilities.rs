@@ -2,7 +2,7 @@
 
 use toolfold_agents::internal::{
     Agent,
-    acp::client::{ClientNotes, ImageLimits, NoNotes, Steering},
+    acp::client::{ClientNotes, ImageLimits, Steering},
     agents,
     json::{Json, Members, Object, wire},
 };
@@ -52,7 +52,7 @@ pub struct SignIn {
 }
 
 impl SignIn {
-    fn of(entry: &ListElement, notes: &dyn ClientNotes) -> Self {
+    fn of(entry: &ListElement, notes: &ClientNotes) -> Self {
         // Some agents keep these fields under `_meta`.
         let meta: ListElement = entry.meta.parse();
         // An older extension names a whole command.
@@ -63,7 +63,7 @@ impl SignIn {
             None if program.is_some() => (Some(&whole.parse()), program.map(String::from)),
             found => (found, None),
         };
-        let dropped_flags = notes.acp_flags_to_drop();
+        let dropped_flags = notes.acp_flags_to_drop;
         let invocation = |entry: &ListElement| Invocation {
             program,
             dropped_flags,
@@ -80,8 +80,12 @@ impl SignIn {
     }
 }
 
-fn notes_on(agent: Option<&'static dyn Agent>) -> &'static dyn ClientNotes {
-    agent.map_or(&NoNotes, |agent| agent.client_notes())
+fn advertises_steering(meta: &Members) -> bool {
+    meta.get("steering").parse::<Members>().get("supported").is_true()
+}
+
+fn notes_on(agent: Option<&'static dyn Agent>) -> &'static ClientNotes {
+    agent.map_or(&ClientNotes::NONE, |agent| agent.client_notes())
 }
 
 #[derive(Default)]
@@ -118,9 +122,13 @@ impl Capabilities {
         let (notes, prompts) = (notes_on(agent), &greeting.agent_capabilities.prompt_capabilities);
         Ok(Self {
             agent,
-            steering: notes.steering(&greeting.meta),
+            steering: if advertises_steering(&greeting.meta) {
+                Steering::Request
+            } else {
+                notes.steering
+            },
             images: has(prompts.image)
-                .then(|| notes.image_limits(greeting.agent_capabilities.meta)),
+                .then(|| (notes.image_limits)(greeting.agent_capabilities.meta)),
             takes_embedded_files: has(prompts.embedded_context),
             name: greeting.agent_info.title.or(greeting.agent_info.name).string().map(String::from),
             can_load: greeting.agent_capabilities.load_session.is_true(),
@@ -136,7 +144,7 @@ impl Capabilities {
         })
     }
 
-    pub fn notes(&self) -> &'static dyn ClientNotes {
+    pub fn notes(&self) -> &'static ClientNotes {
         notes_on(self.agent)
     }
 

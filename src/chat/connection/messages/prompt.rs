@@ -63,8 +63,8 @@ impl UserPrompt<'_> {
         let sign = if self.attachments.iter().any(is_first) { "Image: " } else { "" };
         let mut blocks = vec![acp::ContentBlock::from(format!("{sign}{}", self.text))];
         let (mut problems, mut images) = (Vec::new(), Vec::new());
-        let misreads_links = agent.notes().misreads_links();
-        let embeds_text = agent.takes_embedded_files && agent.notes().wants_text_embedded();
+        let misreads_links = agent.notes().misreads_links;
+        let embeds_text = agent.takes_embedded_files && agent.notes().wants_text_embedded;
         for Attachment { name, path, content } in self.attachments {
             let Some(uri) = uri(path) else { continue };
             match content {
@@ -89,7 +89,7 @@ impl UserPrompt<'_> {
                 if misreads_links { format!("file://{}", path.display()) } else { uri.into() };
             blocks.push(acp::ContentBlock::ResourceLink(acp::ResourceLink::new(name.clone(), uri)));
         }
-        let embeds_images = blocks.len() > 1 && agent.notes().drops_images_beside_files();
+        let embeds_images = blocks.len() > 1 && agent.notes().drops_images_beside_files;
         blocks.extend(images.into_iter().map(|(data, media_type, uri)| {
             if embeds_images {
                 let file = acp::BlobResourceContents::new(data, uri.as_str()).mime_type(media_type);

@@ -1,26 +1,20 @@
 //! How Claude Code's ACP adapter departs from the protocol.
 
-use std::borrow::Cow;
-
-use toolfold_core::{Event, Usage, internal::hash};
+use toolfold_core::{
+    Event, Status, Usage,
+    internal::{Recent, hash},
+};
 
 use super::{details, wording};
 use crate::{
     acp::{
-        quirks::{Extras, Habits, Naming, Piece, Quirks, TerminalText},
-        usage::Tokens,
+        call_update::{CallUpdate, Naming, StructuredResult, TerminalText, TextUse},
+        quirks::{Mending, Quirks, Traffic},
+        tracked::{CallRole, Occasion},
+        usage::AcpTokens,
         wire::Update,
     },
-    decode::{
-        context::Context,
-        format::Evidence,
-        markup,
-        tool::{
-            outcome::{Outcome, Reply},
-            shape::Shape,
-        },
-        usage,
-    },
+    decode::{format::Evidence, markup, usage},
     json::{Json, Members, wire},
 };
 
@@ -29,7 +23,7 @@ const LEAST_COPY: usize = 200;
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Meta {
+    struct ClaudeMeta {
         tool_name: Json<'a>,
         tool_response: Json<'a>,
         parent_tool_use_id: Json<'a>,
@@ -37,7 +31,7 @@ wire! {
     }
 }
 
-fn meta<'a>(update: &Update<'a>) -> Meta<'a> {
+fn meta<'a>(update: &Update<'a>) -> ClaudeMeta<'a> {
     update.meta.get("claudeCode").parse()
 }
 
@@ -46,93 +40,101 @@ pub fn recognise(call: &Update) -> Evidence {
     Evidence::Certain.when(meta(call).tool_name.exists()).max(by_id)
 }
 
+/// Without the capability for it, this adapter and Codex's report a compaction as a call.
+pub fn mark_compaction(call: &mut CallUpdate) {
+    if call.sent.kind.is("think") && call.title == "Compact conversation" {
+        call.role = CallRole::Compaction;
+    }
+}
+
 #[derive(Default)]
 pub struct ClaudeQuirks {
     /// Hashes of the last chunk of prose, and of its message's id.
     last_chunk: (u64, u64),
+    /// The commands whose terminal has said that they were refused or stopped.
+    stopped: Recent<Status, 64>,
 }
 
 impl Quirks for ClaudeQuirks {
-    /// Only the counts by model include subagents.
-    fn turn_usage(&mut self, own: Json, meta: &Members) -> Usage {
-        let models = meta.get("quota").parse::<Members>().get("model_usage").list::<Members>();
-        let counts = models.iter().map(|model| model.get("token_count"));
-        let tokens = |json: Json| json.parse::<Tokens>().with_cached_input();
-        counts.map(tokens).reduce(usage::add).unwrap_or_else(|| tokens(own))
-    }
-
-    /// The option for the model may read `default`.
-    fn facts(&self, update: &Update) -> Vec<Event> {
-        let model = update.meta.get("_claude/model").string();
-        model.map(|name| Event::Model(name.into_owned())).into_iter().collect()
-    }
-
-    fn habits(&self) -> Habits {
-        Habits {
-            placeholder_titles: &["Terminal", "Read File", "grep", "Find", "Preparing file…"],
-            describes_in_content: true,
-            omits_old_text: true,
-            ..Habits::default()
+    fn normalise(&mut self, traffic: Traffic, mending: &mut Mending) {
+        let sent = match traffic {
+            Traffic::Call(ref call) => call.sent,
+            Traffic::Update(sent) => sent,
+            Traffic::Answer { usage, meta } if usage.exists() => {
+                return mending.added.extend(usage::event(turn_usage(usage, meta)));
+            }
+            Traffic::TurnBegins => return self.last_chunk = (0, 0),
+            _ => return,
+        };
+        let meta = meta(sent);
+        mending.parent = meta.parent_tool_use_id.string().map(String::from);
+        // The option for the model may read `default`.
+        let model = sent.meta.get("_claude/model").string();
+        mending.added.extend(model.map(|name| Event::Model(name.into_owned())));
+        match traffic {
+            Traffic::Call(call) => self.call(call, &meta),
+            _ => mending.instead = self.is_copy(sent).then(Vec::new),
         }
     }
+}
 
-    fn extras<'a>(&self, update: &Update<'a>, _: bool) -> Extras<'a> {
-        let meta = meta(update);
-        Extras {
-            naming: Naming::of(update.name.or(meta.tool_name)),
-            details: meta.tool_response,
-            was_refused: meta.non_execution_kind.exists(),
-            ..Extras::of(update)
+impl ClaudeQuirks {
+    fn call<'a>(&mut self, call: &mut CallUpdate<'a>, meta: &ClaudeMeta<'a>) {
+        mark_compaction(call);
+        call.naming = Naming::of(call.sent.name.or(meta.tool_name));
+        if let Some(pattern) = call.title.strip_prefix("grep ")
+            && call.sent.kind.is("search")
+        {
+            call.title = pattern.to_owned().into();
         }
-    }
-
-    fn parent<'a>(&mut self, update: &Update<'a>) -> Option<Cow<'a, str>> {
-        meta(update).parent_tool_use_id.string()
-    }
-
-    fn sends_excerpts(&self, _: &Update) -> bool {
-        true
-    }
-
-    /// It comes whole, and perhaps twice.
-    fn terminal_piece<'a>(&self, _: &Update, piece: &'a str) -> Piece<'a> {
-        Piece::Whole(piece)
-    }
-
-    /// In a replay, this is the only sign of a refusal.
-    fn terminal_text(&self, text: &str) -> TerminalText {
-        match wording::stopped(text, text) {
-            None if !wording::is_bare_exit_code(text) => TerminalText::Output,
-            status => TerminalText::Ending(status),
+        (call.text_use, call.has_excerpts) = (TextUse::DescriptionFirst, true);
+        // A diff has no old text even if the file existed.
+        for item in &mut call.items {
+            item.old_text = item.old_text.or(Json::new("\"\""));
         }
-    }
+        call.details =
+            StructuredResult::of(meta.tool_response, |outcome, json, shape, file, cx| {
+                details::read(outcome, &json.parse(), shape, file, cx)
+            })
+            .map(|details| StructuredResult { is_final: true, ..details });
 
-    fn read_details(
-        &self,
-        outcome: &mut Outcome,
-        json: Json,
-        shape: Shape,
-        file: &str,
-        cx: &Context,
-    ) -> bool {
-        details::read(outcome, &json.parse(), shape, file, cx);
-        !matches!(outcome.reply, Reply::Nothing)
+        let id = &*call.sent.tool_call_id.text();
+        if call.is_first() {
+            self.stopped.remove(id);
+        }
+        // In version 1 the output comes whole, and perhaps twice. In a replay it is the only sign
+        // of a refusal.
+        call.terminal = match call.terminal.take() {
+            more @ Some(TerminalText::More(_)) if call.occasion == Occasion::Terminal => more,
+            Some(TerminalText::More(text) | TerminalText::Whole(text)) => {
+                if let Some(status) = wording::stopped(&text, &text) {
+                    self.stopped.insert(id, status);
+                }
+                let is_output = !wording::is_bare_exit_code(&text) && !self.stopped.contains(id);
+                is_output.then_some(TerminalText::Whole(text))
+            }
+            None => None,
+        };
+        let refused = meta.non_execution_kind.exists().then_some(Status::Rejected);
+        call.failure = self.stopped.get(id).copied().or(refused).unwrap_or(Status::Failed);
     }
 
     /// A slash command's output comes twice, as two messages.
-    fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
-        match &*update.session_update.text() {
-            "agent_message_chunk" | "agent_message" => {
-                let text = markup::plain(update.content);
-                let chunk = (hash(text.trim()), hash(update.message_id.raw()));
-                let last = std::mem::replace(&mut self.last_chunk, chunk);
-                (text.len() >= LEAST_COPY && last.0 == chunk.0 && last.1 != chunk.1).then(Vec::new)
-            }
-            _ => None,
+    fn is_copy(&mut self, update: &Update) -> bool {
+        if !matches!(&*update.session_update.text(), "agent_message_chunk" | "agent_message") {
+            return false;
         }
+        let text = markup::plain(update.content);
+        let chunk = (hash(text.trim()), hash(update.message_id.raw()));
+        let last = std::mem::replace(&mut self.last_chunk, chunk);
+        text.len() >= LEAST_COPY && last.0 == chunk.0 && last.1 != chunk.1
     }
+}
 
-    fn begin_turn(&mut self) {
-        *self = Self::default();
-    }
+/// Only the counts by model include subagents.
+fn turn_usage(own: Json, meta: &Members) -> Usage {
+    let models = meta.get("quota").parse::<Members>().get("model_usage").list::<Members>();
+    let counts = models.iter().map(|model| model.get("token_count"));
+    let tokens = |json: Json| json.parse::<AcpTokens>().with_cached_input();
+    counts.map(tokens).reduce(usage::add).unwrap_or_else(|| tokens(own))
 }

@@ -2,7 +2,7 @@
 
 use toolfold_core::internal::{Recent, hash};
 
-use crate::{decode::tool::arguments::Arguments, json::Json};
+use crate::json::{Json, Members};
 
 #[derive(Default)]
 pub(super) struct Sidechains {
@@ -16,7 +16,7 @@ pub(super) struct Sidechains {
 
 impl Sidechains {
     pub fn expect(&mut self, call: &str, arguments: Json) {
-        let prompt = hash(arguments.parse::<Arguments>().prompt.text().trim());
+        let prompt = hash(arguments.parse::<Members>().get("prompt").text().trim());
         let mut calls = self.expected.remove(prompt).unwrap_or_default();
         calls.truncate(64);
         calls.insert(0, call.to_owned());

@@ -139,7 +139,7 @@ pub fn is_of_another(init: &Members, own_field: &str) -> bool {
 /// in their first record and in the names of their tools.
 pub fn recognise_stream(record: &Members, agent: &dyn Agent, version_field: &str) -> Evidence {
     let message: Message = record.get("message").parse();
-    let is_own_tool = |block: &Block| agent.find_tool(&block.name.text()).is_some();
+    let is_own_tool = |block: &Block| agent.tools().find(&block.name.text()).is_some();
     match &*record.get("type").text() {
         "system" if record.has(version_field) => Evidence::Certain,
         "system" if record.get("subtype").is("init") => {

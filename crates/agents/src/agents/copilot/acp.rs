@@ -1,23 +1,23 @@
 //! How Copilot CLI departs from ACP.
 
-use std::borrow::Cow;
-
 use toolfold_core::{Event, Usage};
 
-use super::{diff, result, wire::Reply};
+use super::{Copilot, diff, result, wire::Reply};
 use crate::{
     acp::{
-        client::ClientNotes,
-        quirks::{Extras, Naming, Quirks},
-        usage::Tokens,
+        call_update::{CallUpdate, Naming, StructuredResult},
+        naming::by_kind,
+        quirks::{Mending, Quirks, Traffic},
+        usage::AcpTokens,
         wire::Update,
     },
     decode::{
         context::Context,
+        errors,
         format::Evidence,
         markup,
         tool::{outcome::Outcome, shape::Shape},
-        usage::RunningTotal,
+        usage::{self, RunningTotal},
     },
     json::{Json, Members},
 };
@@ -28,15 +28,6 @@ pub fn recognise(call: &Update) -> Evidence {
     let is_detailed = call.raw_output.parse::<Reply>().detailed_content.exists();
     let has_own_names = arguments.has("file_text") || arguments.has("old_str");
     Evidence::Likely.when(views || is_detailed).max(Evidence::Possible.when(has_own_names))
-}
-
-pub struct Notes;
-
-impl ClientNotes for Notes {
-    /// The link reaches the model as text.
-    fn misreads_links(&self) -> bool {
-        true
-    }
 }
 
 #[derive(Default)]
@@ -66,94 +57,77 @@ enum Prose {
     Other,
 }
 
+impl Quirks for CopilotQuirks {
+    fn normalise(&mut self, traffic: Traffic, mending: &mut Mending) {
+        match traffic {
+            Traffic::Call(call) => {
+                mending.parent = self.task_of(call.sent).map(|task| task.call.clone());
+                self.call(call);
+            }
+            Traffic::Update(update) => {
+                mending.parent = self.task_of(update).map(|task| task.call.clone());
+                mending.instead = self.remark(update);
+            }
+            // A running total, which in a resumed conversation begins with earlier turns.
+            Traffic::Answer { usage, .. } => {
+                let total = usage.parse::<AcpTokens>().with_reasoning();
+                let first = if self.has_replayed { Usage::default() } else { total };
+                mending.added.extend(usage::event(self.total.step(total).unwrap_or(first)));
+            }
+            Traffic::TurnBegins => {
+                self.prose = Prose::None;
+                self.tasks.clear();
+            }
+            // A turn whose request to the model failed still ends as `end_turn`.
+            Traffic::TurnEnds => {
+                let has_failed = std::mem::take(&mut self.prose) == Prose::Error;
+                mending.added.extend(has_failed.then(errors::turn_failed));
+            }
+            Traffic::Extension(_) => {}
+        }
+    }
+}
+
 impl CopilotQuirks {
     /// Nothing ties a subagent to its call, so this tells only where there is no doubt.
     fn task_of(&mut self, update: &Update) -> Option<&Task> {
         let own: Members = update.meta.get("github.com/copilot").parse();
         let Some(agent) = own.get("agentId").string() else {
-            let is_said = update.session_update.text().starts_with("agent_");
-            return self.tasks.first().filter(|_| is_said && self.tasks.len() == 1);
+            let [sole] = &self.tasks[..] else { return None };
+            return update.session_update.text().starts_with("agent_").then_some(sole);
         };
         let is_its = |task: &Task| task.agent.as_deref() == Some(&agent);
         if !self.tasks.iter().any(is_its) {
             let mut unmarked = self.tasks.iter_mut().filter(|task| task.agent.is_none());
-            let sole = unmarked.next().filter(|_| unmarked.next().is_none())?;
+            let (Some(sole), None) = (unmarked.next(), unmarked.next()) else { return None };
             sole.agent = Some(agent.to_string());
         }
         self.tasks.iter().find(|task| is_its(task))
     }
-}
 
-/// It never names the tool, and its kinds mislead: a search and a poll of a command are `read`.
-fn naming<'a>(update: &Update<'a>) -> Naming<'a> {
-    let (arguments, title) = (update.raw_input.parse::<Members>(), update.title.text());
-    let name = match &*update.kind.text() {
-        "execute" if arguments.has("command") => "bash",
-        _ if arguments.has("shellId") && arguments.has("input") => "write_bash",
-        _ if arguments.has("shellId") && arguments.has("delay") => "read_bash",
-        _ if arguments.has("shellId") => "stop_bash",
-        _ if arguments.has("agent_type") => "task",
-        _ if update.raw_input.head().starts_with("*** Begin Patch") => "apply_patch",
-        "edit" if arguments.has("file_text") => "create",
-        "read" | "search" if arguments.has("pattern") && title.starts_with("Finding ") => "glob",
-        "read" | "search" if arguments.has("pattern") && title.starts_with("Searching ") => "grep",
-        "read" if arguments.has("path") && title.starts_with("Viewing ") => "view",
-        "read" | "search" => return Naming::of(update.title),
-        _ => return Naming::ByKind,
-    };
-    Naming::Native(name.into())
-}
-
-impl Quirks for CopilotQuirks {
-    fn extras<'a>(&self, update: &Update<'a>, is_first: bool) -> Extras<'a> {
-        let naming = if is_first { naming(update) } else { Naming::Unsaid };
-        // A request to change a file has the whole diff in place of the arguments.
-        match update.raw_input.parse::<Members>() {
-            asked if asked.has("fileName") && asked.has("diff") => {
-                Extras { naming, details: asked.get("diff"), ..Extras::default() }
-            }
-            _ => Extras { naming, details: update.raw_output, ..Extras::of(update) },
-        }
-    }
-
-    fn parent<'a>(&mut self, update: &Update<'a>) -> Option<Cow<'a, str>> {
-        self.task_of(update).map(|task| task.call.clone().into())
-    }
-
-    fn observe(&mut self, call: &Update) {
-        let (id, arguments) = (call.tool_call_id.text(), call.raw_input.parse::<Members>());
+    fn call(&mut self, call: &mut CallUpdate) {
+        let sent = call.sent;
+        let (id, arguments) = (sent.tool_call_id.text(), sent.raw_input.parse::<Members>());
         self.prose = Prose::None;
-        if call.status.is("completed") || call.status.is("failed") {
+        if sent.status.is("completed") || sent.status.is("failed") {
             self.tasks.retain(|task| task.call != id);
         } else if arguments.has("file_text") {
             self.new_file = arguments.get("path").text().into_owned();
         } else if arguments.has("agent_type") && !arguments.get("mode").is("background") {
             self.tasks.push(Task { call: id.into_owned(), agent: None });
         }
-    }
-
-    fn sends_excerpts(&self, _: &Update) -> bool {
-        true
-    }
-
-    fn read_details(
-        &self,
-        outcome: &mut Outcome,
-        json: Json,
-        shape: Shape,
-        file: &str,
-        cx: &Context,
-    ) -> bool {
-        if json.is_string() {
-            outcome.diffs = diff::all(json, file, cx);
-        } else {
-            result::read(outcome, &json.parse(), shape, file, cx);
+        call.naming = if call.is_first() { naming(call, &arguments) } else { Naming::Unsaid };
+        call.has_excerpts = true;
+        call.details = StructuredResult::of(sent.raw_output, read_details);
+        // A request to change a file has the whole diff in place of the arguments.
+        if arguments.has("fileName") && arguments.has("diff") {
+            call.arguments = "".into();
+            call.details = StructuredResult::of(arguments.get("diff"), read_details);
         }
-        false
     }
 
     /// Its own remarks come as prose, each in one chunk.
-    fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
+    fn remark(&mut self, update: &Update) -> Option<Vec<Event>> {
         self.has_replayed |= update.session_update.is("user_message_chunk");
         if !update.session_update.is("agent_message_chunk") {
             return None;
@@ -167,21 +141,32 @@ impl Quirks for CopilotQuirks {
         self.prose = if is_error { Prose::Error } else { Prose::Other };
         is_receipt.then(Vec::new)
     }
+}
 
-    fn begin_turn(&mut self) {
-        self.prose = Prose::None;
-        self.tasks.clear();
-    }
+/// It never names the tool, and its kinds mislead: a search and a poll of a command are `read`.
+fn naming<'a>(call: &CallUpdate<'a>, arguments: &Members) -> Naming<'a> {
+    let title = &call.title;
+    let name = match &*call.sent.kind.text() {
+        "execute" if arguments.has("command") => "bash",
+        _ if arguments.has("shellId") && arguments.has("input") => "write_bash",
+        _ if arguments.has("shellId") && arguments.has("delay") => "read_bash",
+        _ if arguments.has("shellId") => "stop_bash",
+        _ if arguments.has("agent_type") => "task",
+        _ if call.sent.raw_input.head().starts_with("*** Begin Patch") => "apply_patch",
+        "edit" if arguments.has("file_text") => "create",
+        "read" | "search" if arguments.has("pattern") && title.starts_with("Finding ") => "glob",
+        "read" | "search" if arguments.has("pattern") && title.starts_with("Searching ") => "grep",
+        "read" if arguments.has("path") && title.starts_with("Viewing ") => "view",
+        "read" | "search" => return Naming::of(call.sent.title),
+        _ => return Naming::Tool(by_kind(&Copilot, call).into()),
+    };
+    Naming::Native(name.into())
+}
 
-    /// A turn whose request to the model failed still ends as `end_turn`.
-    fn end_turn(&mut self) -> Option<Event> {
-        let has_failed = std::mem::take(&mut self.prose) == Prose::Error;
-        has_failed.then(|| Event::Error("The turn failed".to_owned()))
-    }
-
-    /// A running total, which in a resumed conversation begins with earlier turns.
-    fn turn_usage(&mut self, usage: Json, _: &Members) -> Usage {
-        let total = usage.parse::<Tokens>().with_reasoning();
-        self.total.step(total).unwrap_or(if self.has_replayed { Usage::default() } else { total })
+fn read_details(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Context) {
+    if json.is_string() {
+        outcome.diffs = diff::all(json, file, cx);
+    } else {
+        result::read(outcome, &json.parse(), shape, file, cx);
     }
 }

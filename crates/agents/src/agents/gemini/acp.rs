@@ -1,88 +1,57 @@
 //! How Gemini CLI departs from ACP.
 
-use toolfold_core::{Event, Status, Usage};
+use toolfold_core::{Event, Status};
 
 use super::{display, wording::INTERRUPTED};
 use crate::{
     acp::{
-        quirks::{Extras, Habits, Naming, Quirks},
-        usage::Tokens,
-        wire::Update,
+        call_update::{CallUpdate, Naming, StructuredResult, TextUse},
+        quirks::{Mending, Quirks, Traffic},
+        tracked::TurnState,
+        usage::AcpTokens,
     },
-    decode::{
-        context::Context,
-        markup,
-        tool::{outcome::Outcome, shape::Shape},
-        user_message,
-    },
-    json::{Json, Members},
+    decode::{markup, usage, user_message},
 };
 
 pub struct GeminiQuirks;
 
 impl Quirks for GeminiQuirks {
-    fn turn_usage(&mut self, usage: Json, _: &Members) -> Usage {
-        usage.parse::<Tokens>().with_reasoning()
-    }
-
-    fn habits(&self) -> Habits {
-        Habits {
-            placeholder_titles: &[
-                "ReadFolder",
-                "SearchText",
-                "FindFiles",
-                "WriteTodos",
-                "ReadFile",
-                "Shell",
-            ],
-            describes_in_content: true,
-            ..Habits::default()
+    fn normalise(&mut self, traffic: Traffic, mending: &mut Mending) {
+        match traffic {
+            Traffic::Call(call) => mend(call),
+            Traffic::Update(update) if update.session_update.is("agent_message_chunk") => {
+                mending.instead = remark(&markup::plain(update.content))
+            }
+            Traffic::Answer { usage, .. } => {
+                mending.added.extend(usage::event(usage.parse::<AcpTokens>().with_reasoning()))
+            }
+            _ => {}
         }
     }
+}
 
-    /// The tool's name is only in the call's id.
-    fn extras<'a>(&self, update: &Update<'a>, is_first: bool) -> Extras<'a> {
-        let mut extras = Extras { details: update.raw_output, ..Extras::of(update) };
-        let id = update.tool_call_id.text();
-        if is_first
-            && !update.name.exists()
-            && let Some((name, _)) = id.rsplit_once("__").or_else(|| id.split_once('-'))
-        {
-            extras.naming = Naming::Native(name.to_owned().into());
-        }
-        extras
+fn mend(call: &mut CallUpdate) {
+    let (sent, id) = (call.sent, call.sent.tool_call_id.text());
+    // The tool's name is only in the call's id.
+    if call.is_first()
+        && !sent.name.exists()
+        && let Some((name, _)) = id.rsplit_once("__").or_else(|| id.split_once('-'))
+    {
+        call.naming = Naming::Native(name.to_owned().into());
     }
-
-    fn read_details(
-        &self,
-        outcome: &mut Outcome,
-        json: Json,
-        shape: Shape,
-        file: &str,
-        cx: &Context,
-    ) -> bool {
-        display::read(outcome, json, shape, file, cx);
-        false
+    call.text_use = TextUse::DescriptionFirst;
+    call.details = StructuredResult::of(sent.raw_output, display::read);
+    // A command that failed is reported as completed.
+    call.may_hide_failure = true;
+    // A call that never ran is replayed as failed. A real failure has its words.
+    if call.turn == TurnState::Idle && sent.content.is_empty() {
+        call.failure = Status::Unfinished;
     }
+}
 
-    /// A call that never ran is replayed as failed. A real failure has its words. A command that
-    /// failed is reported as completed.
-    fn correct(&self, outcome: &mut Outcome, update: &Update, is_in_turn: bool) {
-        outcome.lacks_exit_code = true;
-        if outcome.is(Status::Failed) && !is_in_turn && update.content.is_empty() {
-            outcome.status = Some(Status::Unfinished);
-        }
-    }
-
-    fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
-        if !update.session_update.is("agent_message_chunk") {
-            return None;
-        }
-        let text = markup::plain(update.content);
-        match text.strip_prefix("[MODE_UPDATE] ").filter(|mode| !mode.contains(char::is_whitespace))
-        {
-            Some(mode) => Some(vec![Event::Notice(format!("Mode: {mode}"))]),
-            None => (text == INTERRUPTED).then(|| user_message::interruption().into()),
-        }
+fn remark(text: &str) -> Option<Vec<Event>> {
+    match text.strip_prefix("[MODE_UPDATE] ").filter(|mode| !mode.contains(char::is_whitespace)) {
+        Some(mode) => Some(vec![Event::Notice(format!("Mode: {mode}"))]),
+        None => (text == INTERRUPTED).then(|| user_message::interruption().into()),
     }
 }

@@ -244,7 +244,7 @@ impl Log {
 
     fn call(&mut self, wire: &ToolCall, response: &str, cx: &mut Context) {
         let id = wire.id.text();
-        let file = wire.args.parse::<Arguments>().path().unwrap_or_default();
+        let file = Arguments::of(&Gemini, wire.args).path().unwrap_or_default();
         // The oldest logs name their directory only by its hash.
         let mut folders =
             Path::new(&*file).ancestors().take(32).filter(|_| !self.project.is_empty());

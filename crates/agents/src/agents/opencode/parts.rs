@@ -267,7 +267,7 @@ impl Parts {
     /// The call and then its result, whose diff is to replace that of the arguments.
     fn call(&mut self, part: &Part, cx: &mut Context) -> [Call; 2] {
         let state = &part.state;
-        let arguments: Arguments = state.input.parse();
+        let arguments = Arguments::of(&Opencode, state.input);
         let file = arguments.path().unwrap_or_default();
         // The stream names no directory, but a title is the path relative to it.
         if !self.knows_directory

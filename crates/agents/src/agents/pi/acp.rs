@@ -2,11 +2,11 @@
 
 use toolfold_core::{Diff, Event, Status};
 
-use super::{diff, wording};
+use super::{TOOLS, diff, wording};
 use crate::{
     acp::{
-        client::ClientNotes,
-        quirks::{Extras, Habits, Naming, Piece, Quirks},
+        call_update::{CallUpdate, Naming, StructuredResult, TerminalText},
+        quirks::{Mending, Quirks, Traffic},
         wire::{Terminal, Update},
     },
     decode::{
@@ -40,15 +40,6 @@ pub fn recognise(call: &Update) -> Evidence {
     Evidence::Certain.when(is_replayed)
 }
 
-pub struct Notes;
-
-impl ClientNotes for Notes {
-    /// The link reaches the model as text.
-    fn misreads_links(&self) -> bool {
-        true
-    }
-}
-
 #[derive(Default)]
 pub struct PiQuirks {
     /// Its version and its extensions, which it sends as if the model had said them.
@@ -58,91 +49,83 @@ pub struct PiQuirks {
 }
 
 impl Quirks for PiQuirks {
-    fn habits(&self) -> Habits {
-        Habits { titles_are_commands: true, guesses_exit_codes: true, ..Habits::default() }
-    }
-
-    /// Every title but a command's is the tool's name.
-    fn extras<'a>(&self, update: &Update<'a>, is_first: bool) -> Extras<'a> {
-        let terminal: Terminal = update.meta.get("terminal_output").parse();
-        let details = terminal.data.or(update.raw_output);
-        let naming = if !is_first {
-            Naming::Unsaid
-        } else if update.kind.is("execute") {
-            Naming::Native("bash".into())
-        } else {
-            Naming::of(update.title)
-        };
-        Extras { naming, details, ..Extras::of(update) }
-    }
-
-    fn terminal_piece<'a>(&self, update: &Update, piece: &'a str) -> Piece<'a> {
-        let text = match &*update.status.text() {
-            "failed" => wording::output(piece),
-            "completed" if piece == wording::NO_OUTPUT => "",
-            _ => piece,
-        };
-        if text.len() >= KEPT_BYTES || text.lines().nth(KEPT_LINES - 1).is_some() {
-            Piece::Whole(text)
-        } else {
-            Piece::More(text)
-        }
-    }
-
-    fn read_details(
-        &self,
-        outcome: &mut Outcome,
-        json: Json,
-        shape: Shape,
-        file: &str,
-        cx: &Context,
-    ) -> bool {
-        match shape {
-            Shape::Shell => wording::read_ending(outcome, &json.tail()),
-            Shape::Edit if outcome.is(Status::Succeeded) => outcome.diffs.extend(diff::of_edit(
-                json.parse::<Members>().get("details"),
-                file,
-                cx,
-            )),
-            // A replay names the file only in the result.
-            Shape::Write if file.is_empty() && outcome.is(Status::Succeeded) => {
-                let receipt = markup::plain(json.parse::<Members>().get("content"));
-                outcome.diffs.extend(wording::written(&receipt).map(|path| Diff::patch(path, "")));
+    fn normalise(&mut self, traffic: Traffic, mending: &mut Mending) {
+        match traffic {
+            Traffic::Call(call) => {
+                self.owes_answer = true;
+                name(call);
+                read_terminal(call);
+            }
+            Traffic::Update(update) if update.session_update.is("agent_message_chunk") => {
+                mending.instead = self.remark(markup::plain(update.content))
+            }
+            Traffic::Answer { meta, .. } if meta.has("piAcp") => {
+                let banner = meta.get("piAcp").parse::<Members>().get("startupInfo");
+                self.banner = banner.string().map(Into::into);
+            }
+            Traffic::TurnBegins => self.owes_answer = true,
+            Traffic::TurnEnds if std::mem::take(&mut self.owes_answer) => {
+                mending.added.push(Event::Notice(NO_ANSWER.to_owned()))
             }
             _ => {}
         }
-        false
     }
+}
 
-    fn opened(&mut self, meta: &Members) {
-        self.banner =
-            meta.get("piAcp").parse::<Members>().get("startupInfo").string().map(Into::into);
-    }
-
-    fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
-        if !update.session_update.is("agent_message_chunk") {
-            return None;
-        }
-        let text = markup::plain(update.content);
+impl PiQuirks {
+    fn remark(&mut self, text: String) -> Option<Vec<Event>> {
         if self.banner.take_if(|banner| *banner == text).is_some() {
             return Some(Vec::new());
         }
         let is_remark =
-            |(start, end): &(&str, &str)| text.starts_with(start) && text.ends_with(end);
-        let is_remark = REMARKS.iter().any(is_remark);
+            REMARKS.iter().any(|(start, end)| text.starts_with(start) && text.ends_with(end));
         self.owes_answer &= is_remark;
         is_remark.then(|| vec![Event::Notice(text)])
     }
+}
 
-    fn observe(&mut self, _: &Update) {
-        self.owes_answer = true;
+/// A command's title is the whole of its text. Every other title is the tool's name.
+fn name(call: &mut CallUpdate) {
+    let sent = call.sent;
+    let is_command = call.known_shape.map_or(sent.kind.is("execute"), |it| it == Shape::Shell);
+    call.naming = match call.is_first() {
+        true if is_command => Naming::Native("bash".into()),
+        true => Naming::of(sent.title),
+        false => Naming::Unsaid,
+    };
+    let has_text = !call.title.is_empty() && TOOLS.find(&call.title).is_none();
+    if is_command && has_text && !sent.raw_input.parse::<Members>().has("command") {
+        call.arguments = format!(r#"{{"command":{}}}"#, sent.title.raw()).into();
     }
+}
 
-    fn begin_turn(&mut self) {
-        self.owes_answer = true;
-    }
+/// The exit code is made up. The true one stands at the end of the output.
+fn read_terminal(call: &mut CallUpdate) {
+    call.exit = Terminal::default();
+    let data = call.sent.meta.get("terminal_output").parse::<Terminal>().data;
+    call.details = StructuredResult::of(data.or(call.sent.raw_output), read_details);
+    let Some(TerminalText::More(piece)) = call.terminal.take() else { return };
+    let text = match call.status {
+        Some(Status::Failed) => wording::output(&piece).to_owned().into(),
+        Some(Status::Succeeded) if piece == wording::NO_OUTPUT => return,
+        _ => piece,
+    };
+    let is_whole = text.len() >= KEPT_BYTES || text.lines().nth(KEPT_LINES - 1).is_some();
+    call.terminal =
+        Some(if is_whole { TerminalText::Whole(text) } else { TerminalText::More(text) });
+}
 
-    fn end_turn(&mut self) -> Option<Event> {
-        std::mem::take(&mut self.owes_answer).then(|| Event::Notice(NO_ANSWER.to_owned()))
+fn read_details(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Context) {
+    match shape {
+        Shape::Shell => wording::read_ending(outcome, &json.tail()),
+        Shape::Edit if outcome.is(Status::Succeeded) => {
+            outcome.diffs.extend(diff::of_edit(json.parse::<Members>().get("details"), file, cx))
+        }
+        // A replay names the file only in the result.
+        Shape::Write if file.is_empty() && outcome.is(Status::Succeeded) => {
+            let receipt = markup::plain(json.parse::<Members>().get("content"));
+            outcome.diffs.extend(wording::written(&receipt).map(|path| Diff::patch(path, "")));
+        }
+        _ => {}
     }
 }

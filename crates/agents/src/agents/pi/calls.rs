@@ -65,7 +65,7 @@ impl Calls {
                 path = members.get("path").text().into_owned();
                 asks_for_whole_file = !members.has("offset") && !members.has("limit");
             }
-            Shape::List if arguments.parse::<Arguments>().path().is_none() => {
+            Shape::List if Arguments::of(&Pi, arguments).path().is_none() => {
                 call = call.target(".")
             }
             _ => {}

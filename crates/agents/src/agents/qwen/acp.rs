@@ -1,24 +1,16 @@
 //! How Qwen Code departs from ACP.
 
-use std::borrow::Cow;
-
 use toolfold_core::Event;
 
 use crate::{
     acp::{
-        quirks::{Extras, Habits, Naming, Quirks},
-        usage::Tokens,
+        call_update::{Naming, StructuredResult, TextUse},
+        quirks::{Mending, Quirks, Traffic},
+        usage::AcpTokens,
         wire::Update,
     },
     agents::gemini::display,
-    decode::{
-        context::Context,
-        format::Evidence,
-        markup,
-        tool::{outcome::Outcome, shape::Shape},
-        usage,
-        user_message::TaskEnd,
-    },
+    decode::{format::Evidence, markup, usage, user_message::TaskEnd},
     json::{Json, wire},
 };
 
@@ -37,77 +29,48 @@ pub fn recognise(call: &Update) -> Evidence {
 pub struct QwenQuirks;
 
 impl Quirks for QwenQuirks {
-    /// Each response's tokens come on an empty chunk.
-    fn facts(&self, update: &Update) -> Vec<Event> {
-        let used = update.meta.get("usage").parse::<Tokens>().with_reasoning();
-        usage::event(used).into_iter().collect()
-    }
-
-    fn habits(&self) -> Habits {
-        Habits {
-            placeholder_titles: &[
-                "ToolCall",
-                "Shell",
-                "ReadFile",
-                "ReadFolder",
-                "SearchText",
-                "FindFiles",
-            ],
-            describes_in_content: true,
-            ..Habits::default()
-        }
-    }
-
-    fn extras<'a>(&self, update: &Update<'a>, _: bool) -> Extras<'a> {
-        Extras {
-            naming: Naming::of(update.name.or(update.meta.get("toolName"))),
-            details: update.raw_output,
-            is_mcp: update.meta.get("provenance").is("mcp"),
-            is_progress_note: update.meta.get("subagentProgress").is_true(),
-            ..Extras::of(update)
-        }
-    }
-
-    fn parent<'a>(&mut self, update: &Update<'a>) -> Option<Cow<'a, str>> {
-        update.meta.get("parentToolCallId").string()
-    }
-
-    fn read_details(
-        &self,
-        outcome: &mut Outcome,
-        json: Json,
-        shape: Shape,
-        file: &str,
-        cx: &Context,
-    ) -> bool {
-        display::read(outcome, json, shape, file, cx);
-        false
-    }
-
-    /// The end of a background task comes as prose, and once more as a note to the model.
-    fn intercept(&mut self, update: &Update) -> Option<Vec<Event>> {
-        let task = update.meta.get("backgroundTask");
-        match (&*update.session_update.text(), &*update.meta.get("source").text()) {
-            ("user_message_chunk", _) if task.exists() => Some(Vec::new()),
-            ("agent_message_chunk", "background_task_completed" | "background_notification") => {
-                let task: BackgroundTask = task.parse();
-                let end = TaskEnd {
-                    call: task.tool_use_id.text().into_owned(),
-                    status: task.status.text().into_owned(),
-                    summary: markup::plain(update.content),
-                    ..TaskEnd::default()
-                };
-                Some(vec![Event::EndOfText, end.event()])
+    fn normalise(&mut self, traffic: Traffic, mending: &mut Mending) {
+        let sent = match traffic {
+            Traffic::Call(call) => {
+                let sent = call.sent;
+                call.naming = Naming::of(sent.name.or(sent.meta.get("toolName")));
+                call.details = StructuredResult::of(sent.raw_output, display::read);
+                let is_note = sent.meta.get("subagentProgress").is_true();
+                call.text_use = if is_note { TextUse::Note } else { TextUse::DescriptionFirst };
+                sent
             }
-            _ => None,
+            Traffic::Update(sent) => {
+                mending.instead = task_end(sent);
+                sent
+            }
+            // Ends a turn that the agent began by itself.
+            Traffic::Extension("_qwencode/end_turn") => {
+                return mending.added.push(Event::EndOfTurn);
+            }
+            _ => return,
+        };
+        mending.parent = sent.meta.get("parentToolCallId").string().map(String::from);
+        // Each response's tokens come on an empty chunk.
+        let used = sent.meta.get("usage").parse::<AcpTokens>().with_reasoning();
+        mending.added.extend(usage::event(used));
+    }
+}
+
+/// The end of a background task comes as prose, and once more as a note to the model.
+fn task_end(update: &Update) -> Option<Vec<Event>> {
+    let task = update.meta.get("backgroundTask");
+    match (&*update.session_update.text(), &*update.meta.get("source").text()) {
+        ("user_message_chunk", _) if task.exists() => Some(Vec::new()),
+        ("agent_message_chunk", "background_task_completed" | "background_notification") => {
+            let task: BackgroundTask = task.parse();
+            let end = TaskEnd {
+                call: task.tool_use_id.text().into_owned(),
+                status: task.status.text().into_owned(),
+                summary: markup::plain(update.content),
+                ..TaskEnd::default()
+            };
+            Some(vec![Event::EndOfText, end.event()])
         }
-    }
-
-    fn asks_for_messages(&self, method: &str) -> bool {
-        method == "craft/drainMidTurnQueue"
-    }
-
-    fn ends_own_turn(&self, method: &str) -> bool {
-        method == "_qwencode/end_turn"
+        _ => None,
     }
 }

@@ -37,7 +37,8 @@ wire! {
 }
 
 /// It comes after each batch of calls. One refusal stops it for the rest of the conversation.
-const DRAIN: Poll = Poll { method: "craft/drainMidTurnQueue", most_messages: 10, result: drained };
+const DRAIN: Poll =
+    Poll { method: "craft/drainMidTurnQueue", most_messages: 10, result: drained, messages_in };
 
 fn drained(messages: Vec<UserMessage>) -> Value {
     if messages.iter().all(|message| message.blocks.len() == 1) {
@@ -49,56 +50,49 @@ fn drained(messages: Vec<UserMessage>) -> Value {
     json!({"items": Vec::from_iter(messages.into_iter().map(item)), "hasQueuedPrompt": false})
 }
 
-pub struct Notes;
+fn messages_in(result: Json) -> Vec<Json> {
+    let result: Members = result.parse();
+    let items = result.get("items").list::<Members>().into_iter().map(|item| item.get("content"));
+    result.get("messages").items().into_iter().chain(items).collect()
+}
 
-impl ClientNotes for Notes {
-    fn steering(&self, _: &Members) -> Steering {
-        Steering::Poll(&DRAIN)
-    }
+pub const NOTES: ClientNotes = ClientNotes {
+    steering: Steering::Poll(&DRAIN),
+    inquiries,
+    answers,
+    // With the arguments that it advertises, it is only a second server, which waits in silence.
+    acp_flags_to_drop: &["--acp", "--experimental-acp"],
+    // It skips a link that leaves the workspace, and takes none during a turn.
+    wants_text_embedded: true,
+    misreads_links: true,
+    image_limits,
+    ..ClientNotes::NONE
+};
 
-    fn inquiries(&self, call: &Update) -> Vec<Inquiry> {
-        if !call.meta.get("qwenInteractionKind").is("user_question") {
-            return Vec::new();
-        }
-        let option = |answer: Answer| InquiryOption {
-            label: answer.label.text().into_owned(),
-            description: answer.description.text().into_owned(),
-        };
-        let inquiry = |asked: Question| Inquiry {
-            text: asked.question.or(asked.header).text().into_owned(),
-            options: asked.options.list().into_iter().map(option).collect(),
-            takes_several: asked.multi_select.is_true(),
-        };
-        let repeated = || call.raw_input.parse::<Members>().get("questions");
-        call.meta.get("qwenQuestions").or(repeated()).list().into_iter().map(inquiry).collect()
+fn inquiries(call: &Update) -> Vec<Inquiry> {
+    if !call.meta.get("qwenInteractionKind").is("user_question") {
+        return Vec::new();
     }
+    let option = |answer: Answer| InquiryOption {
+        label: answer.label.text().into_owned(),
+        description: answer.description.text().into_owned(),
+    };
+    let inquiry = |asked: Question| Inquiry {
+        text: asked.question.or(asked.header).text().into_owned(),
+        options: asked.options.list().into_iter().map(option).collect(),
+        takes_several: asked.multi_select.is_true(),
+    };
+    let repeated = || call.raw_input.parse::<Members>().get("questions");
+    call.meta.get("qwenQuestions").or(repeated()).list().into_iter().map(inquiry).collect()
+}
 
-    fn answers(&self, answers: &[Vec<String>]) -> Map<String, Value> {
-        let by_index =
-            answers.iter().enumerate().map(|(at, given)| (at.to_string(), given.join(", ")));
-        Map::from_iter([("answers".to_owned(), by_index.collect())])
-    }
+fn answers(answers: &[Vec<String>]) -> Map<String, Value> {
+    let by_index = answers.iter().enumerate().map(|(at, given)| (at.to_string(), given.join(", ")));
+    Map::from_iter([("answers".to_owned(), by_index.collect())])
+}
 
-    /// With the arguments that it advertises, it is only a second server, which waits in silence.
-    fn acp_flags_to_drop(&self) -> &'static [&'static str] {
-        &["--acp", "--experimental-acp"]
-    }
-
-    /// It skips a link that leaves the workspace, and takes none during a turn.
-    fn wants_text_embedded(&self) -> bool {
-        true
-    }
-
-    fn misreads_links(&self) -> bool {
-        true
-    }
-
-    fn image_limits(&self, meta: Json) -> ImageLimits {
-        let limits = meta.parse::<CapabilityMeta>().image_capability;
-        let number = |json: Json| json.int()?.try_into().ok();
-        ImageLimits {
-            bytes: number(limits.max_bytes),
-            per_prompt: number(limits.max_images_per_turn),
-        }
-    }
+fn image_limits(meta: Json) -> ImageLimits {
+    let limits = meta.parse::<CapabilityMeta>().image_capability;
+    let number = |json: Json| json.int()?.try_into().ok();
+    ImageLimits { bytes: number(limits.max_bytes), per_prompt: number(limits.max_images_per_turn) }
 }

@@ -4,84 +4,106 @@ use std::borrow::Cow;
 
 use super::shape::Shape;
 use crate::{
+    agent::Agent,
     decode::markup::one_line,
-    json::{Json, wire},
+    json::{Json, Members},
 };
 
-wire! {
-    /// The arguments of every known tool, in each agent's spelling.
-    pub struct Arguments {
-        file_path: Json<'a>,
-        #[serde(rename = "filePath")]
-        file_path_camel: Json<'a>,
-        filepath: Json<'a>,
-        absolute_path: Json<'a>,
-        notebook_path: Json<'a>,
-        dir_path: Json<'a>,
-        path: Json<'a>,
-        pub paths: Json<'a>,
-        pub files: Json<'a>,
-        pub queries: Json<'a>,
-        pub commands: Json<'a>,
-        pub include: Json<'a>,
-        pub pattern: Json<'a>,
-        pub command: Json<'a>,
-        pub cmd: Json<'a>,
-        old_string: Json<'a>,
-        new_string: Json<'a>,
-        #[serde(rename = "oldString", alias = "oldText", alias = "old_str")]
-        old_string_camel: Json<'a>,
-        #[serde(rename = "newString", alias = "newText", alias = "new_str")]
-        new_string_camel: Json<'a>,
-        new_source: Json<'a>,
-        #[serde(alias = "replaceAll", alias = "allow_multiple")]
-        pub replace_all: Json<'a>,
-        workdir: Json<'a>,
-        directory: Json<'a>,
-        pub edits: Json<'a>,
-        #[serde(alias = "file_text")]
-        pub content: Json<'a>,
-        pub input: Json<'a>,
-        #[serde(rename = "patchText")]
-        pub patch_text: Json<'a>,
-        pub todos: Json<'a>,
-        pub plan: Json<'a>,
-        pub description: Json<'a>,
-        pub task_name: Json<'a>,
-        pub subagent_type: Json<'a>,
-        pub prompt: Json<'a>,
-        pub message: Json<'a>,
-        pub url: Json<'a>,
-        pub query: Json<'a>,
-        pub questions: Json<'a>,
-        pub shell: Json<'a>,
-        pub skill: Json<'a>,
-        pub fact: Json<'a>,
-        pub name: Json<'a>,
-        pub arguments: Json<'a>,
-    }
+/// What an argument is for. Each agent's table of tools has its names for them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Argument {
+    Path,
+    Paths,
+    Pattern,
+    Patterns,
+    Query,
+    Url,
+    Command,
+    Commands,
+    WorkingDirectory,
+    /// The program that runs the command.
+    Shell,
+    OldText,
+    NewText,
+    ReplaceAll,
+    /// A list of old and new texts.
+    Edits,
+    Content,
+    /// A `*** Begin Patch` text.
+    Patch,
+    Steps,
+    /// A plan in Markdown.
+    Proposal,
+    Questions,
+    /// The kind of subagent to start.
+    Subagent,
+    /// What a subagent is to do.
+    Task,
+    /// The skill to load, or the fact to remember.
+    Topic,
+}
+
+/// The names that most agents share. An agent's own come before them.
+const SHARED_NAMES: &[(&str, Argument)] = &[
+    ("file_path", Argument::Path),
+    ("path", Argument::Path),
+    ("paths", Argument::Paths),
+    ("pattern", Argument::Pattern),
+    ("query", Argument::Query),
+    ("url", Argument::Url),
+    ("command", Argument::Command),
+    ("directory", Argument::WorkingDirectory),
+    ("old_string", Argument::OldText),
+    ("new_string", Argument::NewText),
+    ("replace_all", Argument::ReplaceAll),
+    ("edits", Argument::Edits),
+    ("content", Argument::Content),
+    ("todos", Argument::Steps),
+    ("questions", Argument::Questions),
+    ("description", Argument::Task),
+    ("prompt", Argument::Task),
+    ("message", Argument::Task),
+];
+
+/// The arguments of one call, in one agent's spelling.
+pub struct Arguments<'a> {
+    pub members: Members<'a>,
+    own_names: &'static [(&'static str, Argument)],
 }
 
 impl<'a> Arguments<'a> {
+    pub fn of(agent: &dyn Agent, json: Json<'a>) -> Self {
+        Self { members: json.parse(), own_names: agent.tools().arguments }
+    }
+
+    fn names(&self, argument: Argument) -> impl Iterator<Item = &'static str> {
+        let all = self.own_names.iter().chain(SHARED_NAMES);
+        all.filter(move |name| name.1 == argument).map(|name| name.0)
+    }
+
+    pub fn get(&self, argument: Argument) -> Json<'a> {
+        let mut values = self.names(argument).map(|name| self.members.get(name));
+        values.find(|value| value.exists()).unwrap_or_default()
+    }
+
+    pub fn has(&self, argument: Argument) -> bool {
+        self.get(argument).exists()
+    }
+
     pub fn path(&self) -> Option<Cow<'a, str>> {
-        let file = self.file_path.or(self.file_path_camel).or(self.filepath).or(self.absolute_path);
-        file.or(self.notebook_path).or(self.dir_path).or(self.path).string()
+        self.get(Argument::Path).string()
     }
 
-    /// Where a command is to run.
-    pub fn working_directory(&self) -> Option<Cow<'a, str>> {
-        self.workdir.or(self.dir_path).or(self.directory).string()
-    }
-
-    pub fn has_command(&self) -> bool {
-        self.command.or(self.cmd).or(self.commands).exists()
-    }
-
-    pub fn replaced(&self) -> (Json<'a>, Json<'a>) {
-        (
-            self.old_string.or(self.old_string_camel),
-            self.new_string.or(self.new_string_camel).or(self.new_source),
-        )
+    /// Whether they say what a tool of this shape works on.
+    pub fn name_subject_of(&self, shape: Shape) -> bool {
+        match shape {
+            Shape::Shell => self.has(Argument::Command) || self.has(Argument::Commands),
+            Shape::Search => self.has(Argument::Pattern) || self.has(Argument::Patterns),
+            Shape::Read | Shape::List | Shape::Edit | Shape::Write => {
+                self.path().is_some() || self.has(Argument::Paths)
+            }
+            _ => true,
+        }
     }
 }
 
@@ -102,50 +124,46 @@ pub fn brief(json: Json) -> String {
     one_line(&if json.is_string() { json.head().into_owned() } else { parts.join(", ") })
 }
 
-#[rustfmt::skip]
-const REPLACEMENTS: [&str; 10] = [
-    "old_string", "new_string", "oldString", "newString", "oldText", "newText", "old_str", "new_str",
-    "edits", "diff",
-];
-
 /// One argument a line, but for those that the heading or the diff already shows whole.
-pub fn listed(json: Json, shape: Shape) -> String {
-    let shown: &[&str] = match shape {
-        Shape::Question => &["answers"],
-        Shape::Shell => &["command", "cmd", "commands"],
-        Shape::Edit => &REPLACEMENTS,
-        Shape::Write => &["content", "file_text", "diff"],
-        _ => &[],
-    };
-    // Beside a command, a list of commands is not what the heading shows.
-    let is_unseen = |key: &str, value: Json| {
-        let command = || json.parse::<Arguments>().command;
-        key == "commands" && command().exists() && value.items() != [command()]
-    };
+pub fn listed(agent: &dyn Agent, json: Json, shape: Shape) -> String {
     if !json.is_object() {
         return json.scalar().into_owned();
     }
-    let entries = json
-        .entries()
-        .into_iter()
-        .filter(|(key, value)| {
-            value.exists() && (!shown.contains(&&**key) || is_unseen(key, *value))
-        })
-        // The switches of these tools are all off unless they are set.
-        .filter(|(_, value)| shown.is_empty() || value.raw() != "false");
+    let arguments = Arguments::of(agent, json);
+    let is = |key: &str, argument| arguments.names(argument).any(|name| name == key);
+    let command = arguments.get(Argument::Command);
+    let is_shown = |key: &str, value: Json| match shape {
+        Shape::Question => key == "answers",
+        // Beside a command, a list of commands is not what the heading shows.
+        Shape::Shell if is(key, Argument::Commands) => {
+            !command.exists() || value.items() == [command]
+        }
+        Shape::Shell => is(key, Argument::Command),
+        Shape::Edit => {
+            let replacing = [Argument::OldText, Argument::NewText, Argument::Edits];
+            key == "diff" || replacing.into_iter().any(|argument| is(key, argument))
+        }
+        Shape::Write => key == "diff" || is(key, Argument::Content),
+        _ => false,
+    };
+    // The switches of these tools are all off unless they are set.
+    let hides_false = matches!(shape, Shape::Question | Shape::Shell | Shape::Edit | Shape::Write);
+    let entries = json.entries().into_iter().filter(|(key, value)| {
+        value.exists() && !is_shown(key, *value) && !(hides_false && value.raw() == "false")
+    });
     entries.map(|(key, value)| format!("{key}: {}\n", value.scalar())).collect()
 }
 
 /// A list of replacements as a patch without line numbers.
-pub fn several_edits(edits: Json) -> String {
-    let hunk = |edit: Arguments| {
-        let signed = |sign, text: Json| {
-            text.text().lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
+pub fn several_edits(agent: &dyn Agent, edits: Json) -> String {
+    let hunk = |edit: Json| {
+        let edit = Arguments::of(agent, edit);
+        let signed = |sign, side| {
+            edit.get(side).text().lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
         };
-        let (old, new) = edit.replaced();
-        format!("@@\n{}{}", signed('-', old), signed('+', new))
+        format!("@@\n{}{}", signed('-', Argument::OldText), signed('+', Argument::NewText))
     };
-    edits.list().into_iter().map(hunk).collect()
+    edits.items().into_iter().map(hunk).collect()
 }
 
 /// A file's new text as a patch that neither adds nor removes: for when its old text is not known.

@@ -7,7 +7,7 @@ use toolfold_core::{
 
 use super::{
     Tool,
-    arguments::{self, Arguments},
+    arguments::{self, Argument, Arguments},
     patch, questions,
     shape::Shape,
     steps::steps,
@@ -25,11 +25,14 @@ use crate::{
 impl Tool {
     /// `call` with all that the arguments tell. A wrapper becomes the tool that it wraps.
     pub fn describe(&mut self, call: Call, mut json: Json, cx: &Context) -> Call {
-        let mut arguments: Arguments = json.parse();
-        if let (Shape::Wrapper, Some(inner)) = (self.shape, arguments.name.string()) {
+        let agent = self.agent;
+        let mut arguments = Arguments::of(agent, json);
+        if self.shape == Shape::Wrapper
+            && let Some(inner) = arguments.members.get("name").string()
+        {
             *self = Self { may_be_fenced: self.may_be_fenced, ..Self::of(self.agent, &inner) };
-            json = arguments.arguments;
-            arguments = json.parse();
+            json = arguments.members.get("arguments");
+            arguments = Arguments::of(agent, json);
         }
         let mut call = self.named(call);
         if json.is_empty() {
@@ -37,7 +40,7 @@ impl Tool {
         }
         let shape = self.shape;
         if !matches!(shape, Shape::Todo | Shape::Task | Shape::Patch | Shape::Proposal) {
-            call = call.arguments(cx.body(json, move |json| arguments::listed(json, shape)));
+            call = call.arguments(cx.body(json, move |json| arguments::listed(agent, json, shape)));
         }
         let subject = |call: Call, text: Json| match text.string() {
             Some(text) => call.subject(one_line(&text)),
@@ -45,49 +48,50 @@ impl Tool {
         };
         match shape {
             Shape::Shell => {
-                let call = match arguments.working_directory() {
+                let call = match arguments.get(Argument::WorkingDirectory).string() {
                     Some(directory) => call.directory(directory),
                     None => call,
                 };
                 self.shell(call, &arguments, cx.setting)
             }
             Shape::Read | Shape::List => {
-                let more = arguments.paths.or(arguments.include).or(arguments.files).items();
+                let more = arguments.get(Argument::Paths).items();
                 let more = more
                     .into_iter()
-                    .filter_map(|item| item.string().or_else(|| item.parse::<Arguments>().path()));
+                    .filter_map(|item| item.string().or_else(|| Arguments::of(agent, item).path()));
                 let paths = arguments.path().into_iter().chain(more);
                 paths.fold(call, |call, path| self.at(call, &path, cx.setting))
             }
-            Shape::Search => match arguments.pattern.or(arguments.query).string() {
-                Some(pattern) => call.target(pattern),
-                None => {
-                    arguments.queries.items().into_iter().map(Json::text).fold(call, Call::target)
+            Shape::Search => {
+                match arguments.get(Argument::Pattern).or(arguments.get(Argument::Query)).string() {
+                    Some(pattern) => call.target(pattern),
+                    None => arguments
+                        .get(Argument::Patterns)
+                        .items()
+                        .into_iter()
+                        .map(Json::text)
+                        .fold(call, Call::target),
                 }
-            },
-            Shape::Edit | Shape::Write => self.change(call, &arguments, cx),
-            Shape::Patch => {
-                patch::describe(call, &arguments.input.or(arguments.patch_text).or(json).text())
             }
+            Shape::Edit | Shape::Write => self.change(call, &arguments, cx),
+            Shape::Patch => patch::describe(call, &arguments.get(Argument::Patch).or(json).text()),
             Shape::Agent => {
-                let title = arguments.description.or(arguments.task_name);
-                let words =
-                    title.or(arguments.prompt).or(arguments.message).string().map(String::from);
+                let words = arguments.get(Argument::Task).string().map(String::from);
                 match words.or_else(|| self.agent.task_name(json)) {
                     Some(words) => call.subject(one_line(&words)),
                     None => call,
                 }
             }
-            Shape::Todo if arguments.todos.or(arguments.plan).is_array() => {
-                call.plan(steps(arguments.todos.or(arguments.plan)))
+            Shape::Todo if arguments.get(Argument::Steps).is_array() => {
+                call.plan(steps(arguments.get(Argument::Steps)))
             }
-            Shape::Proposal => call.answer(cx.text_body(arguments.plan)),
-            Shape::Memory => subject(call.memory(), arguments.fact),
+            Shape::Proposal => call.answer(cx.text_body(arguments.get(Argument::Proposal))),
+            Shape::Memory => subject(call.memory(), arguments.get(Argument::Topic)),
             Shape::Todo | Shape::Task => call,
-            Shape::Question => self.asking(call, arguments.questions.or(json)),
-            Shape::Switch => subject(call, arguments.skill),
+            Shape::Question => self.asking(call, arguments.get(Argument::Questions).or(json)),
+            Shape::Switch => subject(call, arguments.get(Argument::Topic)),
             Shape::Poll | Shape::Stop | Shape::WebSearch | Shape::Wrapper | Shape::Other => {
-                subject(call, arguments.url.or(arguments.query))
+                subject(call, arguments.get(Argument::Url).or(arguments.get(Argument::Query)))
             }
         }
     }
@@ -147,25 +151,29 @@ impl Tool {
             call = self.at(call, &path, cx.setting);
             self.file = path.into_owned();
         }
-        let (path, (old, new)) = (&self.file, arguments.replaced());
+        let (agent, path) = (self.agent, &self.file);
+        let [old, new, edits, content] =
+            [Argument::OldText, Argument::NewText, Argument::Edits, Argument::Content]
+                .map(|it| arguments.get(it));
         match self.shape {
-            Shape::Edit if arguments.edits.is_array() => {
-                call.diff(Diff::patch(path, cx.body(arguments.edits, arguments::several_edits)))
-            }
+            Shape::Edit if edits.is_array() => call.diff(Diff::patch(
+                path,
+                cx.body(edits, move |edits| arguments::several_edits(agent, edits)),
+            )),
             Shape::Edit if new.exists() => {
                 let (old, new) = (cx.text_body(old), cx.text_body(new));
                 let diff = Diff::excerpt(path, old.clone(), new.clone());
-                if !arguments.replace_all.is_true() {
+                if !arguments.get(Argument::ReplaceAll).is_true() {
                     return call.diff(diff);
                 }
                 let replacement = Some(Replacement { old, new, everywhere: true });
                 call.diff(Basis { replacement, ..Basis::default() }.under(diff))
             }
-            Shape::Write if arguments.content.exists() => {
-                let content = cx.text_body(arguments.content);
+            Shape::Write if content.exists() => {
+                let unchanged = cx.body(content, arguments::as_unchanged);
+                let content = cx.text_body(content);
                 let after = Some(content.clone());
                 let basis = Basis { after, fidelity: Fidelity::Unusable, ..Basis::default() };
-                let unchanged = cx.body(arguments.content, arguments::as_unchanged);
                 self.overwriting = Some(basis.under(Diff::patch(path, unchanged)));
                 call.diff(Diff::between(path, "", content))
             }
@@ -174,16 +182,16 @@ impl Tool {
     }
 
     fn shell(&mut self, call: Call, arguments: &Arguments, setting: &Setting) -> Call {
-        let command = arguments.command.or(arguments.cmd);
+        let (command, commands) =
+            (arguments.get(Argument::Command), arguments.get(Argument::Commands));
         let words: Vec<String> =
             command.items().iter().map(|word| word.text().into_owned()).collect();
-        if let Some(shell) = arguments.shell.string() {
+        if let Some(shell) = arguments.get(Argument::Shell).string() {
             self.syntax = Some(shell::Syntax::of(&shell));
         }
         let script = match words.as_slice() {
-            [] if !command.exists() && !arguments.commands.is_empty() => {
-                let lines: Vec<_> =
-                    arguments.commands.items().into_iter().map(Json::scalar).collect();
+            [] if !command.exists() && !commands.is_empty() => {
+                let lines: Vec<_> = commands.items().into_iter().map(Json::scalar).collect();
                 Script { text: lines.join("\n"), syntax: None }
             }
             [] if !command.is_string() => return call,
@@ -192,9 +200,9 @@ impl Tool {
             [program, patch] if program == "apply_patch" => return self.patching(call, patch),
             words => Script::of_words(words),
         };
-        match patch::in_command(&script.text).filter(|_| self.agent.wraps_commands()) {
-            Some(patch) => self.patching(call, patch),
-            None => self.running(call, script, setting),
+        match patch::in_command(&script.text) {
+            Some(patch) if self.agent.wraps_commands() => self.patching(call, patch),
+            _ => self.running(call, script, setting),
         }
     }
 

@@ -1,5 +1,7 @@
 use toolfold_core::Category;
 
+use super::arguments::Argument;
+
 /// How a tool's arguments and result are to be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shape {
@@ -34,8 +36,23 @@ pub enum Shape {
     Other,
 }
 
-/// Native name, display name, shape.
-pub type Table = &'static [(&'static str, &'static str, Shape)];
+/// What an agent calls its tools and their arguments.
+pub struct ToolTable {
+    /// Native name, display name, shape.
+    pub names: &'static [(&'static str, &'static str, Shape)],
+    /// Its own names of arguments, beyond those that most agents share. Of two for the same
+    /// argument, the first counts.
+    pub arguments: &'static [(&'static str, Argument)],
+    /// Titles in ACP that say nothing but which tool it is.
+    pub placeholder_titles: &'static [&'static str],
+}
+
+impl ToolTable {
+    /// The display name and shape of the tool with this native name.
+    pub fn find(&self, native: &str) -> Option<(&'static str, Shape)> {
+        self.names.iter().find(|tool| tool.0 == native).map(|tool| (tool.1, tool.2))
+    }
+}
 
 impl Shape {
     pub fn category(self) -> Category {

@@ -15,7 +15,7 @@ use crate::{
         markup,
         tool::{
             Tool,
-            arguments::Arguments,
+            arguments::{Argument, Arguments},
             outcome::{Outcome, Reply},
             shape::Shape,
         },
@@ -109,8 +109,8 @@ impl Calls {
             _ => Open::Call(Box::new(tool)),
         };
         if name == "spawn_agent" {
-            let task = arguments.parse::<Arguments>();
-            self.tasks.insert(&*id, markup::one_line(&task.task_name.or(task.message).text()));
+            let task = Arguments::of(&Codex, arguments).get(Argument::Task);
+            self.tasks.insert(&*id, markup::one_line(&task.text()));
         }
         cx.emit(if name == "view_image" { call.image("image") } else { call });
         self.open.insert(&*id, open);
