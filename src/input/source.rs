@@ -7,7 +7,7 @@ use std::{
 };
 
 use toolfold_agents::internal::{
-    input::{CHUNK, Unpacked, is_compressed},
+    input::{CHUNK, Compression, Unpacked},
     saved::{self, Pace},
 };
 
@@ -79,7 +79,7 @@ impl Source {
         }
         Ok(Self {
             name,
-            path: (kind.is_file() && !is_compressed(&start)).then(|| path.to_owned()),
+            path: (kind.is_file() && Compression::of(&start).is_none()).then(|| path.to_owned()),
             found_at,
             bytes: Box::new(Unpacked::new(io::Cursor::new(start).chain(file))),
             is_live: !kind.is_file(),

@@ -32,8 +32,9 @@ impl Error {
     fn predicate(&self) -> String {
         match &self.0 {
             Cause::Empty => "is empty".to_owned(),
-            Cause::Binary(Binary::Gzip) => "is compressed with gzip".to_owned(),
-            Cause::Binary(Binary::Zstd) => "is compressed with zstd".to_owned(),
+            Cause::Binary(Binary::Compressed(method)) => {
+                format!("is compressed with {}", method.name())
+            }
             Cause::Binary(Binary::Database) => "is an SQLite database".to_owned(),
             Cause::Binary(Binary::Other) => {
                 "is a binary file, or UTF-16 without a byte order mark".to_owned()

@@ -12,7 +12,7 @@ mod store;
 use std::io::{self, Read};
 
 pub use self::{
-    compression::{Unpacked, is_compressed},
+    compression::{Bytes, Compression, Unpacked},
     encoding::TextStream,
     frame::{Frame, Framer},
     record::{Backing, Record},

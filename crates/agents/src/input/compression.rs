@@ -4,14 +4,40 @@ use std::io::{self, Cursor, Read};
 
 use super::{CHUNK, read_some};
 
-const GZIP: &[u8] = &[0x1f, 0x8b];
-const ZSTD: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
+pub type Bytes = Box<dyn Read + Send>;
 
-type Bytes = Box<dyn Read + Send>;
+#[derive(Clone, Copy, Debug)]
+pub enum Compression {
+    Gzip,
+    Zstd,
+}
 
-/// Whether input that begins with these bytes is compressed.
-pub fn is_compressed(start: &[u8]) -> bool {
-    start.starts_with(GZIP) || start.starts_with(ZSTD)
+impl Compression {
+    /// The length of the longest magic number.
+    pub(super) const MAGIC_BYTES: usize = 4;
+
+    /// That of an input whose raw bytes begin like this.
+    pub fn of(start: &[u8]) -> Option<Self> {
+        match start {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        }
+    }
+
+    fn unpack(self, packed: Bytes) -> io::Result<Bytes> {
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(packed)),
+            Self::Zstd => Box::new(zstd::Decoder::new(packed)?),
+        })
+    }
 }
 
 /// The bytes of an input, unpacked if they are compressed. Nothing is read until it is asked for,
@@ -19,8 +45,7 @@ pub fn is_compressed(start: &[u8]) -> bool {
 pub struct Unpacked {
     bytes: Bytes,
     is_known: bool,
-    /// The name of the compression, if there is one.
-    method: Option<&'static str>,
+    method: Option<Compression>,
 }
 
 impl Unpacked {
@@ -33,26 +58,27 @@ impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if !std::mem::replace(&mut self.is_known, true) {
             let (mut start, mut length) = (vec![0; CHUNK], 0);
-            while length < ZSTD.len()
+            while length < Compression::MAGIC_BYTES
                 && let more @ 1.. = read_some(&mut self.bytes, &mut start[length..])?
             {
                 length += more;
             }
             start.truncate(length);
             let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
-            let whole = Cursor::new(start.clone()).chain(rest);
-            (self.bytes, self.method) = if start.starts_with(ZSTD) {
-                (Box::new(zstd::Decoder::new(whole)?) as Bytes, Some("zstd"))
-            } else if start.starts_with(GZIP) {
-                (Box::new(flate2::read::MultiGzDecoder::new(whole)) as Bytes, Some("gzip"))
-            } else {
-                (Box::new(whole) as Bytes, None)
+            self.method = Compression::of(&start);
+            let whole = Box::new(Cursor::new(start).chain(rest));
+            self.bytes = match self.method {
+                Some(method) => method.unpack(whole)?,
+                None => whole,
             };
         }
         self.bytes.read(buffer).map_err(|error| match self.method {
             Some(method) => io::Error::new(
                 error.kind(),
-                format!("it is compressed with {method}, and damaged or cut short ({error})"),
+                format!(
+                    "it is compressed with {}, and damaged or cut short ({error})",
+                    method.name()
+                ),
             ),
             None => error,
         })

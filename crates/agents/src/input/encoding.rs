@@ -2,14 +2,14 @@
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
-/// The length of the longest byte order mark.
-const MARK_BYTES: usize = 3;
+use super::Compression;
 
 /// Turns the pieces of a stream into text, wherever they cut a character. It is UTF-8 unless a
 /// byte order mark says otherwise, and what is not valid becomes U+FFFD.
 pub struct TextStream {
     decoder: Decoder,
-    start: Vec<u8>,
+    /// The first raw bytes: enough for a byte order mark or a magic number.
+    pub(super) start: Vec<u8>,
     had_faults: bool,
 }
 
@@ -27,7 +27,7 @@ impl TextStream {
     }
 
     pub(super) fn push_to(&mut self, bytes: &[u8], text: &mut String) {
-        self.start.extend(bytes.iter().take(MARK_BYTES - self.start.len()));
+        self.start.extend(bytes.iter().take(Compression::MAGIC_BYTES - self.start.len()));
         let most = self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
         // The decoder touches all of a string's spare capacity, so it gets no more than it needs.
         let mut piece = String::with_capacity(most);

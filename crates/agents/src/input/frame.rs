@@ -4,7 +4,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    Backing, Record, Store,
+    Backing, Compression, Record, Store,
     document::{self, MOST_WHOLE},
     encoding::TextStream,
     record::Origin,
@@ -20,8 +20,7 @@ const START_BYTES: usize = 512;
 /// What a file is that holds no text.
 #[derive(Clone, Copy, Debug)]
 pub enum Binary {
-    Gzip,
-    Zstd,
+    Compressed(Compression),
     Database,
     Other,
 }
@@ -83,6 +82,12 @@ impl Framer {
 
     pub fn push(&mut self, bytes: &[u8], sink: &mut Sink) {
         self.refill(bytes);
+        if !self.is_text
+            && let Some(method) = Compression::of(&self.text.start)
+        {
+            sink(Frame::Binary(Binary::Compressed(method)));
+            self.is_text = true;
+        }
         while self.step(false, sink).is_some() {}
         if self.at == self.buffer.len() && self.buffer.capacity() > 16 * super::CHUNK {
             self.refill(&[]);
@@ -351,11 +356,7 @@ fn record_start(line: &[u8]) -> Option<usize> {
 
 /// What a file that begins like this is, if it is not text.
 fn binary_kind(start: &[u8]) -> Option<Binary> {
-    if start.starts_with("\u{1f}\u{fffd}".as_bytes()) {
-        Some(Binary::Gzip)
-    } else if start.starts_with("(\u{fffd}/\u{fffd}".as_bytes()) {
-        Some(Binary::Zstd)
-    } else if start.starts_with(b"SQLite format 3") {
+    if start.starts_with(b"SQLite format 3") {
         Some(Binary::Database)
     } else {
         start.contains(&0).then_some(Binary::Other)

@@ -7,8 +7,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+pub use crate::input::Bytes;
 use crate::{
-    input::{Unpacked, is_compressed},
+    input::{Compression, Unpacked},
     json::Json,
 };
 
@@ -16,8 +17,6 @@ use crate::{
 pub(super) const HEAD: u64 = 16 * 1024;
 /// How often a conversation that is followed is looked at.
 pub const POLL: Duration = Duration::from_millis(200);
-
-pub type Bytes = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pace {
@@ -109,7 +108,7 @@ pub fn unpacked(path: &Path) -> io::Result<Bytes> {
 pub(super) fn head(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(HEAD as usize);
     File::open(path)?.take(HEAD).read_to_end(&mut bytes)?;
-    if is_compressed(&bytes) {
+    if Compression::of(&bytes).is_some() {
         bytes.clear();
         // What precedes the damage in a log still counts.
         let _ = unpacked(path)?.take(HEAD).read_to_end(&mut bytes);
