@@ -6,6 +6,24 @@ use crate::{agents, input::Binary};
 #[derive(Clone, Debug)]
 pub struct Error(Cause);
 
+/// The kinds of [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input has nothing in it.
+    Empty,
+    /// It is compressed with gzip or zstd, and must be unpacked first.
+    Compressed,
+    /// It is a database, or other data that is not text.
+    Binary,
+    /// It is text without a JSON record.
+    NotJson,
+    /// It is JSON, but in no agent's format that is known.
+    UnknownFormat,
+    /// It is in a known format, but holds no message, call or error.
+    NothingToDraw,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
     Empty,
@@ -28,6 +46,32 @@ pub fn explain(error: &Error, name: &str) -> (String, String) {
 }
 
 impl Error {
+    /// What is wrong with the input.
+    ///
+    /// ```
+    /// use toolfold_agents::{ErrorKind, Parser};
+    ///
+    /// let kind = |input: &[u8]| {
+    ///     let mut parser = Parser::new();
+    ///     assert!(input.chunks(1).all(|byte| parser.push(byte).is_empty()));
+    ///     parser.finish().unwrap_err().kind()
+    /// };
+    /// assert_eq!(kind(b""), ErrorKind::Empty);
+    /// assert_eq!(kind(b"\x28\xb5\x2f\xfd\0"), ErrorKind::Compressed);
+    /// assert_eq!(kind(b"hello"), ErrorKind::NotJson);
+    /// assert_eq!(kind(br#"{"a": 1}"#), ErrorKind::UnknownFormat);
+    /// ```
+    pub fn kind(&self) -> ErrorKind {
+        match self.0 {
+            Cause::Empty => ErrorKind::Empty,
+            Cause::Binary(Binary::Compressed(_)) => ErrorKind::Compressed,
+            Cause::Binary(_) => ErrorKind::Binary,
+            Cause::NoRecord(_) => ErrorKind::NotJson,
+            Cause::NoConversation => ErrorKind::UnknownFormat,
+            Cause::NothingToDraw => ErrorKind::NothingToDraw,
+        }
+    }
+
     /// What is wrong, as words that follow the input's name.
     fn predicate(&self) -> String {
         match &self.0 {

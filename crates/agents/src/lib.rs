@@ -33,10 +33,14 @@ mod json;
 #[warn(missing_docs)]
 mod parser;
 mod reader;
+#[cfg_attr(not(feature = "discovery"), allow(dead_code))]
 mod saved;
 mod shell;
 
-pub use crate::{error::Error, parser::Parser};
+pub use crate::{
+    error::{Error, ErrorKind},
+    parser::Parser,
+};
 
 /// What the `toolfold` program needs besides. Any of it may change in any release.
 #[doc(hidden)]
@@ -77,6 +81,7 @@ pub mod internal {
         pub use crate::json::*;
     }
 
+    #[cfg(feature = "discovery")]
     pub mod saved {
         pub use crate::saved::{
             find::{Saved, assemble, find, with_id},

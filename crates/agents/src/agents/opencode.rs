@@ -3,6 +3,7 @@
 mod acp;
 mod metadata;
 mod parts;
+#[cfg(feature = "discovery")]
 mod saved;
 mod snapshot;
 mod wording;
@@ -24,7 +25,6 @@ use crate::{
             shape::{Shape, ToolTable},
         },
     },
-    saved::logs::SavedLogs,
 };
 
 const TOOLS: ToolTable = ToolTable {
@@ -72,7 +72,8 @@ impl Agent for Opencode {
         }
     }
 
-    fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
+    #[cfg(feature = "discovery")]
+    fn saved_logs(&self) -> Option<&'static dyn crate::saved::logs::SavedLogs> {
         Some(&saved::Database)
     }
 

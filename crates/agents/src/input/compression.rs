@@ -32,6 +32,12 @@ impl Compression {
         }
     }
 
+    #[cfg(not(feature = "discovery"))]
+    fn unpack(self, _: Bytes) -> io::Result<Bytes> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    #[cfg(feature = "discovery")]
     fn unpack(self, packed: Bytes) -> io::Result<Bytes> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(packed)),
