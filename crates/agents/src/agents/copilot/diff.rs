@@ -3,9 +3,10 @@
 //! They count the nothing after a final newline as one more line, and never say
 //! `\ No newline at end of file`: the lack of that empty line is the only sign.
 
-use std::fmt::Write;
-
-use toolfold_core::Diff;
+use toolfold_core::{
+    Diff,
+    internal::{Hunk, HunkLine, Patch, Sign},
+};
 
 use crate::{decode::context::Context, json::Json};
 
@@ -44,63 +45,51 @@ fn path<'a>(section: &'a str, mark: &str) -> Option<&'a str> {
 }
 
 fn hunks(section: &str) -> String {
-    let is_new = path(section, "--- a") == Some(NO_FILE);
-    let hunks: Vec<&str> = section.split("\n@@ ").skip(1).collect();
-    let mut patch = String::new();
-    for (at, hunk) in hunks.iter().enumerate() {
-        let (header, rows) = hunk.split_once('\n').unwrap_or((hunk, ""));
-        // A row always has its sign, so an empty line is the gap before the next file.
-        let rows = rows.split('\n').filter(|row| !row.is_empty()).collect::<Vec<_>>();
-        let is_whole = extents(header).filter(|[old, new]| {
-            let count = |other| rows.iter().filter(|row| !row.starts_with(other)).count();
-            (old.1, new.1) == (count('+'), count('-'))
-        });
-        match is_whole {
-            Some(_) if is_new => last_hunk([1, 1], &rows, &mut patch),
-            Some([old, new]) if at + 1 == hunks.len() => {
-                last_hunk([old.0, new.0], &rows, &mut patch)
-            }
-            _ => drop(writeln!(patch, "@@ {header}\n{}", rows.join("\n"))),
-        }
+    let Some(start) = section.find("\n@@ ") else { return String::new() };
+    // A line always has its sign, so an empty one is the gap before the next file.
+    let text = format!("{}\n", section[start + 1..].trim_end_matches('\n'));
+    let mut patch = Patch::parse(&text);
+    // A cut patch keeps the counts that give it away.
+    if patch.is_damaged {
+        return text;
     }
-    patch
+    if let Some(last) = patch.hunks.last_mut() {
+        mend_end(last);
+    }
+    patch.hunks.iter().map(|hunk| format!("{hunk:#}")).collect()
 }
 
-/// The first line and the count of each side in `-3,7 +3,8 @@`.
-fn extents(header: &str) -> Option<[(usize, usize); 2]> {
-    let mut sides = header.split(' ').map(|side| {
-        let (first, count) = side.get(1..)?.split_once(',')?;
-        Some((first.parse().ok()?, count.parse().ok()?))
-    });
-    Some([sides.next()??, sides.next()??])
-}
-
-fn last_hunk(starts: [usize; 2], mut rows: &[&str], patch: &mut String) {
-    let trailing = rows.iter().rev().take_while(|row| row.starts_with(' ')).count();
-    let ends_file = trailing < CONTEXT;
-    // The file may or may not end with this row, and a patch does without it.
-    if !ends_file {
-        rows = &rows[..rows.len() - 1];
+fn mend_end(hunk: &mut Hunk) {
+    // Only an empty file has an empty side, whichever line the header names.
+    let counts = hunk.counts();
+    hunk.starts =
+        hunk.starts.map(|at| [0, 1].map(|side| if counts[side] == 0 { 0 } else { at[side] }));
+    if hunk.lines.iter().rev().take_while(|line| line.sign == Sign::Same).count() >= CONTEXT {
+        // The file may or may not end with this line, and a patch does without it.
+        hunk.lines.pop();
+        return;
     }
-    let lasts = ['+', '-'].map(|other| rows.iter().rposition(|row| !row.starts_with(other)));
-    let (mut body, mut counts) = (String::new(), [0, 0]);
-    for (at, row) in rows.iter().enumerate() {
-        let text = row.get(1..).unwrap_or_default();
-        // How the line ends on each side, if it is a line there.
-        let [old, new] = [('+', lasts[0]), ('-', lasts[1])].map(|(other, last)| {
-            let is_last = ends_file && last == Some(at);
-            let ending = if is_last { "\n\\ No newline at end of file\n" } else { "\n" };
-            Some(ending).filter(|_| !(row.starts_with(other) || (is_last && text.is_empty())))
+    let lines = std::mem::take(&mut hunk.lines);
+    let sides = [Sign::Added, Sign::Removed]
+        .map(|other| (other, lines.iter().rposition(|line| line.sign != other)));
+    for (at, line) in lines.into_iter().enumerate() {
+        // On each side where it is a line, whether it lacks its newline.
+        let [old, new] = sides.map(|(other, last)| {
+            let is_last = last == Some(at);
+            (line.sign != other && !(is_last && line.text.is_empty())).then_some(is_last)
         });
-        let signed = if old == new { [(' ', old), (' ', None)] } else { [('-', old), ('+', new)] };
-        for (sign, ending) in signed {
-            body.extend(ending.map(|ending| format!("{sign}{text}{ending}")));
+        let signed = if old == new {
+            [(Sign::Same, old), (Sign::Same, None)]
+        } else {
+            [(Sign::Removed, old), (Sign::Added, new)]
+        };
+        for (sign, lacks_newline) in signed {
+            let Some(lacks_newline) = lacks_newline else { continue };
+            let mut mended = HunkLine::new(sign, line.text.clone());
+            mended.lacks_newline = lacks_newline;
+            hunk.lines.push(mended);
         }
-        counts = [counts[0] + usize::from(old.is_some()), counts[1] + usize::from(new.is_some())];
     }
-    // An empty side names the line before it.
-    let [old, new] = [0, 1].map(|side| starts[side].saturating_sub(usize::from(counts[side] == 0)));
-    let _ = write!(patch, "@@ -{old},{} +{new},{} @@\n{body}", counts[0], counts[1]);
 }
 
 #[cfg(test)]

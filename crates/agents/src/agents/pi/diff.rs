@@ -1,8 +1,9 @@
 //! The diff in the details of an edit's result.
 
-use std::fmt::Write;
-
-use toolfold_core::Diff;
+use toolfold_core::{
+    Diff,
+    internal::{Hunk, HunkLine, Sign},
+};
 
 use crate::{
     decode::context::Context,
@@ -32,14 +33,19 @@ pub fn of_edit(details: Json, file: &str, cx: &Context) -> Option<Diff> {
 
 #[derive(Clone, Copy)]
 struct Row<'a> {
-    sign: char,
+    sign: Sign,
     number: i64,
     text: &'a str,
 }
 
 /// `- 87 text`. `None` for the dots that stand for a gap.
 fn row(line: &str) -> Option<Row<'_>> {
-    let sign = line.chars().next().filter(|sign| "+- ".contains(*sign))?;
+    let sign = match line.chars().next()? {
+        '+' => Sign::Added,
+        '-' => Sign::Removed,
+        ' ' => Sign::Same,
+        _ => return None,
+    };
     let rest = line[1..].trim_start_matches(' ');
     let (number, text) = rest.split_once(' ').unwrap_or((rest, ""));
     Some(Row { sign, number: number.parse::<u32>().ok()?.into(), text })
@@ -51,16 +57,19 @@ fn unified(rows: &str) -> String {
     let (mut patch, mut growth) = (String::new(), 0);
     for hunk in rows.split(Option::is_none) {
         let hunk: Vec<Row> = hunk.iter().flatten().copied().collect();
-        let Some(leading) = hunk.iter().position(|row| row.sign != ' ') else { continue };
+        let Some(leading) = hunk.iter().position(|row| row.sign != Sign::Same) else { continue };
         let first = hunk[leading];
-        let start = first.number - leading as i64 - if first.sign == '+' { growth } else { 0 };
-        let [old, new] =
-            ['+', '-'].map(|other| hunk.iter().filter(|row| row.sign != other).count() as i64);
-        let _ = writeln!(patch, "@@ -{start},{old} +{},{new} @@", start + growth);
-        for row in hunk {
-            let _ = writeln!(patch, "{}{}", row.sign, row.text);
-        }
-        growth += new - old;
+        let start =
+            first.number - leading as i64 - if first.sign == Sign::Added { growth } else { 0 };
+        let hunk = Hunk {
+            starts: Some(
+                [start, start + growth].map(|first| usize::try_from(first - 1).unwrap_or(0)),
+            ),
+            lines: hunk.iter().map(|row| HunkLine::new(row.sign, row.text)).collect(),
+        };
+        let [old, new] = hunk.counts();
+        growth += new as i64 - old as i64;
+        patch += &hunk.to_string();
     }
     patch
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use toolfold_core::internal::{Hunk, HunkLine, Sign};
+
 use super::shape::Shape;
 use crate::{
     agent::Agent,
@@ -158,16 +160,18 @@ pub fn listed(agent: &dyn Agent, json: Json, shape: Shape) -> String {
 pub fn several_edits(agent: &dyn Agent, edits: Json) -> String {
     let hunk = |edit: Json| {
         let edit = Arguments::of(agent, edit);
-        let signed = |sign, side| {
-            edit.get(side).text().lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
-        };
-        format!("@@\n{}{}", signed('-', Argument::OldText), signed('+', Argument::NewText))
+        let [old, new] = [Argument::OldText, Argument::NewText].map(|side| edit.get(side).text());
+        let lines = signed(Sign::Removed, &old).chain(signed(Sign::Added, &new)).collect();
+        Hunk { starts: None, lines }.to_string()
     };
     edits.items().into_iter().map(hunk).collect()
 }
 
 /// A file's new text as a patch that neither adds nor removes: for when its old text is not known.
 pub fn as_unchanged(content: Json) -> String {
-    let lines = content.text().lines().map(|line| format!(" {line}\n")).collect::<String>();
-    format!("@@ -1 +1 @@\n{lines}")
+    Hunk { starts: Some([0, 0]), lines: signed(Sign::Same, &content.text()).collect() }.to_string()
+}
+
+fn signed(sign: Sign, text: &str) -> impl Iterator<Item = HunkLine<'_>> {
+    text.lines().map(move |line| HunkLine::new(sign, line))
 }
