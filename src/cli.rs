@@ -28,6 +28,24 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub print: PrintArgs,
+    /// Say on standard error which format was detected, where logs were sought and why any was passed over
+    #[arg(long, global = true, display_order = 900)]
+    pub debug: bool,
+}
+
+impl Cli {
+    /// Parses the program's arguments.
+    pub fn read() -> Self {
+        let mut words: Vec<_> = std::env::args_os().collect();
+        // After any flag, clap takes a command's name for that of a file to print.
+        if let [_, flag, name, ..] = &mut words[..]
+            && flag == "--debug"
+            && name.to_str().is_some_and(Command::has_subcommand)
+        {
+            std::mem::swap(flag, name);
+        }
+        Self::parse_from(words)
+    }
 }
 
 #[derive(Subcommand)]

@@ -24,8 +24,6 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
-
 use crate::{
     cli::{Cli, Command},
     error::{Error, Result},
@@ -33,7 +31,11 @@ use crate::{
 
 fn main() -> ExitCode {
     platform::enable_escape_sequences();
-    match run(Cli::parse()) {
+    let cli = Cli::read();
+    if cli.debug {
+        terminal::debug::enable();
+    }
+    match run(cli) {
         Ok(code) => code,
         Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
         Err(error) => {

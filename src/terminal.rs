@@ -1,5 +1,6 @@
 //! The terminal's modes, and their restoration however the program ends.
 
+pub mod debug;
 pub mod events;
 pub mod inline;
 mod keys;
@@ -69,6 +70,7 @@ pub fn set_mode(new: Mode) -> io::Result<Mode> {
     }
     let title = if new == Mode::Normal { window::restored_title() } else { "" };
     write(&[old.sequences().1, title, new.sequences().0].concat())?;
+    log::logger().flush();
     Ok(old)
 }
 

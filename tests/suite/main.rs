@@ -7,6 +7,7 @@ mod awkward;
 mod chat;
 mod churn;
 mod ci;
+mod debug;
 mod drawings;
 mod export;
 mod handover;

@@ -4,7 +4,7 @@
 //! Once it is decided, only records that its decoder does not know are weighed again: another
 //! agent's stream may follow in the same input.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use toolfold_core::Event;
 
@@ -60,6 +60,10 @@ pub struct Detector {
     waiting: Vec<Waiting>,
     pub setting: Setting,
     pub logs: Option<SubagentLogs>,
+    /// The file that is read, for messages.
+    pub path: Option<PathBuf>,
+    /// Whether it only tries out what the end of the input would decide.
+    is_trial: bool,
     /// How many records of each unknown type were skipped.
     unknown: BTreeMap<String, u64>,
 }
@@ -115,6 +119,9 @@ impl Detector {
             let (leader, weight, _) = self.leader();
             self.decide_by(leader, weight, events);
         }
+        if !self.is_decided() {
+            self.explain(None);
+        }
         self.finish_current(events);
     }
 
@@ -123,7 +130,7 @@ impl Detector {
         if let Some((_, decoder)) = &self.current {
             return decoder.held();
         }
-        let (mut trial, mut events) = (Self::default(), Vec::new());
+        let (mut trial, mut events) = (Self { is_trial: true, ..Self::default() }, Vec::new());
         for waiting in &self.waiting {
             let _ = trial.record(Record::detached(&waiting.text, waiting.line), &mut events);
         }
@@ -141,12 +148,35 @@ impl Detector {
 
     /// The format with the most weight, that weight, and its lead over the next.
     fn leader(&self) -> (usize, u32, u32) {
-        let total = |at: usize| self.waiting.iter().map(|record| record.weights[at]).sum::<u32>();
         let mut totals: Vec<(usize, u32)> =
-            (0..formats().count()).map(|at| (at, total(at))).collect();
+            (0..formats().count()).map(|at| (at, self.total(at))).collect();
         totals.sort_by_key(|&(_, weight)| std::cmp::Reverse(weight));
         let (leader, weight) = totals[0];
         (leader, weight, weight - totals.get(1).map_or(0, |second| second.1))
+    }
+
+    fn total(&self, format: usize) -> u32 {
+        self.waiting.iter().map(|record| record.weights[format]).sum()
+    }
+
+    /// Logs the decision, with the evidence of the records that waited for it.
+    fn explain(&self, found: Option<&Format>) {
+        if self.is_trial || !log::log_enabled!(log::Level::Debug) {
+            return;
+        }
+        let input = self.path.as_ref().map_or("the input".to_owned(), |path| format!("{path:?}"));
+        let Some(Format { name, .. }) = found else {
+            return log::debug!("{input}: no record has the shape of a known format");
+        };
+        let lines: Vec<_> = self.waiting.iter().map(|record| record.line.to_string()).collect();
+        let weighed = formats().enumerate().filter(|(at, _)| self.total(*at) > 0);
+        let weights: Vec<_> =
+            weighed.map(|(at, format)| format!("{} for {}", self.total(at), format.name)).collect();
+        log::debug!(
+            "{input}: detected {name}; the evidence in line {} weighs {}",
+            lines.join(", "),
+            weights.join(", ")
+        );
     }
 
     fn enough(&self) -> u32 {
@@ -155,14 +185,16 @@ impl Detector {
 
     /// A format in force gives way only to enough evidence.
     fn decide_by(&mut self, leader: usize, weight: u32, events: &mut Vec<Event>) {
-        let kept =
-            self.current.as_ref().map(|current| current.0).filter(|_| weight < self.enough());
-        self.decide(kept.unwrap_or(leader), events);
+        match self.current {
+            Some((current, _)) if weight < self.enough() => self.decide(current, events),
+            _ => self.decide(leader, events),
+        }
     }
 
     fn decide(&mut self, format: usize, events: &mut Vec<Event>) {
         let is_first = !self.is_decided();
         if self.current.as_ref().is_none_or(|current| current.0 != format) {
+            self.explain(formats().nth(format));
             if !is_first {
                 self.finish_current(events);
                 events.push(Event::EndOfTurn);

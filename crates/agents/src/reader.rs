@@ -49,7 +49,14 @@ impl Reader {
     }
 
     fn among(mut self, logs: SubagentLogs) -> Self {
+        self = self.called(logs.log());
         self.records.detector.logs = Some(logs);
+        self
+    }
+
+    /// Names the file in debug messages.
+    pub(crate) fn called(mut self, path: &Path) -> Self {
+        self.records.detector.path = Some(path.to_owned());
         self
     }
 

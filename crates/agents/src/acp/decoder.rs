@@ -25,7 +25,7 @@ use crate::{
     json::{Json, Members},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Acp::default()) };
+pub const FORMAT: Format = Format { name: "ACP", recognise, decoder: || Box::new(Acp::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let inner = enclosed(record);

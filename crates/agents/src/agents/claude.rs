@@ -117,6 +117,7 @@ impl Agent for Claude {
 
     fn formats(&self) -> &'static [Format] {
         &[Format {
+            name: "Claude Code's stream or log",
             recognise: |record| wire::recognise(record, &Claude),
             decoder: || Box::new(messages::Messages::new(&Claude, wire::VERSION_FIELD)),
         }]

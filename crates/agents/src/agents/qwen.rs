@@ -100,6 +100,7 @@ impl Agent for Qwen {
 
     fn formats(&self) -> &'static [Format] {
         const STREAM: Format = Format {
+            name: "Qwen Code's stream",
             recognise: |record| {
                 let is_typical =
                     record.has(VERSION_FIELD) || (record.has("uuid") && !record.has("timestamp"));

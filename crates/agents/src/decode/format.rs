@@ -6,6 +6,8 @@ use super::context::Context;
 use crate::json::Members;
 
 pub struct Format {
+    /// For a message that says what was detected.
+    pub name: &'static str,
     /// How far one record speaks for this format. Any record should do, since the first lines of
     /// an input may be missing.
     pub recognise: fn(&Members) -> Evidence,

@@ -76,7 +76,10 @@ impl SubagentLogs {
 
     /// The subagent's events, which are none if its log has been read for an earlier call.
     pub fn read(&self, search: &Search) -> Option<Vec<Event>> {
-        let log = self.find(search)?;
+        let Some(log) = self.find(search) else {
+            log::debug!("{:?}: found no log of a subagent beside it", self.log);
+            return None;
+        };
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         if !shared.read.insert(log.canonicalize().ok()?) {
             return Some(Vec::new());

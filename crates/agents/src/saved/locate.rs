@@ -7,7 +7,9 @@ use std::{
     time::SystemTime,
 };
 
-use super::logs::{Bytes, Log, Pace, SavedLogs, children, file_name, head, strings, unpacked};
+use super::logs::{
+    Bytes, Log, Pace, SavedLogs, children, file_name, head, pass_over, strings, unpacked,
+};
 use crate::agents;
 
 /// Which conversations are wanted. The default is all.
@@ -63,7 +65,8 @@ pub fn locate(filter: &Filter) -> Vec<Located> {
     let mut listed = Vec::new();
     for agent in agents::ALL {
         let name = agent.profile().name;
-        if let Some(logs) = agent.saved_logs().filter(|_| filter.agent.is_none_or(|is| is == name))
+        if let Some(logs) = agent.saved_logs()
+            && filter.agent.is_none_or(|is| is == name)
         {
             let own = logs.find(&home, filter.directory.as_deref());
             listed.extend(own.into_iter().map(|log| (name, logs, log)));
@@ -97,9 +100,16 @@ fn place(
     filter: &Filter,
 ) -> Option<(Located, Option<String>)> {
     let file = || log.path.metadata().ok().filter(|file| file.is_file() && file.len() > 0);
-    let modified = log.modified.or_else(|| file()?.modified().ok())?;
+    let modified = log
+        .modified
+        .or_else(|| file()?.modified().ok())
+        .or_else(|| pass_over(&log.path, "it is empty, or no file"))?;
     let is_old = filter.since.is_some_and(|since| modified < since);
-    let head = if log.modified.is_some() { String::new() } else { head(&log.path).ok()? };
+    let head = if log.modified.is_some() {
+        String::new()
+    } else {
+        head(&log.path).map_or_else(|error| pass_over(&log.path, error), Some)?
+    };
     let name = file_name(&log.path);
     let stem = name.rsplit_once(".json").map_or(name, |(stem, _)| stem);
     let parent = logs.parent(stem, head.lines().next().unwrap_or_default());
@@ -108,10 +118,15 @@ fn place(
     let named = || strings(&head, "cwd").next().map(PathBuf::from);
     let directory = log.directory.clone().or(hashed).or_else(named);
     let is_elsewhere = directory.as_ref().is_some_and(|path| !filter.admits(logs, path));
-    if parent.is_none() && (is_old || is_elsewhere) {
-        return None;
+    if parent.is_some() {
+        log::debug!("{:?} is a subagent's log", log.path);
+    } else if is_old {
+        return pass_over(&log.path, "it is older than was asked for");
+    } else if is_elsewhere {
+        return pass_over(&log.path, "it is of another directory");
     }
-    let (path, title, id) = (log.path.clone(), log.title.clone(), logs.id(stem, &head)?);
+    let id = logs.id(stem, &head).or_else(|| pass_over(&log.path, "it names no conversation"))?;
+    let (path, title) = (log.path.clone(), log.title.clone());
     Some((
         Located { path, id, agent, logs, modified, directory, title, subagents: Vec::new() },
         parent,

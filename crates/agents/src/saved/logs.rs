@@ -88,7 +88,12 @@ pub fn variable(name: &str) -> Option<PathBuf> {
 }
 
 pub fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
+    let entries = fs::read_dir(directory);
+    match &entries {
+        Ok(_) => log::debug!("looked in {directory:?}"),
+        Err(error) => log::debug!("cannot look in {directory:?}: {error}"),
+    }
+    entries.into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 pub fn file_name(path: &Path) -> &str {
@@ -141,9 +146,18 @@ pub fn letters(text: &str) -> String {
 }
 
 pub fn may_be_of(project: &Path, directory: Option<&Path>) -> bool {
-    directory.is_none_or(|directory| {
-        letters(file_name(project)) == letters(&directory.to_string_lossy())
-    })
+    let is_of = |wanted: &Path| letters(file_name(project)) == letters(&wanted.to_string_lossy());
+    let may_be = directory.is_none_or(is_of);
+    if !may_be {
+        pass_over::<()>(project, "the folder is named after another directory");
+    }
+    may_be
+}
+
+/// `None`, with a debug message that says why.
+pub fn pass_over<T>(path: &Path, why: impl std::fmt::Display) -> Option<T> {
+    log::debug!("passed over {path:?}: {why}");
+    None
 }
 
 /// The strings that stand under `key`, at any depth and in order. The text need not be whole JSON.

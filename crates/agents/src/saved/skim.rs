@@ -1,12 +1,17 @@
 //! Learns what a log is about from its two ends.
 
-use std::{fs::File, io::Read, path::PathBuf, time::SystemTime};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use toolfold_core::Event;
 
 use super::{
     locate::{Filter, Located},
-    logs::{Bytes, HEAD, head},
+    logs::{Bytes, HEAD, head, pass_over},
 };
 use crate::{
     input::{Backing, Store},
@@ -35,10 +40,11 @@ impl Located {
     pub fn describe(&self, filter: &Filter) -> Option<Saved> {
         let mut directory = self.directory.clone();
         let own = self.title.clone().or_else(|| self.logs.title(&self.ends()?));
-        let prompt = first_prompt(self.open().ok()?, &mut directory, own.is_some())?;
+        let log = self.open().map_or_else(|error| pass_over(&self.path, error), Some)?;
+        let prompt = first_prompt(log, &self.path, &mut directory, own.is_some())?;
         let is_wanted = directory.as_ref().is_some_and(|path| filter.admits(self.logs, path));
         if filter.directory.is_some() && !is_wanted {
-            return None;
+            return pass_over(&self.path, "it is not known to be of this directory");
         }
         let title = own.unwrap_or(prompt);
         let words = title.split_whitespace().take(40).collect::<Vec<_>>();
@@ -64,18 +70,20 @@ impl Located {
 /// went to work on. A command such as `/model` is not that.
 fn first_prompt(
     mut log: Bytes,
+    path: &Path,
     directory: &mut Option<PathBuf>,
     any_will_do: bool,
 ) -> Option<String> {
-    let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());
+    let (mut reader, mut events) = (Reader::new(Backing::Memory).called(path), Vec::new());
     let (mut bytes, mut command, mut first) = (Vec::new(), None, None);
     for _ in 0..MOST_HEAD / HEAD {
         bytes.clear();
         // What precedes the damage in a compressed log still counts.
         let is_last = log.by_ref().take(HEAD).read_to_end(&mut bytes).is_err() || bytes.is_empty();
         reader.push(&bytes, &mut events);
-        if is_last && reader.finish(&mut events).is_err() {
-            return None;
+        if is_last && let Err(error) = reader.finish(&mut events) {
+            // The error's message can quote the log.
+            return pass_over(path, format_args!("it holds no conversation ({:?})", error.kind()));
         }
         for event in events.drain(..) {
             match event {
@@ -91,7 +99,7 @@ fn first_prompt(
             }
         }
         if is_last || (any_will_do && first.is_some()) {
-            return first;
+            return first.or_else(|| pass_over(path, "it has no prompt"));
         }
     }
     first.or_else(|| Some("(untitled)".to_owned()))

@@ -47,7 +47,7 @@ impl SavedLogs for Logs {
             worktrees.as_ref().is_some_and(|start| letters(file_name(project)).starts_with(start))
         };
         let projects = children(&root(home).join("projects"))
-            .filter(|project| may_be_of(project, directory) || is_worktree(project));
+            .filter(|project| is_worktree(project) || may_be_of(project, directory));
         projects.flat_map(|project| logs_in(&project)).collect()
     }
 

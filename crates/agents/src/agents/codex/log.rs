@@ -37,7 +37,8 @@ use crate::{
 /// What a subagent is told where the copy of its parent ends.
 const SPAWNED: &str = "You are the newly spawned agent.";
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Log::default()) };
+pub const FORMAT: Format =
+    Format { name: "Codex's log", recognise, decoder: || Box::new(Log::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let content = record.get("content");

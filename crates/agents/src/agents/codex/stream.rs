@@ -20,7 +20,8 @@ use crate::{
     json::{Json, Members, Object, wire},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Stream::default()) };
+pub const FORMAT: Format =
+    Format { name: "Codex's stream", recognise, decoder: || Box::new(Stream::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     match &*record.get("type").text() {

@@ -23,7 +23,11 @@ use crate::{
     json::{Json, Members},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Records::default()) };
+pub const FORMAT: Format = Format {
+    name: "Copilot CLI's stream or log",
+    recognise,
+    decoder: || Box::new(Records::default()),
+};
 
 /// What stands before the dot in the types of its records. Most of them are bookkeeping.
 const FAMILIES: [&str; 14] = [

@@ -26,7 +26,8 @@ use crate::{
     json::{Json, List, Members, wire},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Log::default()) };
+pub const FORMAT: Format =
+    Format { name: "Gemini CLI's log", recognise, decoder: || Box::new(Log::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let is_message = record.has("id") && record.has("content");

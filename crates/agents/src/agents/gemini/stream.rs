@@ -15,7 +15,8 @@ use crate::{
     json::{Json, Members, Object, wire},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Stream::default()) };
+pub const FORMAT: Format =
+    Format { name: "Gemini CLI's stream", recognise, decoder: || Box::new(Stream::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let has_session = record.has("session_id");

@@ -16,7 +16,11 @@ use crate::{
     json::{Json, List, Members, Object, wire},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Parts::default()) };
+pub const FORMAT: Format = Format {
+    name: "opencode's stream or export",
+    recognise,
+    decoder: || Box::new(Parts::default()),
+};
 
 fn recognise(record: &Members) -> Evidence {
     let is_list = record.get("messages").or(record.get("parts")).is_array();

@@ -14,7 +14,7 @@ use toolfold_core::internal::MOST_SUBAGENT_DEPTH;
 
 use crate::{
     json::without_lone_surrogates,
-    saved::logs::{Bytes, Log, Pace, SavedLogs, children, file_name, growing, variable},
+    saved::logs::{Bytes, Log, Pace, SavedLogs, children, file_name, growing, pass_over, variable},
 };
 
 const UNTITLED: &str = "New session - ";
@@ -33,8 +33,14 @@ impl SavedLogs for Database {
             Some(path) => vec![folder.join(path)],
             None => children(&folder).filter(is_database).collect(),
         };
-        let files = files.iter().filter(|path| path.is_file());
-        files.flat_map(|path| sessions(path).unwrap_or_default()).collect()
+        let read = |path: &PathBuf| {
+            if !path.is_file() {
+                return pass_over(path, "there is no such file");
+            }
+            log::debug!("looked in the database {path:?}");
+            sessions(path).map_or_else(|error| pass_over(path, error), Some)
+        };
+        files.iter().filter_map(read).flatten().collect()
     }
 
     fn assemble(&self, path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
@@ -130,8 +136,8 @@ impl Export {
             Ok(object(row.get_ref(1)?.as_bytes()?, &[("id", &own), ("messageID", id)]))
         })?;
         let mut parts = parts.collect::<rusqlite::Result<Vec<Value>>>()?;
-        for part in parts.iter_mut().filter(|_| depth < MOST_SUBAGENT_DEPTH) {
-            if part["tool"] == "task" {
+        for part in &mut parts {
+            if part["tool"] == "task" && depth < MOST_SUBAGENT_DEPTH {
                 part["subagent"] = self.subagent(&part["state"], &info, depth + 1)?.into();
             }
         }

@@ -23,7 +23,8 @@ use crate::{
     json::{Json, Members, Object, wire},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Records::default()) };
+pub const FORMAT: Format =
+    Format { name: "pi's stream or log", recognise, decoder: || Box::new(Records::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     match &*record.get("type").text() {

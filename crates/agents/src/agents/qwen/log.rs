@@ -27,7 +27,8 @@ use crate::{
     json::{Json, List, Members, Object, wire},
 };
 
-pub const FORMAT: Format = Format { recognise, decoder: || Box::new(Log::default()) };
+pub const FORMAT: Format =
+    Format { name: "Qwen Code's log", recognise, decoder: || Box::new(Log::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let has_parts = record.get("message").parse::<Members>().has("parts");
