@@ -70,7 +70,8 @@ pub fn in_update(kind: &str, update: &Update) -> Option<Event> {
     match kind {
         "usage_update" => {
             let cost: Cost = update.cost.parse();
-            usage::dollars(cost.amount).filter(|_| cost.currency.is("USD")).map(Event::TotalCostUsd)
+            let amount = usage::dollars(cost.amount)?;
+            cost.currency.is("USD").then_some(Event::TotalCostUsd(amount))
         }
         "session_info_update" => {
             update.title.string().map(|title| Event::Title(title.into_owned()))

@@ -88,9 +88,10 @@ pub fn without<'a>(mut text: &'a str, tags: &[&str]) -> &'a str {
 
 /// What is inside a code fence that encloses all of `text`. The start of a text will do.
 pub fn unfenced(text: &str) -> &str {
-    let Some((fence, rest)) = text.split_once('\n').filter(|_| text.starts_with("```")) else {
+    if !text.starts_with("```") {
         return text;
-    };
+    }
+    let Some((fence, rest)) = text.split_once('\n') else { return text };
     let ticks = &fence[..fence.len() - fence.trim_start_matches('`').len()];
     rest.trim_end().strip_suffix(ticks).unwrap_or(rest)
 }

@@ -149,12 +149,19 @@ impl Folder {
             }
             logs
         };
-        self.by_meta.get_or_insert_with(index).get(call).filter(|_| !call.is_empty()).cloned()
+        if call.is_empty() {
+            None
+        } else {
+            self.by_meta.get_or_insert_with(index).get(call).cloned()
+        }
     }
 
     /// Logs that were copied elsewhere often get names with a common start.
     fn copied_with(&mut self, log: &Path, search: &Search) -> Option<PathBuf> {
-        let stem = log.file_stem()?.to_str().filter(|_| !search.id.is_empty())?;
+        if search.id.is_empty() {
+            return None;
+        }
+        let stem = log.file_stem()?.to_str()?;
         let first_lines = || {
             let is_copy = |name: &&String| name.starts_with(stem) && name.ends_with(".jsonl");
             let paths = self.names.iter().filter(is_copy).map(|name| self.path.join(name));

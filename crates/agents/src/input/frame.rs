@@ -290,8 +290,10 @@ impl Framer {
     /// If a document begins here, hands over its head as a record, and moves to its first message.
     fn open_document(&mut self, sink: &mut Sink) -> bool {
         let rest = &self.buffer[self.at..];
-        let start = document::messages_start(rest).filter(|_| self.container == Container::None);
-        let Some(start) = start else { return false };
+        if self.container != Container::None {
+            return false;
+        }
+        let Some(start) = document::messages_start(rest) else { return false };
         let head = format!("{}]}}", &rest[..start]);
         sink(Frame::Record(Record::detached(&head, self.lines_before + 1)));
         self.consume(start);

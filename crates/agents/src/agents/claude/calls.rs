@@ -291,7 +291,9 @@ impl Calls {
 
     /// Calls in the foreground are announced the same way, but their result follows.
     pub fn task_ended(&mut self, mut end: TaskEnd, cx: &mut Context) {
-        if let Some(id) = self.started_by.get(&*end.task).filter(|_| !end.task.is_empty()) {
+        if let Some(id) = self.started_by.get(&*end.task)
+            && !end.task.is_empty()
+        {
             end.call.clone_from(id);
         }
         if self.open.get(&end.call).is_some_and(|open| open.is_background) {

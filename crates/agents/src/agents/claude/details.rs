@@ -181,7 +181,8 @@ pub fn read(outcome: &mut Outcome, details: &Details, shape: Shape, file: &str, 
             outcome.show(Reply::Output(streams(details, cx)))
         }
         Shape::Poll if details.stdout.exists() => {
-            outcome.exit_code = details.exit_code.int().filter(|_| !details.status.is("killed"));
+            outcome.exit_code =
+                if details.status.is("killed") { None } else { details.exit_code.int() };
             outcome.show(Reply::Output(streams(details, cx)));
         }
         Shape::Agent if details.status.is("async_launched") => {

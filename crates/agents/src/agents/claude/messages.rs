@@ -250,7 +250,9 @@ impl Messages {
 
     fn assistant(&mut self, line: &Line, path: &[String], cx: &mut Context) {
         if path.is_empty() {
-            if let Some(response) = line.message.id.string().filter(|_| line.parent_uuid.exists()) {
+            if let Some(response) = line.message.id.string()
+                && line.parent_uuid.exists()
+            {
                 self.calls.response_logged(&response, cx);
             }
             (self.compacted, self.has_messages) = (false, true);
@@ -291,8 +293,9 @@ impl Messages {
         }
         // Each block of a response has a record, and each of them the reason why it stopped.
         let is_thought = content.items.last().is_some_and(|block| block.kind.is("thinking"));
-        if let Some(stop) =
-            stopped_short(line.message.stop_reason).filter(|_| !is_error && !is_thought)
+        if let Some(stop) = stopped_short(line.message.stop_reason)
+            && !is_error
+            && !is_thought
         {
             self.explained |= path.is_empty();
             cx.emit_in(path, stop);
@@ -493,7 +496,9 @@ impl Messages {
             // `--output-format json` writes nothing but this record.
             cx.say(&[], notice.result.text());
         }
-        cx.events.extend(stopped_short(notice.stop_reason).filter(|_| !failed && !explained));
+        if !failed && !explained {
+            cx.events.extend(stopped_short(notice.stop_reason));
+        }
         self.end_turn(cx);
     }
 }

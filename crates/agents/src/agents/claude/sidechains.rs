@@ -37,9 +37,9 @@ impl Sidechains {
 
     /// `None` for a chain that no call here began, as when a subagent's own log is read.
     pub fn call_of(&mut self, uuid: Json, parent: Json, text: Option<&str>) -> Option<String> {
-        let call = match self.records.get(parent.raw()).filter(|_| parent.exists()) {
-            Some(call) => call.clone(),
-            None => {
+        let call = match self.records.get(parent.raw()) {
+            Some(call) if parent.exists() => call.clone(),
+            _ => {
                 let prompt = hash(text?.trim());
                 let mut calls = self.expected.remove(prompt)?;
                 let oldest = calls.pop()?;

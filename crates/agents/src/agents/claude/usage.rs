@@ -132,7 +132,7 @@ impl Accounts {
         }
         let now = tokens(message.usage);
         let id = message.id.or(line.uuid).raw();
-        let known = self.responses.get(id).copied().filter(|_| !id.is_empty());
+        let known = if id.is_empty() { None } else { self.responses.get(id).copied() };
         let (before, was_final) = known.unwrap_or_default();
         // Without a reason to stop, the output may be counted only up to the response's start.
         // Many versions never log more than that.

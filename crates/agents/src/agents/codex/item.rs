@@ -222,7 +222,9 @@ impl Item<'_> {
                 } else {
                     result.get("content").or(self.content_items)
                 };
-                if let Some(status) = outcome.status.filter(|_| text.exists()) {
+                if let Some(status) = outcome.status
+                    && text.exists()
+                {
                     outcome = tool.read_result(text, status, cx);
                 }
                 tool.describe(

@@ -216,8 +216,8 @@ impl Log {
                     if let Some(shell) = markup::field(context, "shell") {
                         cx.setting.shell = Some(Syntax::of(shell));
                     }
-                    if let Some(cwd) =
-                        markup::field(context, "cwd").filter(|_| cx.setting.directory.is_empty())
+                    if let Some(cwd) = markup::field(context, "cwd")
+                        && cx.setting.directory.is_empty()
                     {
                         cx.set_directory(cwd);
                     }
@@ -248,7 +248,10 @@ impl Log {
     }
 
     fn count(&mut self, total: Json, latest: Json, cx: &mut Context) {
-        cx.events.extend(self.tokens.step(total, latest).filter(|_| !self.history.is_skipping()));
+        let used = self.tokens.step(total, latest);
+        if !self.history.is_skipping() {
+            cx.events.extend(used);
+        }
     }
 
     fn compaction(&mut self, cx: &mut Context) {

@@ -77,7 +77,7 @@ pub fn report(text: &str) -> Report {
         .iter()
         .any(|start| text.starts_with(start));
     let bare = text.strip_suffix("\nOutput:").map(|heading| (heading, ""));
-    let Some((heading, output)) = text.split_once("\nOutput:\n").or(bare).filter(|_| has_heading)
+    let (true, Some((heading, output))) = (has_heading, text.split_once("\nOutput:\n").or(bare))
     else {
         return Report { text: text.to_owned(), ..Report::default() };
     };
@@ -171,7 +171,7 @@ pub fn read(tool: &Tool, wrapped: Json, cx: &Context) -> (Outcome, Option<i64>) 
     if last.starts_with("aborted by user") || last == "aborted" {
         return (Outcome::of(Status::Cancelled), None);
     }
-    let cause = text.split_once("\nScript error:\n").filter(|_| first == "Script failed");
+    let cause = if first == "Script failed" { text.split_once("\nScript error:\n") } else { None };
     let cause = cause.and_then(|pair| pair.1.lines().next()).unwrap_or(first);
     if REFUSALS.iter().any(|start| cause.starts_with(start))
         || (cause.starts_with("exec_command failed") && cause.contains("Rejected("))

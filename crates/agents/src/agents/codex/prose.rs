@@ -34,7 +34,10 @@ wire! {
 /// The findings of a review as Markdown, if `json` is one.
 pub fn review(json: Json, setting: &Setting) -> Option<String> {
     let review: Review = json.parse();
-    let verdict = review.overall_correctness.string().filter(|_| review.findings.is_array())?;
+    if !review.findings.is_array() {
+        return None;
+    }
+    let verdict = review.overall_correctness.string()?;
     let mut text = format!("**Review: {verdict}.** {}\n\n", review.overall_explanation.text());
     for finding in review.findings.list::<Finding>() {
         let (path, lines) =
@@ -42,7 +45,7 @@ pub fn review(json: Json, setting: &Setting) -> Option<String> {
         let relative =
             path.strip_prefix(&setting.directory).and_then(|rest| rest.strip_prefix(['/', '\\']));
         let mut place =
-            relative.filter(|_| !setting.directory.is_empty()).unwrap_or(&path).to_owned();
+            if setting.directory.is_empty() { &path } else { relative.unwrap_or(&path) }.to_owned();
         let _ = match (lines.start.int(), lines.end.int()) {
             (Some(start), Some(end)) if end != start => write!(place, ":{start}-{end}"),
             (Some(start), _) => write!(place, ":{start}"),
@@ -76,7 +79,7 @@ pub fn readable(message: &str, setting: &Setting) -> String {
 fn directive(line: &str) -> Option<String> {
     let (name, attributes) = line.strip_prefix("::")?.strip_suffix('}')?.split_once('{')?;
     let is_name = name.contains('-') && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-    let attributes = shlex::split(attributes).filter(|_| is_name)?;
+    let attributes = if is_name { shlex::split(attributes)? } else { return None };
     let pairs: Vec<_> =
         attributes.iter().map(|pair| pair.split_once('=')).collect::<Option<_>>()?;
     if name.starts_with("git-") && pairs.iter().all(|(key, _)| *key != "url") {

@@ -95,7 +95,8 @@ fn rollouts(root: &Path) -> Vec<PathBuf> {
 fn with_history(log: Bytes, others: &[PathBuf], depth: usize) -> io::Result<Bytes> {
     let (mut log, mut header) = (BufReader::new(log), Vec::new());
     log.by_ref().take(MOST_HEADER_BYTES).read_until(b'\n', &mut header)?;
-    let base = history_base(&header).filter(|_| depth > 0).and_then(|(id, length)| {
+    let base = if depth > 0 { history_base(&header) } else { None };
+    let base = base.and_then(|(id, length)| {
         Some((others.iter().rfind(|other| stem(other).ends_with(&id))?, length))
     });
     let start: Bytes = match base {

@@ -22,7 +22,7 @@ const FILES: &str = "# Files mentioned by the user:";
 
 pub fn read_user_message(text: &str) -> UserMessage {
     let has_preamble = PREAMBLES.iter().any(|start| text.trim_start().starts_with(start));
-    let request = text.split_once("## My request for Codex:\n").filter(|_| has_preamble);
+    let request = if has_preamble { text.split_once("## My request for Codex:\n") } else { None };
     match markup::without(request.map_or(text, |pair| pair.1), BOOKKEEPING).trim() {
         text if is_instructions(text) => UserMessage::Nothing,
         text => {

@@ -234,7 +234,7 @@ impl Calls {
     pub fn subagent_said(&mut self, path: &[String], words: Json) {
         if let Some(subagent) = path.last().and_then(|id| self.subagents.get_mut(&**id)) {
             subagent.last_words =
-                words.string().filter(|_| subagent.is_in_background).map(Into::into);
+                if subagent.is_in_background { words.string().map(Into::into) } else { None };
         }
     }
 

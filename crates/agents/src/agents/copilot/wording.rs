@@ -91,7 +91,7 @@ pub fn clean_result(shape: Shape, text: &str) -> Cow<'_, str> {
         (output, _) if is_about_command(shape) => output,
         _ => text,
     };
-    let advised = text.split_once('\n').filter(|_| text.starts_with(TOO_LARGE));
+    let advised = if text.starts_with(TOO_LARGE) { text.split_once('\n') } else { None };
     match advised
         .and_then(|(first, rest)| Some((first, rest.strip_prefix(ADVICE)?.split_once('\n')?.1)))
     {

@@ -124,7 +124,8 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
         let is_new =
             display.is_new_file.is_true() || display.file_diff.head().contains("\n@@ -0,0 ");
         // The patch may leave out changes of white space, and a log may cut the contents.
-        let whole = |text| cx.whole_text(text).filter(|_| !display.truncated_for_session.is_true());
+        let whole =
+            |text| if display.truncated_for_session.is_true() { None } else { cx.whole_text(text) };
         let (before, after) = (whole(display.original_content), whole(display.new_content));
         let basis = Basis { before, after, replacement: None, fidelity: Fidelity::Unusable };
         outcome.diffs = vec![basis.under(if is_new { diff.created() } else { diff })];

@@ -111,7 +111,9 @@ pub struct Log {
 impl Decoder for Log {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
         let line: Line = cx.parse()?;
-        if let Some(session) = line.session_id.string().filter(|_| !line.kind.exists()) {
+        if let Some(session) = line.session_id.string()
+            && !line.kind.exists()
+        {
             self.session = session.into_owned();
             self.project = line.project_hash.text().into_owned();
         }
@@ -247,9 +249,10 @@ impl Log {
         let id = wire.id.text();
         let file = Arguments::of(&Gemini, wire.args).path().unwrap_or_default();
         // The oldest logs name their directory only by its hash.
-        let mut folders =
-            Path::new(&*file).ancestors().take(32).filter(|_| !self.project.is_empty());
-        if let Some(directory) = folders.find(|folder| project_hash(folder) == self.project) {
+        let mut folders = Path::new(&*file).ancestors().take(32);
+        if !self.project.is_empty()
+            && let Some(directory) = folders.find(|folder| project_hash(folder) == self.project)
+        {
             self.project.clear();
             cx.set_directory(&directory.to_string_lossy());
         }

@@ -46,7 +46,9 @@ fn stopped(error: &str) -> Option<Status> {
 
 pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
     let head = text.head();
-    if let Some(status) = stopped(&head).filter(|_| !outcome.is(Status::Succeeded)) {
+    if let Some(status) = stopped(&head)
+        && !outcome.is(Status::Succeeded)
+    {
         outcome.status = Some(status);
         return Rest::Nothing;
     }

@@ -28,9 +28,9 @@ wire! {
 /// The root of the worktree, to which the snapshots' paths are relative, with its last separator.
 /// `inside` is the way from there to the conversation's `directory`.
 pub fn root(directory: &str, inside: &str) -> String {
-    match directory.strip_suffix(inside).filter(|_| !inside.is_empty()) {
-        Some(root) => root.to_owned(),
-        None => String::new(),
+    match directory.strip_suffix(inside) {
+        Some(root) if !inside.is_empty() => root.to_owned(),
+        _ => String::new(),
     }
 }
 

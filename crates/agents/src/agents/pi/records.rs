@@ -347,7 +347,8 @@ impl Records {
 
 /// When a message of the stream was complete. A response is stamped with its start.
 fn end(message: &Message) -> Option<Event> {
-    let took = usage::milliseconds(message.duration_ms).filter(|_| message.role.is("assistant"));
+    let took =
+        if message.role.is("assistant") { usage::milliseconds(message.duration_ms) } else { None };
     let time = usage::milliseconds(message.timestamp)?.checked_add(took.unwrap_or_default())?;
     SystemTime::UNIX_EPOCH.checked_add(time).map(Event::Time)
 }

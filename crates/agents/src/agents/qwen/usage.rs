@@ -52,6 +52,6 @@ impl Tokens {
             counts.candidates_token_count,
             counts.total_token_count,
         );
-        usage::event(used).filter(|_| !self.has_telemetry)
+        if self.has_telemetry { None } else { usage::event(used) }
     }
 }

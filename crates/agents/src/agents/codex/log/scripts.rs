@@ -123,8 +123,7 @@ impl Scripts {
             Outcome::of(Status::Running)
         };
         let unseen: Vec<Inner> = script.unseen.into_iter().flatten().collect();
-        let mut results = command_results(&unseen, output)
-            .filter(|_| !script.has_items)
+        let mut results = if script.has_items { None } else { command_results(&unseen, output) }
             .unwrap_or_default()
             .into_iter();
         let is_still_running =
