@@ -4,7 +4,7 @@ use crate::{agents, input::Binary};
 
 /// Why an input cannot be read as a conversation.
 #[derive(Clone, Debug)]
-pub struct Error(Cause);
+pub struct Error(Unreadable);
 
 /// The kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +25,7 @@ pub enum ErrorKind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Cause {
+pub(crate) enum Unreadable {
     Empty,
     Binary(Binary),
     /// With the warning about the first line.
@@ -34,8 +34,8 @@ pub(crate) enum Cause {
     NothingToDraw,
 }
 
-impl From<Cause> for Error {
-    fn from(cause: Cause) -> Self {
+impl From<Unreadable> for Error {
+    fn from(cause: Unreadable) -> Self {
         Self(cause)
     }
 }
@@ -63,29 +63,31 @@ impl Error {
     /// ```
     pub fn kind(&self) -> ErrorKind {
         match self.0 {
-            Cause::Empty => ErrorKind::Empty,
-            Cause::Binary(Binary::Compressed(_)) => ErrorKind::Compressed,
-            Cause::Binary(_) => ErrorKind::Binary,
-            Cause::NoRecord(_) => ErrorKind::NotJson,
-            Cause::NoConversation => ErrorKind::UnknownFormat,
-            Cause::NothingToDraw => ErrorKind::NothingToDraw,
+            Unreadable::Empty => ErrorKind::Empty,
+            Unreadable::Binary(Binary::Compressed(_)) => ErrorKind::Compressed,
+            Unreadable::Binary(_) => ErrorKind::Binary,
+            Unreadable::NoRecord(_) => ErrorKind::NotJson,
+            Unreadable::NoConversation => ErrorKind::UnknownFormat,
+            Unreadable::NothingToDraw => ErrorKind::NothingToDraw,
         }
     }
 
     /// What is wrong, as words that follow the input's name.
     fn predicate(&self) -> String {
         match &self.0 {
-            Cause::Empty => "is empty".to_owned(),
-            Cause::Binary(Binary::Compressed(method)) => {
+            Unreadable::Empty => "is empty".to_owned(),
+            Unreadable::Binary(Binary::Compressed(method)) => {
                 format!("is compressed with {}", method.name())
             }
-            Cause::Binary(Binary::Database) => "is an SQLite database".to_owned(),
-            Cause::Binary(Binary::Other) => {
+            Unreadable::Binary(Binary::Database) => "is an SQLite database".to_owned(),
+            Unreadable::Binary(Binary::Other) => {
                 "is a binary file, or UTF-16 without a byte order mark".to_owned()
             }
-            Cause::NoRecord(warning) => format!("holds no JSON record ({warning})"),
-            Cause::NothingToDraw => "holds only bookkeeping: no message, call or error".to_owned(),
-            Cause::NoConversation => "is JSON, but not an agent's conversation".to_owned(),
+            Unreadable::NoRecord(warning) => format!("holds no JSON record ({warning})"),
+            Unreadable::NothingToDraw => {
+                "holds only bookkeeping: no message, call or error".to_owned()
+            }
+            Unreadable::NoConversation => "is JSON, but not an agent's conversation".to_owned(),
         }
     }
 
@@ -95,12 +97,12 @@ impl Error {
             agents::titles()
         );
         match self.0 {
-            Cause::NoRecord(_) => {
+            Unreadable::NoRecord(_) => {
                 let run = agents::ALL.iter().find_map(|agent| agent.profile().headless);
                 let example = run.map(|run| format!(", as in `{run}`")).unwrap_or_default();
                 format!("{known}; an agent writes its stream only when asked{example}")
             }
-            Cause::Binary(Binary::Database) => {
+            Unreadable::Binary(Binary::Database) => {
                 let profiles = agents::ALL.iter().map(|agent| agent.profile());
                 let exports = profiles.filter_map(|agent| {
                     Some(format!("; for {}, try `{} | toolfold`", agent.title, agent.export?))

@@ -7,7 +7,7 @@ use toolfold_core::Event;
 use crate::{
     decode::subagents::SubagentLogs,
     detect::Detector,
-    error::{Cause, Error},
+    error::{Error, Unreadable},
     input::{Backing, Binary, CHUNK, Frame, Framer, is_too_deep, read_some, repairing},
     json::MOST_DEPTH,
 };
@@ -17,12 +17,12 @@ const MOST_WARNINGS: u64 = 10;
 
 pub struct Reader {
     framer: Framer,
-    records: Records,
+    records: RecordDecoding,
 }
 
 /// All that comes after framing.
 #[derive(Default)]
-struct Records {
+struct RecordDecoding {
     detector: Detector,
     warnings: Vec<String>,
     skipped: u64,
@@ -40,7 +40,7 @@ impl Reader {
 
     /// A reader that does not look at the agents' settings on this machine.
     pub(crate) fn isolated(backing: Backing) -> Self {
-        Self { framer: Framer::new(backing), records: Records::default() }
+        Self { framer: Framer::new(backing), records: RecordDecoding::default() }
     }
 
     /// Says which file is read, so that the logs of its subagents can be found.
@@ -67,7 +67,9 @@ impl Reader {
     /// Fails as soon as it is clear that reading on is useless.
     pub fn check(&self) -> Result<(), Error> {
         match self.records.binary {
-            Some(kind) if !self.records.detector.has_evidence() => Err(Cause::Binary(kind).into()),
+            Some(kind) if !self.records.detector.has_evidence() => {
+                Err(Unreadable::Binary(kind).into())
+            }
             _ => Ok(()),
         }
     }
@@ -77,14 +79,15 @@ impl Reader {
     pub fn finish(&mut self, events: &mut Vec<Event>) -> Result<(), Error> {
         self.framer.finish(&mut |frame| self.records.take(frame, events));
         self.check()?;
-        let Records { detector, warnings, skipped, has_json, has_content, .. } = &mut self.records;
+        let RecordDecoding { detector, warnings, skipped, has_json, has_content, .. } =
+            &mut self.records;
         let before = events.len();
         detector.finish(events);
         if !detector.is_decided() {
             return Err(Error::from(match warnings.first() {
-                _ if *has_json => Cause::NoConversation,
-                Some(warning) => Cause::NoRecord(warning.clone()),
-                None => Cause::Empty,
+                _ if *has_json => Unreadable::NoConversation,
+                Some(warning) => Unreadable::NoRecord(warning.clone()),
+                None => Unreadable::Empty,
             }));
         }
         if let more @ 1.. = skipped.saturating_sub(MOST_WARNINGS) {
@@ -95,7 +98,7 @@ impl Reader {
         if *has_content || events[before..].iter().any(is_content) {
             Ok(())
         } else {
-            Err(Cause::NothingToDraw.into())
+            Err(Unreadable::NothingToDraw.into())
         }
     }
 
@@ -152,7 +155,7 @@ fn read_subagent(logs: SubagentLogs) -> Vec<Event> {
     events
 }
 
-impl Records {
+impl RecordDecoding {
     fn take(&mut self, frame: Frame, events: &mut Vec<Event>) {
         let before = events.len();
         self.decode(frame, events);

@@ -89,7 +89,7 @@ impl Connection {
     }
 
     /// The decoder has already drawn the error of a prompt, and of opening a conversation.
-    fn refused(&mut self, context: &mut ChatContext, request: &Pending, error: &wire::Error) {
+    fn refused(&mut self, context: &mut ChatContext, request: &Pending, error: &wire::RpcError) {
         let (why, needs_sign_in) = (error.describe(), error.code.int() == Some(AUTH_REQUIRED));
         match request {
             Pending::Initialize => {

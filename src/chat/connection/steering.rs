@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use toolfold_agents::internal::{
-    acp::client::{Steering, UserMessage},
+    acp::client::{Steering, SteeringMessage},
     json::{Json, Members},
 };
 
@@ -91,7 +91,7 @@ impl Connection {
         prompts: &[UserPrompt],
     ) {
         let Steering::Poll(poll) = self.capabilities.steering else { return };
-        let message = |prompt: &UserPrompt| UserMessage {
+        let message = |prompt: &UserPrompt| SteeringMessage {
             text: prompt.text.to_owned(),
             blocks: prompt
                 .blocks(&self.capabilities)

@@ -7,7 +7,7 @@ use toolfold_core::Status;
 
 use super::{
     content::ContentItem,
-    tracked::{CallRole, Occasion, TurnState},
+    tracked::{CallRole, Occasion, TurnPhase},
     wire::{Terminal, Update},
 };
 use crate::{
@@ -22,7 +22,7 @@ pub struct CallUpdate<'a> {
     /// The message as it came.
     pub sent: &'a Update<'a>,
     pub occasion: Occasion,
-    pub turn: TurnState,
+    pub turn: TurnPhase,
     /// The shape of the call's tool so far, or `None` if this is its first mention.
     pub known_shape: Option<Shape>,
 
@@ -102,7 +102,7 @@ impl<'a> CallUpdate<'a> {
     pub(super) fn new(
         sent: &'a Update<'a>,
         occasion: Occasion,
-        turn: TurnState,
+        turn: TurnPhase,
         known_shape: Option<Shape>,
     ) -> Self {
         let output = sent.meta.get("terminal_output").or(sent.meta.get("terminal_output_delta"));

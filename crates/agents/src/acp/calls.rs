@@ -10,7 +10,7 @@ use super::{
     call_update::{CallUpdate, Naming, TerminalText},
     content::{self, Quality},
     naming::{self, Dialect},
-    tracked::{CallRole, Occasion, Phase, Source, Tracked},
+    tracked::{CallPhase, CallRole, Occasion, OutputSource, Tracked},
     wire::{Terminal, Update},
 };
 use crate::{
@@ -53,13 +53,14 @@ impl Calls {
     /// The user has answered the request for permission.
     pub fn answered(&mut self, session: &str, id: &str, status: Status, cx: &mut Context) {
         if let Some(call) = self.tracked.get_mut((session, id))
-            && call.phase == Phase::Asking
+            && call.phase == CallPhase::Asking
         {
-            call.phase = if status == Status::Running { Phase::Open } else { Phase::Refused };
+            call.phase =
+                if status == Status::Running { CallPhase::Open } else { CallPhase::Refused };
             let mut update = call.update().status(status);
             // A request that names no call gets no result, so the approval is all there is of it.
             if id.is_empty() && status == Status::Running {
-                call.phase = Phase::Ended;
+                call.phase = CallPhase::Ended;
                 update =
                     update.name("Approved").category(Category::Other).status(Status::Succeeded);
             }
@@ -112,7 +113,7 @@ impl Calls {
         }
         let text = markup::plain(update.sent.content);
         if !text.is_empty() {
-            tracked.output = tracked.output.max(Source::Content);
+            tracked.output = tracked.output.max(OutputSource::Content);
             call = call.more_output(text);
         }
         cx.emit_in(&tracked.path, call);
@@ -126,9 +127,9 @@ impl Calls {
         let begins = matches!(occasion, Occasion::Announcement | Occasion::Permission)
             && matches!(&*sent.status.text(), "" | "pending" | "in_progress");
         let is_same = match tracked.phase {
-            Phase::Ended => !begins && !asks,
-            Phase::Refused => !asks,
-            Phase::Open | Phase::Asking => true,
+            CallPhase::Ended => !begins && !asks,
+            CallPhase::Refused => !asks,
+            CallPhase::Open | CallPhase::Asking => true,
         };
         is_same.then_some(tracked.tool.shape)
     }

@@ -61,12 +61,12 @@ pub enum Steering {
 pub struct Poll {
     pub method: &'static str,
     pub most_messages: usize,
-    pub result: fn(Vec<UserMessage>) -> Value,
+    pub result: fn(Vec<SteeringMessage>) -> Value,
     /// The content of each message in such a result.
     pub messages_in: fn(Json) -> Vec<Json>,
 }
 
-pub struct UserMessage {
+pub struct SteeringMessage {
     /// The user's own words.
     pub text: String,
     /// Those words and all that goes with them, as the protocol's content blocks.

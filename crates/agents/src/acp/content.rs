@@ -9,7 +9,7 @@ use crate::{
         context::Context,
         tool::{
             arguments::{Argument, Arguments},
-            patch::Change,
+            patch::ChangedPath,
         },
     },
     json::{Json, Object, wire},
@@ -36,7 +36,7 @@ wire! {
     }
 
     #[serde(rename_all = "camelCase")]
-    struct FileChange {
+    struct AcpFileChange {
         operation: Json<'a>,
         path: Json<'a>,
         old_path: Json<'a>,
@@ -77,7 +77,11 @@ pub fn raw_text(json: Json<'_>) -> (Json<'_>, Json<'_>) {
     (error.or(raw.output).or(raw.stdout).or(result), raw.stderr)
 }
 
-pub fn changes(agent: &dyn Agent, update: &CallUpdate, cx: &Context) -> (Vec<Change>, Quality) {
+pub fn changes(
+    agent: &dyn Agent,
+    update: &CallUpdate,
+    cx: &Context,
+) -> (Vec<ChangedPath>, Quality) {
     let (mut changes, mut quality) = (Vec::new(), Quality::Numbered);
     for diff in update.items.iter().filter(|item| item.kind.is("diff")) {
         if diff.changes.exists() {
@@ -104,17 +108,17 @@ pub fn changes(agent: &dyn Agent, update: &CallUpdate, cx: &Context) -> (Vec<Cha
             _ if is_new => made.created(),
             _ => made,
         };
-        changes.push(Change { path, is_new, diff });
+        changes.push(ChangedPath { path, is_new, diff });
     }
     (changes, quality)
 }
 
 /// Version 2 has a list of files, and one Git patch for all of them.
-fn git_changes(diff: &ContentItem) -> Vec<Change> {
+fn git_changes(diff: &ContentItem) -> Vec<ChangedPath> {
     let patch = diff.patch.text.text();
     let sections: Vec<&str> = patch.split("\ndiff --git ").collect();
-    let files = diff.changes.list::<FileChange>();
-    let convert = |(at, file): (usize, &FileChange)| {
+    let files = diff.changes.list::<AcpFileChange>();
+    let convert = |(at, file): (usize, &AcpFileChange)| {
         let path = file.path.text().into_owned();
         let names_it = |section: &&&str| {
             section.lines().next().is_some_and(|line| line.ends_with(path.trim_start_matches('/')))
@@ -136,7 +140,7 @@ fn git_changes(diff: &ContentItem) -> Vec<Change> {
             _ if file.old_path.exists() => made.renamed(&path),
             _ => made,
         };
-        Change { path, is_new: file.operation.is("add"), diff }
+        ChangedPath { path, is_new: file.operation.is("add"), diff }
     };
     files.iter().enumerate().map(convert).collect()
 }

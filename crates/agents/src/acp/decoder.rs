@@ -12,7 +12,7 @@ use super::{
     session::{self, Session},
     tracked::Occasion,
     usage,
-    wire::{Answer, Choice, Chosen, Error, Message, Params, Update},
+    wire::{Answer, Choice, Chosen, Message, Params, RpcError, Update},
 };
 use crate::{
     decode::{
@@ -65,7 +65,7 @@ pub const USER_SHELL: &str = "_toolfold/shell";
 /// Nor is this: no more will come of the turn or the replay. A title says what went wrong.
 pub const ENDED: &str = "_toolfold/ended";
 
-enum Request {
+enum OpenRequest {
     Prompt,
     /// Offers the agent this text during its turn.
     Steering(String),
@@ -86,7 +86,7 @@ enum Request {
 pub struct Acp {
     session: Session,
     /// Each side numbers its own requests, so an answer belongs to the latest one with its id.
-    requests: Vec<(String, Request)>,
+    requests: Vec<(String, OpenRequest)>,
     /// The conversation that was drawn last, and whether the agent is now replaying that same one.
     drawn_session: String,
     is_repeating: bool,
@@ -147,24 +147,24 @@ impl Acp {
                 if method == "session/load" {
                     self.is_repeating = params.session_id.is(&self.drawn_session);
                 }
-                Request::Open(params.session_id.text().into_owned())
+                OpenRequest::Open(params.session_id.text().into_owned())
             }
             "session/prompt" => {
                 (self.drawn_session, self.is_repeating) = (params.session_id.text().into(), false);
                 self.session.prompt(params.prompt, self.draws_commands_live, cx);
-                Request::Prompt
+                OpenRequest::Prompt
             }
-            STEERING => Request::Steering(session::words(params.prompt)),
+            STEERING => OpenRequest::Steering(session::words(params.prompt)),
             method
                 if let Steering::Poll(poll) =
                     self.session.dialect.agent.client_notes().steering
                     && poll.method == method =>
             {
-                Request::Messages(poll)
+                OpenRequest::Messages(poll)
             }
             "session/cancel" => {
                 self.session.cancel();
-                Request::Other
+                OpenRequest::Other
             }
             "session/request_permission" => self.permission(params, cx),
             ENDED => {
@@ -173,7 +173,7 @@ impl Acp {
             }
             "initialize" => {
                 self.start_afresh(cx);
-                Request::Other
+                OpenRequest::Other
             }
             USER_SHELL => {
                 self.draws_commands_live = true;
@@ -183,7 +183,7 @@ impl Acp {
                 if method.starts_with('_') && self.session.is_idle() {
                     self.session.dialect.normalise(Traffic::Extension(method), cx);
                 }
-                Request::Other
+                OpenRequest::Other
             }
         };
         if message.id.exists() {
@@ -197,12 +197,12 @@ impl Acp {
         self.session.calls.path_into(session, id)
     }
 
-    fn permission(&mut self, params: &Params, cx: &mut Context) -> Request {
+    fn permission(&mut self, params: &Params, cx: &mut Context) -> OpenRequest {
         let (session, update) = (params.session_id.text(), params.asked_call());
         self.session.call(&session, &update, Occasion::Permission, cx);
         let options = params.options.list::<Choice>().into_iter();
         let rejecting = options.filter(|option| option.kind.text().starts_with("reject"));
-        Request::Permission {
+        OpenRequest::Permission {
             session: session.into_owned(),
             call: update.tool_call_id.text().into_owned(),
             rejecting: rejecting.map(|option| option.option_id.text().into_owned()).collect(),
@@ -213,9 +213,9 @@ impl Acp {
         let answer: Answer = message.result.parse();
         let chosen: Chosen = answer.outcome.parse();
         // Where the answer's shape tells what it answers, that beats the order.
-        let fits = |request: &Request| match request {
-            Request::Permission { .. } => !answer.stop_reason.exists(),
-            Request::Prompt => !chosen.outcome.exists(),
+        let fits = |request: &OpenRequest| match request {
+            OpenRequest::Permission { .. } => !answer.stop_reason.exists(),
+            OpenRequest::Prompt => !chosen.outcome.exists(),
             _ => !answer.stop_reason.or(chosen.outcome).exists(),
         };
         let at =
@@ -229,9 +229,9 @@ impl Acp {
         self.session
             .dialect
             .normalise(Traffic::Answer { usage: answer.usage, meta: &answer.meta }, cx);
-        let error: Error = message.error.parse();
+        let error: RpcError = message.error.parse();
         match request {
-            Some(Request::Permission { session, call, rejecting }) => {
+            Some(OpenRequest::Permission { session, call, rejecting }) => {
                 let status = match chosen.option_id.string() {
                     Some(chosen) if rejecting.iter().any(|id| *id == chosen) => Status::Rejected,
                     Some(_) => Status::Running,
@@ -239,22 +239,22 @@ impl Acp {
                 };
                 self.session.calls.answered(&session, &call, status, cx);
             }
-            Some(Request::Steering(text)) if answer.outcome.is("injected") => {
+            Some(OpenRequest::Steering(text)) if answer.outcome.is("injected") => {
                 self.session.steered(&text, cx)
             }
-            Some(Request::Steering(text)) if answer.outcome.is("startedNewTurn") => {
+            Some(OpenRequest::Steering(text)) if answer.outcome.is("startedNewTurn") => {
                 cx.emit(Event::Prompt(text))
             }
-            Some(Request::Messages(poll)) => {
+            Some(OpenRequest::Messages(poll)) => {
                 for content in (poll.messages_in)(message.result) {
                     self.session.steered(&session::words(content), cx);
                 }
             }
-            Some(Request::Other | Request::Steering(_)) => {}
+            Some(OpenRequest::Other | OpenRequest::Steering(_)) => {}
             // A later prompt has joined the turn, or has taken its place.
-            Some(Request::Prompt)
+            Some(OpenRequest::Prompt)
                 if !message.error.exists()
-                    && self.requests.iter().any(|open| matches!(open.1, Request::Prompt)) =>
+                    && self.requests.iter().any(|open| matches!(open.1, OpenRequest::Prompt)) =>
             {
                 let is_cancelled = answer.stop_reason.is("cancelled");
                 cx.events
@@ -265,13 +265,13 @@ impl Acp {
             }
             request if message.error.exists() => {
                 if error.code.int() != Some(AUTH_REQUIRED)
-                    || matches!(request, Some(Request::Prompt))
+                    || matches!(request, Some(OpenRequest::Prompt))
                 {
                     cx.emit(Event::Error(error.describe()));
                 }
                 self.session.end_turn("", cx);
             }
-            Some(Request::Open(session)) => {
+            Some(OpenRequest::Open(session)) => {
                 self.is_repeating &= session == self.drawn_session;
                 self.drawn_session = session;
                 self.session.end_replayed(cx);

@@ -5,7 +5,7 @@ use toolfold_core::{Call, Status};
 use super::{
     call_update::{CallUpdate, TerminalText, TextUse},
     content::{self, Quality, RawOutput},
-    tracked::{Occasion, Phase, Source, Tracked, TurnState},
+    tracked::{CallPhase, Occasion, OutputSource, Tracked, TurnPhase},
     wire::Terminal,
 };
 use crate::decode::{
@@ -22,7 +22,7 @@ impl CallUpdate<'_> {
         let status = match self.status {
             _ if self.occasion == Occasion::Permission => Some(Status::Waiting),
             // Only the user's answer ends the wait.
-            Some(Status::Running) if tracked.phase != Phase::Open => None,
+            Some(Status::Running) if tracked.phase != CallPhase::Open => None,
             status => status,
         };
         let ending = status.filter(|status| !matches!(status, Status::Waiting | Status::Running));
@@ -46,12 +46,12 @@ impl CallUpdate<'_> {
             outcome.status = status;
         }
         self.details(tracked, &mut outcome, cx);
-        if !matches!(outcome.reply, Reply::Nothing) && tracked.output == Source::None {
-            tracked.output = Source::Content;
+        if !matches!(outcome.reply, Reply::Nothing) && tracked.output == OutputSource::None {
+            tracked.output = OutputSource::Content;
         }
-        if ending.is_none() && tracked.phase != Phase::Ended {
+        if ending.is_none() && tracked.phase != CallPhase::Ended {
             if status == Some(Status::Waiting) {
-                tracked.phase = Phase::Asking;
+                tracked.phase = CallPhase::Asking;
             }
             tracked.has_complaint |= outcome.has_complaint;
             return tracked.tool.end(call, outcome);
@@ -59,7 +59,7 @@ impl CallUpdate<'_> {
         if ending.is_none() && has_exited {
             outcome.status = Some(Status::Succeeded);
         }
-        tracked.phase = Phase::Ended;
+        tracked.phase = CallPhase::Ended;
         outcome.exit_code = outcome.exit_code.or(tracked.exit_code);
         outcome.lacks_exit_code |= self.may_hide_failure && tracked.tool.shape == Shape::Shell;
         self.correct(tracked, &mut outcome);
@@ -71,7 +71,7 @@ impl CallUpdate<'_> {
         let (update, tool) = (self.sent, &tracked.tool);
         let describes = self.text_use == TextUse::DescriptionFirst
             && (tool.shape != Shape::Other || self.occasion != Occasion::Permission);
-        let is_output = ending.is_some() || tracked.phase == Phase::Ended || !describes;
+        let is_output = ending.is_some() || tracked.phase == CallPhase::Ended || !describes;
         let mut outcome = Outcome::default();
         if is_output && self.text_use != TextUse::Note {
             let has_text = !markup::blocks(update.content).is_empty();
@@ -92,13 +92,13 @@ impl CallUpdate<'_> {
             // A list of content replaces the one before, also if it is empty.
             let is_emptied = update.content.is_array() && update.content.is_empty();
             if is_emptied
-                && tracked.output == Source::Content
+                && tracked.output == OutputSource::Content
                 && matches!(outcome.reply, Reply::Nothing)
             {
                 outcome.reply = Reply::Output("".into());
             }
         }
-        if tracked.output == Source::Direct {
+        if tracked.output == OutputSource::Direct {
             outcome.reply = Reply::Nothing;
         }
         outcome
@@ -108,7 +108,7 @@ impl CallUpdate<'_> {
         let Some(details) = &self.details else { return };
         (details.read)(outcome, details.json, tracked.tool.shape, &tracked.tool.file, cx);
         if details.is_final && !matches!(outcome.reply, Reply::Nothing) {
-            tracked.output = Source::Direct;
+            tracked.output = OutputSource::Direct;
         }
         if !outcome.diffs.is_empty() {
             tracked.diff = Quality::Numbered;
@@ -126,7 +126,7 @@ impl CallUpdate<'_> {
             Some(Status::Succeeded) => !tracked.signal.is_empty(),
             _ => false,
         };
-        if was_stopped && self.turn == TurnState::Cancelling {
+        if was_stopped && self.turn == TurnPhase::Cancelling {
             outcome.status = Some(Status::Cancelled);
         }
     }

@@ -8,9 +8,9 @@ use super::{
     naming::Dialect,
     quirks::Traffic,
     subagents::Subagents,
-    tracked::{Occasion, TurnState},
+    tracked::{Occasion, TurnPhase},
     usage,
-    wire::{Error, Update},
+    wire::{RpcError, Update},
 };
 use crate::{
     decode::{
@@ -43,7 +43,7 @@ const UNDRAWN: [&str; 11] = [
 pub(super) struct Session {
     pub dialect: Dialect,
     pub calls: Calls,
-    turn: TurnState,
+    turn: TurnPhase,
     subagents: Subagents,
     /// A replayed message of the user, which comes in chunks.
     replayed: String,
@@ -56,7 +56,7 @@ pub(super) struct Session {
 
 impl Session {
     pub fn is_idle(&self) -> bool {
-        self.turn == TurnState::Idle
+        self.turn == TurnPhase::Idle
     }
 
     pub fn held(&self) -> Vec<Event> {
@@ -73,7 +73,7 @@ impl Session {
         } else {
             self.user.events(self.dialect.agent, UserMessage::Words(text))
         };
-        if std::mem::replace(&mut self.turn, TurnState::Running) == TurnState::Running {
+        if std::mem::replace(&mut self.turn, TurnPhase::Running) == TurnPhase::Running {
             return cx.events.extend(user_message::during_turn(events));
         }
         self.message.clear();
@@ -88,20 +88,20 @@ impl Session {
     }
 
     pub fn cancel(&mut self) {
-        if self.turn == TurnState::Running {
-            self.turn = TurnState::Cancelling;
+        if self.turn == TurnPhase::Running {
+            self.turn = TurnPhase::Cancelling;
         }
     }
 
     /// Ends whatever is going on, without a reason to give.
     pub fn break_off(&mut self, cx: &mut Context) {
         self.end_replayed(cx);
-        self.turn = TurnState::Idle;
+        self.turn = TurnPhase::Idle;
         cx.emit(Event::EndOfTurn);
     }
 
     pub fn end_turn(&mut self, reason: &str, cx: &mut Context) {
-        let was_cancelled = std::mem::take(&mut self.turn) == TurnState::Cancelling;
+        let was_cancelled = std::mem::take(&mut self.turn) == TurnPhase::Cancelling;
         self.end_replayed(cx);
         if reason == "cancelled" || (was_cancelled && reason.is_empty()) {
             return cx.events.extend(user_message::interruption());
@@ -236,12 +236,12 @@ impl Session {
     fn state(&mut self, update: &Update, cx: &mut Context) {
         self.dialect.normalise(Traffic::Answer { usage: update.usage, meta: &update.meta }, cx);
         if update.state.is("idle") && update.error.exists() {
-            cx.emit(Event::Error(update.error.parse::<Error>().describe()));
+            cx.emit(Event::Error(update.error.parse::<RpcError>().describe()));
             self.end_turn("", cx);
         } else if update.state.is("idle") && (!self.is_idle() || update.stop_reason.exists()) {
             self.end_turn(&update.stop_reason.text(), cx);
         } else if update.state.is("running") && self.is_idle() && !self.calls.is_empty() {
-            self.turn = TurnState::Running;
+            self.turn = TurnPhase::Running;
         }
     }
 
@@ -306,6 +306,6 @@ pub(super) fn words(content: Json) -> String {
     if blocks.is_empty() {
         content.text().into()
     } else {
-        own.map(markup::Block::plain).collect::<Vec<_>>().join("\n")
+        own.map(markup::ContentBlock::plain).collect::<Vec<_>>().join("\n")
     }
 }

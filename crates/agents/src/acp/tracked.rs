@@ -19,14 +19,14 @@ pub(super) struct Tracked {
     pub diff: Quality,
     /// The diffs that have come one at a time.
     pub added_diffs: Vec<Diff>,
-    pub output: Source,
+    pub output: OutputSource,
     pub exit_code: Option<i64>,
     pub signal: String,
     /// Whether a program has complained in its terminal.
     pub has_complaint: bool,
     /// Whether its title stands in for a name, so that a new title replaces that.
     pub is_named_by_title: bool,
-    pub phase: Phase,
+    pub phase: CallPhase,
     pub terminal: Option<TextStream>,
 }
 
@@ -40,7 +40,7 @@ pub enum CallRole {
 
 /// Where the best output so far came from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Source {
+pub(super) enum OutputSource {
     None,
     Content,
     /// A terminal or a structured result, which the text for the model does not improve on.
@@ -48,7 +48,7 @@ pub(super) enum Source {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(super) enum CallPhase {
     Open,
     Asking,
     /// The user has said no, and the agent has not ended the call yet.
@@ -68,7 +68,7 @@ pub enum Occasion {
 
 /// Where the conversation stands.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum TurnState {
+pub enum TurnPhase {
     #[default]
     Idle,
     Running,
@@ -85,12 +85,12 @@ impl Tracked {
             has_arguments: false,
             diff: Quality::None,
             added_diffs: Vec::new(),
-            output: Source::None,
+            output: OutputSource::None,
             exit_code: None,
             signal: String::new(),
             has_complaint: false,
             is_named_by_title: false,
-            phase: Phase::Open,
+            phase: CallPhase::Open,
             terminal: None,
         }
     }
@@ -103,7 +103,7 @@ impl Tracked {
     /// `call` with more of a terminal's text.
     pub fn with_more(&mut self, call: Call, text: String) -> Call {
         self.has_complaint |= self.tool.has_complaint(&text);
-        if std::mem::replace(&mut self.output, Source::Direct) == Source::Direct {
+        if std::mem::replace(&mut self.output, OutputSource::Direct) == OutputSource::Direct {
             call.more_output(text)
         } else {
             call.output(text)
@@ -125,7 +125,7 @@ impl Tracked {
         outcome.has_complaint |= self.has_complaint;
         outcome.killed_by(&self.signal);
         if let Some(reading) = &mut self.tool.reading {
-            reading.may_find_nothing &= self.output == Source::None;
+            reading.may_find_nothing &= self.output == OutputSource::None;
         }
         self.tool.end(call, outcome)
     }
@@ -136,7 +136,7 @@ impl Tracked {
         if text.is_empty() {
             return call;
         }
-        self.output = Source::Direct;
+        self.output = OutputSource::Direct;
         call.output(self.tool.agent.clean_result(self.tool.shape, text).into_owned())
     }
 }

@@ -18,19 +18,19 @@ wire! {
 
     /// Of a conversation that has been opened, or in an update.
     #[serde(rename_all = "camelCase")]
-    struct Settings {
+    struct SessionOptions {
         config_options: Json<'a>,
-        models: Object<Setting<'a>>,
+        models: Object<SessionOption<'a>>,
     }
 
     #[serde(rename_all = "camelCase")]
-    struct Setting {
+    struct SessionOption {
         category: Json<'a>,
         current_value: Json<'a>,
         current_model_id: Json<'a>,
     }
 
-    struct Cost {
+    struct AcpCost {
         amount: Json<'a>,
         currency: Json<'a>,
     }
@@ -54,12 +54,13 @@ impl AcpTokens<'_> {
 
 /// The model that an answer names among the conversation's settings.
 pub fn model_in_answer(result: Json) -> Option<Event> {
-    let settings: Settings = result.parse();
+    let settings: SessionOptions = result.parse();
     model(settings.config_options, settings.models.current_model_id)
 }
 
 fn model(options: Json, otherwise: Json) -> Option<Event> {
-    let option = options.list::<Setting>().into_iter().find(|option| option.category.is("model"));
+    let option =
+        options.list::<SessionOption>().into_iter().find(|option| option.category.is("model"));
     let name = option.map_or(otherwise, |option| option.current_value).string()?;
     // These leave the choice to the agent.
     (name != "default" && name != "auto").then(|| Event::Model(name.into_owned()))
@@ -69,7 +70,7 @@ fn model(options: Json, otherwise: Json) -> Option<Event> {
 pub fn in_update(kind: &str, update: &Update) -> Option<Event> {
     match kind {
         "usage_update" => {
-            let cost: Cost = update.cost.parse();
+            let cost: AcpCost = update.cost.parse();
             let amount = usage::dollars(cost.amount)?;
             cost.currency.is("USD").then_some(Event::TotalCostUsd(amount))
         }

@@ -93,7 +93,7 @@ wire! {
         pub option_id: Json<'a>,
     }
 
-    pub struct Error {
+    pub struct RpcError {
         pub code: Json<'a>,
         message: Json<'a>,
         data: Json<'a>,
@@ -118,10 +118,10 @@ impl<'a> Params<'a> {
     }
 }
 
-impl Error<'_> {
+impl RpcError<'_> {
     /// The message is often just "Internal error", with the cause in the data.
     pub fn describe(&self) -> String {
-        let (message, data) = (self.message.text(), self.data.parse::<Error>());
+        let (message, data) = (self.message.text(), self.data.parse::<RpcError>());
         match data.details.or(data.message).or(self.data).string() {
             Some(cause) if !message.contains(&*cause) => format!("{message}: {cause}"),
             _ if message.is_empty() => format!("The agent answered with error {}", self.code.raw()),

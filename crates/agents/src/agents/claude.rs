@@ -124,7 +124,7 @@ impl Agent for Claude {
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
-        Some(&saved::Logs)
+        Some(&saved::ClaudeLogs)
     }
 
     fn reads_through_shell(&self) -> bool {

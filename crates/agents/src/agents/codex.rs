@@ -100,7 +100,7 @@ impl Agent for Codex {
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
-        Some(&saved::Logs)
+        Some(&saved::CodexLogs)
     }
 
     fn reads_through_shell(&self) -> bool {

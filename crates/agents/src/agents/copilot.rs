@@ -96,7 +96,7 @@ impl Agent for Copilot {
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
-        Some(&saved::Logs)
+        Some(&saved::CopilotLogs)
     }
 
     fn tools(&self) -> &'static ToolTable {

@@ -102,7 +102,7 @@ impl Agent for Gemini {
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
-        Some(&saved::Logs)
+        Some(&saved::GeminiLogs)
     }
 
     fn is_memory(&self, components: &[&str]) -> bool {

@@ -60,7 +60,7 @@ impl Agent for Pi {
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
-        Some(&saved::Logs)
+        Some(&saved::PiLogs)
     }
 
     fn tools(&self) -> &'static ToolTable {

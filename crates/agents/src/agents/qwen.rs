@@ -114,7 +114,7 @@ impl Agent for Qwen {
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {
-        Some(&saved::Logs)
+        Some(&saved::QwenLogs)
     }
 
     fn is_memory(&self, components: &[&str]) -> bool {

@@ -85,7 +85,7 @@ pub fn without_markdown_link(prompt: &str) -> Option<&str> {
 }
 
 /// Whether a block of a user's message only repeats, or spells out for the model, a mention.
-pub fn is_attached(block: &markup::Block) -> bool {
+pub fn is_attached(block: &markup::ContentBlock) -> bool {
     let audience = block.annotations.raw();
     block.kind.is("resource_link")
         || block.kind.is("resource")

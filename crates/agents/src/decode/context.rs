@@ -4,7 +4,7 @@ use toolfold_core::{Body, Event};
 
 use super::{
     setting::Setting,
-    subagents::{Search, SubagentLogs},
+    subagents::{SubagentLogs, SubagentQuery},
 };
 use crate::{
     input::Record,
@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
     }
 
     /// Emits a subagent's own log into its call, which lies at `path`. Returns whether there is one.
-    pub fn attach(&mut self, path: &[String], search: &Search) -> bool {
+    pub fn attach(&mut self, path: &[String], search: &SubagentQuery) -> bool {
         let Some(events) = self.logs.and_then(|logs| logs.read(search)) else { return false };
         let path = [path, &[search.call.to_owned()]].concat();
         for event in events.into_iter().filter(|event| !matches!(event, Event::Directory(_))) {

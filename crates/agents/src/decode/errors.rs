@@ -8,7 +8,7 @@ use crate::json::{Json, wire};
 const MOST_NESTED: usize = 4;
 
 wire! {
-    struct Error {
+    struct ApiError {
         error: Json<'a>,
         message: Json<'a>,
     }
@@ -20,7 +20,7 @@ pub fn message(mut json: Json) -> Option<String> {
         if !json.is_object() {
             break;
         }
-        let error: Error = json.parse();
+        let error: ApiError = json.parse();
         json = if error.error.is_object() { error.error } else { error.message.or(error.error) };
     }
     json.string().map(String::from)

@@ -98,7 +98,7 @@ pub fn unfenced(text: &str) -> &str {
 
 wire! {
     /// A content block, as the models' APIs, MCP and ACP all have them.
-    pub struct Block {
+    pub struct ContentBlock {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub text: Json<'a>,
@@ -118,11 +118,11 @@ wire! {
     }
 }
 
-impl Block<'_> {
+impl ContentBlock<'_> {
     /// The media type, or just `image`, if this is an image.
     pub fn image(&self) -> Option<String> {
         matches!(&*self.kind.text(), "image" | "input_image" | "local_image").then(|| {
-            let media_type = self.mime_type.or(self.source.parse::<Block>().media_type);
+            let media_type = self.mime_type.or(self.source.parse::<ContentBlock>().media_type);
             media_type.string().map_or_else(|| "image".to_owned(), String::from)
         })
     }
@@ -137,7 +137,7 @@ impl Block<'_> {
         {
             return format!("{}  {url}", self.title.text()).trim_start().to_owned();
         }
-        let resource: Block = self.resource.parse();
+        let resource: ContentBlock = self.resource.parse();
         match self.text.or(self.tool_name).or(resource.text).or(self.uri).or(resource.uri).string()
         {
             Some(text) => text.into_owned(),
@@ -148,8 +148,8 @@ impl Block<'_> {
 }
 
 /// The content blocks in `json`, which may be one block, or ACP's list of wrapped ones.
-pub fn blocks(json: Json<'_>) -> Vec<Block<'_>> {
-    let all = json.list::<Block>().into_iter();
+pub fn blocks(json: Json<'_>) -> Vec<ContentBlock<'_>> {
+    let all = json.list::<ContentBlock>().into_iter();
     all.filter(|block| !matches!(&*block.kind.text(), "diff" | "terminal"))
         .map(|block| if block.kind.is("content") { block.content.parse() } else { block })
         .collect()
@@ -160,7 +160,7 @@ pub fn plain(json: Json) -> String {
     if json.is_string() {
         return json.text().into_owned();
     }
-    let mut texts: Vec<String> = blocks(json).iter().map(Block::plain).collect();
+    let mut texts: Vec<String> = blocks(json).iter().map(ContentBlock::plain).collect();
     texts.retain(|text| !text.is_empty());
     if texts.len() == 1 { texts.remove(0) } else { texts.join("\n") }
 }

@@ -17,7 +17,7 @@ const HEAD_BYTES: u64 = 4096;
 /// What is known of a subagent whose log is sought. No id becomes part of a path, so a log cannot
 /// point at other files.
 #[derive(Default)]
-pub struct Search<'a> {
+pub struct SubagentQuery<'a> {
     /// Where the agent keeps such logs, seen from the main log's directory.
     pub directories: Vec<PathBuf>,
     /// The id with which the log's name ends.
@@ -62,11 +62,11 @@ impl SubagentLogs {
         self.depth > 0
     }
 
-    pub fn has(&self, search: &Search) -> bool {
+    pub fn has(&self, search: &SubagentQuery) -> bool {
         self.find(search).is_some()
     }
 
-    fn find(&self, search: &Search) -> Option<PathBuf> {
+    fn find(&self, search: &SubagentQuery) -> Option<PathBuf> {
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         // Opening a named pipe would wait for ever.
         shared
@@ -75,7 +75,7 @@ impl SubagentLogs {
     }
 
     /// The subagent's events, which are none if its log has been read for an earlier call.
-    pub fn read(&self, search: &Search) -> Option<Vec<Event>> {
+    pub fn read(&self, search: &SubagentQuery) -> Option<Vec<Event>> {
         let Some(log) = self.find(search) else {
             log::debug!("{:?}: found no log of a subagent beside it", self.log);
             return None;
@@ -90,7 +90,7 @@ impl SubagentLogs {
 }
 
 impl Shared {
-    fn find(&mut self, log: &Path, search: &Search) -> Option<PathBuf> {
+    fn find(&mut self, log: &Path, search: &SubagentQuery) -> Option<PathBuf> {
         let home = log.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
         let folders: Vec<_> = search.directories.iter().map(|folder| home.join(folder)).collect();
         let by_name = folders.iter().find_map(|path| self.folder(path).ending_with(search.id));
@@ -157,7 +157,7 @@ impl Folder {
     }
 
     /// Logs that were copied elsewhere often get names with a common start.
-    fn copied_with(&mut self, log: &Path, search: &Search) -> Option<PathBuf> {
+    fn copied_with(&mut self, log: &Path, search: &SubagentQuery) -> Option<PathBuf> {
         if search.id.is_empty() {
             return None;
         }

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 
 use toolfold_core::{Call, Diff};
 
-use self::{questions::Question, shape::Shape};
+use self::{questions::AskedQuestion, shape::Shape};
 use crate::{
     agent::Agent,
     shell::{Reading, Syntax},
@@ -36,7 +36,7 @@ pub struct Tool {
     pub may_be_fenced: bool,
     /// For a write, the patch to draw if it turns out to replace a text that is not known.
     overwriting: Option<Diff>,
-    questions: Vec<Question>,
+    questions: Vec<AskedQuestion>,
 }
 
 impl Tool {

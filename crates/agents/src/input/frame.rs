@@ -8,7 +8,7 @@ use super::{
     document::{self, MOST_WHOLE},
     encoding::TextStream,
     record::Origin,
-    scan::{End, Scan},
+    scan::{BracketScan, ValueEnd},
 };
 
 const MOST_BYTES: usize = 64 << 20;
@@ -35,20 +35,20 @@ pub enum Frame<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum FramerState {
     #[default]
     Between,
     /// Looking for the end of a line, of which so many bytes hold none.
     Line(usize),
-    Value(Scan),
+    Value(BracketScan),
     /// In a record that is too large, or in what follows a document's messages. `None` is for a
     /// record that ends with its line.
-    Passing(Option<Scan>),
+    Passing(Option<BracketScan>),
 }
 
 /// What the records stand in.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Container {
+enum Enclosure {
     #[default]
     None,
     Array,
@@ -65,22 +65,22 @@ pub struct Framer {
     /// The position of the buffer's first byte in the backing.
     offset: u64,
     lines_before: u64,
-    state: State,
-    container: Container,
+    state: FramerState,
+    container: Enclosure,
     /// Whether a record has been found, which proves that the input is text.
     is_text: bool,
     /// Whether the input has ended in the middle of a record.
     was_cut: bool,
 }
 
-type Sink<'s> = dyn FnMut(Frame) + 's;
+type FrameSink<'s> = dyn FnMut(Frame) + 's;
 
 impl Framer {
     pub fn new(backing: Backing) -> Self {
         Self { backing, ..Self::default() }
     }
 
-    pub fn push(&mut self, bytes: &[u8], sink: &mut Sink) {
+    pub fn push(&mut self, bytes: &[u8], sink: &mut FrameSink) {
         self.refill(bytes);
         if !self.is_text
             && let Some(method) = Compression::of(&self.text.start)
@@ -94,9 +94,9 @@ impl Framer {
         }
     }
 
-    pub fn finish(&mut self, sink: &mut Sink) {
+    pub fn finish(&mut self, sink: &mut FrameSink) {
         while self.step(true, sink).is_some() {}
-        if std::mem::take(&mut self.container) == Container::Document && !self.was_cut {
+        if std::mem::take(&mut self.container) == Enclosure::Document && !self.was_cut {
             self.skipped("the input ends in the middle of a document", sink);
             self.was_cut = true;
         }
@@ -147,21 +147,21 @@ impl Framer {
         self.at += bytes;
     }
 
-    fn skipped(&self, why: &str, sink: &mut Sink) {
+    fn skipped(&self, why: &str, sink: &mut FrameSink) {
         sink(Frame::Skipped(self.lines_before + 1, why.to_owned()));
     }
 
     /// `None` when more input is needed.
-    fn step(&mut self, is_last: bool, sink: &mut Sink) -> Option<()> {
+    fn step(&mut self, is_last: bool, sink: &mut FrameSink) -> Option<()> {
         match self.state {
-            State::Between => self.between(is_last, sink),
-            State::Line(searched) => self.line(searched, is_last, sink),
-            State::Value(scan) => self.value(scan, is_last, sink),
-            State::Passing(scan) => self.pass(scan),
+            FramerState::Between => self.between(is_last, sink),
+            FramerState::Line(searched) => self.line(searched, is_last, sink),
+            FramerState::Value(scan) => self.value(scan, is_last, sink),
+            FramerState::Passing(scan) => self.pass(scan),
         }
     }
 
-    fn between(&mut self, is_last: bool, sink: &mut Sink) -> Option<()> {
+    fn between(&mut self, is_last: bool, sink: &mut FrameSink) -> Option<()> {
         let rest = self.rest();
         let first = *rest.first()?;
         let is_record = first == b'{' && rest.get(1) != Some(&0);
@@ -178,30 +178,32 @@ impl Framer {
             b'\n' => self.consume(1),
             // A crash can leave zeros, and JSON text sequences begin each record with 0x1e.
             b' ' | b'\t' | b'\r' | 0 | 0x1a | 0x1e | b',' => self.at += 1,
-            b']' if self.container != Container::None => {
+            b']' if self.container != Enclosure::None => {
                 self.at += 1;
-                if std::mem::take(&mut self.container) == Container::Document {
-                    self.state = State::Passing(Some(Scan::inside_object()));
+                if std::mem::take(&mut self.container) == Enclosure::Document {
+                    self.state = FramerState::Passing(Some(BracketScan::inside_object()));
                 }
             }
             0xef if rest.starts_with(BOM) => self.at += BOM.len(),
-            b'{' if self.container != Container::None => self.state = State::Value(Scan::default()),
+            b'{' if self.container != Enclosure::None => {
+                self.state = FramerState::Value(BracketScan::default())
+            }
             // An array of records, or a line such as `[INFO] ready`.
             b'[' => {
                 match rest[1..].iter().take(START_BYTES).find(|byte| !byte.is_ascii_whitespace()) {
                     Some(b'{' | b']') => {
-                        (self.at, self.container) = (self.at + 1, Container::Array)
+                        (self.at, self.container) = (self.at + 1, Enclosure::Array)
                     }
                     None if !is_last && rest.len() <= START_BYTES => return None,
-                    _ => self.state = State::Line(0),
+                    _ => self.state = FramerState::Line(0),
                 }
             }
-            _ => self.state = State::Line(0),
+            _ => self.state = FramerState::Line(0),
         }
         Some(())
     }
 
-    fn line(&mut self, searched: usize, is_last: bool, sink: &mut Sink) -> Option<()> {
+    fn line(&mut self, searched: usize, is_last: bool, sink: &mut FrameSink) -> Option<()> {
         let rest = self.rest();
         let newline = memchr::memchr(b'\n', &rest[searched..]).map(|at| searched + at);
         let length = newline.unwrap_or(rest.len());
@@ -214,7 +216,7 @@ impl Framer {
             return Some(());
         }
         if newline.is_none() && !is_last {
-            self.state = State::Line(length);
+            self.state = FramerState::Line(length);
             return None;
         }
         let line = rest[..length].trim_ascii_end();
@@ -223,7 +225,7 @@ impl Framer {
             .take(START_BYTES)
             .copied()
             .find(|byte| !byte.is_ascii_whitespace());
-        let mut next = State::Between;
+        let mut next = FramerState::Between;
         match record_start(line) {
             Some(start) if line.ends_with(b"}") => {
                 self.record(start..line.len(), sink);
@@ -231,17 +233,17 @@ impl Framer {
             }
             Some(start) => {
                 self.at += start;
-                next = State::Value(Scan::default());
+                next = FramerState::Value(BracketScan::default());
             }
             // A message without a newline can stand before the first brace of indented JSON.
             None if line.ends_with(b"{") && !matches!(after, Some(byte) if byte != b'"') => {
                 if after.is_none() && !is_last && rest.len() - length <= START_BYTES {
-                    self.state = State::Line(length);
+                    self.state = FramerState::Line(length);
                     return None;
                 }
                 sink(Frame::Text(self.lines_before + 1, &line[..line.len() - 1]));
                 self.at += line.len() - 1;
-                next = State::Value(Scan::default());
+                next = FramerState::Value(BracketScan::default());
             }
             None => {
                 sink(Frame::Text(self.lines_before + 1, line));
@@ -252,23 +254,23 @@ impl Framer {
         Some(())
     }
 
-    fn value(&mut self, mut scan: Scan, is_last: bool, sink: &mut Sink) -> Option<()> {
+    fn value(&mut self, mut scan: BracketScan, is_last: bool, sink: &mut FrameSink) -> Option<()> {
         let was_small = scan.at <= MOST_WHOLE;
         let end = scan.advance(self.rest());
-        let is_cut = matches!(end, Some(End::Broken(_))) || (end.is_none() && is_last);
+        let is_cut = matches!(end, Some(ValueEnd::Broken(_))) || (end.is_none() && is_last);
         if was_small && (scan.at > MOST_WHOLE || is_cut) && self.open_document(sink) {
             return Some(());
         }
         let length = match end {
             _ if scan.at >= MOST_BYTES => {
-                self.skip_oversize(Some(Scan::default()), sink);
+                self.skip_oversize(Some(BracketScan::default()), sink);
                 return Some(());
             }
-            Some(End::Whole(length)) => {
+            Some(ValueEnd::Whole(length)) => {
                 self.record(0..length, sink);
                 length
             }
-            Some(End::Broken(length)) => {
+            Some(ValueEnd::Broken(length)) => {
                 self.skipped("the record is cut short", sink);
                 length
             }
@@ -278,47 +280,50 @@ impl Framer {
                 self.rest().len()
             }
             None => {
-                self.state = State::Value(scan);
+                self.state = FramerState::Value(scan);
                 return None;
             }
         };
         self.consume(length);
-        self.state = State::Between;
+        self.state = FramerState::Between;
         Some(())
     }
 
     /// If a document begins here, hands over its head as a record, and moves to its first message.
-    fn open_document(&mut self, sink: &mut Sink) -> bool {
+    fn open_document(&mut self, sink: &mut FrameSink) -> bool {
         let rest = &self.buffer[self.at..];
-        if self.container != Container::None {
+        if self.container != Enclosure::None {
             return false;
         }
         let Some(start) = document::messages_start(rest) else { return false };
         let head = format!("{}]}}", &rest[..start]);
         sink(Frame::Record(Record::detached(&head, self.lines_before + 1)));
         self.consume(start);
-        (self.container, self.state, self.is_text) = (Container::Document, State::Between, true);
+        (self.container, self.state, self.is_text) =
+            (Enclosure::Document, FramerState::Between, true);
         true
     }
 
-    fn skip_oversize(&mut self, scan: Option<Scan>, sink: &mut Sink) {
+    fn skip_oversize(&mut self, scan: Option<BracketScan>, sink: &mut FrameSink) {
         self.skipped(&format!("the record is larger than {} MiB", MOST_BYTES >> 20), sink);
-        self.state = State::Passing(scan);
+        self.state = FramerState::Passing(scan);
     }
 
-    fn pass(&mut self, mut scan: Option<Scan>) -> Option<()> {
+    fn pass(&mut self, mut scan: Option<BracketScan>) -> Option<()> {
         let end = match &mut scan {
-            Some(scan) => scan.advance(self.rest()).map(|(End::Whole(at) | End::Broken(at))| at),
+            Some(scan) => {
+                scan.advance(self.rest()).map(|(ValueEnd::Whole(at) | ValueEnd::Broken(at))| at)
+            }
             None => memchr::memchr(b'\n', self.rest()),
         };
         let seen = scan.as_mut().map_or(self.rest().len(), |scan| std::mem::take(&mut scan.at));
         self.consume(end.unwrap_or(seen));
-        self.state = if end.is_some() { State::Between } else { State::Passing(scan) };
+        self.state = if end.is_some() { FramerState::Between } else { FramerState::Passing(scan) };
         end.map(drop)
     }
 
     /// Hands over the record at `bytes`, counted from the unread part's start.
-    fn record(&mut self, bytes: Range<usize>, sink: &mut Sink) {
+    fn record(&mut self, bytes: Range<usize>, sink: &mut FrameSink) {
         self.is_text = true;
         let (start, line) = (self.at + bytes.start, self.lines_before + 1);
         let text = &self.buffer[start..self.at + bytes.end];
@@ -346,8 +351,10 @@ fn record_start(line: &[u8]) -> Option<usize> {
             continue;
         }
         // An object that words follow is part of the prefix.
-        match Scan::default().advance(&line[start..]) {
-            Some(End::Whole(length)) if !matches!(line.get(start + length), None | Some(b'{')) => {
+        match BracketScan::default().advance(&line[start..]) {
+            Some(ValueEnd::Whole(length))
+                if !matches!(line.get(start + length), None | Some(b'{')) =>
+            {
                 searched = start + length
             }
             _ => return Some(start),

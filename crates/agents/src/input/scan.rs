@@ -4,7 +4,7 @@ use crate::json::MOST_DEPTH;
 
 /// A value that may span lines, read a piece at a time.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Scan {
+pub(super) struct BracketScan {
     /// How many bytes have been looked at.
     pub at: usize,
     depth: usize,
@@ -12,20 +12,20 @@ pub(super) struct Scan {
     too_deep: bool,
 }
 
-pub(super) enum End {
+pub(super) enum ValueEnd {
     /// The value is whole, and this many bytes long.
     Whole(usize),
     /// The value breaks off at the newline here, and something else begins after it.
     Broken(usize),
 }
 
-impl Scan {
+impl BracketScan {
     pub fn inside_object() -> Self {
         Self { depth: 1, ..Self::default() }
     }
 
     /// Goes on through `bytes`, which begin where they did before. `None` asks for more.
-    pub fn advance(&mut self, bytes: &[u8]) -> Option<End> {
+    pub fn advance(&mut self, bytes: &[u8]) -> Option<ValueEnd> {
         while let Some(&byte) = bytes.get(self.at) {
             if self.in_string {
                 let Some(skip) = memchr::memchr3(b'"', b'\\', b'\n', &bytes[self.at..]) else {
@@ -34,7 +34,7 @@ impl Scan {
                 };
                 self.at += skip;
                 match bytes[self.at] {
-                    b'\n' => return Some(End::Broken(self.at)),
+                    b'\n' => return Some(ValueEnd::Broken(self.at)),
                     b'"' => self.in_string = false,
                     _ => self.at += usize::from(*bytes.get(self.at + 1)? != b'\n'),
                 }
@@ -45,10 +45,12 @@ impl Scan {
                         self.depth += 1;
                         self.too_deep |= self.depth > MOST_DEPTH;
                     }
-                    b'}' | b']' if self.depth <= 1 => return Some(End::Whole(self.at + 1)),
+                    b'}' | b']' if self.depth <= 1 => return Some(ValueEnd::Whole(self.at + 1)),
                     b'}' | b']' => self.depth -= 1,
                     // Indented JSON never opens an object in the first column.
-                    b'\n' if *bytes.get(self.at + 1)? == b'{' => return Some(End::Broken(self.at)),
+                    b'\n' if *bytes.get(self.at + 1)? == b'{' => {
+                        return Some(ValueEnd::Broken(self.at));
+                    }
                     _ => {}
                 }
             }
@@ -60,7 +62,7 @@ impl Scan {
 
 /// Whether that is why a record could not be parsed.
 pub fn is_too_deep(record: &str) -> bool {
-    let mut scan = Scan::default();
+    let mut scan = BracketScan::default();
     scan.advance(record.as_bytes());
     scan.too_deep
 }

@@ -47,9 +47,9 @@ impl de::Error for Invalid {
     }
 }
 
-type Result<T> = std::result::Result<T, Invalid>;
+type Scanned<T> = Result<T, Invalid>;
 
-pub fn scan<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+pub fn scan<'a, T: Deserialize<'a>>(text: &'a str) -> Scanned<T> {
     match Scanner::new(text).whole() {
         Err(Invalid::Repeat) => scan_with_repeats(text),
         result => result,
@@ -58,7 +58,7 @@ pub fn scan<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 
 /// Of equal keys the last counts, as in JavaScript. Of two spellings it is the first with a value.
 #[cold]
-fn scan_with_repeats<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+fn scan_with_repeats<'a, T: Deserialize<'a>>(text: &'a str) -> Scanned<T> {
     let mut scanner = Scanner::new(text);
     scanner.find_superseded()?;
     for _ in 0..MOST_SYNONYMS {
@@ -89,13 +89,13 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn whole<T: Deserialize<'a>>(&mut self) -> Result<T> {
+    fn whole<T: Deserialize<'a>>(&mut self) -> Scanned<T> {
         let value = T::deserialize(&mut *self)?;
         if self.peek().is_err() { Ok(value) } else { Err(Invalid::Syntax) }
     }
 
     /// Skips a value, and notes its members that are `null` or whose key comes again.
-    fn find_superseded(&mut self) -> Result<()> {
+    fn find_superseded(&mut self) -> Scanned<()> {
         if !matches!(self.peek()?, b'{' | b'[') {
             return self.skip();
         }
@@ -114,7 +114,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn skip_member(&mut self) -> Result<()> {
+    fn skip_member(&mut self) -> Scanned<()> {
         self.skip_string()?;
         self.expect(b':')?;
         self.skip()
@@ -122,7 +122,7 @@ impl<'a> Scanner<'a> {
 
     /// The next byte that is not white space.
     #[inline]
-    fn peek(&mut self) -> Result<u8> {
+    fn peek(&mut self) -> Scanned<u8> {
         loop {
             let byte = *self.text.as_bytes().get(self.at).ok_or(Invalid::Syntax)?;
             if byte > b' ' || !byte.is_ascii_whitespace() {
@@ -133,7 +133,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn expect(&mut self, byte: u8) -> Result<()> {
+    fn expect(&mut self, byte: u8) -> Scanned<()> {
         if self.peek()? != byte {
             return Err(Invalid::Syntax);
         }
@@ -142,13 +142,13 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn skip_string(&mut self) -> Result<()> {
+    fn skip_string(&mut self) -> Scanned<()> {
         self.expect(b'"')?;
         self.at = strings::end(self.text.as_bytes(), self.at).ok_or(Invalid::Syntax)?;
         Ok(())
     }
 
-    fn skip_word(&mut self) -> Result<()> {
+    fn skip_word(&mut self) -> Scanned<()> {
         let rest = &self.text.as_bytes()[self.at..];
         let is_numeric =
             |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
@@ -164,7 +164,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn skip(&mut self) -> Result<()> {
+    fn skip(&mut self) -> Scanned<()> {
         match self.peek()? {
             b'"' => self.skip_string(),
             b'{' | b'[' => self.skip_nested(),
@@ -172,7 +172,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn skip_nested(&mut self) -> Result<()> {
+    fn skip_nested(&mut self) -> Scanned<()> {
         let close = self.open()?;
         while self.has_next(close)? {
             if close == b'}' {
@@ -186,7 +186,7 @@ impl<'a> Scanner<'a> {
 
     /// Enters an array or an object, and returns the bracket that closes it.
     #[inline]
-    fn open(&mut self) -> Result<u8> {
+    fn open(&mut self) -> Scanned<u8> {
         let close = if self.peek()? == b'{' { b'}' } else { b']' };
         (self.at, self.depth, self.is_first) = (self.at + 1, self.depth + 1, true);
         if self.depth > MOST_DEPTH { Err(Invalid::Syntax) } else { Ok(close) }
@@ -194,7 +194,7 @@ impl<'a> Scanner<'a> {
 
     /// Moves to the next element or member, or else past the end.
     #[inline]
-    fn has_next(&mut self, close: u8) -> Result<bool> {
+    fn has_next(&mut self, close: u8) -> Scanned<bool> {
         let is_first = std::mem::take(&mut self.is_first);
         if self.peek()? == close {
             (self.at, self.depth) = (self.at + 1, self.depth - 1);
@@ -208,7 +208,7 @@ impl<'a> Scanner<'a> {
 
     /// The next value as it is written.
     #[inline]
-    fn raw(&mut self) -> Result<&'a str> {
+    fn raw(&mut self) -> Scanned<&'a str> {
         self.peek()?;
         let start = self.at;
         self.skip()?;
@@ -217,7 +217,7 @@ impl<'a> Scanner<'a> {
 
     /// The next string without its quotes, and still escaped.
     #[inline]
-    fn contents(&mut self) -> Result<&'a str> {
+    fn contents(&mut self) -> Scanned<&'a str> {
         self.peek()?;
         let start = self.at + 1;
         self.skip_string()?;
@@ -229,7 +229,7 @@ impl<'de> Deserializer<'de> for &mut Scanner<'de> {
     type Error = Invalid;
 
     /// A number or a boolean is visited as a unit: wire structs take those as [`Json`](super::Json).
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Scanned<V::Value> {
         match self.peek()? {
             b'"' => visitor.visit_string(unescape(self.contents()?).into_owned()),
             b'{' => self.open().and_then(|_| visitor.visit_map(self)),
@@ -244,18 +244,18 @@ impl<'de> Deserializer<'de> for &mut Scanner<'de> {
         self,
         _: &'static str,
         visitor: V,
-    ) -> Result<V::Value> {
+    ) -> Scanned<V::Value> {
         visitor.visit_borrowed_str(self.raw()?)
     }
 
     /// Fields have plain names, which no writer of JSON escapes.
     #[inline]
-    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Scanned<V::Value> {
         visitor.visit_borrowed_str(self.contents()?)
     }
 
     #[inline]
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Scanned<V::Value> {
         self.skip().and_then(|()| visitor.visit_unit())
     }
 
@@ -269,7 +269,7 @@ impl<'de> MapAccess<'de> for Scanner<'de> {
     type Error = Invalid;
 
     #[inline]
-    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Scanned<Option<K::Value>> {
         while self.has_next(b'}')? {
             if self.peek()? != b'"' {
                 return Err(Invalid::Syntax);
@@ -284,7 +284,7 @@ impl<'de> MapAccess<'de> for Scanner<'de> {
     }
 
     #[inline]
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Scanned<V::Value> {
         self.expect(b':')?;
         seed.deserialize(self)
     }
@@ -293,7 +293,7 @@ impl<'de> MapAccess<'de> for Scanner<'de> {
 impl<'de> SeqAccess<'de> for Scanner<'de> {
     type Error = Invalid;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Scanned<Option<T::Value>> {
         self.has_next(b']')?.then(|| seed.deserialize(self)).transpose()
     }
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::logs::{
-    Bytes, Log, Pace, SavedLogs, children, file_name, head, pass_over, strings, unpacked,
+    Bytes, ListedLog, Pace, SavedLogs, children, file_name, head, pass_over, strings, unpacked,
 };
 use crate::agents;
 
@@ -96,7 +96,7 @@ pub fn locate(filter: &Filter) -> Vec<Located> {
 fn place(
     agent: &'static str,
     logs: &'static dyn SavedLogs,
-    log: &Log,
+    log: &ListedLog,
     filter: &Filter,
 ) -> Option<(Located, Option<String>)> {
     let file = || log.path.metadata().ok().filter(|file| file.is_file() && file.len() > 0);

@@ -26,7 +26,7 @@ pub enum Pace {
     Following,
 }
 
-pub struct Log {
+pub struct ListedLog {
     pub path: PathBuf,
     /// The conversation's directory, where the log's place tells it for certain.
     pub directory: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub struct Log {
     pub modified: Option<SystemTime>,
 }
 
-impl Log {
+impl ListedLog {
     pub fn at(path: PathBuf) -> Self {
         Self { path, directory: None, title: None, modified: None }
     }
@@ -45,7 +45,7 @@ impl Log {
 /// `head` is the start of a log, and need not be whole JSON.
 pub trait SavedLogs: Sync {
     /// The logs that may be of `directory`, or all of them.
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log>;
+    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog>;
 
     /// For a subagent's log, its parent's id, which is empty if the log does not tell.
     fn parent(&self, _stem: &str, _first_line: &str) -> Option<String> {
@@ -101,9 +101,9 @@ pub fn file_name(path: &Path) -> &str {
 }
 
 /// The `.jsonl` files in `folder`.
-pub fn logs_in(folder: &Path) -> impl Iterator<Item = Log> + use<> {
+pub fn logs_in(folder: &Path) -> impl Iterator<Item = ListedLog> + use<> {
     let files = children(folder).filter(|path| file_name(path).ends_with(".jsonl"));
-    files.map(Log::at)
+    files.map(ListedLog::at)
 }
 
 pub fn unpacked(path: &Path) -> io::Result<Bytes> {

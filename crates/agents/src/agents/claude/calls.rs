@@ -10,14 +10,14 @@ use toolfold_core::{
 use super::{
     details,
     tasks::Tasks,
-    wire::{Block, Line, ResultMeta},
+    wire::{ClaudeBlock, ClaudeRecord, ResultMeta},
     wording,
 };
 use crate::{
     agent::Agent,
     decode::{
         context::Context,
-        subagents::Search,
+        subagents::SubagentQuery,
         tool::{
             Tool,
             outcome::{Outcome, Reply},
@@ -29,11 +29,11 @@ use crate::{
 };
 
 /// What is kept of a call until its result comes.
-struct Open {
+struct OpenClaudeCall {
     tool: Tool,
     /// The subagents that the call lies within.
     path: Vec<String>,
-    work: Work,
+    work: BackgroundWork,
     is_denied: bool,
     is_background: bool,
     /// The subagent's own id.
@@ -44,19 +44,19 @@ struct Open {
 
 /// Where a subagent's own calls come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Work {
+enum BackgroundWork {
     Unknown,
     Inline,
     OwnLog,
 }
 
-impl Open {
+impl OpenClaudeCall {
     fn new(tool: Tool, path: &[String]) -> Self {
         let (path, agent) = (path.to_vec(), String::new());
         Self {
             tool,
             path,
-            work: Work::Unknown,
+            work: BackgroundWork::Unknown,
             is_denied: false,
             is_background: false,
             agent,
@@ -65,9 +65,9 @@ impl Open {
     }
 }
 
-pub(super) struct Calls {
+pub(super) struct ClaudeCalls {
     agent: &'static dyn Agent,
-    open: Recent<Open>,
+    open: Recent<OpenClaudeCall>,
     ended: Recent<()>,
     /// The main conversation's calls that the turn is waiting for.
     awaited: BTreeSet<String>,
@@ -80,7 +80,7 @@ pub(super) struct Calls {
     todos: Tasks,
 }
 
-impl Calls {
+impl ClaudeCalls {
     pub fn new(agent: &'static dyn Agent) -> Self {
         Self {
             agent,
@@ -141,7 +141,7 @@ impl Calls {
     pub fn path_into(&mut self, parent: String) -> Vec<String> {
         let mut path = Vec::new();
         if let Some(open) = self.open.get_mut(&parent) {
-            open.work = Work::Inline;
+            open.work = BackgroundWork::Inline;
             path.extend(open.path.iter().take(MOST_SUBAGENT_DEPTH).cloned());
         }
         path.push(parent);
@@ -151,25 +151,25 @@ impl Calls {
     /// Whether this subagent has a log of its own. That is fuller than its progress records.
     pub fn has_own_log(&mut self, id: &str, agent: &str, cx: &Context) -> bool {
         let Some(open) = self.open.get_mut(id) else { return false };
-        if open.work == Work::Unknown
+        if open.work == BackgroundWork::Unknown
             && cx.logs.is_some_and(|logs| logs.has(&search(id, agent, cx)))
         {
-            (open.work, open.agent) = (Work::OwnLog, agent.to_owned());
+            (open.work, open.agent) = (BackgroundWork::OwnLog, agent.to_owned());
             self.unread.push(id.to_owned());
         }
-        open.work == Work::OwnLog
+        open.work == BackgroundWork::OwnLog
     }
 
     /// Returns the shape of the call's tool.
     pub fn call(
         &mut self,
-        block: &Block,
+        block: &ClaudeBlock,
         response: Json,
         path: &[String],
         cx: &mut Context,
     ) -> Shape {
         let id = block.id.text();
-        let mut open = Open::new(Tool::of(self.agent, &block.name.text()), path);
+        let mut open = OpenClaudeCall::new(Tool::of(self.agent, &block.name.text()), path);
         let mut call = Call::new(&*id).status(Status::Running);
         if let Some(response) = response.string() {
             call = call.response(&response);
@@ -191,7 +191,13 @@ impl Calls {
         shape
     }
 
-    pub fn result(&mut self, block: &Block, line: &Line, path: &[String], cx: &mut Context) {
+    pub fn result(
+        &mut self,
+        block: &ClaudeBlock,
+        line: &ClaudeRecord,
+        path: &[String],
+        cx: &mut Context,
+    ) {
         let (id, details) = (block.tool_use_id.text(), &*line.tool_use_result);
         let mut call = Call::new(&*id);
         self.awaited.remove(&*id);
@@ -201,7 +207,7 @@ impl Calls {
             if is_first {
                 call = tool.named(call.clone()).subject("(its start is not in the input)");
             }
-            Open::new(tool, path)
+            OpenClaudeCall::new(tool, path)
         });
         let mut outcome = self.outcome(&open, block, line, cx);
         if let Some(agent) = details.agent_id.string() {
@@ -248,7 +254,13 @@ impl Calls {
         }
     }
 
-    fn outcome(&self, open: &Open, block: &Block, line: &Line, cx: &Context) -> Outcome {
+    fn outcome(
+        &self,
+        open: &OpenClaudeCall,
+        block: &ClaudeBlock,
+        line: &ClaudeRecord,
+        cx: &Context,
+    ) -> Outcome {
         let failed = block.is_error.is_true();
         let status = if failed { Status::Failed } else { Status::Succeeded };
         let mut outcome = open.tool.read_result(block.content, status, cx);
@@ -320,17 +332,18 @@ fn task_of(arguments: Json) -> String {
     names.iter().find_map(|name| arguments.get(name).string()).unwrap_or_default().into_owned()
 }
 
-fn search<'a>(call: &'a str, agent: &'a str, cx: &Context) -> Search<'a> {
+fn search<'a>(call: &'a str, agent: &'a str, cx: &Context) -> SubagentQuery<'a> {
     let stem = cx.logs.and_then(|logs| logs.log().file_stem());
     // Older versions, and a subagent's own subagents, keep the log in the same directory.
     let beside = (!agent.is_empty()).then(PathBuf::new);
     let directories =
         stem.map(|stem| PathBuf::from(stem).join("subagents")).into_iter().chain(beside).collect();
-    Search { directories, id: agent, call, session: "" }
+    SubagentQuery { directories, id: agent, call, session: "" }
 }
 
-fn attach(id: &str, open: &Open, cx: &mut Context) {
-    if (open.tool.shape == Shape::Agent && open.work == Work::Unknown) || open.work == Work::OwnLog
+fn attach(id: &str, open: &OpenClaudeCall, cx: &mut Context) {
+    if (open.tool.shape == Shape::Agent && open.work == BackgroundWork::Unknown)
+        || open.work == BackgroundWork::OwnLog
     {
         cx.attach(&open.path, &search(id, &open.agent, cx));
     }

@@ -46,14 +46,14 @@ wire! {
         status: Json<'a>,
         pub agent_id: Json<'a>,
         task_id: Json<'a>,
-        task: Object<Task<'a>>,
+        task: Object<PolledTask<'a>>,
         file: Json<'a>,
         answers: Json<'a>,
         bash_edit_diff: Json<'a>,
         timed_out_after_ms: Json<'a>,
     }
 
-    struct Task {
+    struct PolledTask {
         task_type: Json<'a>,
         status: Json<'a>,
         result: Json<'a>,
@@ -87,7 +87,7 @@ wire! {
     }
 
     #[serde(rename_all = "camelCase")]
-    struct Hunk {
+    struct StructuredHunk {
         old_start: Json<'a>,
         new_start: Json<'a>,
         lines: Vec<Json<'a>>,
@@ -268,7 +268,7 @@ pub fn task_ending(
 
 fn unified(hunks: Json) -> String {
     let mut patch = String::with_capacity(hunks.raw().len());
-    for hunk in hunks.list::<Hunk>() {
+    for hunk in hunks.list::<StructuredHunk>() {
         let _ = writeln!(patch, "@@ -{} +{} @@", hunk.old_start.raw(), hunk.new_start.raw());
         for line in hunk.lines {
             patch.push_str(&line.text());

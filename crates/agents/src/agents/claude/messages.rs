@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use toolfold_core::Event;
 
 use super::{
-    calls::Calls,
+    calls::ClaudeCalls,
     partial::Partial,
     problems::Problems,
-    queue::{Queue, Sign},
+    queue::{Queue, QueueEvidence},
     sidechains::Sidechains,
     usage::{Accounts, ResultUsage},
-    wire::{self, Line, Notice},
+    wire::{self, ClaudeRecord, Notice},
 };
 use crate::{
     agent::Agent,
@@ -45,7 +45,7 @@ pub struct Messages {
     /// The field in which the agent gives its version.
     version_field: &'static str,
     tree: RecordTree,
-    calls: Calls,
+    calls: ClaudeCalls,
     early: Vec<Early>,
     /// What the user said while calls were open. It began a new turn, unless a result follows.
     undecided: Vec<Event>,
@@ -65,7 +65,7 @@ pub struct Messages {
 
 impl Decoder for Messages {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: ClaudeRecord = cx.parse()?;
         let kind = line.kind.text();
         if self.is_foreign(&line, cx) {
             cx.skip_unknown(&kind);
@@ -117,7 +117,7 @@ impl Messages {
             agent,
             version_field,
             tree: RecordTree::default(),
-            calls: Calls::new(agent),
+            calls: ClaudeCalls::new(agent),
             early: Vec::new(),
             undecided: Vec::new(),
             queue: Queue::default(),
@@ -140,7 +140,7 @@ impl Messages {
     }
 
     /// Whether the record has a type of this format, and yet is another agent's.
-    fn is_foreign(&self, line: &Line, cx: &Context) -> bool {
+    fn is_foreign(&self, line: &ClaudeRecord, cx: &Context) -> bool {
         // Only Claude Code also keeps its log in this envelope.
         let is_logged = line.session_id.exists();
         line.message.parts.exists()
@@ -150,7 +150,7 @@ impl Messages {
     }
 
     /// Keeps a result that was written before its call. Only a log does that.
-    fn holds_back(&mut self, line: &Line, cx: &Context) -> bool {
+    fn holds_back(&mut self, line: &ClaudeRecord, cx: &Context) -> bool {
         self.early.iter_mut().for_each(|early| early.age += 1);
         let [block] = &line.message.content.items[..] else { return false };
         let is_early = line.parent_uuid.exists()
@@ -169,7 +169,7 @@ impl Messages {
         }
     }
 
-    fn decode(&mut self, line: &Line, cx: &mut Context) {
+    fn decode(&mut self, line: &ClaudeRecord, cx: &mut Context) {
         let Some(path) = self.conversation(line) else { return };
         // The response's time and tokens belong to the turn that it shows to have begun.
         if path.is_empty() && line.kind.is("assistant") {
@@ -209,7 +209,7 @@ impl Messages {
     }
 
     /// The subagents within which a record lies. `None` if it is no part of the conversation.
-    fn conversation(&mut self, line: &Line) -> Option<Vec<String>> {
+    fn conversation(&mut self, line: &ClaudeRecord) -> Option<Vec<String>> {
         let parent = match line.parent_call.string() {
             Some(parent) => Some(parent.into_owned()),
             None if line.is_sidechain.is_true() => {
@@ -230,12 +230,12 @@ impl Messages {
     }
 
     /// A record of a subagent, inside one of the main log.
-    fn progress(&mut self, line: &Line, cx: &mut Context) {
+    fn progress(&mut self, line: &ClaudeRecord, cx: &mut Context) {
         let Some(call) = line.progress_of.string() else { return };
         if self.calls.has_own_log(&call, &line.data.agent_id.text(), cx) {
             return;
         }
-        let inner: Line = line.data.message.parse();
+        let inner: ClaudeRecord = line.data.message.parse();
         if self.tree.is_repeat(inner.uuid) {
             return;
         }
@@ -248,7 +248,7 @@ impl Messages {
         }
     }
 
-    fn assistant(&mut self, line: &Line, path: &[String], cx: &mut Context) {
+    fn assistant(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
         if path.is_empty() {
             if let Some(response) = line.message.id.string()
                 && line.parent_uuid.exists()
@@ -302,7 +302,7 @@ impl Messages {
         }
     }
 
-    fn user(&mut self, line: &Line, path: &[String], cx: &mut Context) {
+    fn user(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
         let content = &line.message.content;
         let mut parts: Vec<String> = content.text.iter().cloned().collect();
         let mut is_during_turn = false;
@@ -419,7 +419,7 @@ impl Messages {
         match &*attachment.kind.text() {
             "queued_command" => {
                 let text = markup::plain(attachment.prompt);
-                if self.queue.is_news(Sign::Attachment, &text) {
+                if self.queue.is_news(QueueEvidence::Attachment, &text) {
                     self.delivered(&text, path, cx);
                 }
             }
@@ -434,7 +434,7 @@ impl Messages {
         cx.emit_all_in(path, self.problems.read(&json.parse()));
     }
 
-    fn system(&mut self, line: &Line, path: &[String], cx: &mut Context) {
+    fn system(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
         let mut notice: Notice = cx.parse().unwrap_or_default();
         if notice.data.is_object() {
             notice = notice.data.parse();
@@ -473,7 +473,7 @@ impl Messages {
         }
     }
 
-    fn result(&mut self, line: &Line, cx: &mut Context) {
+    fn result(&mut self, line: &ClaudeRecord, cx: &mut Context) {
         let notice: Notice = cx.parse().unwrap_or_default();
         let explained = std::mem::take(&mut self.explained);
         let subtype = line.subtype.text();

@@ -17,11 +17,11 @@ wire! {
     struct StreamEvent {
         #[serde(rename = "type")]
         kind: Json<'a>,
-        content_block: Object<Piece<'a>>,
-        delta: Object<Piece<'a>>,
+        content_block: Object<PartialEvent<'a>>,
+        delta: Object<PartialEvent<'a>>,
     }
 
-    struct Piece {
+    struct PartialEvent {
         #[serde(rename = "type")]
         kind: Json<'a>,
         text: Json<'a>,
@@ -30,12 +30,12 @@ wire! {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum PartialKind {
     Text,
     Thought,
 }
 
-impl Kind {
+impl PartialKind {
     fn chunk(self, text: String) -> Event {
         match self {
             Self::Text => Event::Text(text),
@@ -54,7 +54,7 @@ impl Kind {
 #[derive(Default)]
 pub(super) struct Partial {
     /// What has been drawn of each block whose whole form is still to come.
-    awaited: VecDeque<(Kind, String)>,
+    awaited: VecDeque<(PartialKind, String)>,
     /// Whether the last of them is still taking deltas. It is not if its start was missed.
     is_open: bool,
 }
@@ -70,8 +70,8 @@ impl Partial {
                     cx.emit(kind.end());
                 }
                 let kind = match &*event.content_block.kind.text() {
-                    "text" => Kind::Text,
-                    "thinking" => Kind::Thought,
+                    "text" => PartialKind::Text,
+                    "thinking" => PartialKind::Thought,
                     _ => return,
                 };
                 if self.awaited.len() >= MOST_AWAITED {
@@ -94,16 +94,16 @@ impl Partial {
 
     /// Returns whether the block has been drawn from its deltas.
     pub fn completes_text(&mut self, whole: &str, path: &[String], cx: &mut Context) -> bool {
-        path.is_empty() && self.completes(Kind::Text, whole, cx)
+        path.is_empty() && self.completes(PartialKind::Text, whole, cx)
     }
 
     pub fn completes_thought(&mut self, whole: &str, path: &[String], cx: &mut Context) -> bool {
-        path.is_empty() && self.completes(Kind::Thought, whole, cx)
+        path.is_empty() && self.completes(PartialKind::Thought, whole, cx)
     }
 
-    fn completes(&mut self, kind: Kind, whole: &str, cx: &mut Context) -> bool {
+    fn completes(&mut self, kind: PartialKind, whole: &str, cx: &mut Context) -> bool {
         let whole = whole.trim_start();
-        let is_it = |(other, drawn): &(Kind, String)| {
+        let is_it = |(other, drawn): &(PartialKind, String)| {
             *other == kind && !drawn.is_empty() && whole.starts_with(drawn.trim())
         };
         let Some(at) = self.awaited.iter().position(is_it) else { return false };

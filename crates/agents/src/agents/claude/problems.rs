@@ -8,7 +8,7 @@ use crate::{
 };
 
 wire! {
-    pub struct Report {
+    pub struct ProblemReport {
         #[serde(rename = "type")]
         kind: Json<'a>,
         subtype: Json<'a>,
@@ -82,7 +82,7 @@ impl Problems {
     }
 
     /// The events for a record that is no message, or for an attachment.
-    pub fn read(&mut self, report: &Report) -> Vec<Event> {
+    pub fn read(&mut self, report: &ProblemReport) -> Vec<Event> {
         let kind = report.subtype.or(report.kind).text();
         if kind == "init" {
             return start_up(report);
@@ -126,7 +126,7 @@ impl Problems {
             "hook_blocking_error" => {
                 let cause = report
                     .blocking_error
-                    .parse::<Report>()
+                    .parse::<ProblemReport>()
                     .blocking_error
                     .or(report.blocking_error);
                 self.error(&hook("objected"), &cause.text())
@@ -167,7 +167,7 @@ fn without_blank_lines(text: &str) -> String {
     text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn api_error(report: &Report) -> String {
+fn api_error(report: &ProblemReport) -> String {
     let error: Members = report.error.parse();
     let cause = match error.get("formatted").string() {
         Some(formatted) => return formatted.into_owned(),
@@ -184,8 +184,8 @@ fn api_error(report: &Report) -> String {
 }
 
 /// What did not start with the agent.
-fn start_up(init: &Report) -> Vec<Event> {
-    let servers = init.mcp_servers.list::<Report>().into_iter().filter_map(|server| {
+fn start_up(init: &ProblemReport) -> Vec<Event> {
+    let servers = init.mcp_servers.list::<ProblemReport>().into_iter().filter_map(|server| {
         let name = server.name.text();
         match &*server.status.text() {
             "failed" => Some(Event::Error(format!("The MCP server {name} failed to start"))),
@@ -193,7 +193,7 @@ fn start_up(init: &Report) -> Vec<Event> {
             _ => None,
         }
     });
-    let plugins = init.plugin_errors.list::<Report>().into_iter().map(|error| {
+    let plugins = init.plugin_errors.list::<ProblemReport>().into_iter().map(|error| {
         Event::Error(format!(
             "The plugin {} failed to load: {}",
             error.plugin.text(),

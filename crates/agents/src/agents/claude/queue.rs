@@ -9,7 +9,7 @@ use toolfold_core::internal::Recent;
 const MOST_WAITING: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sign {
+pub(super) enum QueueEvidence {
     Removal,
     Attachment,
 }
@@ -20,7 +20,7 @@ pub(super) struct Queue {
     /// How many entries have left to begin a turn. Only its prompt tells which.
     dequeued: usize,
     /// For each text that was delivered, the sign that showed it and how often it is unmatched.
-    delivered: Recent<(Sign, usize), 64>,
+    delivered: Recent<(QueueEvidence, usize), 64>,
     /// The messages that were removed since the model last answered.
     just_removed: Recent<(), 64>,
 }
@@ -45,7 +45,7 @@ impl Queue {
                     self.waiting.remove(at.unwrap_or(0))?
                 };
                 self.just_removed.insert(text.trim(), ());
-                return self.is_news(Sign::Removal, &text).then_some(text);
+                return self.is_news(QueueEvidence::Removal, &text).then_some(text);
             }
             _ => {}
         }
@@ -71,7 +71,7 @@ impl Queue {
     }
 
     /// Whether this is not just the other sign of a message that has been drawn.
-    pub fn is_news(&mut self, sign: Sign, text: &str) -> bool {
+    pub fn is_news(&mut self, sign: QueueEvidence, text: &str) -> bool {
         let (earlier, unmatched) = self.delivered.remove(text.trim()).unwrap_or((sign, 0));
         let is_news = earlier == sign || unmatched == 0;
         self.delivered.insert(

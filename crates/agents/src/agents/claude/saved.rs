@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::saved::logs::{
-    Log, SavedLogs, children, file_name, letters, logs_in, may_be_of, strings, variable,
+    ListedLog, SavedLogs, children, file_name, letters, logs_in, may_be_of, strings, variable,
 };
 
 fn root(home: &Path) -> PathBuf {
@@ -36,12 +36,12 @@ pub fn is_memory_elsewhere(components: &[&str]) -> bool {
     matches!(components, ["projects", project, "memory", _, ..] if project.starts_with('-'))
 }
 
-pub struct Logs;
+pub struct ClaudeLogs;
 
 const WORKTREES: &str = ".claude/worktrees";
 
-impl SavedLogs for Logs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log> {
+impl SavedLogs for ClaudeLogs {
+    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
         let worktrees = directory.map(|path| letters(&path.join(WORKTREES).to_string_lossy()));
         let is_worktree = |project: &Path| {
             worktrees.as_ref().is_some_and(|start| letters(file_name(project)).starts_with(start))

@@ -10,7 +10,7 @@ use crate::{
 const MOST_TASKS: usize = 200;
 
 wire! {
-    struct Change {
+    struct TaskChange {
         #[serde(rename = "taskId")]
         id: Json<'a>,
         subject: Json<'a>,
@@ -18,7 +18,7 @@ wire! {
     }
 }
 
-struct Task {
+struct TodoItem {
     /// The id of the call that made it, until the result tells its number.
     id: String,
     subject: String,
@@ -26,18 +26,18 @@ struct Task {
 }
 
 #[derive(Default)]
-pub(super) struct Tasks(Vec<Task>);
+pub(super) struct Tasks(Vec<TodoItem>);
 
 impl Tasks {
     /// Applies a call's arguments, and returns the whole list.
     pub fn change(&mut self, call: &str, arguments: Json) -> Vec<Step> {
-        let change: Change = arguments.parse();
+        let change: TaskChange = arguments.parse();
         let id = if change.id.exists() { change.id.scalar() } else { call.into() };
         if !self.0.iter().any(|task| task.id == id) {
             if self.0.len() >= MOST_TASKS {
                 self.0.remove(0);
             }
-            self.0.push(Task {
+            self.0.push(TodoItem {
                 id: id.to_string(),
                 subject: format!("Task {id}"),
                 status: String::new(),

@@ -5,7 +5,7 @@ use toolfold_core::{
     internal::{Recent, provisional},
 };
 
-use super::wire::Line;
+use super::wire::ClaudeRecord;
 use crate::{
     decode::{
         context::Context,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 wire! {
-    struct Tokens {
+    struct ClaudeTokens {
         #[serde(alias = "inputTokens")]
         input_tokens: Json<'a>,
         #[serde(alias = "outputTokens")]
@@ -66,7 +66,7 @@ pub struct Accounts {
 }
 
 fn tokens(json: Json) -> Usage {
-    let tokens: Tokens = json.parse();
+    let tokens: ClaudeTokens = json.parse();
     let cached = [tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens];
     Usage::new(sum(cached.into_iter().chain([tokens.input_tokens])), sum([tokens.output_tokens]))
 }
@@ -77,7 +77,7 @@ fn of_all_models(json: Json) -> Option<Usage> {
 
 impl Accounts {
     /// Comes before the record's own events. `path` holds the subagents that it lies within.
-    pub fn record(&mut self, line: &Line, path: &[String], cx: &mut Context) {
+    pub fn record(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
         if let Some(time) = usage::time(line.timestamp.or(line.written_at)) {
             cx.emit_in(path, time);
         }
@@ -106,7 +106,7 @@ impl Accounts {
         }
     }
 
-    fn response(&mut self, line: &Line, path: &[String], cx: &mut Context) {
+    fn response(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
         let message = &line.message;
         if path.is_empty() && !message.model.is("<synthetic>") {
             cx.events.extend(self.model.change(message.model).map(Event::Model));
@@ -118,14 +118,14 @@ impl Accounts {
     }
 
     /// A subagent's record that stands inside one of the main log.
-    pub fn inner_record(&mut self, line: &Line, path: &[String], cx: &mut Context) {
+    pub fn inner_record(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
         if let Some(time) = usage::time(line.timestamp) {
             cx.emit_in(path, time);
         }
         self.count(line, cx);
     }
 
-    fn count(&mut self, line: &Line, cx: &mut Context) {
+    fn count(&mut self, line: &ClaudeRecord, cx: &mut Context) {
         let message = &line.message;
         if !message.usage.exists() {
             return;
@@ -147,7 +147,7 @@ impl Accounts {
     fn result(&mut self, totals: &Totals, cx: &mut Context) {
         let used = match self.result_usage {
             ResultUsage::SoFar => {
-                let so_far: Tokens = totals.usage.parse();
+                let so_far: ClaudeTokens = totals.usage.parse();
                 let so_far = Usage::new(sum([so_far.input_tokens]), sum([so_far.output_tokens]));
                 self.total.step(so_far).unwrap_or(so_far)
             }

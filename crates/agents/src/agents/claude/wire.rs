@@ -28,11 +28,11 @@ pub fn is_bookkeeping(kind: &str) -> bool {
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    pub struct Line {
+    pub struct ClaudeRecord {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub subtype: Json<'a>,
-        pub message: Object<Message<'a>>,
+        pub message: Object<ClaudeMessage<'a>>,
         pub uuid: Json<'a>,
         pub parent_uuid: Json<'a>,
         pub session_id: Json<'a>,
@@ -60,25 +60,25 @@ wire! {
         pub error: Json<'a>,
         pub event: Json<'a>,
         pub attachment: Json<'a>,
-        pub data: Object<Progress<'a>>,
+        pub data: Object<ProgressData<'a>>,
         #[serde(rename = "parentToolUseID")]
         pub progress_of: Json<'a>,
         #[serde(alias = "bash_edit_diff")]
         pub bash_edit_diff: Json<'a>,
-        pub origin: Object<Progress<'a>>,
+        pub origin: Object<ProgressData<'a>>,
     }
 
     /// What a subagent has done, as a record inside the main log's. Also a message's origin.
     #[serde(rename_all = "camelCase")]
-    pub struct Progress {
+    pub struct ProgressData {
         pub message: Json<'a>,
         pub agent_id: Json<'a>,
         pub kind: Json<'a>,
     }
 
-    pub struct Message {
+    pub struct ClaudeMessage {
         pub id: Json<'a>,
-        pub content: List<Block<'a>>,
+        pub content: List<ClaudeBlock<'a>>,
         pub stop_reason: Json<'a>,
         pub model: Json<'a>,
         pub usage: Json<'a>,
@@ -86,7 +86,7 @@ wire! {
         pub parts: Json<'a>,
     }
 
-    pub struct Block {
+    pub struct ClaudeBlock {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub text: Json<'a>,
@@ -138,8 +138,8 @@ pub fn is_of_another(init: &Members, own_field: &str) -> bool {
 /// The evidence for the stream of `agent`. Other agents have taken over its envelope, and differ
 /// in their first record and in the names of their tools.
 pub fn recognise_stream(record: &Members, agent: &dyn Agent, version_field: &str) -> Evidence {
-    let message: Message = record.get("message").parse();
-    let is_own_tool = |block: &Block| agent.tools().find(&block.name.text()).is_some();
+    let message: ClaudeMessage = record.get("message").parse();
+    let is_own_tool = |block: &ClaudeBlock| agent.tools().find(&block.name.text()).is_some();
     match &*record.get("type").text() {
         "system" if record.has(version_field) => Evidence::Certain,
         "system" if record.get("subtype").is("init") => {
@@ -173,7 +173,7 @@ pub fn recognise(record: &Members, agent: &dyn Agent) -> Evidence {
     }
 }
 
-impl Message<'_> {
+impl ClaudeMessage<'_> {
     pub fn has_content(&self) -> bool {
         self.content.text.is_some() || !self.content.items.is_empty()
     }

@@ -118,13 +118,8 @@ fn is_blocked(shape: Shape, head: &str) -> bool {
 /// The fields that stand before a task's output.
 fn poll_fields(text: &str) -> Option<&str> {
     let is_poll = text.starts_with("<retrieval_status>") || text.starts_with("<status>");
-    ["<output>", "<stdout>", "<stderr>"]
-        .iter()
-        .filter_map(|tag| text.find(tag))
-        .min()
-        .or(Some(text.len()))
-        .filter(|_| is_poll)
-        .map(|end| &text[..end])
+    let outputs = ["<output>", "<stdout>", "<stderr>"].map(|tag| text.find(tag));
+    is_poll.then(|| &text[..outputs.into_iter().flatten().min().unwrap_or(text.len())])
 }
 
 /// The state of the task that a poll has looked at.

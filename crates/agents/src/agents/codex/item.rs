@@ -12,7 +12,7 @@ use crate::{
         tool::{
             Tool,
             outcome::{Outcome, Reply},
-            patch::{self, Change},
+            patch::{self, ChangedPath},
             shape::Shape,
         },
     },
@@ -22,7 +22,7 @@ use crate::{
 
 wire! {
     /// Also the payload of an event, which older logs have in place of items.
-    pub struct Item {
+    pub struct ThreadItem {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub id: Json<'a>,
@@ -68,11 +68,11 @@ wire! {
         pub action: Json<'a>,
     }
 
-    struct Span {
+    struct ItemSpan {
         secs: Json<'a>,
     }
 
-    struct FileChange {
+    struct CodexFileChange {
         path: Json<'a>,
         kind: Json<'a>,
         #[serde(rename = "type")]
@@ -108,7 +108,7 @@ pub fn script(command: Json) -> Script {
     }
 }
 
-impl Item<'_> {
+impl ThreadItem<'_> {
     /// `None` if the item is not a call.
     pub fn key(&self) -> Option<Key> {
         Some(match &*self.kind.text() {
@@ -121,7 +121,7 @@ impl Item<'_> {
                 Key::Tool(format!("mcp__{}__{}", self.server.text(), self.tool.text()))
             }
             "mcp_tool_call_end" => {
-                let invocation: Item = self.invocation.parse();
+                let invocation: ThreadItem = self.invocation.parse();
                 Key::Tool(format!("mcp__{}__{}", invocation.server.text(), invocation.tool.text()))
             }
             "DynamicToolCall" | "dynamic_tool_call_response" => {
@@ -166,7 +166,8 @@ impl Item<'_> {
         if let Some(directory) = self.cwd.string() {
             call = call.directory(local_path(&directory));
         }
-        if let Some(Ok(seconds @ 1..)) = self.duration.parse::<Span>().secs.int().map(u64::try_from)
+        if let Some(Ok(seconds @ 1..)) =
+            self.duration.parse::<ItemSpan>().secs.int().map(u64::try_from)
         {
             call = call.duration(Duration::from_secs(seconds));
         }
@@ -213,7 +214,7 @@ impl Item<'_> {
                 let wrapped: Members = self.result.parse();
                 let result: Members = wrapped.get("Ok").or(self.result).parse();
                 let error =
-                    self.error.parse::<Item>().message.or(self.error).or(wrapped.get("Err"));
+                    self.error.parse::<ThreadItem>().message.or(self.error).or(wrapped.get("Err"));
                 if error.is_string() || result.get("isError").is_true() {
                     outcome.status = Some(Status::Failed);
                 }
@@ -229,7 +230,7 @@ impl Item<'_> {
                 }
                 tool.describe(
                     call,
-                    self.arguments.or(self.invocation.parse::<Item>().arguments),
+                    self.arguments.or(self.invocation.parse::<ThreadItem>().arguments),
                     cx,
                 )
             }
@@ -238,14 +239,14 @@ impl Item<'_> {
     }
 
     /// The stream has a list of paths; the log has a map from each path to its change.
-    fn changes(&self, cx: &Context) -> Vec<Change> {
+    fn changes(&self, cx: &Context) -> Vec<ChangedPath> {
         let listed = self
             .changes
             .items()
             .into_iter()
-            .map(|change| (change.parse::<FileChange>().path.text(), change));
+            .map(|change| (change.parse::<CodexFileChange>().path.text(), change));
         let convert = |(path, change): (std::borrow::Cow<str>, Json)| {
-            let change: FileChange = change.parse();
+            let change: CodexFileChange = change.parse();
             let (path, action) = (path.into_owned(), change.action.or(change.kind).text());
             let content = || cx.text_body(change.content);
             let diff = match (&*action, change.move_path.string()) {
@@ -260,7 +261,7 @@ impl Item<'_> {
                 }
                 _ => Diff::patch(&path, cx.text_body(change.unified_diff)),
             };
-            Change { is_new: action == "add", path, diff }
+            ChangedPath { is_new: action == "add", path, diff }
         };
         listed.chain(self.changes.entries()).map(convert).collect()
     }
@@ -269,7 +270,7 @@ impl Item<'_> {
 /// How a subagent in this state has ended, if it has. The stream has `{status, message}`; the log
 /// has `{completed: message}` or a bare word.
 pub fn agent_outcome(state: Json) -> Option<Outcome> {
-    let fields: Item = state.parse();
+    let fields: ThreadItem = state.parse();
     let (word, message) = match fields.status.or(state).string() {
         Some(word) => (word, fields.message),
         None => state.entries().into_iter().next()?,

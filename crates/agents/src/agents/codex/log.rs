@@ -10,13 +10,13 @@ mod wire;
 use toolfold_core::{Event, internal::hash};
 
 use self::{
-    calls::Calls,
-    history::History,
-    wire::{Envelope, Git, Line, Payload, TokenCount},
+    calls::CodexCalls,
+    history::InheritedHistory,
+    wire::{Envelope, Git, RolloutPayload, RolloutRecord, TokenCount},
 };
 use super::{
     Codex,
-    item::Item,
+    item::ThreadItem,
     prose,
     usage::Thread,
     user::{is_injected, with_images},
@@ -38,7 +38,7 @@ use crate::{
 const SPAWNED: &str = "You are the newly spawned agent.";
 
 pub const FORMAT: Format =
-    Format { name: "Codex's log", recognise, decoder: || Box::new(Log::default()) };
+    Format { name: "Codex's log", recognise, decoder: || Box::new(RolloutDecoder::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let content = record.get("content");
@@ -62,7 +62,7 @@ enum Copy {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Turn {
+enum RolloutTurn {
     /// Between turns, or in a log that does not mark them.
     #[default]
     None,
@@ -82,12 +82,12 @@ enum Prompt {
 }
 
 #[derive(Default)]
-pub struct Log {
-    calls: Calls,
+pub struct RolloutDecoder {
+    calls: CodexCalls,
     /// Texts that one copy has shown, and that the other is therefore not to repeat.
     shown: Vec<(Copy, u64)>,
-    history: History,
-    turn: Turn,
+    history: InheritedHistory,
+    turn: RolloutTurn,
     prompt: Prompt,
     /// A review's findings, which are drawn unless a message goes on to repeat them.
     review: Option<String>,
@@ -99,9 +99,9 @@ pub struct Log {
     user: User,
 }
 
-impl Decoder for Log {
+impl Decoder for RolloutDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: RolloutRecord = cx.parse()?;
         let payload = &*line.payload;
         cx.events.extend(usage::time(line.timestamp));
         match &*line.kind.text() {
@@ -118,7 +118,7 @@ impl Decoder for Log {
             }
             "event_msg" if payload.kind.is("task_started") || payload.kind.is("turn_started") => {
                 if self.history.turn(&payload.turn_id.text(), cx) {
-                    self.turn = Turn::Begun;
+                    self.turn = RolloutTurn::Begun;
                 }
             }
             "response_item" if payload.output.head().starts_with(SPAWNED) => {
@@ -160,11 +160,11 @@ impl Decoder for Log {
     }
 
     fn marks_ends(&self) -> bool {
-        self.turn != Turn::None
+        self.turn != RolloutTurn::None
     }
 }
 
-impl Log {
+impl RolloutDecoder {
     /// Whether this text is new, and not the other copy of one that has been shown.
     fn is_new(&mut self, copy: Copy, text: &str) -> bool {
         let text = hash(text.trim());
@@ -199,8 +199,8 @@ impl Log {
         (self.compacted, self.prompt) = (false, Prompt::Drawn);
         let events = self.user.read(&Codex, text);
         match self.turn {
-            Turn::Prompted => return cx.events.extend(user_message::during_turn(events)),
-            Turn::Begun if !events.is_empty() => self.turn = Turn::Prompted,
+            RolloutTurn::Prompted => return cx.events.extend(user_message::during_turn(events)),
+            RolloutTurn::Begun if !events.is_empty() => self.turn = RolloutTurn::Prompted,
             _ => {}
         }
         cx.events.extend(events);
@@ -209,7 +209,7 @@ impl Log {
     /// The model's copy of a message in the user's name.
     fn model_prompt(&mut self, content: Json, cx: &mut Context) {
         let mut words = Vec::new();
-        for part in markup::blocks(content).iter().map(markup::Block::plain) {
+        for part in markup::blocks(content).iter().map(markup::ContentBlock::plain) {
             match markup::first_element(&part).map(|(element, _)| (element.tag, element.content)) {
                 Some(("subagent_notification", note)) => self.calls.agents.notification(note),
                 Some(("environment_context", context)) => {
@@ -242,7 +242,7 @@ impl Log {
 
     fn end_turn(&mut self, cx: &mut Context) {
         self.model_answers(cx);
-        self.turn = Turn::None;
+        self.turn = RolloutTurn::None;
         cx.say(&[], self.review.take().unwrap_or_default());
         self.calls.end_turn(cx);
     }
@@ -260,7 +260,7 @@ impl Log {
         }
     }
 
-    fn event(&mut self, payload: &Payload, cx: &mut Context) {
+    fn event(&mut self, payload: &RolloutPayload, cx: &mut Context) {
         match &*payload.kind.text() {
             "item_completed" => self.item(&payload.item, cx),
             "user_message" => {
@@ -305,13 +305,13 @@ impl Log {
     fn error(&mut self, error: Json, cx: &mut Context) {
         self.model_answers(cx);
         let Some(cause) = errors::message(error) else { return };
-        let copy = if self.turn == Turn::None { Copy::Model } else { Copy::Display };
+        let copy = if self.turn == RolloutTurn::None { Copy::Model } else { Copy::Display };
         if self.is_new(copy, &cause) {
             cx.emit(Event::Error(errors::readable(&cause)));
         }
     }
 
-    fn item(&mut self, item: &Item, cx: &mut Context) {
+    fn item(&mut self, item: &ThreadItem, cx: &mut Context) {
         match &*item.kind.text() {
             "UserMessage" => {
                 self.has_items = true;
@@ -343,7 +343,7 @@ impl Log {
         }
     }
 
-    fn response(&mut self, payload: &Payload, cx: &mut Context) {
+    fn response(&mut self, payload: &RolloutPayload, cx: &mut Context) {
         match &*payload.kind.text() {
             "message" if payload.role.is("user") => self.model_prompt(payload.content, cx),
             // What has no item was not said to the user: a compaction's summary, for one.

@@ -26,10 +26,10 @@ wire! {
         exit_code: Json<'a>,
         session_id: Json<'a>,
         wall_time_seconds: Json<'a>,
-        metadata: Object<Metadata<'a>>,
+        metadata: Object<OutputMetadata<'a>>,
     }
 
-    struct Metadata {
+    struct OutputMetadata {
         exit_code: Json<'a>,
     }
 }
@@ -52,7 +52,7 @@ const FAILURES: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct Report {
+pub struct CommandReport {
     pub exit_code: Option<i64>,
     /// The number under which a command that has not ended can be polled.
     pub session: Option<i64>,
@@ -60,11 +60,11 @@ pub struct Report {
 }
 
 /// Takes off the JSON or the lines of heading that surround a command's output.
-pub fn report(text: &str) -> Report {
+pub fn report(text: &str) -> CommandReport {
     let wrapped: Wrapped = Json::new(text).parse();
     if wrapped.output.is_string() {
         let exit_code = wrapped.exit_code.or(wrapped.metadata.exit_code).int();
-        return Report {
+        return CommandReport {
             exit_code,
             session: wrapped.session_id.int(),
             text: without_count(&wrapped.output.text()).to_owned(),
@@ -79,11 +79,11 @@ pub fn report(text: &str) -> Report {
     let bare = text.strip_suffix("\nOutput:").map(|heading| (heading, ""));
     let (true, Some((heading, output))) = (has_heading, text.split_once("\nOutput:\n").or(bare))
     else {
-        return Report { text: text.to_owned(), ..Report::default() };
+        return CommandReport { text: text.to_owned(), ..CommandReport::default() };
     };
     let field =
         |name| heading.lines().rev().find_map(|line| markup::number(line.strip_prefix(name)?));
-    Report {
+    CommandReport {
         exit_code: field("Process exited with code ").or_else(|| field("Exit code: ")),
         session: field("Process running with session ID "),
         text: without_count(output.trim_start_matches("\nScript error:\n")).to_owned(),
@@ -104,12 +104,12 @@ fn without_count(mut output: &str) -> &str {
 }
 
 /// A command that its sandbox stopped is reported as a dump of Codex's own types, quoted twice.
-fn denied_by_sandbox(text: &str) -> Option<Report> {
+fn denied_by_sandbox(text: &str) -> Option<CommandReport> {
     let (_, dump) =
         text.strip_prefix("exec_command failed for ")?.split_once("Sandbox(Denied { output: ")?;
     let (_, output) = dump.split_once(r#"aggregated_output: StreamOutput { text: \""#)?;
     let output = unescape(output.rsplit_once(r#"\", truncated_after_lines"#)?.0);
-    Some(Report {
+    Some(CommandReport {
         exit_code: markup::number(dump.split_once("exit_code: ")?.1),
         session: None,
         text: format!("{}\n[denied by the sandbox]", unescape(&output).trim_end()),

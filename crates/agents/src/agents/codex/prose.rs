@@ -17,15 +17,15 @@ wire! {
     struct Finding {
         title: Json<'a>,
         body: Json<'a>,
-        code_location: Object<Location<'a>>,
+        code_location: Object<FindingLocation<'a>>,
     }
 
-    struct Location {
+    struct FindingLocation {
         absolute_file_path: Json<'a>,
-        line_range: Object<Lines<'a>>,
+        line_range: Object<LineRange<'a>>,
     }
 
-    struct Lines {
+    struct LineRange {
         start: Json<'a>,
         end: Json<'a>,
     }

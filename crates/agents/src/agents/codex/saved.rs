@@ -11,14 +11,15 @@ use std::{
 use crate::{
     json::{Json, Members},
     saved::logs::{
-        Bytes, Log, Pace, SavedLogs, children, file_name, growing, strings, unpacked, variable,
+        Bytes, ListedLog, Pace, SavedLogs, children, file_name, growing, strings, unpacked,
+        variable,
     },
 };
 
 pub static MOVED_MEMORY: LazyLock<Option<String>> =
     LazyLock::new(|| Some(variable("CODEX_HOME")?.join("memories").to_string_lossy().into_owned()));
 
-pub struct Logs;
+pub struct CodexLogs;
 
 const UUID_BYTES: usize = 36;
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -26,8 +27,8 @@ const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 const MOST_REVERTS: usize = 200;
 const MOST_HEADER_BYTES: u64 = 1 << 20;
 
-impl SavedLogs for Logs {
-    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<Log> {
+impl SavedLogs for CodexLogs {
+    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<ListedLog> {
         let root = variable("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
         let index = fs::read(root.join("session_index.jsonl")).unwrap_or_default();
         let names: HashMap<String, String> = String::from_utf8_lossy(&index)
@@ -39,7 +40,7 @@ impl SavedLogs for Logs {
         for path in rollouts(&root) {
             current.insert(thread(stem(&path)).to_owned(), path);
         }
-        let log = |(id, path)| Log { title: names.get(&id).cloned(), ..Log::at(path) };
+        let log = |(id, path)| ListedLog { title: names.get(&id).cloned(), ..ListedLog::at(path) };
         current.into_iter().map(log).collect()
     }
 

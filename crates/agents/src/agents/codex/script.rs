@@ -1,13 +1,13 @@
 //! Most Codex models call tools from JavaScript. This finds those calls without running it.
 
 /// A call of `tools.NAME(ARGUMENT)`.
-pub struct Inner {
+pub struct ScriptCall {
     pub name: String,
     /// JSON, or empty if the argument is more than a literal.
     pub arguments: String,
 }
 
-pub fn calls(mut script: &str) -> Vec<Inner> {
+pub fn calls(mut script: &str) -> Vec<ScriptCall> {
     let mut calls = Vec::new();
     while let Some(at) = script.find(['"', '\'', '`', 't']) {
         script = &script[at..];
@@ -19,7 +19,7 @@ pub fn calls(mut script: &str) -> Vec<Inner> {
         script = rest;
         if let Some(rest) = rest.trim_start().strip_prefix('(') {
             let (arguments, rest) = literal(rest).unwrap_or((String::new(), rest));
-            calls.push(Inner { name: name.to_owned(), arguments });
+            calls.push(ScriptCall { name: name.to_owned(), arguments });
             script = rest;
         }
     }

@@ -4,7 +4,7 @@ use toolfold_core::{Call, Event, Status, internal::Recent};
 
 use super::{
     Codex,
-    item::{self, Item},
+    item::{self, ThreadItem},
     prose,
     usage::Thread,
 };
@@ -21,7 +21,7 @@ use crate::{
 };
 
 pub const FORMAT: Format =
-    Format { name: "Codex's stream", recognise, decoder: || Box::new(Stream::default()) };
+    Format { name: "Codex's stream", recognise, decoder: || Box::new(ExecDecoder::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     match &*record.get("type").text() {
@@ -35,11 +35,11 @@ fn recognise(record: &Members) -> Evidence {
 }
 
 wire! {
-    struct Line {
+    struct ExecRecord {
         #[serde(rename = "type")]
         kind: Json<'a>,
-        item: Object<Item<'a>>,
-        error: Object<Item<'a>>,
+        item: Object<ThreadItem<'a>>,
+        error: Object<ThreadItem<'a>>,
         message: Json<'a>,
         usage: Json<'a>,
         thread_id: Json<'a>,
@@ -47,7 +47,7 @@ wire! {
 }
 
 #[derive(Default)]
-pub struct Stream {
+pub struct ExecDecoder {
     /// Ids begin again in each process.
     process: u64,
     /// The call that started each subagent's thread.
@@ -58,9 +58,9 @@ pub struct Stream {
     tokens: Thread,
 }
 
-impl Decoder for Stream {
+impl Decoder for ExecDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: ExecRecord = cx.parse()?;
         match &*line.kind.text() {
             "thread.started" | "turn.started" => {
                 if self.thread.change(line.thread_id).is_some() {
@@ -92,7 +92,7 @@ impl Decoder for Stream {
     }
 }
 
-impl Stream {
+impl ExecDecoder {
     fn error(&mut self, message: Json, cx: &mut Context) {
         let message = errors::readable(&message.string().unwrap_or("The turn failed".into()));
         if message.starts_with("Reconnecting") {
@@ -103,7 +103,7 @@ impl Stream {
         }
     }
 
-    fn item(&mut self, item: &Item, is_complete: bool, cx: &mut Context) {
+    fn item(&mut self, item: &ThreadItem, is_complete: bool, cx: &mut Context) {
         let id = format!("{}/{}", self.process, item.id.text());
         if let Some(key) = item.key() {
             return cx.emit(item.describe(Call::new(id), &key, is_complete, cx));
@@ -120,7 +120,13 @@ impl Stream {
         }
     }
 
-    fn collaboration(&mut self, item: &Item, id: String, is_complete: bool, cx: &mut Context) {
+    fn collaboration(
+        &mut self,
+        item: &ThreadItem,
+        id: String,
+        is_complete: bool,
+        cx: &mut Context,
+    ) {
         let name = item.tool.text();
         let tool = Tool::of(&Codex, if name == "wait" { "wait_agent" } else { &name });
         let mut call = tool.named(Call::new(&id));

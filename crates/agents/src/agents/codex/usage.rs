@@ -8,7 +8,7 @@ use crate::{
 };
 
 wire! {
-    struct Tokens {
+    struct CodexTokens {
         input_tokens: Json<'a>,
         output_tokens: Json<'a>,
     }
@@ -19,7 +19,7 @@ wire! {
 pub struct Thread(RunningTotal);
 
 fn tokens(json: Json) -> Usage {
-    let tokens: Tokens = json.parse();
+    let tokens: CodexTokens = json.parse();
     Usage::new(sum([tokens.input_tokens]), sum([tokens.output_tokens]))
 }
 

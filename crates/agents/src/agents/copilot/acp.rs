@@ -2,7 +2,7 @@
 
 use toolfold_core::{Event, Usage};
 
-use super::{Copilot, diff, result, wire::Reply};
+use super::{Copilot, diff, result, wire::CopilotResult};
 use crate::{
     acp::{
         call_update::{CallUpdate, Naming, StructuredResult},
@@ -25,7 +25,7 @@ use crate::{
 pub fn recognise(call: &Update) -> Evidence {
     let arguments: Members = call.raw_input.parse();
     let views = call.title.text().starts_with("Viewing ") && arguments.has("path");
-    let is_detailed = call.raw_output.parse::<Reply>().detailed_content.exists();
+    let is_detailed = call.raw_output.parse::<CopilotResult>().detailed_content.exists();
     let has_own_names = arguments.has("file_text") || arguments.has("old_str");
     Evidence::Likely.when(views || is_detailed).max(Evidence::Possible.when(has_own_names))
 }
@@ -35,13 +35,13 @@ pub struct CopilotQuirks {
     total: RunningTotal,
     has_replayed: bool,
     /// The subagents that it waits for.
-    tasks: Vec<Task>,
+    tasks: Vec<AwaitedTask>,
     /// The file that it last set out to create.
     new_file: String,
     prose: Prose,
 }
 
-struct Task {
+struct AwaitedTask {
     call: String,
     /// What its own calls are marked with, once one has come.
     agent: Option<String>,
@@ -90,13 +90,13 @@ impl Quirks for CopilotQuirks {
 
 impl CopilotQuirks {
     /// Nothing ties a subagent to its call, so this tells only where there is no doubt.
-    fn task_of(&mut self, update: &Update) -> Option<&Task> {
+    fn task_of(&mut self, update: &Update) -> Option<&AwaitedTask> {
         let own: Members = update.meta.get("github.com/copilot").parse();
         let Some(agent) = own.get("agentId").string() else {
             let [sole] = &self.tasks[..] else { return None };
             return update.session_update.text().starts_with("agent_").then_some(sole);
         };
-        let is_its = |task: &Task| task.agent.as_deref() == Some(&agent);
+        let is_its = |task: &AwaitedTask| task.agent.as_deref() == Some(&agent);
         if !self.tasks.iter().any(is_its) {
             let mut unmarked = self.tasks.iter_mut().filter(|task| task.agent.is_none());
             let (Some(sole), None) = (unmarked.next(), unmarked.next()) else { return None };
@@ -114,7 +114,7 @@ impl CopilotQuirks {
         } else if arguments.has("file_text") {
             self.new_file = arguments.get("path").text().into_owned();
         } else if arguments.has("agent_type") && !arguments.get("mode").is("background") {
-            self.tasks.push(Task { call: id.into_owned(), agent: None });
+            self.tasks.push(AwaitedTask { call: id.into_owned(), agent: None });
         }
         call.naming = if call.is_first() { naming(call, &arguments) } else { Naming::Unsaid };
         call.has_excerpts = true;

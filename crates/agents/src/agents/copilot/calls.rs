@@ -7,7 +7,7 @@ use toolfold_core::{
 
 use super::{
     Copilot, result,
-    wire::{Data, Detail, Line, Reply, Request},
+    wire::{CopilotRecord, CopilotResult, Data, Detail, ToolRequest},
     wording,
 };
 use crate::{
@@ -25,12 +25,12 @@ use crate::{
 
 /// A call's id, with those of the subagents that it lies within.
 #[derive(Clone)]
-struct Place {
+struct CallLocation {
     id: String,
     path: Vec<String>,
 }
 
-struct Open {
+struct OpenCopilotCall {
     tool: Tool,
     path: Vec<String>,
     has_arguments: bool,
@@ -48,28 +48,28 @@ enum Errand {
 }
 
 #[derive(Default)]
-struct Subagent {
+struct CopilotSubagent {
     path: Vec<String>,
     is_in_background: bool,
     last_words: Option<String>,
 }
 
 #[derive(Default)]
-pub struct Calls {
-    open: Recent<Box<Open>>,
+pub struct CopilotCalls {
+    open: Recent<Box<OpenCopilotCall>>,
     /// The commands in the background, by their shells' ids.
-    shells: Recent<Place>,
+    shells: Recent<CallLocation>,
     /// Those whose end has been announced, with their exit codes. Their output usually follows.
     announced: Vec<(String, Option<i64>)>,
     /// By the id of their call.
-    subagents: Recent<Subagent>,
+    subagents: Recent<CopilotSubagent>,
     /// The call that started the subagent with each id.
     starters: Recent<String>,
 }
 
-impl Calls {
+impl CopilotCalls {
     /// The subagents within which a record lies.
-    pub fn path(&self, line: &Line) -> Vec<String> {
+    pub fn path(&self, line: &CopilotRecord) -> Vec<String> {
         let agent = line.agent_id.string();
         let starter = agent.map(|id| self.starters.get(&*id).cloned().unwrap_or(id.into()));
         let Some(parent) = line.data.parent_tool_call_id.string().map(String::from).or(starter)
@@ -81,7 +81,7 @@ impl Calls {
     }
 
     /// A call is announced twice: in its response, and when it starts.
-    pub fn begin(&mut self, call: Call, request: &Request, path: &[String], cx: &mut Context) {
+    pub fn begin(&mut self, call: Call, request: &ToolRequest, path: &[String], cx: &mut Context) {
         let (id, given) = (request.tool_call_id.text(), request.arguments.parse::<Detail>());
         let name = match request.name.text() {
             // Early versions had one tool for files, which was told what to do.
@@ -114,9 +114,10 @@ impl Calls {
         };
         if tool.shape == Shape::Agent {
             let (path, is_in_background) = (path.to_vec(), given.mode.is("background"));
-            self.subagents.insert(&*id, Subagent { path, is_in_background, last_words: None });
+            self.subagents
+                .insert(&*id, CopilotSubagent { path, is_in_background, last_words: None });
         }
-        let mut open = Open { tool, path: path.to_vec(), has_arguments, withheld: None };
+        let mut open = OpenCopilotCall { tool, path: path.to_vec(), has_arguments, withheld: None };
         match errand {
             Some(errand) => open.withheld = Some((errand, call)),
             None => cx.emit_in(path, call),
@@ -130,7 +131,8 @@ impl Calls {
             tool_call_id, tool_name: name, mcp_server_name, mcp_tool_name, arguments, ..
         } = *data;
         if self.open.get(&*tool_call_id.text()).is_none_or(|open| !open.has_arguments) {
-            let request = Request { tool_call_id, name, mcp_server_name, mcp_tool_name, arguments };
+            let request =
+                ToolRequest { tool_call_id, name, mcp_server_name, mcp_tool_name, arguments };
             self.begin(call, &request, path, cx);
         }
         self.update(tool_call_id, |call| call.status(Status::Running), cx);
@@ -146,12 +148,18 @@ impl Calls {
     pub fn end(&mut self, data: &Data, path: &[String], cx: &mut Context) {
         let id = data.tool_call_id.text();
         let mut call = Call::new(&*id);
-        let Open { tool, path, withheld, .. } = *self.open.remove(&*id).unwrap_or_else(|| {
-            let tool = Tool::of(&Copilot, "");
-            call = tool.named(call.clone()).subject("(its start is not in the input)");
-            Box::new(Open { tool, path: path.to_vec(), has_arguments: false, withheld: None })
-        });
-        let error: Reply = data.error.parse();
+        let OpenCopilotCall { tool, path, withheld, .. } =
+            *self.open.remove(&*id).unwrap_or_else(|| {
+                let tool = Tool::of(&Copilot, "");
+                call = tool.named(call.clone()).subject("(its start is not in the input)");
+                Box::new(OpenCopilotCall {
+                    tool,
+                    path: path.to_vec(),
+                    has_arguments: false,
+                    withheld: None,
+                })
+            });
+        let error: CopilotResult = data.error.parse();
         let (status, reply, text) = match data.success.raw() {
             "false" => {
                 (Status::Failed, &error, error.message.or(data.result.content).or(data.error))
@@ -181,7 +189,7 @@ impl Calls {
         }
         if outcome.is(Status::Background) {
             if let Some(shell) = wording::shell_id(&text.tail()) {
-                self.shells.insert(shell, Place { id: id.to_string(), path: path.clone() });
+                self.shells.insert(shell, CallLocation { id: id.to_string(), path: path.clone() });
             }
             if let Some(subagent) = self.subagents.get_mut(&*id) {
                 subagent.is_in_background = true;
@@ -191,7 +199,7 @@ impl Calls {
     }
 
     fn end_shell(&mut self, shell: &str, outcome: Outcome, cx: &mut Context) {
-        if let Some(Place { id, path }) = self.shells.remove(shell) {
+        if let Some(CallLocation { id, path }) = self.shells.remove(shell) {
             cx.emit_in(&path, Tool::of(&Copilot, "bash").end(Call::new(id), outcome));
         }
     }
@@ -206,7 +214,7 @@ impl Calls {
     /// The ends of the announced commands, as they are drawn if their output never comes.
     pub fn announced_ends(&self) -> Vec<Event> {
         let end = |(shell, exit_code): &(String, Option<i64>)| {
-            let Place { id, path } = self.shells.get(&**shell)?;
+            let CallLocation { id, path } = self.shells.get(&**shell)?;
             let outcome = Outcome {
                 exit_code: *exit_code,
                 lacks_exit_code: true,
@@ -225,7 +233,7 @@ impl Calls {
         self.announced.drain(..).for_each(|(shell, _)| drop(self.shells.remove(&*shell)));
     }
 
-    pub fn subagent_started(&mut self, line: &Line) {
+    pub fn subagent_started(&mut self, line: &CopilotRecord) {
         if let Some((agent, call)) = line.agent_id.string().zip(line.data.tool_call_id.string()) {
             self.starters.insert(&*agent, call.into_owned());
         }

@@ -4,9 +4,9 @@ use toolfold_core::{Call, Event, Status};
 
 use super::{
     Copilot,
-    calls::Calls,
-    usage::Tokens,
-    wire::{Data, Detail, Line, Reply},
+    calls::CopilotCalls,
+    usage::CopilotTokens,
+    wire::{CopilotRecord, CopilotResult, Data, Detail},
 };
 use crate::{
     decode::{
@@ -26,7 +26,7 @@ use crate::{
 pub const FORMAT: Format = Format {
     name: "Copilot CLI's stream or log",
     recognise,
-    decoder: || Box::new(Records::default()),
+    decoder: || Box::new(CopilotDecoder::default()),
 };
 
 /// What stands before the dot in the types of its records. Most of them are bookkeeping.
@@ -61,10 +61,10 @@ fn recognise(record: &Members) -> Evidence {
 }
 
 #[derive(Default)]
-struct Records {
+struct CopilotDecoder {
     seen: RecordTree,
-    calls: Calls,
-    tokens: Tokens,
+    calls: CopilotCalls,
+    tokens: CopilotTokens,
     streamed: Streamed,
     user: User,
     model: Latest,
@@ -74,17 +74,17 @@ struct Records {
     has_failed: bool,
 }
 
-impl Decoder for Records {
+impl Decoder for CopilotDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: CopilotRecord = cx.parse()?;
         let (kind, data) = (line.kind.text(), &*line.data);
         if !line.ephemeral.is_true() && kind != "result" && self.seen.is_repeat(line.id) {
             return Ok(());
         }
         let path = self.calls.path(&line);
         // A resume can come days later, and only then ends the calls that were left open.
-        let is_belated =
-            kind.starts_with("session.") || data.error.parse::<Reply>().code.is("interrupted");
+        let is_belated = kind.starts_with("session.")
+            || data.error.parse::<CopilotResult>().code.is("interrupted");
         if !line.ephemeral.is_true() && !is_belated {
             cx.events.extend(usage::time(line.timestamp));
         }
@@ -149,7 +149,7 @@ impl Decoder for Records {
     }
 }
 
-impl Records {
+impl CopilotDecoder {
     fn session(&mut self, kind: &str, data: &Data, path: &[String], cx: &mut Context) {
         let message = || errors::readable(&data.message.text());
         let event = match kind {

@@ -4,7 +4,7 @@ use toolfold_core::Status;
 
 use super::{
     diff,
-    wire::{Detail, Reply},
+    wire::{CopilotResult, Detail},
 };
 use crate::decode::{
     context::Context,
@@ -18,7 +18,7 @@ use crate::decode::{
 const REJECTED: &str = "The user rejected this tool call.";
 
 /// `file` is the path in the call's arguments.
-pub fn read(outcome: &mut Outcome, reply: &Reply, shape: Shape, file: &str, cx: &Context) {
+pub fn read(outcome: &mut Outcome, reply: &CopilotResult, shape: Shape, file: &str, cx: &Context) {
     match &*reply.code.text() {
         "denied" | "rejected" => {
             let reason = reply.message.text().trim_start_matches(REJECTED).trim().to_owned();

@@ -4,18 +4,18 @@ use std::{fs, path::Path};
 
 use crate::{
     json::Json,
-    saved::logs::{Log, SavedLogs, children, logs_in, strings, variable},
+    saved::logs::{ListedLog, SavedLogs, children, logs_in, strings, variable},
 };
 
-pub struct Logs;
+pub struct CopilotLogs;
 
-impl SavedLogs for Logs {
-    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<Log> {
+impl SavedLogs for CopilotLogs {
+    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<ListedLog> {
         let root = variable("COPILOT_HOME").unwrap_or_else(|| home.join(".copilot"));
         let root = root.join("session-state");
         let in_folders = children(&root).map(|folder| {
             let workspace = fs::read_to_string(folder.join("workspace.yaml")).unwrap_or_default();
-            Log { title: name(&workspace), ..Log::at(folder.join("events.jsonl")) }
+            ListedLog { title: name(&workspace), ..ListedLog::at(folder.join("events.jsonl")) }
         });
         // Early versions had no folders.
         in_folders.chain(logs_in(&root)).collect()

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Tokens {
+pub struct CopilotTokens {
     has_records: bool,
     since_exit: Usage,
     total: RunningTotal,
@@ -21,7 +21,7 @@ fn tokens(json: Json) -> Usage {
     Usage::new(sum([counts.get("inputTokens")]), sum([counts.get("outputTokens")]))
 }
 
-impl Tokens {
+impl CopilotTokens {
     pub fn record(&mut self, json: Json) -> Option<Event> {
         self.has_records = true;
         self.add(tokens(json))
@@ -56,7 +56,7 @@ mod tests {
     #[test]
     fn totals_count_once_whether_or_not_they_run_on_after_a_resume() {
         for (input, output) in [(2000, 160), (1000, 90)] {
-            let mut tokens = Tokens::default();
+            let mut tokens = CopilotTokens::default();
             let mut run = |response: &str, input: u32, output: u32| {
                 let usage = serde_json::json!({"inputTokens": input, "outputTokens": output});
                 tokens.response(Json::new(response));

@@ -4,7 +4,7 @@ use crate::json::{Json, List, Object, wire};
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    pub struct Line {
+    pub struct CopilotRecord {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub data: Object<Data<'a>>,
@@ -27,7 +27,7 @@ wire! {
         #[serde(alias = "partialOutput")]
         pub delta_content: Json<'a>,
         pub reasoning_text: Json<'a>,
-        pub tool_requests: List<Request<'a>>,
+        pub tool_requests: List<ToolRequest<'a>>,
         pub source: Json<'a>,
         pub delivery: Json<'a>,
         pub attachments: Json<'a>,
@@ -39,7 +39,7 @@ wire! {
         pub mcp_tool_name: Json<'a>,
         pub arguments: Json<'a>,
         pub success: Json<'a>,
-        pub result: Object<Reply<'a>>,
+        pub result: Object<CopilotResult<'a>>,
         pub error: Json<'a>,
         pub shell_execution: Object<Detail<'a>>,
         pub permission_request: Object<Detail<'a>>,
@@ -56,7 +56,7 @@ wire! {
     }
 
     #[serde(rename_all = "camelCase")]
-    pub struct Request {
+    pub struct ToolRequest {
         pub tool_call_id: Json<'a>,
         pub name: Json<'a>,
         pub mcp_server_name: Json<'a>,
@@ -66,7 +66,7 @@ wire! {
 
     /// A call's result or its error. ACP has the same as `rawOutput`.
     #[serde(rename_all = "camelCase")]
-    pub struct Reply {
+    pub struct CopilotResult {
         pub content: Json<'a>,
         pub detailed_content: Json<'a>,
         pub contents: Json<'a>,

@@ -7,7 +7,7 @@ use crate::{
     acp::{
         call_update::{CallUpdate, Naming, StructuredResult, TextUse},
         quirks::{Mending, Quirks, Traffic},
-        tracked::TurnState,
+        tracked::TurnPhase,
         usage::AcpTokens,
     },
     decode::{markup, usage, user_message},
@@ -44,7 +44,7 @@ fn mend(call: &mut CallUpdate) {
     // A command that failed is reported as completed.
     call.may_hide_failure = true;
     // A call that never ran is replayed as failed. A real failure has its words.
-    if call.turn == TurnState::Idle && sent.content.is_empty() {
+    if call.turn == TurnPhase::Idle && sent.content.is_empty() {
         call.failure = Status::Unfinished;
     }
 }

@@ -22,7 +22,7 @@ use crate::{
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Display {
+    struct ResultDisplay {
         #[serde(rename = "type")]
         kind: Json<'a>,
         output: Json<'a>,
@@ -97,7 +97,7 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
     if !matches!(shape, Shape::Shell | Shape::Edit | Shape::Write | Shape::Agent) {
         return;
     }
-    let display: Display = json.parse();
+    let display: ResultDisplay = json.parse();
     if display.kind.is("shell_result") {
         outcome.exit_code = display.exit_code.int();
         outcome.show(Reply::Output(cx.body(json, shell_output)));
@@ -135,13 +135,13 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
 }
 
 /// In place of a large diff, a log can hold a made-up one that says so.
-fn is_stand_in(display: &Display) -> bool {
+fn is_stand_in(display: &ResultDisplay) -> bool {
     let says_so = || display.file_diff.head().contains("\n-Full diff omitted from saved session");
     display.file_diff_truncated.is_true() || (display.truncated_for_session.is_true() && says_so())
 }
 
 fn shell_output(json: Json) -> String {
-    let display: Display = json.parse();
+    let display: ResultDisplay = json.parse();
     [display.output.string(), display.error.string()]
         .into_iter()
         .flatten()
@@ -149,7 +149,7 @@ fn shell_output(json: Json) -> String {
         .join("\n")
 }
 
-fn subagent(outcome: &mut Outcome, display: &Display) {
+fn subagent(outcome: &mut Outcome, display: &ResultDisplay) {
     if display.status.is("background") {
         *outcome = Outcome::of(Status::Background);
     }
@@ -161,14 +161,14 @@ fn subagent(outcome: &mut Outcome, display: &Display) {
         _ => outcome.status = Some(Status::Failed),
     }
     if let Some(result) = display.result.string() {
-        let answer = Json::new(&result).parse::<Display>().response.string();
+        let answer = Json::new(&result).parse::<ResultDisplay>().response.string();
         outcome.show(Reply::Answer(answer.as_deref().unwrap_or(&result).into()));
     }
 }
 
 /// The calls that a subagent's display lists, for when its own log is not at hand.
 pub fn activity(json: Json, agent: &'static dyn Agent, cx: &Context) -> Vec<Call> {
-    let display: Display = json.parse();
+    let display: ResultDisplay = json.parse();
     let listed = display.tool_calls.or(display.recent_activity).list::<Activity>();
     let call = |entry: &Activity| {
         let mut tool = Tool::of(agent, &entry.name.or(entry.content).text());

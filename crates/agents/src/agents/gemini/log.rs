@@ -7,7 +7,7 @@ use toolfold_core::{Call, Event, Status, internal::Recent};
 
 use super::{
     Gemini, display,
-    parts::{self, Part},
+    parts::{self, GeminiPart},
     project::project_hash,
     wording::INTERRUPTED,
 };
@@ -17,7 +17,7 @@ use crate::{
         errors,
         format::{Decoder, Evidence, Format},
         rewinds,
-        subagents::Search,
+        subagents::SubagentQuery,
         tool::{Tool, arguments::Arguments, outcome::Reply, shape::Shape},
         usage,
         user::User,
@@ -26,8 +26,11 @@ use crate::{
     json::{Json, List, Members, wire},
 };
 
-pub const FORMAT: Format =
-    Format { name: "Gemini CLI's log", recognise, decoder: || Box::new(Log::default()) };
+pub const FORMAT: Format = Format {
+    name: "Gemini CLI's log",
+    recognise,
+    decoder: || Box::new(GeminiLogDecoder::default()),
+};
 
 fn recognise(record: &Members) -> Evidence {
     let is_message = record.has("id") && record.has("content");
@@ -43,12 +46,12 @@ fn recognise(record: &Members) -> Evidence {
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Line {
+    struct GeminiLogRecord {
         id: Json<'a>,
         #[serde(rename = "type")]
         kind: Json<'a>,
-        content: List<Part<'a>>,
-        display_content: List<Part<'a>>,
+        content: List<GeminiPart<'a>>,
+        display_content: List<GeminiPart<'a>>,
         thoughts: Json<'a>,
         timestamp: Json<'a>,
         model: Json<'a>,
@@ -75,13 +78,13 @@ wire! {
         name: Json<'a>,
         args: Json<'a>,
         status: Json<'a>,
-        result: List<Part<'a>>,
+        result: List<GeminiPart<'a>>,
         result_display: Json<'a>,
         agent_id: Json<'a>,
         timestamp: Json<'a>,
     }
 
-    struct Tokens {
+    struct GeminiTokens {
         input: Json<'a>,
         output: Json<'a>,
         total: Json<'a>,
@@ -94,7 +97,7 @@ wire! {
 }
 
 #[derive(Default)]
-pub struct Log {
+pub struct GeminiLogDecoder {
     session: String,
     /// The hash of the directory, as long as that is all that is known of it.
     project: String,
@@ -108,9 +111,9 @@ pub struct Log {
     user: User,
 }
 
-impl Decoder for Log {
+impl Decoder for GeminiLogDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: GeminiLogRecord = cx.parse()?;
         if let Some(session) = line.session_id.string()
             && !line.kind.exists()
         {
@@ -120,7 +123,7 @@ impl Decoder for Log {
         if let Some(directory) = line.directories.items().first() {
             cx.set_directory(&directory.text());
         }
-        let set: Line = line.set.parse();
+        let set: GeminiLogRecord = line.set.parse();
         cx.events.extend(
             line.summary.or(set.summary).string().map(|title| Event::Title(title.into_owned())),
         );
@@ -150,7 +153,7 @@ impl Decoder for Log {
     }
 }
 
-impl Log {
+impl GeminiLogDecoder {
     fn settle(&mut self, cx: &mut Context) {
         if let Some((id, events)) = self.latest.take() {
             self.settled.insert(id, ());
@@ -158,7 +161,7 @@ impl Log {
         }
     }
 
-    fn message(&mut self, message: &Line, cx: &mut Context) {
+    fn message(&mut self, message: &GeminiLogRecord, cx: &mut Context) {
         let id = message.id.text();
         if self.settled.get(&*id).is_some() && !id.is_empty() {
             // Of a message that has settled, only a result that was missing is news.
@@ -184,7 +187,7 @@ impl Log {
             }
             "gemini" => {
                 self.unanswered = None;
-                let Tokens { input, output, total } = message.tokens.parse();
+                let GeminiTokens { input, output, total } = message.tokens.parse();
                 cx.events.extend(usage::event(usage::of_total(input, output, total)));
                 cx.events
                     .extend(message.model.string().map(|name| Event::Model(name.into_owned())));
@@ -216,7 +219,7 @@ impl Log {
         }
     }
 
-    fn user_message(&mut self, message: &Line, text: &str, cx: &mut Context) {
+    fn user_message(&mut self, message: &GeminiLogRecord, text: &str, cx: &mut Context) {
         let mut is_result = false;
         for response in message
             .content
@@ -287,9 +290,10 @@ impl Log {
         }
         let is_a_name = self.session.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         let directories = is_a_name.then(|| PathBuf::from(&self.session)).into_iter().collect();
-        if !cx
-            .attach(&[], &Search { directories, id: &wire.agent_id.text(), call: &id, session: "" })
-        {
+        if !cx.attach(
+            &[],
+            &SubagentQuery { directories, id: &wire.agent_id.text(), call: &id, session: "" },
+        ) {
             for child in display::activity(wire.result_display, &Gemini, cx) {
                 cx.emit_in(&[id.to_string()], child);
             }
@@ -298,8 +302,8 @@ impl Log {
     }
 }
 
-fn words(content: &List<Part>) -> String {
-    let part = |part: &Part| {
+fn words(content: &List<GeminiPart>) -> String {
+    let part = |part: &GeminiPart| {
         if part.inline_data.mime_type.exists() {
             "\n[image]\n".to_owned()
         } else if part.thought.is_true() {

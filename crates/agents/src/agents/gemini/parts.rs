@@ -4,7 +4,7 @@ use crate::json::{Json, Object, wire};
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    pub struct Part {
+    pub struct GeminiPart {
         pub text: Json<'a>,
         pub thought: Json<'a>,
         pub function_call: Object<Function<'a>>,
@@ -33,8 +33,9 @@ wire! {
 }
 
 /// The media type of an image among the parts of a result.
-pub fn image(parts: &[Part]) -> Option<String> {
-    let own = |part: &Part| part.inline_data.mime_type.string().map(String::from);
-    let nested = |part: &Part| part.function_response.parts.list::<Part>().iter().find_map(own);
+pub fn image(parts: &[GeminiPart]) -> Option<String> {
+    let own = |part: &GeminiPart| part.inline_data.mime_type.string().map(String::from);
+    let nested =
+        |part: &GeminiPart| part.function_response.parts.list::<GeminiPart>().iter().find_map(own);
     parts.iter().find_map(|part| own(part).or_else(|| nested(part)))
 }

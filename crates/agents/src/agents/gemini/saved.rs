@@ -6,12 +6,12 @@ use std::{
 };
 
 use super::project::project_hash;
-use crate::saved::logs::{Log, SavedLogs, children, file_name, strings, variable};
+use crate::saved::logs::{ListedLog, SavedLogs, children, file_name, strings, variable};
 
-pub struct Logs;
+pub struct GeminiLogs;
 
-impl SavedLogs for Logs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log> {
+impl SavedLogs for GeminiLogs {
+    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
         let root = variable("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned()).join(".gemini");
         let mut logs = Vec::new();
         for project in children(&root.join("tmp")) {
@@ -24,7 +24,9 @@ impl SavedLogs for Logs {
                 file_name(path).starts_with("session-") && file_name(path).contains(".json")
             };
             let paths = children(&project.join("chats")).filter(is_log);
-            logs.extend(paths.map(|path| Log { directory: directory.clone(), ..Log::at(path) }));
+            logs.extend(
+                paths.map(|path| ListedLog { directory: directory.clone(), ..ListedLog::at(path) }),
+            );
         }
         logs
     }

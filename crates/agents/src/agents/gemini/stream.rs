@@ -15,8 +15,11 @@ use crate::{
     json::{Json, Members, Object, wire},
 };
 
-pub const FORMAT: Format =
-    Format { name: "Gemini CLI's stream", recognise, decoder: || Box::new(Stream::default()) };
+pub const FORMAT: Format = Format {
+    name: "Gemini CLI's stream",
+    recognise,
+    decoder: || Box::new(GeminiStreamDecoder::default()),
+};
 
 fn recognise(record: &Members) -> Evidence {
     let has_session = record.has("session_id");
@@ -41,7 +44,7 @@ fn recognise(record: &Members) -> Evidence {
 }
 
 wire! {
-    struct Line {
+    struct GeminiStreamRecord {
         #[serde(rename = "type")]
         kind: Json<'a>,
         role: Json<'a>,
@@ -52,7 +55,7 @@ wire! {
         parameters: Json<'a>,
         status: Json<'a>,
         output: Json<'a>,
-        error: Object<Error<'a>>,
+        error: Object<GeminiError<'a>>,
         severity: Json<'a>,
         response: Json<'a>,
         stats: Json<'a>,
@@ -75,7 +78,7 @@ wire! {
         tokens: Json<'a>,
     }
 
-    struct Error {
+    struct GeminiError {
         #[serde(rename = "type")]
         kind: Json<'a>,
         message: Json<'a>,
@@ -83,14 +86,14 @@ wire! {
 }
 
 #[derive(Default)]
-pub struct Stream {
+pub struct GeminiStreamDecoder {
     open: Recent<Tool>,
     user: User,
 }
 
-impl Decoder for Stream {
+impl Decoder for GeminiStreamDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: GeminiStreamRecord = cx.parse()?;
         let id = line.tool_id.text();
         cx.events.extend(usage::time(line.timestamp));
         count(line.stats, cx);

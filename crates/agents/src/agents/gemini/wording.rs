@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use toolfold_core::Status;
 
-use super::parts::{Part, Response};
+use super::parts::{GeminiPart, Response};
 use crate::{
     decode::{
         markup::{self, number, unwrapped},
@@ -102,7 +102,7 @@ pub fn clean_result(shape: Shape, text: &str) -> Cow<'_, str> {
 fn mcp_error(text: &str) -> Option<String> {
     text.starts_with("MCP tool '").then_some(())?;
     let (_, response) = text.split_once(" with response: ")?;
-    let parts = Json::new(response.trim()).list::<Part>();
+    let parts = Json::new(response.trim()).list::<GeminiPart>();
     let response = &parts.first()?.function_response.response;
     let content = response.content.or(response.error.parse::<Response>().content);
     Some(markup::plain(content)).filter(|text| !text.is_empty())

@@ -17,15 +17,15 @@ use crate::{
 };
 
 wire! {
-    struct Metadata {
+    struct ToolMetadata {
         exit: Json<'a>,
         output: Json<'a>,
         diff: Json<'a>,
         exists: Json<'a>,
-        display: Object<Display<'a>>,
+        display: Object<ReadDisplay<'a>>,
     }
 
-    struct Display {
+    struct ReadDisplay {
         #[serde(rename = "type")]
         kind: Json<'a>,
         text: Json<'a>,
@@ -34,7 +34,7 @@ wire! {
 
 /// Improves `outcome` with a tool's metadata. `file` is the path in the call's arguments.
 pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Context) {
-    let metadata: Metadata = json.parse();
+    let metadata: ToolMetadata = json.parse();
     outcome.is_listing = shape == Shape::Read && metadata.display.kind.is("directory");
     match shape {
         Shape::Shell => {

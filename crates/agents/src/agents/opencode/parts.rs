@@ -36,15 +36,15 @@ const BY_USER: &str = "The following tool was executed by the user";
 const UNTITLED: &str = "New session - ";
 
 wire! {
-    struct Line {
+    struct OpencodeRecord {
         #[serde(rename = "type")]
         kind: Json<'a>,
-        part: Object<Part<'a>>,
+        part: Object<OpencodePart<'a>>,
         error: Json<'a>,
         info: Object<Info<'a>>,
         timestamp: Json<'a>,
         messages: Json<'a>,
-        parts: List<Part<'a>>,
+        parts: List<OpencodePart<'a>>,
     }
 
     struct Info {
@@ -68,19 +68,19 @@ wire! {
     }
 
     /// Each count is apart from the others.
-    struct Tokens {
+    struct OpencodeTokens {
         input: Json<'a>,
         output: Json<'a>,
         reasoning: Json<'a>,
-        cache: Object<Cache<'a>>,
+        cache: Object<CacheTokens<'a>>,
     }
 
-    struct Cache {
+    struct CacheTokens {
         read: Json<'a>,
         write: Json<'a>,
     }
 
-    struct Part {
+    struct OpencodePart {
         #[serde(rename = "type")]
         kind: Json<'a>,
         #[serde(rename = "messageID")]
@@ -91,7 +91,7 @@ wire! {
         #[serde(rename = "callID")]
         call_id: Json<'a>,
         id: Json<'a>,
-        state: Object<State<'a>>,
+        state: Object<ToolState<'a>>,
         reason: Json<'a>,
         error: Json<'a>,
         filename: Json<'a>,
@@ -102,7 +102,7 @@ wire! {
         subagent: Json<'a>,
     }
 
-    struct State {
+    struct ToolState {
         status: Json<'a>,
         input: Json<'a>,
         output: Json<'a>,
@@ -113,7 +113,7 @@ wire! {
         time: Object<Times<'a>>,
     }
 
-    struct Error {
+    struct OpencodeError {
         name: Json<'a>,
         message: Json<'a>,
         data: Json<'a>,
@@ -137,7 +137,7 @@ pub struct Parts {
 
 impl Decoder for Parts {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: OpencodeRecord = cx.parse()?;
         cx.events.extend(usage::time(line.timestamp));
         match &*line.kind.text() {
             "" if line.messages.exists() => {
@@ -175,12 +175,12 @@ impl Parts {
         self.calls.clear();
     }
 
-    fn message(&mut self, message: &Line, cx: &mut Context) {
+    fn message(&mut self, message: &OpencodeRecord, cx: &mut Context) {
         let (parts, time) = (&message.parts.items, &message.info.time);
         cx.events.extend(usage::time(time.completed.or(time.created)));
         if message.info.role.is("user") {
             self.next_is_users = parts.iter().any(|part| part.text.is(BY_USER));
-            let words = |part: &Part| match &*part.kind.text() {
+            let words = |part: &OpencodePart| match &*part.kind.text() {
                 "text" if !part.synthetic.is_true() => Some(part.text.text().into_owned()),
                 "file" => Some(format!("[{}]", part.filename.or(part.mime).text())),
                 _ => None,
@@ -209,15 +209,15 @@ impl Parts {
 
     fn error(&mut self, json: Json, cx: &mut Context) {
         self.end_step(cx);
-        let error: Error = json.parse();
+        let error: OpencodeError = json.parse();
         if error.name.is("MessageAbortedError") {
             return cx.events.extend(user_message::interruption());
         }
         cx.emit(Event::Error(cause(json)));
     }
 
-    fn count(&mut self, step: &Part, cx: &mut Context) {
-        let Tokens { input, output, reasoning, cache } = step.tokens.parse();
+    fn count(&mut self, step: &OpencodePart, cx: &mut Context) {
+        let OpencodeTokens { input, output, reasoning, cache } = step.tokens.parse();
         let used = Usage::new(sum([input, cache.read, cache.write]), sum([output, reasoning]));
         cx.events.extend(usage::event(used));
         if let Some(cost) = usage::dollars(step.cost) {
@@ -226,7 +226,7 @@ impl Parts {
         }
     }
 
-    fn part(&mut self, part: &Part, cx: &mut Context) {
+    fn part(&mut self, part: &OpencodePart, cx: &mut Context) {
         match &*part.kind.text() {
             "text" => cx.say(&[], part.text.text()),
             "reasoning" => cx.think(&[], &part.text.text()),
@@ -252,7 +252,7 @@ impl Parts {
         }
     }
 
-    fn task(&mut self, part: &Part, cx: &mut Context) {
+    fn task(&mut self, part: &OpencodePart, cx: &mut Context) {
         self.end_step(cx);
         let [call, result] = self.call(part, cx);
         cx.emit(call);
@@ -269,7 +269,7 @@ impl Parts {
     }
 
     /// The call and then its result, whose diff is to replace that of the arguments.
-    fn call(&mut self, part: &Part, cx: &mut Context) -> [Call; 2] {
+    fn call(&mut self, part: &OpencodePart, cx: &mut Context) -> [Call; 2] {
         let state = &part.state;
         let arguments = Arguments::of(&Opencode, state.input);
         let file = arguments.path().unwrap_or_default();
@@ -308,7 +308,7 @@ impl Parts {
         let mut outcome = tool.read_result(state.error.or(state.output), status, cx);
         metadata::read(&mut outcome, state.metadata, tool.shape, &file, cx);
         if let Some(media) =
-            state.attachments.list::<Part>().first().and_then(|file| file.mime.string())
+            state.attachments.list::<OpencodePart>().first().and_then(|file| file.mime.string())
         {
             outcome.show(Reply::Image(media.into_owned()));
         }
@@ -322,8 +322,15 @@ impl Parts {
 }
 
 fn cause(json: Json) -> String {
-    let error: Error = json.parse();
+    let error: OpencodeError = json.parse();
     errors::readable(
-        &error.data.parse::<Error>().message.or(error.message).or(error.name).or(json).scalar(),
+        &error
+            .data
+            .parse::<OpencodeError>()
+            .message
+            .or(error.message)
+            .or(error.name)
+            .or(json)
+            .scalar(),
     )
 }

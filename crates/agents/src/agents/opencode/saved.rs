@@ -14,7 +14,9 @@ use toolfold_core::internal::MOST_SUBAGENT_DEPTH;
 
 use crate::{
     json::without_lone_surrogates,
-    saved::logs::{Bytes, Log, Pace, SavedLogs, children, file_name, growing, pass_over, variable},
+    saved::logs::{
+        Bytes, ListedLog, Pace, SavedLogs, children, file_name, growing, pass_over, variable,
+    },
 };
 
 const UNTITLED: &str = "New session - ";
@@ -22,7 +24,7 @@ const UNTITLED: &str = "New session - ";
 pub struct Database;
 
 impl SavedLogs for Database {
-    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<Log> {
+    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<ListedLog> {
         let data = variable("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
         let folder = data.join("opencode");
         // Builds outside the release channels have a database of their own.
@@ -46,7 +48,7 @@ impl SavedLogs for Database {
     fn assemble(&self, path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
         let id = Some(file_name(path)).filter(|id| id.starts_with("ses_"))?;
         let database = path.parent().filter(|database| database.is_file())?;
-        Some(match Export::open(database, id, pace) {
+        Some(match SessionExport::open(database, id, pace) {
             Ok(Some(export)) => Ok(growing(Box::new(export), pace)),
             Ok(None) => Err(io::Error::other("the database has no such conversation")),
             Err(error) => Err(io::Error::other(error)),
@@ -62,7 +64,7 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-fn sessions(database: &Path) -> rusqlite::Result<Vec<Log>> {
+fn sessions(database: &Path) -> rusqlite::Result<Vec<ListedLog>> {
     let connection = connect(database)?;
     let mut query = connection.prepare(
         "SELECT id, directory, title, max(time_updated, coalesce((SELECT time_updated FROM message
@@ -71,7 +73,7 @@ fn sessions(database: &Path) -> rusqlite::Result<Vec<Log>> {
     )?;
     let logs = query.query_map([], |row| {
         let since_epoch = Duration::from_millis(row.get::<_, i64>(3)?.max(0).unsigned_abs());
-        Ok(Log {
+        Ok(ListedLog {
             path: database.join(row.get::<_, String>(0)?),
             directory: Some(row.get::<_, String>(1)?.into()),
             title: Some(row.get::<_, String>(2)?).filter(|title| !title.starts_with(UNTITLED)),
@@ -82,7 +84,7 @@ fn sessions(database: &Path) -> rusqlite::Result<Vec<Log>> {
 }
 
 /// One session as lines of JSON: its header, and then a message at a time.
-struct Export {
+struct SessionExport {
     connection: Connection,
     session: String,
     pace: Pace,
@@ -94,7 +96,7 @@ struct Export {
 type Position = (i64, String);
 const START: Position = (i64::MIN, String::new());
 
-impl Export {
+impl SessionExport {
     fn open(database: &Path, session: &str, pace: Pace) -> rusqlite::Result<Option<Self>> {
         let connection = connect(database)?;
         let info = connection.query_row("SELECT * FROM session WHERE id = ?1", [session], |row| {
@@ -176,7 +178,7 @@ impl Export {
     }
 }
 
-impl Read for Export {
+impl Read for SessionExport {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.line.position() >= self.line.get_ref().len() as u64 {
             self.line = Cursor::new(self.next_line().map_err(io::Error::other)?);

@@ -11,7 +11,7 @@ use crate::{
 };
 
 wire! {
-    struct Summary {
+    struct SnapshotSummary {
         diffs: Json<'a>,
     }
 
@@ -51,5 +51,5 @@ pub fn event(summary: Json, root: &str, cx: &Context) -> Event {
             _ => diff,
         }
     };
-    Event::Snapshot(summary.parse::<Summary>().diffs.list().iter().map(diff).collect())
+    Event::Snapshot(summary.parse::<SnapshotSummary>().diffs.list().iter().map(diff).collect())
 }

@@ -26,7 +26,7 @@ pub struct Ended<'a> {
     pub milliseconds: Json<'a>,
 }
 
-struct Open {
+struct OpenPiCall {
     tool: Tool,
     /// For a read of a file from its first line, with no limit.
     asks_for_whole_file: bool,
@@ -34,15 +34,15 @@ struct Open {
 }
 
 #[derive(Default)]
-pub struct Calls {
-    open: Recent<Box<Open>>,
+pub struct PiCalls {
+    open: Recent<Box<OpenPiCall>>,
     /// The stream sends a result up to five times.
     ended: Recent<()>,
     /// A write does not say whether its file existed. These did.
     files: Recent<()>,
 }
 
-impl Calls {
+impl PiCalls {
     pub fn is_open(&self, id: Json) -> bool {
         self.open.contains(id.raw())
     }
@@ -73,7 +73,7 @@ impl Calls {
         let inside = path.strip_prefix(&cx.setting.directory).unwrap_or(&path);
         let path = inside.trim_start_matches("./").trim_start_matches('/').to_owned();
         self.ended.remove(id.raw());
-        self.open.insert(id.raw(), Box::new(Open { tool, asks_for_whole_file, path }));
+        self.open.insert(id.raw(), Box::new(OpenPiCall { tool, asks_for_whole_file, path }));
         call
     }
 
@@ -85,7 +85,7 @@ impl Calls {
         let open = self.open.remove(result.id.raw()).unwrap_or_else(|| {
             let tool = Tool::of(&Pi, &result.name.text());
             call = tool.named(call.clone()).subject("(its start is not in the input)");
-            Box::new(Open { tool, asks_for_whole_file: false, path: String::new() })
+            Box::new(OpenPiCall { tool, asks_for_whole_file: false, path: String::new() })
         });
         let status = if result.is_error.is_true() { Status::Failed } else { Status::Succeeded };
         let mut outcome = open.tool.read_result(result.content, status, cx);

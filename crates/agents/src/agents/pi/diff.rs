@@ -11,7 +11,7 @@ use crate::{
 };
 
 wire! {
-    struct Details {
+    struct EditDetails {
         patch: Json<'a>,
         /// Numbered rows for display, which is all that older versions have.
         diff: Json<'a>,
@@ -20,7 +20,7 @@ wire! {
 
 /// `file` is the path in the call's arguments. A replay has none.
 pub fn of_edit(details: Json, file: &str, cx: &Context) -> Option<Diff> {
-    let Details { patch, diff } = details.parse();
+    let EditDetails { patch, diff } = details.parse();
     if patch.is_string() {
         let head = patch.head();
         let named = head.lines().next().and_then(|line| line.strip_prefix("--- "));
@@ -32,14 +32,14 @@ pub fn of_edit(details: Json, file: &str, cx: &Context) -> Option<Diff> {
 }
 
 #[derive(Clone, Copy)]
-struct Row<'a> {
+struct NumberedLine<'a> {
     sign: Sign,
     number: i64,
     text: &'a str,
 }
 
 /// `- 87 text`. `None` for the dots that stand for a gap.
-fn row(line: &str) -> Option<Row<'_>> {
+fn row(line: &str) -> Option<NumberedLine<'_>> {
     let sign = match line.chars().next()? {
         '+' => Sign::Added,
         '-' => Sign::Removed,
@@ -48,15 +48,15 @@ fn row(line: &str) -> Option<Row<'_>> {
     };
     let rest = line[1..].trim_start_matches(' ');
     let (number, text) = rest.split_once(' ').unwrap_or((rest, ""));
-    Some(Row { sign, number: number.parse::<u32>().ok()?.into(), text })
+    Some(NumberedLine { sign, number: number.parse::<u32>().ok()?.into(), text })
 }
 
 /// Early versions number the rows before a change from 1, so only changed rows tell the place.
 fn unified(rows: &str) -> String {
-    let rows: Vec<Option<Row>> = rows.split('\n').map(row).collect();
+    let rows: Vec<Option<NumberedLine>> = rows.split('\n').map(row).collect();
     let (mut patch, mut growth) = (String::new(), 0);
     for hunk in rows.split(Option::is_none) {
-        let hunk: Vec<Row> = hunk.iter().flatten().copied().collect();
+        let hunk: Vec<NumberedLine> = hunk.iter().flatten().copied().collect();
         let Some(leading) = hunk.iter().position(|row| row.sign != Sign::Same) else { continue };
         let first = hunk[leading];
         let start =

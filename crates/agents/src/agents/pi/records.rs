@@ -6,8 +6,8 @@ use toolfold_core::{Call, Event, Status, Usage};
 
 use super::{
     Pi,
-    calls::{Calls, Ended},
-    tree::{Place, Tree},
+    calls::{Ended, PiCalls},
+    tree::{Tree, TreePosition},
 };
 use crate::{
     decode::{
@@ -24,7 +24,7 @@ use crate::{
 };
 
 pub const FORMAT: Format =
-    Format { name: "pi's stream or log", recognise, decoder: || Box::new(Records::default()) };
+    Format { name: "pi's stream or log", recognise, decoder: || Box::new(PiDecoder::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     match &*record.get("type").text() {
@@ -68,7 +68,7 @@ const UNDRAWN: &[&str] = &[
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Line {
+    struct PiRecord {
         #[serde(rename = "type")]
         kind: Json<'a>,
         id: Json<'a>,
@@ -76,8 +76,8 @@ wire! {
         timestamp: Json<'a>,
         cwd: Json<'a>,
         name: Json<'a>,
-        message: Object<Message<'a>>,
-        assistant_message_event: Object<Block<'a>>,
+        message: Object<PiMessage<'a>>,
+        assistant_message_event: Object<PiBlock<'a>>,
         usage: Json<'a>,
         content: Json<'a>,
         display: Json<'a>,
@@ -85,7 +85,7 @@ wire! {
         tool_name: Json<'a>,
         args: Json<'a>,
         #[serde(alias = "partialResult")]
-        result: Object<Message<'a>>,
+        result: Object<PiMessage<'a>>,
         is_error: Json<'a>,
         duration_ms: Json<'a>,
         aborted: Json<'a>,
@@ -94,7 +94,7 @@ wire! {
     }
 
     #[serde(rename_all = "camelCase")]
-    struct Message {
+    struct PiMessage {
         role: Json<'a>,
         content: Json<'a>,
         timestamp: Json<'a>,
@@ -114,7 +114,7 @@ wire! {
         cancelled: Json<'a>,
     }
 
-    struct Block {
+    struct PiBlock {
         #[serde(rename = "type")]
         kind: Json<'a>,
         text: Json<'a>,
@@ -127,23 +127,23 @@ wire! {
 
     /// The input is apart from what the cache held, and the output includes reasoning.
     #[serde(rename_all = "camelCase")]
-    struct Tokens {
+    struct PiTokens {
         input: Json<'a>,
         output: Json<'a>,
         cache_read: Json<'a>,
         cache_write: Json<'a>,
-        cost: Object<Cost<'a>>,
+        cost: Object<PiCost<'a>>,
     }
 
-    struct Cost {
+    struct PiCost {
         total: Json<'a>,
     }
 }
 
 #[derive(Default)]
-struct Records {
+struct PiDecoder {
     tree: Tree,
-    calls: Calls,
+    calls: PiCalls,
     streamed: Streamed,
     user: User,
     model: Latest,
@@ -154,9 +154,9 @@ struct Records {
     working_until: Option<i64>,
 }
 
-impl Decoder for Records {
+impl Decoder for PiDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: PiRecord = cx.parse()?;
         let kind = line.kind.text();
         if kind == "session" {
             self.tree.restart();
@@ -168,12 +168,12 @@ impl Decoder for Records {
         if line.timestamp.is_string() {
             let is_message = kind == "message" && !line.message.role.is("system");
             match self.tree.place(line.id, line.parent_id, is_message) {
-                Place::Repeat => return Ok(()),
-                Place::Rewind => {
+                TreePosition::Repeat => return Ok(()),
+                TreePosition::Rewind => {
                     self.working_until = None;
                     cx.events.extend(rewinds::rewound());
                 }
-                Place::Next => {}
+                TreePosition::Next => {}
             }
         }
         match &*kind {
@@ -234,13 +234,13 @@ impl Decoder for Records {
     }
 }
 
-impl Records {
-    fn message(&mut self, message: &Message, cx: &mut Context) {
+impl PiDecoder {
+    fn message(&mut self, message: &PiMessage, cx: &mut Context) {
         self.messages += 1;
         match &*message.role.text() {
             "assistant" => self.response(message, cx),
             "toolResult" => {
-                let Message { content, details, is_error, .. } = *message;
+                let PiMessage { content, details, is_error, .. } = *message;
                 let (id, name, milliseconds) =
                     (message.tool_call_id, message.tool_name, message.duration_ms);
                 self.calls.end(&Ended { id, name, content, details, is_error, milliseconds }, cx);
@@ -274,12 +274,12 @@ impl Records {
         }
     }
 
-    fn response(&mut self, message: &Message, cx: &mut Context) {
+    fn response(&mut self, message: &PiMessage, cx: &mut Context) {
         self.working_until = None;
         cx.events.extend(self.model.change(message.model).map(Event::Model));
         let (reason, response) = (message.stop_reason.text(), self.messages.to_string());
         cx.say(&[], message.content.text());
-        for block in message.content.list::<Block>() {
+        for block in message.content.list::<PiBlock>() {
             match &*block.kind.text() {
                 "text" => self.streamed.whole_text(block.text, cx),
                 "thinking" => self.streamed.whole_thought(block.thinking, cx),
@@ -309,8 +309,8 @@ impl Records {
         cx.events.extend(ending);
     }
 
-    fn execution(&mut self, kind: &str, line: &Line, cx: &mut Context) {
-        let (id, name, Message { content, details, .. }) =
+    fn execution(&mut self, kind: &str, line: &PiRecord, cx: &mut Context) {
+        let (id, name, PiMessage { content, details, .. }) =
             (line.tool_call_id, line.tool_name, &*line.result);
         let call = Call::new(id.text());
         match kind {
@@ -336,7 +336,7 @@ impl Records {
     /// The tokens of a dead branch were spent too.
     fn count(&mut self, json: Json, cx: &mut Context) {
         if json.exists() {
-            let Tokens { input, output, cache_read, cache_write, cost } = json.parse();
+            let PiTokens { input, output, cache_read, cache_write, cost } = json.parse();
             let used = Usage::new(sum([input, cache_read, cache_write]), sum([output]));
             self.cost += usage::dollars(cost.total).unwrap_or_default();
             cx.events
@@ -346,7 +346,7 @@ impl Records {
 }
 
 /// When a message of the stream was complete. A response is stamped with its start.
-fn end(message: &Message) -> Option<Event> {
+fn end(message: &PiMessage) -> Option<Event> {
     let took =
         if message.role.is("assistant") { usage::milliseconds(message.duration_ms) } else { None };
     let time = usage::milliseconds(message.timestamp)?.checked_add(took.unwrap_or_default())?;

@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::saved::logs::{Log, SavedLogs, children, logs_in, may_be_of, strings, variable};
+use crate::saved::logs::{ListedLog, SavedLogs, children, logs_in, may_be_of, strings, variable};
 
-pub struct Logs;
+pub struct PiLogs;
 
-impl SavedLogs for Logs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log> {
+impl SavedLogs for PiLogs {
+    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
         let here = directory.unwrap_or(Path::new(""));
         let resolve = |path: PathBuf| match path.strip_prefix("~") {
             Ok(relative) => home.join(relative),

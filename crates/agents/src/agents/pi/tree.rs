@@ -14,7 +14,7 @@ pub struct Tree {
     messages: usize,
 }
 
-pub enum Place {
+pub enum TreePosition {
     Next,
     /// Logs that were joined hold the record twice.
     Repeat,
@@ -29,12 +29,12 @@ impl Tree {
         self.seen.values_mut().for_each(|messages| *messages = usize::MAX);
     }
 
-    pub fn place(&mut self, id: Json, parent: Json, is_message: bool) -> Place {
+    pub fn place(&mut self, id: Json, parent: Json, is_message: bool) -> TreePosition {
         if !id.is_string() {
-            return Place::Next;
+            return TreePosition::Next;
         }
         if self.seen.contains(id.raw()) {
-            return Place::Repeat;
+            return TreePosition::Repeat;
         }
         let rewinds = match self.seen.get(parent.raw()) {
             Some(&then) => then < self.messages,
@@ -43,6 +43,6 @@ impl Tree {
         };
         self.messages += usize::from(is_message);
         self.seen.insert(id.raw(), self.messages);
-        if rewinds { Place::Rewind } else { Place::Next }
+        if rewinds { TreePosition::Rewind } else { TreePosition::Next }
     }
 }

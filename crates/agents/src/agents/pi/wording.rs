@@ -13,23 +13,25 @@ use crate::decode::{
 
 pub const NO_OUTPUT: &str = "(no output)";
 
-enum Ending {
+enum CommandEnding {
     Exited(i64),
     Aborted,
     Failed(&'static str),
 }
 
 /// A command's output, and how it ended if its last paragraph says so. Only a failure has one.
-fn split(text: &str) -> (&str, Option<Ending>) {
+fn split(text: &str) -> (&str, Option<CommandEnding>) {
     let (output, last) = text.rsplit_once("\n\n").unwrap_or(("", text));
     let ending = match last.strip_prefix("Command ") {
-        Some("aborted") => Some(Ending::Aborted),
-        Some("terminated without an exit code") => Some(Ending::Failed("killed")),
-        Some(rest) if rest.starts_with("timed out after ") => Some(Ending::Failed("timed out")),
+        Some("aborted") => Some(CommandEnding::Aborted),
+        Some("terminated without an exit code") => Some(CommandEnding::Failed("killed")),
+        Some(rest) if rest.starts_with("timed out after ") => {
+            Some(CommandEnding::Failed("timed out"))
+        }
         Some(rest) => rest
             .strip_prefix("exited with code ")
             .and_then(|code| code.parse().ok())
-            .map(Ending::Exited),
+            .map(CommandEnding::Exited),
         None => None,
     };
     (if ending.is_some() { output } else { text }, ending)
@@ -44,9 +46,9 @@ pub fn output(text: &str) -> &str {
 pub fn read_ending(outcome: &mut Outcome, tail: &str) {
     if outcome.is(Status::Failed) {
         match split(tail).1 {
-            Some(Ending::Exited(code)) => outcome.exit_code = Some(code),
-            Some(Ending::Aborted) => outcome.status = Some(Status::Cancelled),
-            Some(Ending::Failed(reason)) => outcome.fail(reason),
+            Some(CommandEnding::Exited(code)) => outcome.exit_code = Some(code),
+            Some(CommandEnding::Aborted) => outcome.status = Some(Status::Cancelled),
+            Some(CommandEnding::Failed(reason)) => outcome.fail(reason),
             None => {}
         }
     }

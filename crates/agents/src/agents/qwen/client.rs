@@ -4,7 +4,9 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     acp::{
-        client::{ClientNotes, ImageLimits, Inquiry, InquiryOption, Poll, Steering, UserMessage},
+        client::{
+            ClientNotes, ImageLimits, Inquiry, InquiryOption, Poll, Steering, SteeringMessage,
+        },
         wire::Update,
     },
     json::{Json, Members, Object, wire},
@@ -12,14 +14,14 @@ use crate::{
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Question {
+    struct QwenQuestion {
         question: Json<'a>,
         header: Json<'a>,
         multi_select: Json<'a>,
         options: Json<'a>,
     }
 
-    struct Answer {
+    struct QwenOption {
         label: Json<'a>,
         description: Json<'a>,
     }
@@ -40,13 +42,13 @@ wire! {
 const DRAIN: Poll =
     Poll { method: "craft/drainMidTurnQueue", most_messages: 10, result: drained, messages_in };
 
-fn drained(messages: Vec<UserMessage>) -> Value {
+fn drained(messages: Vec<SteeringMessage>) -> Value {
     if messages.iter().all(|message| message.blocks.len() == 1) {
         let texts: Vec<String> = messages.into_iter().map(|message| message.text).collect();
         return json!({"messages": texts, "hasQueuedPrompt": false});
     }
     let item =
-        |message: UserMessage| json!({"content": message.blocks, "displayText": message.text});
+        |message: SteeringMessage| json!({"content": message.blocks, "displayText": message.text});
     json!({"items": Vec::from_iter(messages.into_iter().map(item)), "hasQueuedPrompt": false})
 }
 
@@ -73,11 +75,11 @@ fn inquiries(call: &Update) -> Vec<Inquiry> {
     if !call.meta.get("qwenInteractionKind").is("user_question") {
         return Vec::new();
     }
-    let option = |answer: Answer| InquiryOption {
+    let option = |answer: QwenOption| InquiryOption {
         label: answer.label.text().into_owned(),
         description: answer.description.text().into_owned(),
     };
-    let inquiry = |asked: Question| Inquiry {
+    let inquiry = |asked: QwenQuestion| Inquiry {
         text: asked.question.or(asked.header).text().into_owned(),
         options: asked.options.list().into_iter().map(option).collect(),
         takes_several: asked.multi_select.is_true(),

@@ -2,19 +2,19 @@
 
 use toolfold_core::{Call, Event, Status, internal::Recent};
 
-use super::{Qwen, usage::Tokens};
+use super::{Qwen, usage::QwenTokens};
 use crate::{
     agent::Agent,
     agents::gemini::{
         display,
-        parts::{self, Part},
+        parts::{self, GeminiPart},
     },
     decode::{
         context::Context,
         errors,
         format::{Decoder, Evidence, Format},
         rewinds::{self, RecordTree},
-        subagents::Search,
+        subagents::SubagentQuery,
         tool::{
             Tool,
             outcome::{Outcome, Reply},
@@ -28,7 +28,7 @@ use crate::{
 };
 
 pub const FORMAT: Format =
-    Format { name: "Qwen Code's log", recognise, decoder: || Box::new(Log::default()) };
+    Format { name: "Qwen Code's log", recognise, decoder: || Box::new(QwenLogDecoder::default()) };
 
 fn recognise(record: &Members) -> Evidence {
     let has_parts = record.get("message").parse::<Members>().has("parts");
@@ -38,7 +38,7 @@ fn recognise(record: &Members) -> Evidence {
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Line {
+    struct QwenRecord {
         #[serde(rename = "type")]
         kind: Json<'a>,
         subtype: Json<'a>,
@@ -54,19 +54,19 @@ wire! {
         git_branch: Json<'a>,
         model: Json<'a>,
         usage_metadata: Json<'a>,
-        message: Object<Message<'a>>,
-        tool_call_result: Object<CallResult<'a>>,
+        message: Object<QwenMessage<'a>>,
+        tool_call_result: Object<QwenCallResult<'a>>,
         system_payload: Json<'a>,
     }
 
-    struct Message {
-        parts: List<Part<'a>>,
+    struct QwenMessage {
+        parts: List<GeminiPart<'a>>,
         /// Only other formats have this.
         content: Json<'a>,
     }
 
     #[serde(rename_all = "camelCase")]
-    struct CallResult {
+    struct QwenCallResult {
         call_id: Json<'a>,
         status: Json<'a>,
         execution_status: Json<'a>,
@@ -75,7 +75,7 @@ wire! {
     }
 
     #[serde(rename_all = "camelCase")]
-    struct Payload {
+    struct SystemPayload {
         phase: Json<'a>,
         ui_event: Json<'a>,
         custom_title: Json<'a>,
@@ -85,21 +85,21 @@ wire! {
 }
 
 #[derive(Default)]
-pub struct Log {
+pub struct QwenLogDecoder {
     tree: RecordTree,
     open: Recent<Tool>,
     /// The response that no result has followed yet. A subagent's log has a record for each of its calls.
     response: Option<String>,
     background: Vec<String>,
     last_error: String,
-    tokens: Tokens,
+    tokens: QwenTokens,
     branch: Latest,
     user: User,
 }
 
-impl Decoder for Log {
+impl Decoder for QwenLogDecoder {
     fn record(&mut self, cx: &mut Context) -> serde_json::Result<()> {
-        let line: Line = cx.parse()?;
+        let line: QwenRecord = cx.parse()?;
         if line.message.content.or(line.stream_session).exists() {
             cx.skip_unknown(&line.kind.text());
             return Ok(());
@@ -121,7 +121,7 @@ impl Decoder for Log {
                 cx.events.extend(rewinds::rewound());
             }
             "system" if line.subtype.is("slash_command") => {
-                let payload: Payload = line.system_payload.parse();
+                let payload: SystemPayload = line.system_payload.parse();
                 if payload.phase.is("invocation") {
                     cx.emit(Event::Prompt(payload.raw_command.text().into_owned()));
                 }
@@ -140,9 +140,9 @@ impl Decoder for Log {
     }
 }
 
-impl Log {
+impl QwenLogDecoder {
     /// What a record tells that is not drawn.
-    fn account(&mut self, line: &Line, cx: &mut Context) {
+    fn account(&mut self, line: &QwenRecord, cx: &mut Context) {
         cx.events.extend(usage::time(line.timestamp));
         cx.events.extend(self.branch.change(line.git_branch).map(Event::Branch));
         cx.events.extend(line.model.string().map(|name| Event::Model(name.into_owned())));
@@ -152,15 +152,15 @@ impl Log {
             "ui_telemetry" => cx.events.extend(self.tokens.of_telemetry(line.system_payload)),
             "custom_title" => {
                 cx.emit(Event::Title(
-                    line.system_payload.parse::<Payload>().custom_title.text().into_owned(),
+                    line.system_payload.parse::<SystemPayload>().custom_title.text().into_owned(),
                 ));
             }
             _ => cx.events.extend(self.tokens.of_response(line.usage_metadata)),
         }
     }
 
-    fn user_message(&mut self, line: &Line, cx: &mut Context) {
-        let part = |part: &Part| {
+    fn user_message(&mut self, line: &QwenRecord, cx: &mut Context) {
+        let part = |part: &GeminiPart| {
             if part.inline_data.mime_type.exists() {
                 "[image]".to_owned()
             } else {
@@ -174,13 +174,13 @@ impl Log {
                 UserMessage::TaskEnd(end)
             }
             UserMessage::Words(words) if line.subtype.is("mid_turn_user_message") => {
-                let shown = line.system_payload.parse::<Payload>().display_text.string();
+                let shown = line.system_payload.parse::<SystemPayload>().display_text.string();
                 return cx.emit(Event::Interjection(shown.map_or(words, String::from)));
             }
             UserMessage::Words(_)
                 if line.provenance.is("system") || line.subtype.is("notification") =>
             {
-                let shown = line.system_payload.parse::<Payload>().display_text.string();
+                let shown = line.system_payload.parse::<SystemPayload>().display_text.string();
                 return cx.events.extend(shown.map(|text| Event::Notice(text.into_owned())));
             }
             message => message,
@@ -198,7 +198,7 @@ impl Log {
 
     /// A request that failed is in no other record. Retries repeat it.
     fn telemetry(&mut self, payload: Json, cx: &mut Context) {
-        let event: Members = payload.parse::<Payload>().ui_event.parse();
+        let event: Members = payload.parse::<SystemPayload>().ui_event.parse();
         match &*event.get("event.name").text() {
             "qwen-code.api_response" => self.last_error.clear(),
             "qwen-code.api_error" => {
@@ -213,7 +213,7 @@ impl Log {
         }
     }
 
-    fn assistant(&mut self, line: &Line, cx: &mut Context) {
+    fn assistant(&mut self, line: &QwenRecord, cx: &mut Context) {
         for part in &line.message.parts.items {
             let function = &part.function_call;
             if function.name.exists() {
@@ -232,7 +232,7 @@ impl Log {
         cx.emit(Event::EndOfText);
     }
 
-    fn result(&mut self, line: &Line, cx: &mut Context) {
+    fn result(&mut self, line: &QwenRecord, cx: &mut Context) {
         let (parts, result) = (&line.message.parts.items, &line.tool_call_result);
         for function in parts
             .iter()
@@ -281,6 +281,6 @@ impl Log {
         let Some(stem) = cx.logs.and_then(|logs| logs.log().file_stem()) else { return false };
         let directories = super::saved::subagent_folders(stem.as_ref());
         let session = self.tree.session();
-        cx.attach(&[], &Search { directories, id: call, call, session })
+        cx.attach(&[], &SubagentQuery { directories, id: call, call, session })
     }
 }

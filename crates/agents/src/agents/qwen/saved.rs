@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     agents::claude::saved::sidechain_parent,
-    saved::logs::{Log, SavedLogs, children, logs_in, may_be_of, strings, variable},
+    saved::logs::{ListedLog, SavedLogs, children, logs_in, may_be_of, strings, variable},
 };
 
 /// Where a conversation's subagents lie, seen from `chats` and from its archive.
@@ -12,10 +12,10 @@ pub fn subagent_folders(id: &Path) -> Vec<PathBuf> {
     ["../subagents", "../../subagents"].map(|folder| Path::new(folder).join(id)).into()
 }
 
-pub struct Logs;
+pub struct QwenLogs;
 
-impl SavedLogs for Logs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<Log> {
+impl SavedLogs for QwenLogs {
+    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
         let moved = variable("QWEN_RUNTIME_DIR").or_else(|| variable("QWEN_HOME"));
         let root = moved.unwrap_or_else(|| home.join(".qwen"));
         let projects =

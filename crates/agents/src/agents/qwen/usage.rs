@@ -9,7 +9,7 @@ use crate::{
 
 wire! {
     #[serde(rename_all = "camelCase")]
-    struct Metadata {
+    struct UsageMetadata {
         prompt_token_count: Json<'a>,
         candidates_token_count: Json<'a>,
         total_token_count: Json<'a>,
@@ -27,13 +27,13 @@ wire! {
 
 /// A response's tokens stand in the log twice. The telemetry comes first, and has subagents' too.
 #[derive(Default)]
-pub struct Tokens {
+pub struct QwenTokens {
     has_telemetry: bool,
 }
 
-impl Tokens {
+impl QwenTokens {
     pub fn of_telemetry(&mut self, payload: Json) -> Option<Event> {
-        let event: Telemetry = payload.parse::<Metadata>().ui_event.parse();
+        let event: Telemetry = payload.parse::<UsageMetadata>().ui_event.parse();
         if !event.name.is("qwen-code.api_response") {
             return None;
         }
@@ -46,7 +46,7 @@ impl Tokens {
     }
 
     pub fn of_response(&self, metadata: Json) -> Option<Event> {
-        let counts: Metadata = metadata.parse();
+        let counts: UsageMetadata = metadata.parse();
         let used = of_total(
             counts.prompt_token_count,
             counts.candidates_token_count,

@@ -8,7 +8,7 @@ use crate::{
         markup,
         tool::{
             outcome::{Outcome, Rest, ResultText, status_by_start},
-            questions::Answer,
+            questions::UserAnswer,
             shape::Shape,
         },
         user_message::UserMessage,
@@ -46,9 +46,9 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
 }
 
 /// Each begins a line, as `**HEADER**: ANSWER`.
-fn answers(result: &str) -> Vec<Answer> {
+fn answers(result: &str) -> Vec<UserAnswer> {
     let pairs = result.split("\n**").skip(1).filter_map(|answer| answer.split_once("**: "));
-    pairs.map(|(to, text)| Answer { to: to.to_owned(), text: text.to_owned() }).collect()
+    pairs.map(|(to, text)| UserAnswer { to: to.to_owned(), text: text.to_owned() }).collect()
 }
 
 /// Whether the text is nothing but `Background agent "NAME" completed.`, or the like.

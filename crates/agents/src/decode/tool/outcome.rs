@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use toolfold_core::{Body, Diff, Status};
 
-use super::questions::Answer;
+use super::questions::UserAnswer;
 use crate::{decode::markup, json::Json};
 
 #[derive(Clone, Debug, Default)]
@@ -36,7 +36,7 @@ pub struct Outcome {
     pub excerpt: Option<Body>,
     /// A program in a command that only reads has complained.
     pub has_complaint: bool,
-    pub answers: Vec<Answer>,
+    pub answers: Vec<UserAnswer>,
 }
 
 impl Outcome {

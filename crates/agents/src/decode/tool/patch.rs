@@ -3,14 +3,14 @@
 use toolfold_core::{Call, Category, Diff};
 
 /// One file of a patch.
-pub struct Change {
+pub struct ChangedPath {
     pub path: String,
     pub is_new: bool,
     pub diff: Diff,
 }
 
 /// `call` making these changes. One that only adds files is a write.
-pub fn changing(mut call: Call, changes: Vec<Change>) -> Call {
+pub fn changing(mut call: Call, changes: Vec<ChangedPath>) -> Call {
     if !changes.is_empty() && changes.iter().all(|change| change.is_new) {
         call = call.name("WriteFile").category(Category::Write);
     }
@@ -32,13 +32,13 @@ pub fn in_command(command: &str) -> Option<&str> {
 }
 
 pub fn describe(call: Call, patch: &str) -> Call {
-    struct File<'a> {
+    struct PatchedFile<'a> {
         action: &'a str,
         path: &'a str,
         moved_to: Option<&'a str>,
         hunks: String,
     }
-    let mut files: Vec<File> = Vec::new();
+    let mut files: Vec<PatchedFile> = Vec::new();
     for line in patch.lines() {
         let directive = line.strip_prefix("*** ");
         match (directive.and_then(|rest| rest.split_once(": ")), files.last_mut()) {
@@ -47,7 +47,7 @@ pub fn describe(call: Call, patch: &str) -> Call {
                 // A new file's lines can be numbered; the others' place is not known.
                 let hunks =
                     if action == "Add File" { "@@ -0,0 +1 @@\n" } else { "@@\n" }.to_owned();
-                files.push(File { action, path: path.trim(), moved_to: None, hunks });
+                files.push(PatchedFile { action, path: path.trim(), moved_to: None, hunks });
             }
             (None, Some(file)) if directive.is_none() => {
                 file.hunks.push_str(if line.starts_with("@@") { "@@" } else { line });
@@ -56,7 +56,7 @@ pub fn describe(call: Call, patch: &str) -> Call {
             (None, _) => {}
         }
     }
-    let change = |file: File| {
+    let change = |file: PatchedFile| {
         let diff = Diff::patch(file.path, file.hunks);
         let diff = match (file.action, file.moved_to) {
             ("Add File", _) => diff.created(),
@@ -64,7 +64,7 @@ pub fn describe(call: Call, patch: &str) -> Call {
             (_, Some(to)) => diff.renamed(to),
             _ => diff,
         };
-        Change { path: file.path.to_owned(), is_new: file.action == "Add File", diff }
+        ChangedPath { path: file.path.to_owned(), is_new: file.action == "Add File", diff }
     };
     changing(call, files.into_iter().map(change).collect())
 }

@@ -12,21 +12,21 @@ wire! {
 }
 
 #[derive(Clone)]
-pub struct Question {
+pub struct AskedQuestion {
     pub text: String,
     /// The other names by which an answer can refer to it.
     names: [String; 3],
 }
 
 #[derive(Clone, Debug)]
-pub struct Answer {
+pub struct UserAnswer {
     /// The question's text, header, id or index.
     pub to: String,
     pub text: String,
 }
 
-pub fn asked(list: Json) -> Vec<Question> {
-    let convert = |(index, asked): (usize, Asked)| Question {
+pub fn asked(list: Json) -> Vec<AskedQuestion> {
+    let convert = |(index, asked): (usize, Asked)| AskedQuestion {
         text: asked.question.or(asked.header).text().into_owned(),
         names: [asked.header.text().into_owned(), asked.id.text().into_owned(), index.to_string()],
     };
@@ -34,7 +34,7 @@ pub fn asked(list: Json) -> Vec<Question> {
 }
 
 /// The answers in an object that maps each question to a text, or to several.
-pub fn answers_in(map: Json) -> Vec<Answer> {
+pub fn answers_in(map: Json) -> Vec<UserAnswer> {
     let text = |answer: Json| match answer.parse::<Asked>().answers.or(answer) {
         several if several.is_array() => {
             several.items().iter().map(|one| one.scalar()).collect::<Vec<_>>().join(", ")
@@ -43,30 +43,33 @@ pub fn answers_in(map: Json) -> Vec<Answer> {
     };
     map.entries()
         .into_iter()
-        .map(|(to, answer)| Answer { to: to.into_owned(), text: text(answer) })
+        .map(|(to, answer)| UserAnswer { to: to.into_owned(), text: text(answer) })
         .collect()
 }
 
 /// The answers in a result: `{"answers": …}`, or a sentence with `"QUESTION"="ANSWER"` for each.
-pub fn answers_to(questions: &[Question], result: &str) -> Vec<Answer> {
+pub fn answers_to(questions: &[AskedQuestion], result: &str) -> Vec<UserAnswer> {
     let listed = answers_in(Json::new(result).parse::<Asked>().answers);
     let marks: Vec<String> =
         questions.iter().take(16).map(|question| format!("\"{}\"=\"", question.text)).collect();
     let quoted = questions.iter().zip(&marks).filter_map(|(question, mark)| {
         let (_, rest) = result.split_once(mark)?;
         let end = marks.iter().filter_map(|next| rest.find(next)).min().unwrap_or(rest.len());
-        Some(Answer { to: question.text.clone(), text: rest[..end].rsplit_once('"')?.0.to_owned() })
+        Some(UserAnswer {
+            to: question.text.clone(),
+            text: rest[..end].rsplit_once('"')?.0.to_owned(),
+        })
     });
     if listed.is_empty() { quoted.collect() } else { listed }
 }
 
 /// A single question stands in the heading. Of several, each stands above its answer.
-pub fn worded(questions: &[Question], answers: &[Answer]) -> String {
+pub fn worded(questions: &[AskedQuestion], answers: &[UserAnswer]) -> String {
     if let ([_], [answer]) = (questions, answers) {
         return answer.text.clone();
     }
-    let line = |answer: &Answer| {
-        let is_it = |question: &&Question| {
+    let line = |answer: &UserAnswer| {
+        let is_it = |question: &&AskedQuestion| {
             question.text == answer.to || question.names.contains(&answer.to)
         };
         let question =

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     decode::{
         context::Context,
-        markup::{self, Block},
+        markup::{self, ContentBlock},
     },
     json::Json,
 };
@@ -40,7 +40,7 @@ impl Tool {
             text if rest == Rest::Verbatim => text,
             text => agent.clean_result(shape, &text).into(),
         };
-        outcome.reply = match (blocks.iter().find_map(Block::image), shape) {
+        outcome.reply = match (blocks.iter().find_map(ContentBlock::image), shape) {
             (Some(image), _) if blocks.len() == 1 || shape == Shape::Read => Reply::Image(image),
             _ if result.is_empty() || (blocks.is_empty() && !result.is_string()) => Reply::Nothing,
             (_, Shape::Agent) => Reply::Answer(cx.body(result, clean)),

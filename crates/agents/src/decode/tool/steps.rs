@@ -5,7 +5,7 @@ use toolfold_core::Step;
 use crate::json::{Json, wire};
 
 wire! {
-    struct Entry {
+    struct ListedStep {
         content: Json<'a>,
         description: Json<'a>,
         step: Json<'a>,
@@ -26,7 +26,7 @@ pub fn step(text: String, status: &str) -> Step {
 
 /// A to-do list or a plan, in any agent's spelling.
 pub fn steps(list: Json) -> Vec<Step> {
-    let convert = |entry: Entry| {
+    let convert = |entry: ListedStep| {
         let text = entry.content.or(entry.step).or(entry.text).or(entry.description).text();
         let status =
             if entry.completed.is_true() { "completed".into() } else { entry.status.text() };

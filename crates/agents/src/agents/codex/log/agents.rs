@@ -9,16 +9,16 @@ use std::{
 use toolfold_core::{Status, internal::Recent};
 
 use crate::{
-    agents::codex::item::{self, Item},
+    agents::codex::item::{self, ThreadItem},
     decode::{
         context::Context,
-        subagents::Search,
+        subagents::SubagentQuery,
         tool::outcome::{Outcome, Reply},
     },
     json::{Json, Members},
 };
 
-struct Subagent {
+struct SubagentThread {
     /// The call that gave it its present task.
     call: String,
     thread: String,
@@ -28,7 +28,7 @@ struct Subagent {
 #[derive(Default)]
 pub(super) struct Agents {
     /// Those that have not been drawn as ended, in the order of their start.
-    working: BTreeMap<u64, Subagent>,
+    working: BTreeMap<u64, SubagentThread>,
     /// Their numbers, by thread and by a name such as `/root/survey`.
     numbers: HashMap<String, u64>,
     ended: Vec<u64>,
@@ -43,7 +43,8 @@ impl Agents {
             let names = [thread, name].into_iter().filter(|name| !name.is_empty());
             self.numbers.extend(names.map(|name| (name.to_owned(), self.count)));
             let (call, thread) = (call.to_owned(), thread.to_owned());
-            self.working.insert(self.count, Subagent { call, thread, outcome: Outcome::default() });
+            self.working
+                .insert(self.count, SubagentThread { call, thread, outcome: Outcome::default() });
         }
     }
 
@@ -64,7 +65,7 @@ impl Agents {
         self.ended.push(number);
     }
 
-    pub fn item(&mut self, item: &Item) {
+    pub fn item(&mut self, item: &ThreadItem) {
         let (thread, activity) = (item.agent_thread_id.text(), item.activity.text());
         if activity == "started" {
             return self.started(&item.id.text(), &thread, &item.agent_path.text());
@@ -131,12 +132,15 @@ impl Agents {
     }
 }
 
-fn draw(agent: Subagent, cx: &mut Context) {
+fn draw(agent: SubagentThread, cx: &mut Context) {
     // Logs are kept by day, and a subagent may begin on the next.
     let month = cx.logs.and_then(|logs| logs.log().parent()?.parent()?.read_dir().ok());
     let days = month.into_iter().flatten().flatten().take(64).map(|day| day.file_name());
     let days = days.filter(|name| name.len() == 2).map(|day| PathBuf::from("..").join(day));
     let directories = std::iter::once(PathBuf::new()).chain(days).collect();
-    cx.attach(&[], &Search { directories, id: &agent.thread, call: &agent.call, session: "" });
+    cx.attach(
+        &[],
+        &SubagentQuery { directories, id: &agent.thread, call: &agent.call, session: "" },
+    );
     cx.emit(item::end_agent(&agent.call, agent.outcome));
 }

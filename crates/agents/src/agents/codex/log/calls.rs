@@ -6,10 +6,10 @@ use toolfold_core::{Call, Event, Status, internal::Recent};
 use super::{
     agents::Agents,
     scripts::{Owner, Scripts},
-    wire::Payload,
+    wire::RolloutPayload,
 };
 use crate::{
-    agents::codex::{Codex, item::Item, model_copy},
+    agents::codex::{Codex, item::ThreadItem, model_copy},
     decode::{
         context::Context,
         markup,
@@ -36,7 +36,7 @@ wire! {
     }
 }
 
-enum Open {
+enum OpenCodexCall {
     Call(Box<Tool>),
     Spawn,
     Wait,
@@ -48,10 +48,10 @@ enum Open {
 }
 
 #[derive(Default)]
-pub(super) struct Calls {
+pub(super) struct CodexCalls {
     pub agents: Agents,
     /// Calls whose result has not come in either form.
-    open: Recent<Open>,
+    open: Recent<OpenCodexCall>,
     /// The ids of all direct calls, which their items share.
     direct: Recent<()>,
     /// For each session that is still running, its call and tool.
@@ -64,8 +64,8 @@ pub(super) struct Calls {
     searches: u64,
 }
 
-impl Calls {
-    pub fn call(&mut self, payload: &Payload, cx: &mut Context) {
+impl CodexCalls {
+    pub fn call(&mut self, payload: &RolloutPayload, cx: &mut Context) {
         self.agents.report(cx);
         let id = payload.call_id.or(payload.id).text();
         let name = match (&*payload.kind.text(), payload.namespace.text()) {
@@ -88,25 +88,25 @@ impl Calls {
             && fields.chars.is_empty()
             && let Some(session) = fields.session_id.int()
         {
-            self.open.insert(&*id, Open::Poll(session));
+            self.open.insert(&*id, OpenCodexCall::Poll(session));
             return;
         }
         let mut tool = Tool::of(&Codex, &name);
         let target = fields.target.or(fields.id).text().into_owned();
         let mut call = tool.describe(Call::new(&*id).status(Status::Running), arguments, cx);
         let open = match &*name {
-            "spawn_agent" => Open::Spawn,
-            "wait_agent" => Open::Wait,
-            "send_input" => Open::Send(target),
+            "spawn_agent" => OpenCodexCall::Spawn,
+            "wait_agent" => OpenCodexCall::Wait,
+            "send_input" => OpenCodexCall::Send(target),
             "close_agent" => {
                 call = call.subject(self.tasks.get(&target).unwrap_or(&target));
-                Open::Close(target)
+                OpenCodexCall::Close(target)
             }
             "write_stdin" => {
                 call = call.subject(keys(&fields.chars.text()));
-                Open::Call(Box::new(Tool::new(&Codex, tool.name, Shape::Shell)))
+                OpenCodexCall::Call(Box::new(Tool::new(&Codex, tool.name, Shape::Shell)))
             }
-            _ => Open::Call(Box::new(tool)),
+            _ => OpenCodexCall::Call(Box::new(tool)),
         };
         if name == "spawn_agent" {
             let task = Arguments::of(&Codex, arguments).get(Argument::Task);
@@ -116,7 +116,7 @@ impl Calls {
         self.open.insert(&*id, open);
     }
 
-    fn web_search(&mut self, payload: &Payload, cx: &mut Context) {
+    fn web_search(&mut self, payload: &RolloutPayload, cx: &mut Context) {
         self.searches += 1;
         let id =
             payload.id.string().map_or_else(|| format!("search {}", self.searches), String::from);
@@ -128,7 +128,7 @@ impl Calls {
         }));
     }
 
-    pub fn item(&mut self, item: &Item, cx: &mut Context) {
+    pub fn item(&mut self, item: &ThreadItem, cx: &mut Context) {
         let Some(key) = item.key() else {
             return match &*item.kind.text() {
                 "SubAgentActivity" | "CollabAgentToolCall" => self.agents.item(item),
@@ -159,7 +159,7 @@ impl Calls {
         cx.emit(item.describe(call, &key, true, cx));
     }
 
-    pub fn output(&mut self, payload: &Payload, cx: &mut Context) {
+    pub fn output(&mut self, payload: &RolloutPayload, cx: &mut Context) {
         let id = payload.call_id.text();
         if self.scripts.output(&id, payload.output, cx) {
             return;
@@ -178,7 +178,7 @@ impl Calls {
             }
         };
         match open {
-            Open::Call(tool) => {
+            OpenCodexCall::Call(tool) => {
                 let (mut outcome, session) = model_copy::read(&tool, payload.output, cx);
                 if let Some(session) =
                     session.filter(|session| self.sessions.get(session).is_none())
@@ -196,7 +196,7 @@ impl Calls {
                 }
                 cx.emit(tool.end(Call::new(id), outcome));
             }
-            Open::Poll(session) => self.polled(&id, session, payload.output, cx),
+            OpenCodexCall::Poll(session) => self.polled(&id, session, payload.output, cx),
             open => self.collaborated(
                 &id,
                 open,
@@ -207,7 +207,7 @@ impl Calls {
     }
 
     /// The result of a call about subagents: JSON if it worked, and words if not.
-    fn collaborated(&mut self, id: &str, open: Open, text: &str, cx: &mut Context) {
+    fn collaborated(&mut self, id: &str, open: OpenCodexCall, text: &str, cx: &mut Context) {
         let (call, fields) = (Call::new(id), Json::new(text).parse::<Fields>());
         if !Json::new(text).is_object() && !text.is_empty() {
             let is_aborted = text.lines().any(|line| line.starts_with("aborted by user"));
@@ -218,21 +218,21 @@ impl Calls {
             });
         }
         let update = match open {
-            Open::Spawn => {
+            OpenCodexCall::Spawn => {
                 let (thread, task) = (fields.agent_id.text(), self.tasks.remove(id));
                 self.tasks.insert(&*thread, task.unwrap_or_default());
                 self.agents.started(id, &thread, "");
                 call.status(Status::Background)
             }
             // Its next answer is the result of this call.
-            Open::Send(thread) if !self.agents.is_working(&thread) => {
+            OpenCodexCall::Send(thread) if !self.agents.is_working(&thread) => {
                 self.agents.started(id, &thread, "");
                 call.status(Status::Background)
             }
-            Open::Wait if fields.timed_out.is_true() => {
+            OpenCodexCall::Wait if fields.timed_out.is_true() => {
                 call.status(Status::Succeeded).reason("no answer yet")
             }
-            Open::Close(thread) => {
+            OpenCodexCall::Close(thread) => {
                 self.agents.closed(&thread, fields.previous_status.or(fields.status));
                 call.status(Status::Succeeded)
             }

@@ -2,11 +2,11 @@
 
 use toolfold_core::{Event, internal::Recent};
 
-use super::wire::Payload;
+use super::wire::RolloutPayload;
 use crate::decode::context::Context;
 
 #[derive(Default)]
-pub(super) struct History {
+pub(super) struct InheritedHistory {
     turns: Recent<()>,
     current_turn: String,
     is_repeated: bool,
@@ -26,13 +26,13 @@ fn is_uuid_v7(id: &str) -> bool {
     id.len() == 36 && id.as_bytes()[14] == b'7'
 }
 
-impl History {
+impl InheritedHistory {
     /// Whether the records are now those of another conversation, or have been drawn before.
     pub fn is_skipping(&self) -> bool {
         self.is_repeated
     }
 
-    pub fn session(&mut self, meta: &Payload) {
+    pub fn session(&mut self, meta: &RolloutPayload) {
         match &mut self.fork {
             Some(fork) if meta.id.is(&fork.parent) => fork.has_copy = true,
             // The copy holds the parent's own ancestors too.

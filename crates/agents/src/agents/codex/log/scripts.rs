@@ -10,7 +10,7 @@ use crate::{
         Codex,
         item::{self, Key},
         model_copy,
-        script::{self, Inner},
+        script::{self, ScriptCall},
     },
     decode::{
         context::Context,
@@ -23,11 +23,11 @@ use crate::{
 /// How many scripts without a result, and commands without an item, are remembered.
 const MOST_AWAITED: usize = 64;
 
-struct Script {
+struct RunningScript {
     id: String,
     source: String,
     /// The inner calls for which no item has come.
-    unseen: Vec<Option<Inner>>,
+    unseen: Vec<Option<ScriptCall>>,
     /// Where in `unseen` the calls with each key are.
     places: HashMap<Key, VecDeque<usize>>,
     has_items: bool,
@@ -44,12 +44,12 @@ pub(super) enum Owner {
 
 #[derive(Default)]
 pub(super) struct Scripts {
-    running: Vec<Script>,
+    running: Vec<RunningScript>,
     awaited: Vec<(Key, String)>,
 }
 
 /// A command that the script computes is not known, and so has the empty one as its key.
-fn key(inner: &Inner) -> Key {
+fn key(inner: &ScriptCall) -> Key {
     match inner.name.as_str() {
         "exec_command" => Key::Command(
             item::script(Json::new(&inner.arguments).parse::<Members>().get("cmd")).text,
@@ -60,7 +60,7 @@ fn key(inner: &Inner) -> Key {
     }
 }
 
-impl Script {
+impl RunningScript {
     fn expects(&self, key: &Key) -> bool {
         self.places.get(key).is_some_and(|places| !places.is_empty())
     }
@@ -84,7 +84,7 @@ impl Scripts {
         }
         self.running.drain(..self.running.len().saturating_sub(MOST_AWAITED));
         let unseen = calls.into_iter().map(Some).collect();
-        self.running.push(Script { id, source, unseen, places, has_items: false });
+        self.running.push(RunningScript { id, source, unseen, places, has_items: false });
     }
 
     pub fn claim(&mut self, key: &Key) -> Owner {
@@ -115,14 +115,14 @@ impl Scripts {
     }
 
     /// Draws the inner calls that had no item: a plan, a patch that failed, a command that was stopped.
-    fn end(&mut self, script: Script, output: Json, cx: &mut Context) {
+    fn end(&mut self, script: RunningScript, output: Json, cx: &mut Context) {
         let shell = Tool::of(&Codex, "shell");
         let mut outcome = if output.exists() {
             model_copy::read(&shell, output, cx).0
         } else {
             Outcome::of(Status::Running)
         };
-        let unseen: Vec<Inner> = script.unseen.into_iter().flatten().collect();
+        let unseen: Vec<ScriptCall> = script.unseen.into_iter().flatten().collect();
         let mut results = if script.has_items { None } else { command_results(&unseen, output) }
             .unwrap_or_default()
             .into_iter();
@@ -178,7 +178,7 @@ impl Scripts {
 }
 
 /// The result of each command, if the script has printed exactly these.
-fn command_results<'a>(calls: &[Inner], output: Json<'a>) -> Option<Vec<Json<'a>>> {
+fn command_results<'a>(calls: &[ScriptCall], output: Json<'a>) -> Option<Vec<Json<'a>>> {
     let printed = markup::blocks(output).into_iter().skip(1).map(|block| block.text);
     let results: Vec<Json> =
         printed.filter(|text| model_copy::is_command_result(&text.text())).collect();

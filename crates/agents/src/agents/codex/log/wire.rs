@@ -1,20 +1,20 @@
 //! The records of Codex's logs.
 
 use crate::{
-    agents::codex::item::Item,
+    agents::codex::item::ThreadItem,
     json::{Json, Object, wire},
 };
 
 wire! {
-    pub struct Line {
+    pub struct RolloutRecord {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
-        pub payload: Object<Payload<'a>>,
+        pub payload: Object<RolloutPayload<'a>>,
         pub timestamp: Json<'a>,
         pub record_type: Json<'a>,
     }
 
-    pub struct Payload {
+    pub struct RolloutPayload {
         #[serde(rename = "type")]
         pub kind: Json<'a>,
         pub id: Json<'a>,
@@ -32,7 +32,7 @@ wire! {
         pub action: Json<'a>,
         pub call_id: Json<'a>,
         pub output: Json<'a>,
-        pub item: Object<Item<'a>>,
+        pub item: Object<ThreadItem<'a>>,
         pub cwd: Json<'a>,
         pub turn_id: Json<'a>,
         pub forked_from_id: Json<'a>,
@@ -58,6 +58,6 @@ wire! {
     }
 
     pub struct Envelope {
-        pub payload: Object<Item<'a>>,
+        pub payload: Object<ThreadItem<'a>>,
     }
 }
