@@ -6,7 +6,7 @@ use super::wire::Update;
 use crate::json::Json;
 
 pub struct ClientNotes {
-    /// How it is steered, unless it advertises [`Steering::Request`].
+    /// Its own way of steering. Without one, it can still advertise [`Steering::Request`].
     pub steering: Steering,
     /// Whether a message that it has accepted during a turn is lost if the turn ends before the
     /// model has read it.

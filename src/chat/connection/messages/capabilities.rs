@@ -122,10 +122,9 @@ impl Capabilities {
         let (notes, prompts) = (notes_on(agent), &greeting.agent_capabilities.prompt_capabilities);
         Ok(Self {
             agent,
-            steering: if advertises_steering(&greeting.meta) {
-                Steering::Request
-            } else {
-                notes.steering
+            steering: match notes.steering {
+                Steering::None if advertises_steering(&greeting.meta) => Steering::Request,
+                own => own,
             },
             images: has(prompts.image)
                 .then(|| (notes.image_limits)(greeting.agent_capabilities.meta)),
