@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolfold_agents::internal::{
-    acp::wire::{Choice, Params},
+    acp::wire::{Params, PermissionChoice},
     json::Json,
 };
 
@@ -37,14 +37,15 @@ impl Connection {
         params: &Params,
     ) {
         let asked = params.asked_call();
-        let option = |option: &Choice| {
+        let option = |option: &PermissionChoice| {
             Some(PermissionOption {
                 id: option.option_id.string()?.into(),
                 name: option.name.or(option.option_id).text().into(),
                 kind: option.kind.text().into(),
             })
         };
-        let options: Vec<_> = params.options.list::<Choice>().iter().filter_map(option).collect();
+        let options: Vec<_> =
+            params.options.list::<PermissionChoice>().iter().filter_map(option).collect();
         let path = context.path_to(&params.session_id.text(), &asked.tool_call_id.text());
         let inquiries = (self.capabilities.notes().inquiries)(&asked);
         if !inquiries.is_empty() && options.iter().any(|option| option.kind == "allow_once") {

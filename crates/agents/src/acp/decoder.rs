@@ -12,7 +12,7 @@ use super::{
     session::{self, Session},
     tracked::Occasion,
     usage,
-    wire::{Answer, Choice, Chosen, Message, Params, RpcError, Update},
+    wire::{Answer, Chosen, Message, Params, PermissionChoice, RpcError, Update},
 };
 use crate::{
     decode::{
@@ -200,7 +200,7 @@ impl Acp {
     fn permission(&mut self, params: &Params, cx: &mut Context) -> OpenRequest {
         let (session, update) = (params.session_id.text(), params.asked_call());
         self.session.call(&session, &update, Occasion::Permission, cx);
-        let options = params.options.list::<Choice>().into_iter();
+        let options = params.options.list::<PermissionChoice>().into_iter();
         let rejecting = options.filter(|option| option.kind.text().starts_with("reject"));
         OpenRequest::Permission {
             session: session.into_owned(),

@@ -20,11 +20,11 @@ wire! {
     #[serde(rename_all = "camelCase")]
     struct SessionOptions {
         config_options: Json<'a>,
-        models: Object<SessionOption<'a>>,
+        models: Object<ModelOption<'a>>,
     }
 
     #[serde(rename_all = "camelCase")]
-    struct SessionOption {
+    struct ModelOption {
         category: Json<'a>,
         current_value: Json<'a>,
         current_model_id: Json<'a>,
@@ -60,7 +60,7 @@ pub fn model_in_answer(result: Json) -> Option<Event> {
 
 fn model(options: Json, otherwise: Json) -> Option<Event> {
     let option =
-        options.list::<SessionOption>().into_iter().find(|option| option.category.is("model"));
+        options.list::<ModelOption>().into_iter().find(|option| option.category.is("model"));
     let name = option.map_or(otherwise, |option| option.current_value).string()?;
     // These leave the choice to the agent.
     (name != "default" && name != "auto").then(|| Event::Model(name.into_owned()))

@@ -70,7 +70,7 @@ wire! {
 
     /// An option of a permission request.
     #[serde(rename_all = "camelCase")]
-    pub struct Choice {
+    pub struct PermissionChoice {
         pub option_id: Json<'a>,
         pub name: Json<'a>,
         pub kind: Json<'a>,
@@ -83,8 +83,8 @@ wire! {
         pub usage: Json<'a>,
         #[serde(rename = "_meta")]
         pub meta: Object<Members<'a>>,
-        pub agent_info: Object<Choice<'a>>,
-        pub info: Object<Choice<'a>>,
+        pub agent_info: Object<PermissionChoice<'a>>,
+        pub info: Object<PermissionChoice<'a>>,
     }
 
     #[serde(rename_all = "camelCase")]

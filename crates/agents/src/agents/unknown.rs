@@ -92,7 +92,8 @@ impl Quirks for Guesses {
 /// Until a call ends, a JSON object in its content is its arguments.
 fn take_arguments_from_content(call: &mut CallUpdate) {
     let sent = call.sent;
-    if !sent.status.is("pending") && !(sent.status.is("in_progress") && sent.raw_input.exists()) {
+    let has_begun = sent.status.is("in_progress") && sent.raw_input.exists();
+    if !has_begun && !sent.status.is("pending") {
         return;
     }
     let mut texts = markup::blocks(sent.content).into_iter().map(|block| block.text.text());
