@@ -45,6 +45,7 @@ use self::{
     forms::NativeQuestion,
     messages::{
         capabilities::Capabilities,
+        damaged::Envelope,
         past::SessionPages,
         protocol::{self, Method},
     },
@@ -145,6 +146,8 @@ pub struct Connection {
     native_questions: HashMap<RequestId, NativeQuestion>,
     stderr: StderrTail,
     stray_lines: usize,
+    /// Of the message that is being skipped.
+    skipped: Envelope,
     changes: VecDeque<AgentChange>,
 }
 
@@ -171,6 +174,7 @@ impl Connection {
             native_questions: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
+            skipped: Envelope::default(),
             changes: VecDeque::new(),
         }
     }
@@ -317,6 +321,7 @@ impl Connection {
         self.pending.clear();
         self.native_questions.clear();
         self.stderr = StderrTail::default();
+        self.skipped = Envelope::default();
         context.note(ENDED, json!({"title": why}));
         if let Some(session) = self.session.take() {
             self.goal = if session.is_saved { Goal::Rejoin(session.id) } else { Goal::New };

@@ -114,7 +114,11 @@ impl ChatContext {
 
     /// A [`note`](Self::note) whose parameters are more than an update.
     pub fn note_with(&mut self, method: &str, params: Value) {
-        let line = json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string();
+        self.note_line(json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+    }
+
+    /// A [`note`](Self::note) that is a whole message already.
+    pub fn note_line(&mut self, line: String) {
         let _ = self.decode(Record::detached(&line, 0));
         self.effect(Effect::Note(line));
     }

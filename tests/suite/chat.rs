@@ -432,3 +432,24 @@ fn with_no_name_and_no_default_it_offers_the_agents_that_are_installed() {
     terminal.press("3\r2\r");
     terminal.shows("mock · ~");
 }
+
+#[test]
+fn a_request_that_is_too_large_or_cut_short_is_refused_and_the_turn_goes_on() {
+    let (_home, mut terminal, mut agent) = start(&[]);
+    let turn = prompt(&mut terminal, &agent, "Go");
+    agent.command("make", "in_progress", "");
+    let params = format!(r#""params":{{"a":"{}"}}"#, "x".repeat(65 << 20));
+    agent.write(&format!("{{\"method\":\"session/request_permission\",{params},\"id\":8}}\n"));
+    agent.write("{\"id\":9,\"method\":\"session/request_permission\",\"params\":{\"a\":\"cut\n");
+    for id in [8, 9] {
+        let reply = agent.next();
+        assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!(id), &json!(-32602)));
+    }
+    agent.command("make", "completed", "");
+    agent.write(&format!("{{\"id\":{},\"result\":{{\"stopReason\":\"end\n", turn["id"]));
+    terminal.shows("mock sent an answer that cannot be read");
+    prompt(&mut terminal, &agent, "Again");
+    let history = terminal.history();
+    assert!(history.contains("✓ Shell make") && !history.contains("unfinished"), "{history}");
+    assert!(history.contains("larger than 64 MiB"), "{history}");
+}

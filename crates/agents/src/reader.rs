@@ -166,6 +166,7 @@ impl RecordDecoding {
         match frame {
             Frame::Binary(kind) => self.binary = Some(kind),
             Frame::Skipped(line, why) => self.skip(line, &why),
+            Frame::SkippedText { .. } => {}
             Frame::Text(line, text) => {
                 let start = String::from_utf8_lossy(&text[..text.len().min(200)]);
                 let start: String = start.chars().take(60).collect();

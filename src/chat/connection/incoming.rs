@@ -1,5 +1,6 @@
 //! Sorts what the agent writes: replies, updates, its own requests, and what is no message at all.
 
+use serde_json::json;
 use toolfold_agents::internal::{
     acp::wire::Message,
     input::Record,
@@ -8,10 +9,14 @@ use toolfold_agents::internal::{
 };
 
 use super::{
-    AgentChange, Connection, Phase, RequestId, RpcReply, approvals::REQUEST_PERMISSION,
-    messages::damaged,
+    AgentChange, Connection, Phase, RequestId, RpcReply,
+    approvals::REQUEST_PERMISSION,
+    messages::{
+        damaged::{Envelope, Unreadable},
+        protocol,
+    },
 };
-use crate::chat::context::ChatContext;
+use crate::chat::{context::ChatContext, effect::Effect};
 
 /// Further lines that are not the protocol's are passed over in silence.
 const MOST_STRAY_LINES: usize = 3;
@@ -42,8 +47,8 @@ impl Connection {
 
     /// A line on the agent's stdout that is no message. It may be a link to sign in at.
     pub fn receive_stray(&mut self, context: &mut ChatContext, line: &str) {
-        if let Some(request) = damaged::request_id(line) {
-            return self.refuse_unreadable(context, &request);
+        if self.settle_unreadable(context, &Envelope::of(line)) {
+            return;
         }
         self.stray_lines += 1;
         if self.phase == Phase::SigningIn {
@@ -52,6 +57,35 @@ impl Connection {
             let start = &line[..line.floor_char_boundary(STRAY_LINE_BYTES)];
             context.notice(&format!("{} wrote a line that is no message: {start}", self.name));
         }
+    }
+
+    pub fn receive_skipped(&mut self, context: &mut ChatContext, piece: &[u8], is_last: bool) {
+        self.reset_silence(context);
+        self.skipped.push(piece);
+        if is_last {
+            let envelope = std::mem::take(&mut self.skipped);
+            self.settle_unreadable(context, &envelope);
+        }
+    }
+
+    /// Ends the wait of whichever side waits because of the message. Returns whether one did.
+    fn settle_unreadable(&mut self, context: &mut ChatContext, envelope: &Envelope) -> bool {
+        match envelope.read() {
+            Some(Unreadable::Request(request)) => {
+                // The decoder would take an error that answers nothing for the end of the turn.
+                context.note_line(format!(r#"{{"id":{request},"method":"_toolfold/unreadable"}}"#));
+                self.refuse_unreadable(context, &request);
+            }
+            Some(Unreadable::Reply(id)) if self.pending.iter().any(|(own, _)| *own == id) => {
+                let why = format!("{} sent an answer that cannot be read", self.name);
+                let error = json!({"code": protocol::PARSE_ERROR, "message": why});
+                let line = json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string();
+                context.effect(Effect::Note(line.clone()));
+                self.receive(context, Record::detached(&line, 0));
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// It is shown at once only while signing in, when it may hold a link or a code.

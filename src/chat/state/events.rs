@@ -32,6 +32,13 @@ impl Chat {
         self.tell_connection(|connection, context| connection.receive_stray(context, line));
     }
 
+    /// A piece of a message that is too large to read, or cut short.
+    pub fn receive_skipped(&mut self, piece: &[u8], is_last: bool) {
+        self.tell_connection(|connection, context| {
+            connection.receive_skipped(context, piece, is_last)
+        });
+    }
+
     pub fn receive_stderr(&mut self, bytes: &[u8]) {
         self.tell_connection(|connection, context| connection.receive_stderr(context, bytes));
     }

@@ -29,6 +29,11 @@ pub enum Frame<'a> {
     Record(Record<'a>),
     /// What was left out at this line, and why.
     Skipped(u64, String),
+    /// The text of what was last left out, a piece at a time.
+    SkippedText {
+        piece: &'a [u8],
+        is_last: bool,
+    },
     /// A line that is not JSON, with its number.
     Text(u64, &'a [u8]),
     Binary(Binary),
@@ -41,9 +46,10 @@ enum FramerState {
     /// Looking for the end of a line, of which so many bytes hold none.
     Line(usize),
     Value(BracketScan),
-    /// In a record that is too large, or in what follows a document's messages. `None` is for a
-    /// record that ends with its line.
-    Passing(Option<BracketScan>),
+    /// In a record that is too large. `None` is for one that ends with its line.
+    Oversize(Option<BracketScan>),
+    /// In what follows a document's messages.
+    Trailer(BracketScan),
 }
 
 /// What the records stand in.
@@ -157,7 +163,8 @@ impl Framer {
             FramerState::Between => self.between(is_last, sink),
             FramerState::Line(searched) => self.line(searched, is_last, sink),
             FramerState::Value(scan) => self.value(scan, is_last, sink),
-            FramerState::Passing(scan) => self.pass(scan),
+            FramerState::Oversize(scan) => self.pass_oversize(scan, sink),
+            FramerState::Trailer(scan) => self.pass_trailer(scan),
         }
     }
 
@@ -181,7 +188,7 @@ impl Framer {
             b']' if self.container != Enclosure::None => {
                 self.at += 1;
                 if std::mem::take(&mut self.container) == Enclosure::Document {
-                    self.state = FramerState::Passing(Some(BracketScan::inside_object()));
+                    self.state = FramerState::Trailer(BracketScan::inside_object());
                 }
             }
             0xef if rest.starts_with(BOM) => self.at += BOM.len(),
@@ -272,6 +279,7 @@ impl Framer {
             }
             Some(ValueEnd::Broken(length)) => {
                 self.skipped("the record is cut short", sink);
+                sink(Frame::SkippedText { piece: &self.rest()[..length], is_last: true });
                 length
             }
             None if is_last => {
@@ -306,20 +314,35 @@ impl Framer {
 
     fn skip_oversize(&mut self, scan: Option<BracketScan>, sink: &mut FrameSink) {
         self.skipped(&format!("the record is larger than {} MiB", MOST_BYTES >> 20), sink);
-        self.state = FramerState::Passing(scan);
+        self.state = FramerState::Oversize(scan);
     }
 
-    fn pass(&mut self, mut scan: Option<BracketScan>) -> Option<()> {
-        let end = match &mut scan {
-            Some(scan) => {
-                scan.advance(self.rest()).map(|(ValueEnd::Whole(at) | ValueEnd::Broken(at))| at)
-            }
-            None => memchr::memchr(b'\n', self.rest()),
+    fn pass_oversize(&mut self, mut scan: Option<BracketScan>, sink: &mut FrameSink) -> Option<()> {
+        let (length, is_last) = self.passable(scan.as_mut());
+        sink(Frame::SkippedText { piece: &self.rest()[..length], is_last });
+        self.consume(length);
+        self.state = if is_last { FramerState::Between } else { FramerState::Oversize(scan) };
+        is_last.then_some(())
+    }
+
+    fn pass_trailer(&mut self, mut scan: BracketScan) -> Option<()> {
+        let (length, is_last) = self.passable(Some(&mut scan));
+        self.consume(length);
+        self.state = if is_last { FramerState::Between } else { FramerState::Trailer(scan) };
+        is_last.then_some(())
+    }
+
+    /// How many unread bytes belong to the value that is scanned, or else to the line, and whether
+    /// they are its last.
+    fn passable(&self, scan: Option<&mut BracketScan>) -> (usize, bool) {
+        let rest = self.rest();
+        let Some(scan) = scan else {
+            return memchr::memchr(b'\n', rest).map_or((rest.len(), false), |end| (end, true));
         };
-        let seen = scan.as_mut().map_or(self.rest().len(), |scan| std::mem::take(&mut scan.at));
-        self.consume(end.unwrap_or(seen));
-        self.state = if end.is_some() { FramerState::Between } else { FramerState::Passing(scan) };
-        end.map(drop)
+        match scan.advance(rest) {
+            Some(ValueEnd::Whole(end) | ValueEnd::Broken(end)) => (end, true),
+            None => (std::mem::take(&mut scan.at), false),
+        }
     }
 
     /// Hands over the record at `bytes`, counted from the unread part's start.

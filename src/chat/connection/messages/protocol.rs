@@ -13,6 +13,7 @@ use super::{
 
 pub use acp::ElicitationContentValue as FormValue;
 
+pub const PARSE_ERROR: i64 = -32700;
 pub const METHOD_NOT_FOUND: i64 = -32601;
 const INVALID_PARAMS: i64 = -32602;
 
