@@ -1,6 +1,7 @@
 //! A chat without a terminal, a process or a clock: keys and messages in, effects and rows out.
 
 mod approvals;
+mod background;
 mod frames;
 mod inquiries;
 mod preferences;

@@ -1,6 +1,7 @@
 //! The Agent Client Protocol, versions 1 and 2, in both directions. An agent's departures from it
 //! come in through [`quirks::Quirks`].
 
+mod background;
 pub mod call_update;
 mod calls;
 pub mod client;

@@ -34,6 +34,7 @@ impl Connection {
             Goal::Load(id) if !agent.can_load => resume(id),
             Goal::Load(id) | Goal::Rejoin(id) => (protocol::load_session(id, directory), true),
         };
+        let method = method.with_meta((agent.notes().session_meta)());
         self.request(context, method, Pending::Open { replays });
     }
 

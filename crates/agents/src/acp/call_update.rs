@@ -38,6 +38,8 @@ pub struct CallUpdate<'a> {
     pub failure: Status,
     /// The id of another call, and the status that this one gives it.
     pub ends_other: Option<(String, Status)>,
+    /// Whether this sends it to the background, from where the agent will report its end.
+    pub awaits_end: bool,
     /// Whether a command without an exit code may have failed, whatever its status.
     pub may_hide_failure: bool,
 
@@ -126,6 +128,7 @@ impl<'a> CallUpdate<'a> {
             status,
             failure: Status::Failed,
             ends_other: None,
+            awaits_end: false,
             may_hide_failure: false,
             items: sent.content.list(),
             has_excerpts: false,

@@ -3,10 +3,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use toolfold_core::{
     Call, Category, Status,
-    internal::{MOST_SUBAGENT_DEPTH, Recent},
+    internal::{CallDetails, MOST_SUBAGENT_DEPTH, Recent},
 };
 
 use super::{
+    background::BackgroundCalls,
     call_update::{CallUpdate, Naming, TerminalText},
     content::{self, Quality},
     naming::{self, Dialect},
@@ -26,6 +27,7 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Calls {
+    pub background: BackgroundCalls,
     tracked: Recent<Box<Tracked>>,
     /// The call that shows each terminal.
     owners: Recent<String>,
@@ -173,11 +175,18 @@ impl Calls {
                 let is_retitled = tracked.is_named_by_title && sent.title.is_string();
                 let named = naming::tool(dialect, update, update.is_first() || is_retitled);
                 // Separate updates, since each may bring diffs that replace those before.
-                let described = describe(&mut tracked, named, update, cx);
+                let mut described = describe(&mut tracked, named, update, cx);
+                if update.awaits_end {
+                    // Before the status, with which its row may settle.
+                    described = described.awaits_end();
+                }
                 let changed = changes(&mut tracked, update, cx);
                 let progressed = update.progress(&mut tracked, cx);
                 for call in [Some(described), changed, Some(progressed)].into_iter().flatten() {
                     cx.emit_in(&tracked.path, call);
+                }
+                if update.awaits_end {
+                    self.background.start(&id, &tracked, cx);
                 }
             }
         }

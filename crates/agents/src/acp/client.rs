@@ -26,6 +26,8 @@ pub struct ClientNotes {
     pub drops_images_beside_files: bool,
     /// From the `_meta` of its `agentCapabilities`.
     pub image_limits: fn(Json) -> ImageLimits,
+    /// The `_meta` with which to open a conversation, unless it is null.
+    pub session_meta: fn() -> Value,
 }
 
 impl ClientNotes {
@@ -40,6 +42,7 @@ impl ClientNotes {
         misreads_links: false,
         drops_images_beside_files: false,
         image_limits: |_| ImageLimits::default(),
+        session_meta: || Value::Null,
     };
 }
 

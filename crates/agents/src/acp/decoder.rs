@@ -180,8 +180,8 @@ impl Acp {
                 return cx.emit(user_shell(&params.update));
             }
             method => {
-                if method.starts_with('_') && self.session.is_idle() {
-                    self.session.dialect.normalise(Traffic::Extension(method), cx);
+                if method.starts_with('_') {
+                    self.session.extension(method, params, cx);
                 }
                 OpenRequest::Other
             }

@@ -3,8 +3,14 @@
 
 use toolfold_core::Event;
 
-use super::{call_update::CallUpdate, wire::Update};
-use crate::json::{Json, Members};
+use super::{
+    call_update::CallUpdate,
+    wire::{Params, Update},
+};
+use crate::{
+    decode::user_message::TaskEnd,
+    json::{Json, Members},
+};
 
 /// How an agent departs from ACP. One value serves one connection.
 pub trait Quirks: Send {
@@ -23,8 +29,12 @@ pub enum Traffic<'t, 'a> {
         usage: Json<'a>,
         meta: &'a Members<'a>,
     },
-    /// A method that the protocol does not have, sent between turns.
-    Extension(&'a str),
+    /// A method that the protocol does not have.
+    Extension {
+        method: &'a str,
+        params: &'a Params<'a>,
+        is_between_turns: bool,
+    },
     /// The user has sent a message, or one is replayed.
     TurnBegins,
     TurnEnds,
@@ -37,6 +47,8 @@ pub struct Mending {
     pub added: Vec<Event>,
     /// What to draw in place of a [`Traffic::Update`].
     pub instead: Option<Vec<Event>>,
+    /// The end of a call that [awaits](CallUpdate::awaits_end) one.
+    pub task_end: Option<TaskEnd>,
     /// The id of the subagent's call within which a call or an update lies.
     pub parent: Option<String>,
 }

@@ -10,7 +10,7 @@ use super::{
     subagents::Subagents,
     tracked::{Occasion, TurnPhase},
     usage,
-    wire::{RpcError, Update},
+    wire::{Params, RpcError, Update},
 };
 use crate::{
     decode::{
@@ -134,6 +134,13 @@ impl Session {
         self.mention(session, CallUpdate::new(update, occasion, self.turn, known), cx);
     }
 
+    pub fn extension(&mut self, method: &str, params: &Params, cx: &mut Context) {
+        let traffic = Traffic::Extension { method, params, is_between_turns: self.is_idle() };
+        if let Some(end) = self.dialect.normalise(traffic, cx).task_end {
+            self.calls.background.end(end, cx);
+        }
+    }
+
     fn terminal(&mut self, session: &str, update: &Update, cx: &mut Context) {
         let Some((id, terminal)) = self.calls.terminal(session, update) else { return };
         let id = serde_json::Value::from(id).to_string();
@@ -168,6 +175,9 @@ impl Session {
             _ => {}
         }
         let mending = self.dialect.normalise(Traffic::Update(update), cx);
+        if let Some(end) = mending.task_end {
+            self.calls.background.end(end, cx);
+        }
         let path = self.path(session, mending.parent);
         if let Some(events) = mending.instead {
             if !events.is_empty() {

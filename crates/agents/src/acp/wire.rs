@@ -20,6 +20,8 @@ wire! {
         pub cwd: Json<'a>,
         pub prompt: Json<'a>,
         pub options: Json<'a>,
+        /// What an extension passes on.
+        pub message: Json<'a>,
         // Rare, and an `Update` is large enough that copying two more slows every message.
         tool_call: Json<'a>,
         subject: Json<'a>,
@@ -53,6 +55,8 @@ wire! {
         pub severity: Json<'a>,
         pub compaction_id: Json<'a>,
         pub terminal_id: Json<'a>,
+        pub async_task_id: Json<'a>,
+        pub summary: Json<'a>,
         pub data: Json<'a>,
         pub output: Json<'a>,
         pub exit_status: Object<Terminal<'a>>,

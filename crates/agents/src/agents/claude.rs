@@ -1,6 +1,7 @@
 //! Claude Code.
 
 pub(super) mod acp;
+mod background;
 mod calls;
 mod details;
 pub(super) mod messages;
@@ -104,7 +105,11 @@ impl Agent for Claude {
     }
 
     fn client_notes(&self) -> &'static ClientNotes {
-        &ClientNotes { drops_unread_steering: true, ..ClientNotes::NONE }
+        &ClientNotes {
+            drops_unread_steering: true,
+            session_meta: background::subscription,
+            ..ClientNotes::NONE
+        }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

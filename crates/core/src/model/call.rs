@@ -97,6 +97,8 @@ pub(crate) struct CallContext {
     pub timing: Timing,
     /// For a command in the background: the output that was drawn with its start.
     pub first_output: Option<FirstOutput>,
+    /// Whether it is drawn as running while it is in the background.
+    pub awaits_end: bool,
     /// Whether the caller draws it, as an approval.
     pub is_drawn_apart: bool,
 }
@@ -110,7 +112,7 @@ pub(crate) enum FirstOutput {
     NamesError,
 }
 
-/// What only a digest needs to know of a call.
+/// What only toolfold's own decoders say of a call.
 pub trait CallDetails {
     /// Exact lines of the file that it read, without line numbers or anything else added.
     fn excerpt(self, excerpt: Body) -> Self;
@@ -124,6 +126,8 @@ pub trait CallDetails {
     fn may_create(self) -> Self;
     /// Says that its success only means that its command ran.
     fn lacks_exit_code(self) -> Self;
+    /// Says that in the background it is to be drawn as running, since its end will be told.
+    fn awaits_end(self) -> Self;
 }
 
 impl CallDetails for Call {
@@ -154,6 +158,11 @@ impl CallDetails for Call {
 
     fn lacks_exit_code(mut self) -> Self {
         self.outcome.lacks_exit_code = true;
+        self
+    }
+
+    fn awaits_end(mut self) -> Self {
+        self.context.awaits_end = true;
         self
     }
 }

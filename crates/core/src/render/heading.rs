@@ -131,6 +131,7 @@ pub(crate) fn subject(layout: &Layout, call: &Call) -> String {
 /// A call's sign and name.
 pub(super) fn lead(layout: &Layout, call: &Call) -> Row {
     let is_in_doubt = call.context.timing == Timing::Overdue
+        || (call.context.awaits_end && call.state() == Status::Background)
         || matches!(cause::first_output(call), Some(FirstOutput::NamesError));
     let sign = if is_in_doubt {
         (layout.glyphs.overdue, Role::Running)
@@ -225,6 +226,9 @@ pub(super) fn notes(layout: &Layout, call: &Call, mut notes: Vec<Row>) -> Vec<Ro
         (Status::Cancelled, _) => note("cancelled", attention),
         (Status::Unfinished, _) => note("unfinished", attention),
         (Status::Waiting, _) => note("needs approval", attention),
+        (Status::Background, _) if call.context.awaits_end => {
+            note("running in the background", Style::DIM)
+        }
         (Status::Background, _) => note("started in the background", Style::DIM),
         _ if call.context.timing == Timing::Overdue => note("still running", Style::DIM),
         (Status::Pending | Status::Running, _) => {

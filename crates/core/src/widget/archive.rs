@@ -150,6 +150,7 @@ fn pack_call(call: &Call, out: &mut Packer) -> Option<()> {
             thought,
             first_output: None,
             timing: Timing::InPlace,
+            awaits_end: false,
             focused: _,
             is_drawn_apart: _,
         },

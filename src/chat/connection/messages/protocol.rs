@@ -31,6 +31,14 @@ fn method(name: &'static str, params: impl Serialize) -> Method {
 }
 
 impl Method {
+    /// Null adds nothing.
+    pub fn with_meta(mut self, meta: Value) -> Self {
+        if let (Value::Object(params), false) = (&mut self.1, meta.is_null()) {
+            params.insert("_meta".to_owned(), meta);
+        }
+        self
+    }
+
     pub fn request(self, id: i64) -> String {
         json!({"jsonrpc": "2.0", "id": id, "method": self.0, "params": self.1}).to_string()
     }

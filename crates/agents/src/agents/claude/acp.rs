@@ -5,7 +5,10 @@ use toolfold_core::{
     internal::{Recent, hash},
 };
 
-use super::{details, wording};
+use super::{
+    background::{self, BackgroundCommands},
+    details, wording,
+};
 use crate::{
     acp::{
         call_update::{CallUpdate, Naming, StructuredResult, TerminalText, TextUse},
@@ -53,13 +56,21 @@ pub struct ClaudeQuirks {
     last_chunk: (u64, u64),
     /// The commands whose terminal has said that they were refused or stopped.
     stopped: Recent<Status, 64>,
+    background: BackgroundCommands,
 }
 
 impl Quirks for ClaudeQuirks {
     fn normalise(&mut self, traffic: Traffic, mending: &mut Mending) {
         let sent = match traffic {
             Traffic::Call(ref call) => call.sent,
+            Traffic::Update(sent) if sent.session_update.text().starts_with("async_task_") => {
+                mending.task_end = self.background.end_in_update(sent);
+                return mending.instead = Some(Vec::new());
+            }
             Traffic::Update(sent) => sent,
+            Traffic::Extension { method: background::SDK_MESSAGE, params, .. } => {
+                return mending.task_end = background::end_in_message(params.message);
+            }
             Traffic::Answer { usage, meta } if usage.exists() => {
                 return mending.added.extend(usage::event(turn_usage(usage, meta)));
             }
@@ -115,6 +126,7 @@ impl ClaudeQuirks {
             }
             None => None,
         };
+        self.background.mend(call, meta.tool_response);
         let refused = meta.non_execution_kind.exists().then_some(Status::Rejected);
         call.failure = self.stopped.get(id).copied().or(refused).unwrap_or(Status::Failed);
     }

@@ -50,6 +50,15 @@ pub fn stopped(head: &str, tail: &str) -> Option<Status> {
     Some(if was_running { Status::Cancelled } else { status })
 }
 
+/// Whether a command's result only says that it goes on: as asked, after its time limit, or to let
+/// a message in.
+pub fn is_sent_to_background(text: &str) -> bool {
+    let first = text.lines().next().unwrap_or_default();
+    first.starts_with("Command ")
+        && first.contains("background")
+        && ["with ID: ", "(ID: "].iter().any(|mark| first.contains(mark))
+}
+
 /// Whether the text is nothing but a command's exit code.
 pub fn is_bare_exit_code(text: &str) -> bool {
     text.strip_prefix("Exit code ").is_some_and(|code| code.trim().parse::<i64>().is_ok())

@@ -92,7 +92,7 @@ impl Quirks for CodexQuirks {
             Traffic::TurnEnds => {
                 mending.added.extend(std::mem::take(&mut self.has_failed).then(errors::turn_failed))
             }
-            Traffic::Extension(_) => {}
+            Traffic::Extension { .. } => {}
         }
     }
 }

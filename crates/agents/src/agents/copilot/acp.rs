@@ -83,7 +83,7 @@ impl Quirks for CopilotQuirks {
                 let has_failed = std::mem::take(&mut self.prose) == Prose::Error;
                 mending.added.extend(has_failed.then(errors::turn_failed));
             }
-            Traffic::Extension(_) => {}
+            Traffic::Extension { .. } => {}
         }
     }
 }

@@ -44,7 +44,7 @@ impl Quirks for QwenQuirks {
                 sent
             }
             // Ends a turn that the agent began by itself.
-            Traffic::Extension("_qwencode/end_turn") => {
+            Traffic::Extension { method: "_qwencode/end_turn", is_between_turns: true, .. } => {
                 return mending.added.push(Event::EndOfTurn);
             }
             _ => return,

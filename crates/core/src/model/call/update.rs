@@ -62,6 +62,7 @@ impl Call {
         self.file.may_create |= update.file.may_create;
         self.request.memory |= update.request.memory;
         self.request.by_user |= update.request.by_user;
+        self.context.awaits_end |= update.context.awaits_end;
         self.context.labels.extend(update.context.labels);
     }
 

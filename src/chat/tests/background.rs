@@ -1,0 +1,101 @@
+use serde_json::{Value, json};
+
+use super::Test;
+use crate::chat::connection::Goal;
+
+const LAUNCHED: &str = "Command running in background with ID: b1. Output is being written to: /x";
+
+fn working() -> Test {
+    let mut test = Test::starting(Goal::New);
+    test.reply("initialize", json!({"agentInfo": {"name": "claude-agent-acp"}}));
+    let opening = test.reply("session/new", json!({"sessionId": "s"}));
+    let wanted = &opening["_meta"]["claudeCode"]["emitRawSDKMessages"];
+    assert_eq!(wanted[0]["subtype"], "task_notification");
+    test.press("Go\r");
+    test.expect("session/prompt");
+    test
+}
+
+fn begin(test: &mut Test) {
+    let meta = json!({"claudeCode": {"toolName": "Bash"}});
+    test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "rawInput": {"command": "make"}, "_meta": meta}));
+}
+
+/// The call returns, with a structured result unless that is null, and with this text.
+fn complete(test: &mut Test, response: Value, text: &str) {
+    let update = |meta: Value| json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "_meta": meta});
+    test.update(update(json!({"claudeCode": {"toolResponse": response}})));
+    test.update(update(json!({"terminal_output": {"data": text}})));
+    let mut last = update(json!({"terminal_exit": {"exit_code": 0}}));
+    last["status"] = json!("completed");
+    test.update(last);
+}
+
+fn end(test: &mut Test, status: &str, code: i64) {
+    let summary = format!("Background command \"Build\" {status} with exit code {code}");
+    let message = json!({"type": "system", "subtype": "task_notification", "tool_use_id": "1", "status": status, "summary": summary});
+    test.receive(
+        json!({"method": "_claude/sdkMessage", "params": {"sessionId": "s", "message": message}}),
+    );
+}
+
+#[test]
+fn a_command_in_the_background_is_running_until_its_true_end_after_the_turn() {
+    let moved = "Command was moved to the background (ID: b1) to let a message in.";
+    for (response, text, status, code, drawn) in [
+        (json!({"backgroundTaskId": "b1"}), LAUNCHED, "failed", 3, "✗ Shell make  exit 3"),
+        (json!({"backgroundTaskId": "b1"}), "Other words", "completed", 0, "✓ Shell make"),
+        (Value::Null, moved, "stopped", 137, "⊘ Shell make  cancelled"),
+    ] {
+        let mut test = working();
+        begin(&mut test);
+        complete(&mut test, response, text);
+        test.answer(json!({"stopReason": "end_turn"}));
+        test.shows("» Shell make  running in the background\n\nRan 1 command");
+        end(&mut test, status, code);
+        test.shows(drawn);
+    }
+}
+
+#[test]
+fn an_end_that_overtakes_the_launch_still_counts() {
+    let mut test = working();
+    begin(&mut test);
+    end(&mut test, "failed", 4);
+    complete(&mut test, json!({"backgroundTaskId": "b1"}), LAUNCHED);
+    test.shows("✗ Shell make  exit 4");
+}
+
+#[test]
+fn a_command_that_only_prints_what_a_launch_says_has_ended() {
+    let mut test = working();
+    begin(&mut test);
+    complete(&mut test, json!({"stdout": LAUNCHED}), LAUNCHED);
+    test.shows("✓ Shell make\n    Command running");
+}
+
+#[test]
+fn the_adapters_own_task_updates_end_a_command_too() {
+    let mut test = working();
+    begin(&mut test);
+    test.update(
+        json!({"sessionUpdate": "async_task_spawned", "asyncTaskId": "b1", "toolCallId": "1"}),
+    );
+    complete(&mut test, Value::Null, LAUNCHED);
+    let state = |state| json!({"sessionUpdate": "async_task_state_update", "asyncTaskId": "b1", "state": state, "summary": "\"Build\" failed with exit code 3"});
+    test.update(state("running"));
+    test.shows("» Shell make");
+    test.update(state("failed"));
+    test.shows("✗ Shell make  exit 3");
+}
+
+#[test]
+fn a_command_that_a_message_moves_to_the_background_is_running_too() {
+    let mut test = working();
+    begin(&mut test);
+    test.chat.notice("Something that waits behind the call");
+    complete(&mut test, json!({"backgroundTaskId": "b1"}), LAUNCHED);
+    test.shows("» Shell make  running in the background");
+    end(&mut test, "failed", 3);
+    test.shows("✗ Shell make  exit 3");
+}
