@@ -33,7 +33,7 @@ pub use self::{
 };
 use self::{
     composer::{Composer, Delivery},
-    connection::{Connection, Preferences},
+    connection::{ChosenBy, Connection, Preferences},
     host::{Host, HostEvent, history},
     scrollback::Scrollback,
     state::Chat,
@@ -52,6 +52,9 @@ pub struct Setup {
     /// Whether the user chose the agent by name. If not, it is called what it calls itself.
     pub is_named: bool,
     pub goal: Goal,
+    /// From the flags. The launch has those of the settings.
+    pub mode: Option<String>,
+    pub model: Option<String>,
     pub prompt: Option<String>,
     /// It goes with the first prompt.
     pub briefing: Option<Briefing>,
@@ -68,14 +71,19 @@ pub struct ChatOutcome {
     pub status: u8,
     /// The id that opens the conversation again, if the user is there to be told.
     pub resumable: Option<SessionId>,
+    /// Its mode, if resuming would not find that by itself.
+    pub unsaved_mode: Option<String>,
 }
 
 pub fn run(setup: Setup, look: &Look) -> Result<ChatOutcome> {
     let history = settings::history_path();
     let recalled = history.as_deref().map(history::load).unwrap_or_default();
     let directory = conversations::here()?.to_string_lossy().into_owned();
+    let preferences = Preferences::default()
+        .with(ChosenBy::Settings, setup.launch.mode.clone(), setup.launch.model.clone())
+        .with(ChosenBy::Flag, setup.mode, setup.model);
     let connection = Connection::new(&setup.launch.name, setup.is_named, directory, setup.goal)
-        .preferring(Preferences::new(setup.launch.mode.clone(), setup.launch.model.clone()));
+        .preferring(preferences);
     let mut composer = Composer::new(recalled);
     if let Some(prompt) = setup.prompt {
         composer.enqueue(prompt, Delivery::Queued);
@@ -101,5 +109,6 @@ pub fn run(setup: Setup, look: &Look) -> Result<ChatOutcome> {
     Ok(ChatOutcome {
         status: signalled.unwrap_or(u8::from(host.chat.has_failed())),
         resumable: if is_user_there { host.chat.connection().resumable().cloned() } else { None },
+        unsaved_mode: host.chat.connection().unsaved_mode().map(str::to_owned),
     })
 }

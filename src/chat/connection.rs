@@ -1,7 +1,7 @@
 //! The client's side of ACP: what we have asked of the agent, and what state that leaves it in.
 //!
 //! This file has the state, and the start and the end of a process. The stages between them have a
-//! file each: [`sign_in`], [`opening`], [`turn`] and [`steering`]. What the agent writes is sorted
+//! file each: [`sign_in`], [`opening`], [`resuming`], [`turn`] and [`steering`]. What the agent writes is sorted
 //! by [`incoming`], which hands the answers to our own requests to [`replies`], and the agent's
 //! requests to [`approvals`] and [`forms`]. Whatever concerns the rest of the
 //! chat is reported as a [`AgentChange`].
@@ -15,6 +15,7 @@ mod opening;
 mod preferences;
 mod receipt;
 mod replies;
+mod resuming;
 mod sign_in;
 mod stderr;
 mod steering;
@@ -39,7 +40,7 @@ pub use self::{
         prompt::{Attachment, FileContent, MOST_IMAGE_BYTES, UserPrompt},
         protocol::{FormValue, RpcReply},
     },
-    preferences::Preferences,
+    preferences::{ChosenBy, Preferences},
 };
 use self::{
     forms::NativeQuestion,
@@ -50,6 +51,7 @@ use self::{
         protocol::{self, Method},
     },
     receipt::ReadReceipt,
+    resuming::ModeStanding,
     stderr::StderrTail,
 };
 use super::{context::ChatContext, effect::Effect};
@@ -91,6 +93,9 @@ struct OpenSession {
     id: SessionId,
     /// Agents save nothing of a conversation in which nothing was said.
     is_saved: bool,
+    mode: ModeStanding,
+    /// The mode of its last prompt, which is when agents save it.
+    saved_mode: Option<String>,
 }
 
 /// A request of ours that awaits its reply.
@@ -134,6 +139,10 @@ pub struct Connection {
     capabilities: Capabilities,
     offer: Offer,
     preferences: Preferences,
+    /// What is being set in the conversation that has just been opened.
+    wanted: Preferences,
+    /// The options from before a restart or `/clear`.
+    carried_over: Option<Preferences>,
     turns: u64,
     receipt: ReadReceipt,
     /// Whether the user has rejected a call in this turn.
@@ -165,6 +174,8 @@ impl Connection {
             capabilities: Capabilities::default(),
             offer: Offer::default(),
             preferences: Preferences::default(),
+            wanted: Preferences::default(),
+            carried_over: None,
             turns: 0,
             has_rejected: false,
             receipt: ReadReceipt::default(),
@@ -191,6 +202,11 @@ impl Connection {
     /// The name under which toolfold knows the agent, however it was started.
     pub fn known_name(&self) -> Option<&'static str> {
         self.capabilities.agent.map(|agent| agent.profile().name)
+    }
+
+    /// Whether the agent's command of this name is known to clear the conversation.
+    pub fn clears_with(&self, name: &str) -> bool {
+        self.capabilities.notes().clearing_commands.contains(&name)
     }
 
     pub fn directory(&self) -> &str {
@@ -305,7 +321,7 @@ impl Connection {
     pub fn time_out(&mut self, context: &mut ChatContext) {
         if self.phase == Phase::Replaying {
             context.note(ENDED, json!({}));
-            return self.configure(context, 0);
+            return self.choose_options(context);
         }
         let (name, seconds) = (&self.name, START_TIMEOUT.as_secs());
         let doubt =
@@ -323,6 +339,9 @@ impl Connection {
         self.stderr = StderrTail::default();
         self.skipped = Envelope::default();
         context.note(ENDED, json!({"title": why}));
+        if self.has_session() {
+            self.carry_options_over();
+        }
         if let Some(session) = self.session.take() {
             self.goal = if session.is_saved { Goal::Rejoin(session.id) } else { Goal::New };
         }

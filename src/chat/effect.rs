@@ -1,5 +1,6 @@
 //! What a chat asks of the world, since it touches no process, file or terminal itself.
 
+use super::connection::SessionId;
 use crate::report::Page;
 
 /// A file that a message may refer to.
@@ -52,6 +53,8 @@ pub enum Effect {
     PasteImage,
     /// Lists the agent's saved conversations from its logs, for an agent that cannot list them.
     ListSaved,
+    /// Reads from a conversation's log which mode and model it last had.
+    ReadLastUsed(SessionId),
 }
 
 /// What the loop is to do with the terminal.

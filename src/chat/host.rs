@@ -7,6 +7,7 @@ mod editor;
 mod files;
 mod foreground;
 pub mod history;
+mod logs;
 mod message;
 mod process;
 mod project;
@@ -35,12 +36,10 @@ use self::{
     recorder::Recorder,
 };
 use super::{
-    connection::{PastSession, SessionId},
     effect::{Effect, Invocation},
     state::Chat,
 };
 use crate::{
-    conversations,
     error::{Error, Result, ResultExt},
     output::look::Look,
     platform,
@@ -163,6 +162,7 @@ impl Host {
             HostEvent::Files(paths) => self.chat.found_files(paths),
             HostEvent::Image(path) => self.chat.pasted_image(path),
             HostEvent::Saved(found) => self.chat.found_sessions(found),
+            HostEvent::LastUsed(id, last) => self.chat.found_last_used(&id, last),
             HostEvent::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
         }
@@ -266,7 +266,14 @@ impl Host {
             Effect::ListSaved => {
                 let agent = self.chat.connection().known_name().unwrap_or(&self.launch.name);
                 let (directory, agent) = (self.directory(), agent.to_owned());
-                self.in_background(move || HostEvent::Saved(saved_sessions(&agent, &directory)));
+                self.in_background(move || HostEvent::Saved(logs::sessions(&agent, &directory)));
+            }
+            Effect::ReadLastUsed(id) => {
+                let agent = self.chat.connection().known_name();
+                self.in_background(move || {
+                    let last = agent.and_then(|agent| logs::last_used(agent, &id));
+                    HostEvent::LastUsed(id, last.unwrap_or_default())
+                });
             }
         }
     }
@@ -353,17 +360,4 @@ impl Host {
             Err(error) => drop(self.sender.send(report(Err(error)))),
         }
     }
-}
-
-/// The conversations in the logs of the agent with this name, newest first.
-fn saved_sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
-    let own = conversations::of_directory(directory.to_owned())
-        .into_iter()
-        .filter(|saved| saved.agent == agent);
-    own.map(|saved| PastSession {
-        when: conversations::age(&saved),
-        id: SessionId::new(saved.id),
-        title: saved.title,
-    })
-    .collect()
 }

@@ -6,6 +6,7 @@ mod frames;
 mod inquiries;
 mod preferences;
 mod questions;
+mod resuming;
 mod sessions;
 mod steering;
 mod typing;

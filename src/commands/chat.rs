@@ -22,9 +22,7 @@ use crate::{
 pub fn run(arguments: cli::ChatArgs) -> Result<ExitCode> {
     let settings = Settings::load()?;
     let look = Look::new(&arguments.drawing, &settings);
-    let (mut launch, prompt) = agent_and_prompt(&arguments, &settings, &look)?;
-    launch.mode = arguments.mode.or(launch.mode);
-    launch.model = arguments.model.or(launch.model);
+    let (launch, prompt) = agent_and_prompt(&arguments, &settings, &look)?;
     let briefing = arguments.from.as_deref().map(briefing).transpose()?;
     let keeps_all_rows = arguments.drawing.max_rows.or(settings.max_rows) == Some(0);
     let goal = match arguments.resume {
@@ -34,16 +32,25 @@ pub fn run(arguments: cli::ChatArgs) -> Result<ExitCode> {
         None => Goal::New,
     };
     let (name, is_named) = (launch.name.clone(), arguments.command.is_empty());
-    let (record, plain) = (arguments.record, arguments.plain);
-    let setup = Setup { launch, is_named, goal, prompt, briefing, record, plain, keeps_all_rows };
+    let cli::ChatArgs { mode, model, record, plain, .. } = arguments;
+    let setup = Setup {
+        launch,
+        is_named,
+        goal,
+        mode,
+        model,
+        prompt,
+        briefing,
+        record,
+        plain,
+        keeps_all_rows,
+    };
     let outcome = chat::run(setup, &look)?;
 
     if let Some(id) = outcome.resumable {
         let mut out = RowWriter::new(look.color);
-        out.push(&[
-            Row::new(),
-            look.dotted([how_to_resume(&name, &arguments.command, id.as_str())?]),
-        ]);
+        let line = how_to_resume(&name, &arguments.command, &id, outcome.unsaved_mode.as_deref())?;
+        out.push(&[Row::new(), look.dotted([line])]);
         out.flush()?;
     }
     Ok(outcome.status.into())
@@ -86,8 +93,15 @@ fn agent_and_prompt(
 }
 
 /// `command` is the agent's, if the user gave one in place of a name.
-fn how_to_resume(name: &str, command: &[String], id: &str) -> Result<String> {
-    let resume = format!("--resume {}", shlex::try_quote(id).unwrap_or_default());
+fn how_to_resume(
+    name: &str,
+    command: &[String],
+    id: &SessionId,
+    mode: Option<&str>,
+) -> Result<String> {
+    let flag = |flag, value| format!("--{flag} {}", shlex::try_quote(value).unwrap_or_default());
+    let mode = mode.map(|mode| format!(" {}", flag("mode", mode))).unwrap_or_default();
+    let resume = flag("resume", id.as_str()) + &mode;
     if command.is_empty() {
         return Ok(format!("To resume: toolfold chat {name} {resume}"));
     }

@@ -453,3 +453,39 @@ fn a_request_that_is_too_large_or_cut_short_is_refused_and_the_turn_goes_on() {
     assert!(history.contains("✓ Shell make") && !history.contains("unfinished"), "{history}");
     assert!(history.contains("larger than 64 MiB"), "{history}");
 }
+
+#[test]
+fn resuming_takes_the_mode_from_the_log_and_without_one_sends_nothing() {
+    const ID: &str = "01a2c3e6-8f93-7db2-ab0c-23a6ddcdca4e";
+    let home = Home::new();
+    agent::install(&home);
+    let resume = || {
+        let terminal = Terminal::toolfold(&home, &["chat", "mock", "Go", "--resume", ID]);
+        let mut agent = Agent::connect(&home);
+        let able = json!({"loadSession": true});
+        agent.answer(
+            "initialize",
+            json!({"agentInfo": {"name": "codex-acp"}, "agentCapabilities": able}),
+        );
+        let modes = json!([{"id": "read-only"}, {"id": "agent"}]);
+        agent.answer(
+            "session/load",
+            json!({"modes": {"currentModeId": "agent", "availableModes": modes}}),
+        );
+        (terminal, agent)
+    };
+    let (mut terminal, agent) = resume();
+    terminal.shows("mock does not tell which mode");
+    sleep(READING);
+    terminal.press("n");
+    assert_eq!(terminal.exit_code(), 1);
+    drop(agent);
+
+    let policies =
+        json!({"approval_policy": "on-request", "sandbox_policy": {"type": "read-only"}});
+    let record = json!({"type": "turn_context", "payload": policies});
+    home.write(&format!(".codex/sessions/2026/01/02/rollout-{ID}.jsonl"), format!("{record}\n"));
+    let (_terminal, mut agent) = resume();
+    assert_eq!(agent.answer("session/set_mode", json!({}))["modeId"], "read-only");
+    agent.expect("session/prompt");
+}

@@ -1,7 +1,7 @@
 //! Our `/commands`, and how they share their names with the agent's.
 
 use crate::{
-    chat::connection::{Named, Offer, OptionCategory},
+    chat::connection::{Connection, Named, OptionCategory},
     report::Page,
 };
 
@@ -16,6 +16,7 @@ pub enum SlashCommand {
     Options,
     Queue,
     New,
+    Clear,
     Resume,
     View,
     Report(Page),
@@ -37,7 +38,7 @@ impl SlashCommand {
             | Self::Restart
             | Self::Quit => true,
             Self::Mode | Self::Model | Self::Options => is_in_turn,
-            Self::New | Self::Resume | Self::Login => false,
+            Self::New | Self::Clear | Self::Resume | Self::Login => false,
         }
     }
 }
@@ -81,9 +82,14 @@ pub fn is_command(line: &str) -> bool {
 }
 
 /// Our command and what follows it, or `None` for a line that is not one of our commands.
-pub fn parse<'a>(line: &'a str, offer: &Offer) -> Option<(SlashCommand, &'a str)> {
+pub fn parse<'a>(line: &'a str, connection: &Connection) -> Option<(SlashCommand, &'a str)> {
     let line = line.strip_prefix('/')?;
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let offer = connection.offer();
+    // An agent's own `/clear` may move to another conversation, whose id ACP has no way to tell.
+    if connection.clears_with(word) || (word == "clear" && rest.trim().is_empty()) {
+        return Some((SlashCommand::Clear, ""));
+    }
     // An agent's own `/model` can draw no menu over ACP, and its choice would not outlast `/new`.
     let category = [OptionCategory::Mode, OptionCategory::Model]
         .into_iter()

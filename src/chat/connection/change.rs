@@ -63,8 +63,8 @@ pub enum Decision {
     PickSession(Vec<PastSession>),
     /// The conversation that was wanted cannot be opened, for this reason.
     StartAnew(String),
-    /// The mode or model that was asked for cannot be had. `option` has those that can.
-    Unavailable {
+    /// The mode or model that was asked for cannot be had, or is in doubt. `option` has the choices.
+    ChooseValue {
         problem: String,
         category: OptionCategory,
         option: Option<SessionOption>,

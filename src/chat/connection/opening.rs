@@ -3,7 +3,7 @@
 use toolfold_agents::internal::json::Json;
 
 use super::{
-    Connection, Decision, Goal, OpenSession, PastSession, Pending, Phase, SessionId,
+    Connection, Decision, Goal, ModeStanding, OpenSession, PastSession, Pending, Phase, SessionId,
     messages::{element::ListElement, past::SessionPages, protocol},
 };
 use crate::chat::{context::ChatContext, effect::Effect};
@@ -39,16 +39,19 @@ impl Connection {
     }
 
     pub(super) fn opened(&mut self, context: &mut ChatContext, result: Json, replays: bool) {
-        let session = match (&self.goal, result.parse::<ListElement>().session_id.string()) {
-            (Goal::Load(id) | Goal::Rejoin(id), _) => {
-                OpenSession { id: id.clone(), is_saved: true }
-            }
-            (_, Some(id)) => OpenSession { id: SessionId::new(id), is_saved: false },
+        let (id, is_saved) = match (&self.goal, result.parse::<ListElement>().session_id.string()) {
+            (Goal::Load(id) | Goal::Rejoin(id), _) => (id.clone(), true),
+            (_, Some(id)) => (SessionId::new(id), false),
             (_, None) => {
                 return self.fail(context, &format!("{} gave its conversation no id", self.name));
             }
         };
-        let id = session.id.clone();
+        let session = OpenSession {
+            id: id.clone(),
+            is_saved,
+            mode: ModeStanding::Undecided,
+            saved_mode: None,
+        };
         if let Some(left) = self.session.replace(session).filter(|left| left.id != id) {
             if self.goal == Goal::New {
                 context.notice("New conversation");
@@ -62,11 +65,12 @@ impl Connection {
             context.notice("Restarted, in the same conversation");
         }
         self.offer.update(result);
-        if replays { self.enter(context, Phase::Replaying) } else { self.configure(context, 0) }
+        if replays { self.enter(context, Phase::Replaying) } else { self.choose_options(context) }
     }
 
     /// Stays in the open conversation if there is one, and otherwise offers a new one.
     pub(super) fn cannot_open(&mut self, context: &mut ChatContext, problem: &str) {
+        self.carried_over = None;
         if self.has_session() {
             context.hint(problem);
             self.enter(context, Phase::Idle);

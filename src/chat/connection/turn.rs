@@ -8,8 +8,13 @@ use crate::chat::context::ChatContext;
 impl Connection {
     /// Begins a turn.
     pub fn prompt(&mut self, context: &mut ChatContext, prompt: &UserPrompt) {
+        let mode = self.current_mode().map(str::to_owned);
         let Some(session) = &mut self.session else { return };
         session.is_saved = true;
+        // The agent's own commands start no turn, and so may save nothing.
+        if !prompt.text.starts_with('/') {
+            session.saved_mode = mode;
+        }
         let content = prompt.blocks(&self.capabilities);
         let method = protocol::prompt(&session.id, content.blocks);
         self.turns += 1;

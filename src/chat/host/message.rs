@@ -1,8 +1,14 @@
 //! What the threads tell a chat's loop.
 
 use crossterm::event::Event;
+use toolfold_agents::internal::acp::client::LastUsed;
 
-use crate::{chat::connection::PastSession, error::Result, platform::Signal, threads::Pause};
+use crate::{
+    chat::connection::{PastSession, SessionId},
+    error::Result,
+    platform::Signal,
+    threads::Pause,
+};
 
 /// Numbers the runs of a process, so that late messages from an earlier run can be ignored.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -26,6 +32,7 @@ pub enum HostEvent {
     /// The clipboard's image has been saved to this file.
     Image(Result<String>),
     Saved(Vec<PastSession>),
+    LastUsed(SessionId, LastUsed),
     /// The editor has ended, with this text.
     Edited(Result<String>),
     /// The agent's own sign-in has ended.

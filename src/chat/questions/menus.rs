@@ -34,7 +34,7 @@ pub fn decision(decision: Decision, agent: &str) -> Question {
             let start = Choice::new("Start a new one", OnPick::Open(Goal::New)).key('y');
             Question::decision(&problem, vec![start, quit])
         }
-        Decision::Unavailable { problem, category, option } => {
+        Decision::ChooseValue { problem, category, option } => {
             let choice = |value: &Named| {
                 let id = if value.id.eq_ignore_ascii_case(&value.name) { "" } else { &value.id };
                 Choice::new(&label(value), OnPick::Prefer(category, Some(value.id.clone())))

@@ -52,7 +52,13 @@ impl Chat {
     }
 
     fn own_command<'a>(&self, line: &'a str) -> Option<(SlashCommand, &'a str)> {
-        commands::parse(line, self.connection.offer())
+        commands::parse(line, &self.connection)
+    }
+
+    /// Whether the first line in the outbox is for the agent.
+    pub(super) fn has_prompt_next(&self) -> bool {
+        let next = self.composer.outbox().iter().next().map(Outgoing::line);
+        next.is_some_and(|line| !line.starts_with('!') && self.own_command(line).is_none())
     }
 
     /// Runs or sends a line that has waited in the outbox.
@@ -73,6 +79,7 @@ impl Chat {
             SlashCommand::Options => self.list_options(),
             SlashCommand::Queue => context.hint("Type a message after /queue"),
             SlashCommand::New => connection.open(context, Goal::New),
+            SlashCommand::Clear => connection.clear(context),
             SlashCommand::Resume if argument.is_empty() => connection.open(context, Goal::Pick),
             SlashCommand::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),
             SlashCommand::View => context.request(UiRequest::View),

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use toolfold_agents::internal::{input::Record, json::Json};
+use toolfold_agents::internal::{acp::client::LastUsed, input::Record, json::Json};
 use toolfold_core::Event;
 
 use super::{Chat, Focus};
 use crate::{
     chat::{
         composer::mentions,
-        connection::{AgentChange, Attachment, Connection, PastSession, Phase},
+        connection::{AgentChange, Attachment, Connection, PastSession, Phase, SessionId},
         context::ChatContext,
         effect::{Effect, OutgoingId, ProjectLabel},
         questions::{Form, Question, menus},
@@ -60,6 +60,10 @@ impl Chat {
     /// The conversations in the agent's logs, newest first.
     pub fn found_sessions(&mut self, found: Vec<PastSession>) {
         self.tell_connection(|connection, context| connection.listed(context, found));
+    }
+
+    pub fn found_last_used(&mut self, id: &SessionId, last: LastUsed) {
+        self.tell_connection(|connection, context| connection.found_last_used(context, id, last));
     }
 
     /// The files that can be mentioned.
@@ -159,8 +163,13 @@ impl Chat {
             }
             if let Some(change) = self.connection.next_change() {
                 self.follow(change);
-            } else if self.connection.is_ready()
-                && !self.questions.has_menu()
+                continue;
+            }
+            let can_send = self.connection.is_ready() && !self.questions.has_menu();
+            if can_send && self.has_prompt_next() && self.connection.ask_for_mode(&self.context) {
+                continue;
+            }
+            if can_send
                 && let Some(message) = self.composer.outbox_mut().take_first(&mut self.context)
             {
                 self.carry_out(&message);

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Test, sessions::options};
-use crate::chat::connection::{Goal, Preferences};
+use crate::chat::connection::{ChosenBy, Goal, Preferences};
 
 const SET: &str = "session/set_config_option";
 
@@ -17,7 +17,11 @@ fn open(test: &mut Test, id: &str) {
 
 /// With a first prompt waiting, and the conversation just opened.
 fn wanting(mode: &str, model: Option<&str>) -> Test {
-    let preferences = Preferences::new(Some(mode.to_owned()), model.map(str::to_owned));
+    let preferences = Preferences::default().with(
+        ChosenBy::Flag,
+        Some(mode.to_owned()),
+        model.map(str::to_owned),
+    );
     let mut test = Test::preferring(Goal::New, preferences);
     test.press("Go\r");
     greet(&mut test);

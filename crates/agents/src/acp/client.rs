@@ -28,6 +28,12 @@ pub struct ClientNotes {
     pub image_limits: fn(Json) -> ImageLimits,
     /// The `_meta` with which to open a conversation, unless it is null.
     pub session_meta: fn() -> Value,
+    pub mode_recall: Recall,
+    pub model_recall: Recall,
+    /// For an agent with a [`Recall::Logged`].
+    pub last_used: Option<ReadLastUsed>,
+    /// Its commands that move to a new conversation, whatever follows them, without telling its id.
+    pub clearing_commands: &'static [&'static str],
 }
 
 impl ClientNotes {
@@ -43,7 +49,31 @@ impl ClientNotes {
         drops_images_beside_files: false,
         image_limits: |_| ImageLimits::default(),
         session_meta: || Value::Null,
+        mode_recall: Recall::Lost,
+        model_recall: Recall::Lost,
+        last_used: None,
+        clearing_commands: &[],
     };
+}
+
+/// What becomes of a conversation's mode or model when it is resumed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recall {
+    Lost,
+    /// The agent may fall back to its default, but its log tells.
+    Logged,
+    /// The agent sets it again by itself.
+    Restored,
+}
+
+/// Reads the lines of a conversation's log.
+pub type ReadLastUsed = fn(&mut dyn Iterator<Item = String>) -> LastUsed;
+
+/// A conversation's last mode and model, by their ids in ACP. `None` where that is not known.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LastUsed {
+    pub mode: Option<String>,
+    pub model: Option<String>,
 }
 
 /// How a message reaches the model during a turn.

@@ -4,6 +4,7 @@ pub(super) mod acp;
 mod background;
 mod calls;
 mod details;
+mod last_used;
 pub(super) mod messages;
 mod partial;
 mod problems;
@@ -19,7 +20,11 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{
+        client::{ClientNotes, Recall},
+        quirks::Quirks,
+        wire::Update,
+    },
     agent::{Agent, Profile},
     decode::{
         attachments,
@@ -107,6 +112,10 @@ impl Agent for Claude {
     fn client_notes(&self) -> &'static ClientNotes {
         &ClientNotes {
             drops_unread_steering: true,
+            model_recall: Recall::Restored,
+            mode_recall: Recall::Logged,
+            last_used: Some(last_used::read),
+            clearing_commands: &["clear", "reset"],
             session_meta: background::subscription,
             ..ClientNotes::NONE
         }

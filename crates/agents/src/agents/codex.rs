@@ -2,6 +2,7 @@
 
 pub(super) mod acp;
 mod item;
+mod last_used;
 mod log;
 mod model_copy;
 mod prose;
@@ -14,7 +15,11 @@ mod user;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{
+        client::{ClientNotes, Recall},
+        quirks::Quirks,
+        wire::Update,
+    },
     agent::{Agent, Profile},
     decode::{
         attachments,
@@ -84,7 +89,13 @@ impl Agent for Codex {
     }
 
     fn client_notes(&self) -> &'static ClientNotes {
-        &ClientNotes { drops_unread_steering: true, ..ClientNotes::NONE }
+        &ClientNotes {
+            drops_unread_steering: true,
+            mode_recall: Recall::Logged,
+            model_recall: Recall::Logged,
+            last_used: Some(last_used::read),
+            ..ClientNotes::NONE
+        }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

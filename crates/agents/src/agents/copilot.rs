@@ -13,7 +13,11 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{
+        client::{ClientNotes, Recall},
+        quirks::Quirks,
+        wire::Update,
+    },
     agent::{Agent, Profile},
     decode::{
         attachments,
@@ -117,7 +121,12 @@ impl Agent for Copilot {
 
     /// A link reaches the model as text.
     fn client_notes(&self) -> &'static ClientNotes {
-        &ClientNotes { misreads_links: true, ..ClientNotes::NONE }
+        &ClientNotes {
+            misreads_links: true,
+            mode_recall: Recall::Restored,
+            model_recall: Recall::Restored,
+            ..ClientNotes::NONE
+        }
     }
 
     fn recognise_acp_call(&self, _: &str, call: &Update) -> Evidence {

@@ -2,6 +2,7 @@
 
 mod acp;
 pub(super) mod display;
+mod last_used;
 mod log;
 pub(super) mod parts;
 mod project;
@@ -13,7 +14,11 @@ pub(super) mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{
+        client::{ClientNotes, Recall},
+        quirks::Quirks,
+        wire::Update,
+    },
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -84,7 +89,13 @@ impl Agent for Gemini {
     }
 
     fn client_notes(&self) -> &'static ClientNotes {
-        &ClientNotes { misreads_links: true, drops_images_beside_files: true, ..ClientNotes::NONE }
+        &ClientNotes {
+            misreads_links: true,
+            drops_images_beside_files: true,
+            model_recall: Recall::Logged,
+            last_used: Some(last_used::read),
+            ..ClientNotes::NONE
+        }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use crate::{
     acp::{
-        client::{ClientNotes, Steering},
+        client::{ClientNotes, Recall, Steering},
         quirks::Quirks,
         wire::Update,
     },
@@ -83,7 +83,12 @@ impl Agent for Opencode {
 
     /// It does not advertise its steering. Both prompts are answered at the end of the turn.
     fn client_notes(&self) -> &'static ClientNotes {
-        &ClientNotes { steering: Steering::SecondPrompt, ..ClientNotes::NONE }
+        &ClientNotes {
+            steering: Steering::SecondPrompt,
+            mode_recall: Recall::Restored,
+            model_recall: Recall::Restored,
+            ..ClientNotes::NONE
+        }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

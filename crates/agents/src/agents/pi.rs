@@ -11,7 +11,11 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::{client::ClientNotes, quirks::Quirks, wire::Update},
+    acp::{
+        client::{ClientNotes, Recall},
+        quirks::Quirks,
+        wire::Update,
+    },
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
@@ -98,7 +102,12 @@ impl Agent for Pi {
 
     /// A link reaches the model as text.
     fn client_notes(&self) -> &'static ClientNotes {
-        &ClientNotes { misreads_links: true, ..ClientNotes::NONE }
+        &ClientNotes {
+            misreads_links: true,
+            mode_recall: Recall::Restored,
+            model_recall: Recall::Restored,
+            ..ClientNotes::NONE
+        }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

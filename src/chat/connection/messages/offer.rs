@@ -97,6 +97,11 @@ impl SessionOption {
         }
     }
 
+    /// Whether it only says how the model thinks, and so nothing of what the agent may do.
+    pub fn tunes_model(&self) -> bool {
+        matches!(&*self.category, "thought_level" | "model_config" | "speed")
+    }
+
     pub fn current_name(&self) -> &str {
         let value = self.values.iter().find(|value| value.id == self.current);
         value.map_or(&self.current, |value| &value.name)

@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 use crate::{
     acp::{
         client::{
-            ClientNotes, ImageLimits, Inquiry, InquiryOption, Poll, Steering, SteeringMessage,
+            ClientNotes, ImageLimits, Inquiry, InquiryOption, Poll, Recall, Steering,
+            SteeringMessage,
         },
         wire::Update,
     },
@@ -68,6 +69,8 @@ pub const NOTES: ClientNotes = ClientNotes {
     wants_text_embedded: true,
     misreads_links: true,
     image_limits,
+    model_recall: Recall::Restored,
+    clearing_commands: &["clear", "reset"],
     ..ClientNotes::NONE
 };
 
