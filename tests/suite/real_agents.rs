@@ -84,6 +84,25 @@ impl Run {
     }
 
     #[track_caller]
+    fn is_in_mode(&self, mode: &str) {
+        let says_so = || {
+            let screen = self.terminal.screen().to_lowercase();
+            screen.trim_end().lines().last().is_some_and(|status| status.contains(&mode[..4]))
+        };
+        assert!(eventually(says_so), "{}", self.terminal.screen());
+    }
+
+    /// Returns the flags in the line that says how to resume.
+    fn quit(mut self) -> Vec<String> {
+        self.terminal.press("\x04");
+        assert_eq!(self.terminal.exit_code(), 0);
+        self.terminal.shows("To resume: ");
+        let history = self.terminal.history();
+        let line = history.rsplit("To resume: toolfold chat ").next().unwrap();
+        shlex::split(line).unwrap().split_off(1)
+    }
+
+    #[track_caller]
     fn quit_having_drawn(mut self, texts: &[&str]) {
         self.terminal.press("\x04");
         assert_eq!(self.terminal.exit_code(), 0);
@@ -235,6 +254,87 @@ fn hears_a_message_that_crosses_an_approval(agent: &str) {
     assert_eq!(times_heard(&home, "Spare the readme"), 1, "{}", run.terminal.history());
 }
 
+fn strict_mode(agent: &str) -> &'static str {
+    match agent {
+        "codex" => "read-only",
+        // Its modes are how hard the model thinks.
+        "pi" => "high",
+        _ => "plan",
+    }
+}
+
+fn resumes_in_its_mode(agent: &str) {
+    let (home, mode) = (Home::new(), strict_mode(agent));
+    let threads =
+        [("Look around", json!([{"text": "Seen."}])), ("Carry on", json!([{"text": "Done."}]))];
+    let mut run = Run::scripted(&home, agent, &threads, &["--mode", mode]);
+    run.turn(0, |screen| screen.contains("Seen.") && screen.contains(IDLE));
+    let printed = run.quit();
+    let is_lost = matches!(agent, "gemini" | "qwen");
+    assert_eq!(printed.contains(&"--mode".to_owned()), is_lost, "{printed:?}");
+
+    let run =
+        Run::scripted(&home, agent, &threads, &Vec::from_iter(printed.iter().map(String::as_str)));
+    run.terminal.shows("Seen.");
+    run.is_in_mode(mode);
+    run.quit();
+
+    let mut run = Run::scripted(&home, agent, &threads, &["--continue"]);
+    run.terminal.press("Carry on\r");
+    if is_lost {
+        run.terminal.shows("does not tell which mode");
+        assert_eq!(times_heard(&home, "Carry on"), 0);
+    } else {
+        run.terminal.shows("Done.");
+        run.is_in_mode(mode);
+    }
+}
+
+fn resumes_what_follows_clear(agent: &str) {
+    let home = Home::new();
+    let threads =
+        [("Look around", json!([{"text": "Seen."}])), ("Begin anew", json!([{"text": "Begun."}]))];
+    let mut run = Run::scripted(&home, agent, &threads, &[]);
+    run.turn(0, |screen| screen.contains("Seen.") && screen.contains(IDLE));
+    run.terminal.press("/clear\r");
+    run.terminal.shows("New conversation");
+    run.turn(1, |screen| screen.contains("Begun.") && screen.contains(IDLE));
+    let printed = run.quit();
+
+    let run =
+        Run::scripted(&home, agent, &threads, &Vec::from_iter(printed.iter().map(String::as_str)));
+    run.terminal.shows("Begun.");
+    assert!(!run.terminal.history().contains("Seen."), "{}", run.terminal.history());
+}
+
+fn ends_a_background_command() {
+    let home = Home::new();
+    home.write("dev/ledger/wait.sh", "until [ -e go ]; do sleep 0.1; done; exit 3");
+    let input = json!({"command": "sh wait.sh", "run_in_background": true});
+    let turns = json!([calling("call_1", "Bash", input), {"text": "Started."}]);
+    let mut run = Run::scripted(&home, "claude", &[("Start it", turns)], &[]);
+    run.turn(0, |screen| screen.contains("Started.") && screen.contains(IDLE));
+    run.terminal.shows("» Shell sh wait.sh  running in the background");
+    home.write("dev/ledger/go", "");
+    run.terminal.shows("✗ Shell sh wait.sh  exit 3");
+}
+
+/// The request for a write holds the file's old text, in which each control character takes six bytes.
+fn is_refused_a_huge_request(agent: &str) {
+    let home = Home::new();
+    home.write(
+        "dev/shop/big.txt",
+        format!("{}\n{}\n", "text ".repeat(2000), "\x1f".repeat(12 << 20)),
+    );
+    let input = json!({"file_path": "/home/dev/shop/big.txt", "content": "small"});
+    let turns = json!([calling("call_1", "write_file", input), {"text": "Went on."}]);
+    let mut run = Run::scripted(&home, agent, &[("Shrink it", turns)], &[]);
+    run.terminal.press("Shrink it\r");
+    run.terminal.shows("sent a request that cannot be read");
+    run.terminal.shows(IDLE);
+    assert!(fs::metadata(home.path().join("dev/shop/big.txt")).unwrap().len() > 12 << 20);
+}
+
 fn gets_files_in_its_mode(agent: &str) {
     let (home, folder) = (Home::new(), project(agent));
     let image = fs::read(fixture("rig/projects/ledger/docs/chart.png")).unwrap();
@@ -242,18 +342,9 @@ fn gets_files_in_its_mode(agent: &str) {
     home.write(&format!("{folder}/[id]/grüße 1.txt"), "marmalade");
     let words = "Look at @\"my chart.png\" and @\"[id]/grüße 1.txt\" now";
     let threads = [("Look at", json!([{"text": "Seen."}]))];
-    let mode = match agent {
-        "codex" => "read-only",
-        // Its modes are how hard the model thinks.
-        "pi" => "high",
-        _ => "plan",
-    };
+    let mode = strict_mode(agent);
     let mut run = Run::scripted(&home, agent, &threads, &["--mode", mode]);
-    let is_in_mode = |run: &Run| {
-        let screen = run.terminal.screen().to_lowercase();
-        screen.trim_end().lines().last().is_some_and(|status| status.contains(&mode[..4]))
-    };
-    assert!(eventually(|| is_in_mode(&run)), "{}", run.terminal.screen());
+    run.is_in_mode(mode);
     run.terminal.press(&format!("{words}\r"));
     run.terminal.shows("Seen.");
     run.terminal.shows(IDLE);
@@ -270,7 +361,7 @@ fn gets_files_in_its_mode(agent: &str) {
     run.terminal.press("/toolfold:new\r");
     run.terminal.shows("New conversation");
     run.terminal.stops_showing("Starting");
-    assert!(eventually(|| is_in_mode(&run)), "{}", run.terminal.screen());
+    run.is_in_mode(mode);
     run.quit_having_drawn(&["> Look at"]);
 }
 
@@ -352,6 +443,8 @@ macro_rules! agents {
             real! {
                 works: super::work_with(stringify!($agent));
                 is_steered: super::is_steered(stringify!($agent));
+                resumes_in_its_mode: super::resumes_in_its_mode(stringify!($agent));
+                resumes_what_follows_clear: super::resumes_what_follows_clear(stringify!($agent));
                 takes_over: super::takes_over(stringify!($agent));
                 is_redirected: super::is_redirected(stringify!($agent));
                 gets_files_in_its_mode: super::gets_files_in_its_mode(stringify!($agent));
@@ -367,12 +460,16 @@ mod pi {
     real! {
         works: super::work_with("pi");
         is_steered: super::is_steered("pi");
+        resumes_in_its_mode: super::resumes_in_its_mode("pi");
+        resumes_what_follows_clear: super::resumes_what_follows_clear("pi");
         takes_over: super::takes_over("pi");
         gets_files_in_its_mode: super::gets_files_in_its_mode("pi");
     }
 }
 
 real! {
+    claudes_background_command_gets_its_true_end: ends_a_background_command();
+    geminis_huge_request_is_refused: is_refused_a_huge_request("gemini");
     claudes_question_is_answered: is_answered("claude", "AskUserQuestion");
     claude_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("claude");
     codex_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("codex");
