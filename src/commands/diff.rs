@@ -1,13 +1,15 @@
 //! `toolfold diff`: a conversation's net change, drawn or as a patch.
 
 use std::{
+    env,
     io::{self, IsTerminal},
+    path::Path,
     process::ExitCode,
 };
 
 use toolfold_core::{
     Row, Style,
-    internal::{ChangedFile, Digest, Report},
+    internal::{ChangedFile, Digest, DirectorySource, Report},
 };
 
 use super::reporting;
@@ -19,8 +21,9 @@ use crate::{
     terminal::{self, rows::RowWriter},
 };
 
-/// The exit status if a file could not be rebuilt.
+/// The exit status if the log shows an edit that the patch lacks.
 const INCOMPLETE: u8 = 3;
+const OUTSIDE: &str = "it is outside the conversation's directory, or in .git";
 
 pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
     let look = reporting::look(&arguments.output)?;
@@ -36,37 +39,36 @@ pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
             out.push(&rows);
             out.flush()?;
         }
-        for file in report.files.iter().filter(|file| is_missing(file)) {
-            if let Err(obstacle) = &file.hunks {
-                terminal::warn(&format!("no net change for {}: {obstacle}", name(file)));
+        for file in report.files.iter().filter(|file| !file.is_aside) {
+            match &file.hunks {
+                Err(obstacle) => warn(&format!("no net change for {}: {obstacle}", file.path)),
+                Ok(_) if file.is_outside => {
+                    warn(&format!("no patch can hold {}: {OUTSIDE}", file.path))
+                }
+                Ok(_) => {}
             }
         }
     } else {
         write_patch(&report)?;
     }
-    Ok(if report.files.iter().any(is_missing) { INCOMPLETE.into() } else { ExitCode::SUCCESS })
-}
-
-/// A file outside the directory is not expected in the patch.
-fn is_missing(file: &ChangedFile) -> bool {
-    file.hunks.is_err() && !file.is_outside
+    Ok(if report.is_patch_whole() { ExitCode::SUCCESS } else { INCOMPLETE.into() })
 }
 
 /// On one line, so that a path cannot pass for a message.
-fn name(file: &ChangedFile) -> Row {
-    Row::styled(&file.path, Style::PLAIN)
+fn warn(message: &str) {
+    terminal::warn(Row::styled(message, Style::PLAIN).text());
 }
 
 fn write_patch(report: &Report) -> Result<()> {
+    let mut is_empty = true;
     for patch in report.files.iter().filter_map(ChangedFile::patch) {
         terminal::write(&github_actions::shielded(patch))?;
+        is_empty = false;
     }
-    for file in &report.files {
-        let name = name(file);
-        terminal::warn(&match &file.hunks {
-            _ if file.is_outside => {
-                format!("left out {name}: it is outside the conversation's directory, or in .git")
-            }
+    for file in report.files.iter().filter(|file| !file.is_aside) {
+        let name = &file.path;
+        warn(&match &file.hunks {
+            _ if file.is_outside => format!("left out {name}: {OUTSIDE}"),
             Err(obstacle) => format!("left out {name}: {obstacle}"),
             Ok(_) if file.changed_between => {
                 format!(
@@ -76,8 +78,51 @@ fn write_patch(report: &Report) -> Result<()> {
             Ok(_) => continue,
         });
     }
-    if let Some(caveat) = report.caveat() {
-        terminal::warn(&caveat.to_lowercase());
+    for caveat in report.caveats() {
+        warn(&caveat.to_lowercase());
+    }
+    let has_outside = report.files.iter().any(|file| file.is_outside && !file.is_aside);
+    match report.directory_source {
+        DirectorySource::Later if !is_empty => {
+            warn(&format!(
+                "the conversation went on in {}, and the patch is relative to that",
+                report.directory
+            ));
+        }
+        DirectorySource::Assumed if has_outside => {
+            warn(
+                "the input names no directory, so this one is assumed: run toolfold where the agent ran",
+            );
+        }
+        _ => {}
+    }
+    if !is_empty && let Some(advice) = how_to_apply(Path::new(&report.directory)) {
+        warn(&advice);
     }
     Ok(())
+}
+
+/// `git apply` takes a patch's paths from the top of the repository, and passes in silence over
+/// those that do not then lie in the present folder.
+fn how_to_apply(directory: &Path) -> Option<String> {
+    let here = env::current_dir().ok()?;
+    let top = repository(&here)?;
+    // A conversation from elsewhere is meant for the present folder.
+    let target = if repository(directory) == Some(top) { directory } else { &here };
+    let inside =
+        target.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if inside.is_empty() {
+        let advice = format!("the patch is relative to {}: run `git apply` there", top.display());
+        return (here != top).then_some(advice);
+    }
+    let folder = shlex::try_quote(&inside).ok()?;
+    let place = if target.starts_with(&here) { "" } else { " at the top" };
+    Some(format!(
+        "the patch is relative to the subfolder {inside}, where plain `git apply` misses its files: \
+         use `git apply --directory={folder}`{place}, or `patch -p1` in that folder"
+    ))
+}
+
+fn repository(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
 }

@@ -59,6 +59,7 @@ fn file(file: &ChangedFile) -> Value {
         "status": status,
         "old_path": old_path,
         "exact": file.hunks.is_ok(),
+        "aside": file.is_aside.then_some(true),
     }))
 }
 

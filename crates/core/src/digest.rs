@@ -7,13 +7,18 @@ mod builder;
 mod commands;
 mod files;
 pub(crate) mod numbered;
-mod paths;
+pub(crate) mod paths;
 pub(crate) mod report;
 
 use std::{collections::VecDeque, mem};
 
-use self::{builder::ReportBuilder, numbered::NumberedBlock, paths::Paths, report::Report};
-use crate::{Event, Landmark, Transcript, model::block::Content};
+use self::{
+    builder::ReportBuilder,
+    numbered::NumberedBlock,
+    paths::{Paths, Surroundings},
+    report::Report,
+};
+use crate::{Event, Transcript, model::block::Content};
 
 /// The part of a conversation that is reported.
 ///
@@ -90,6 +95,12 @@ impl Digest {
         Self { keeps_blocks: true, ..self }
     }
 
+    /// Tells it what no event does. This comes before the first one.
+    pub fn set_surroundings(&mut self, surroundings: Surroundings) {
+        self.transcript.apply(Event::Directory(surroundings.directory.clone()));
+        self.paths.set_surroundings(surroundings);
+    }
+
     /// Takes in one event.
     pub fn apply(&mut self, event: Event) {
         let known = |text: String| Some(text).filter(|text| !text.trim().is_empty());
@@ -100,8 +111,11 @@ impl Digest {
             Event::Model(model) => about.model = known(model).or(about.model.take()),
             Event::Branch(branch) => about.branch = known(branch).or(about.branch.take()),
             Event::Snapshot(diffs) => {
-                self.paths.fix_root();
+                self.paths.note_edit_in(self.paths.current().clone());
                 self.builder.files.add_snapshot(&diffs, &self.paths);
+            }
+            event if matches!(event.innermost(), Event::Skipped) => {
+                self.builder.files.skip_record()
             }
             event => self.pass_on(event),
         }
@@ -156,8 +170,8 @@ impl Digest {
                 self.has_prompts = true;
                 self.next_turn();
             }
-            if block.has(Landmark::Edit) {
-                self.paths.fix_root();
+            if let Content::Group(calls) = &block.content {
+                calls.iter().for_each(|call| self.paths.follow(call));
             }
             if self.may_be_wanted() {
                 self.builder.add(
@@ -209,7 +223,8 @@ impl Digest {
         self.next_turn();
         let mut report = match self.scope {
             Scope::Whole => {
-                let (mut report, meter) = (self.builder.finish(), &self.transcript.meter);
+                let (mut report, meter) =
+                    (self.builder.finish(&self.paths), &self.transcript.meter);
                 report.title = self.about.title.or(report.title);
                 report.branch = self.about.branch;
                 report.spent.cost = meter.total_cost();
@@ -217,12 +232,11 @@ impl Digest {
                 report
             }
             Scope::TurnFromEnd(count) if self.earlier.len() < count => return Err(self.turns),
-            _ => self.earlier.pop_front().ok_or(self.turns)?.finish(),
+            _ => self.earlier.pop_front().ok_or(self.turns)?.finish(&self.paths),
         };
         if report.models.is_empty() {
             report.models.extend(self.about.model);
         }
-        let directory = self.paths.root().to_owned();
-        Ok(Report { agent: self.about.agent, directory, turns: self.turns, ..report })
+        Ok(Report { agent: self.about.agent, turns: self.turns, ..report })
     }
 }

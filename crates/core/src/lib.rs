@@ -102,13 +102,14 @@ pub mod internal {
     pub use crate::{
         digest::{
             Digest, Scope,
+            paths::Surroundings,
             report::{
-                AfterFailure, ChangeKind, ChangedFile, FailedCommand, Link, PatchObstacle, Report,
-                StoppedCall,
+                AfterFailure, ChangeKind, ChangedFile, DirectorySource, FailedCommand, Link,
+                PatchObstacle, Report, StoppedCall, Unseen, UnseenKind,
             },
         },
         model::{
-            call::CallDetails,
+            call::{CallDetails, SubagentWork},
             diff::{Basis, Fidelity, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign},
             usage::{Spent, provisional},
         },

@@ -53,7 +53,7 @@ pub struct Transcript {
     /// The settled calls of this turn or, in a subagent, of the whole conversation.
     tally: Tally,
     pub(crate) meter: Meter,
-    directory: String,
+    directory: Arc<str>,
     pub(crate) now: Duration,
     drops_hidden_results: bool,
     /// How many subagents deep this conversation is.
@@ -103,8 +103,9 @@ impl Transcript {
             | Event::Title(_)
             | Event::Model(_)
             | Event::Branch(_)
-            | Event::Snapshot(_) => {}
-            Event::Directory(path) => self.directory = path,
+            | Event::Snapshot(_)
+            | Event::Skipped => {}
+            Event::Directory(path) => self.directory = path.into(),
             Event::Prompt(text) | Event::Interjection(text) if text.trim().is_empty() => {}
             Event::Prompt(text) => {
                 self.end_turn(Status::Unfinished);

@@ -132,12 +132,10 @@ impl ReportBuilder {
         }
     }
 
-    pub fn finish(self) -> Report {
+    pub fn finish(mut self, paths: &Paths) -> Report {
         let (failing, recovered) = self.commands.finish(self.files.edits);
-        let (files, restored) = self.files.finish();
+        self.files.finish(&mut self.report, paths);
         Report {
-            files,
-            restored,
             answer: (!self.answer.is_empty()).then_some((self.answer, self.answer_link)),
             failing,
             recovered,

@@ -1,82 +1,156 @@
-//! One spelling for each file, relative to the conversation's directory. No disk is asked.
+//! Where a conversation works, and so which files are its project's.
+
+mod spelling;
+mod work_trees;
+
+pub(super) use self::spelling::FullPath;
+use super::report::DirectorySource;
+use crate::{Call, Category};
+
+/// Further directories and work trees count as other projects.
+const MOST_PROJECTS: usize = 64;
+
+/// What a digest cannot learn from events.
+#[derive(Clone, Debug)]
+pub struct Surroundings {
+    /// The directory to assume until the conversation names one.
+    pub directory: String,
+    /// Whether this absolute path, with slashes, is an agent's plan, memory or scratch file.
+    pub is_agents_note: fn(&str) -> bool,
+}
+
+/// Why a file is set aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aside {
+    Note,
+    Temporary,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Paths {
-    /// The directory that was in force at the first edit. Some streams name it only that late.
-    root: Option<String>,
-    current: String,
+    current: FullPath,
+    /// The first directory that the conversation named.
+    first: Option<FullPath>,
+    /// The directories that were in force at an edit, in that order.
+    edited_in: Vec<FullPath>,
+    /// Those that its commands made.
+    work_trees: Vec<FullPath>,
+    surroundings: Option<Surroundings>,
 }
 
 impl Paths {
+    pub fn set_surroundings(&mut self, surroundings: Surroundings) {
+        self.current = FullPath::of_directory(&surroundings.directory);
+        self.surroundings = Some(surroundings);
+    }
+
     pub fn set_directory(&mut self, directory: &str) {
-        self.current = normalised(&with_slashes(directory, directory));
+        self.current = FullPath::of_directory(directory);
+        self.first.get_or_insert_with(|| self.current.clone());
     }
 
-    /// From here on, paths stay relative to the present directory.
-    pub fn fix_root(&mut self) {
-        self.root.get_or_insert_with(|| self.current.clone());
+    /// The directory that is in force.
+    pub fn current(&self) -> &FullPath {
+        &self.current
     }
 
-    pub fn root(&self) -> &str {
-        self.root.as_ref().unwrap_or(&self.current)
+    /// The directory that was in force for a call, which may settle after a move.
+    pub fn directory_of(&self, call: &Call) -> FullPath {
+        call.file.base.as_deref().map_or_else(|| self.current.clone(), FullPath::of_directory)
     }
 
-    /// Relative if the path lies in the directory, and otherwise as absolute as is known.
-    pub fn resolve(&self, path: &str) -> String {
-        let path = with_slashes(path, &self.current);
-        let whole = if is_absolute(&path) || self.current.is_empty() {
-            normalised(&path)
-        } else {
-            normalised(&format!("{}/{path}", self.current))
-        };
-        let root = self.root();
-        if whole == root {
-            return ".".to_owned();
+    /// Takes in where a call and its subagent's calls edit, and the work trees that they make.
+    pub fn follow(&mut self, call: &Call) {
+        call.children().for_each(|child| self.follow(child));
+        let changes = call.changes();
+        if !changes.is_empty() {
+            let directory = self.directory_of(call);
+            let is_aside =
+                |path| self.aside(&directory.join(path), &directory, call.request.memory);
+            if changes.iter().any(|diff| is_aside(diff.path()).is_none()) {
+                self.note_edit_in(directory);
+            }
         }
-        match whole.strip_prefix(root.trim_end_matches('/')).and_then(|rest| rest.strip_prefix('/'))
+        if call.kind() == Category::Command
+            && let Some(script) = &call.request.subject
+            && script.contains("worktree add")
         {
-            Some(rest) if !root.is_empty() => rest.to_owned(),
-            _ => whole,
+            let own = call.request.directory.as_deref().unwrap_or(".");
+            for tree in work_trees::added(script, self.directory_of(call).join(own)) {
+                add_new(&mut self.work_trees, tree);
+            }
         }
+    }
+
+    pub fn note_edit_in(&mut self, directory: FullPath) {
+        add_new(&mut self.edited_in, directory);
+    }
+
+    /// Relative if the path lies in the directory of the first edit, and otherwise as absolute as is known.
+    pub fn resolve(&self, path: &str) -> String {
+        let path = self.current.join(path);
+        path.within(self.first_root()).unwrap_or(path.text()).to_owned()
+    }
+
+    fn first_root(&self) -> &FullPath {
+        self.edited_in.first().unwrap_or(&self.current)
+    }
+
+    /// Why a file that was edited from `directory` is no part of the work, if it is not.
+    pub fn aside(&self, file: &FullPath, directory: &FullPath, is_memory: bool) -> Option<Aside> {
+        let projects = || self.edited_in.iter().chain(&self.work_trees).chain([directory]);
+        let holds = |project: &FullPath| file.within(project).is_some();
+        if projects().any(|project| holds(project) && !project.is_top_or_home()) {
+            return None;
+        }
+        let is_note = |known: &Surroundings| (known.is_agents_note)(file.text());
+        if is_memory || self.surroundings.as_ref().is_some_and(is_note) {
+            return Some(Aside::Note);
+        }
+        // What lies near a project in a temporary folder is no more temporary than the project.
+        let entry = file.temporary_entry()?;
+        projects()
+            .all(|project| project.temporary_entry() != Some(entry))
+            .then_some(Aside::Temporary)
+    }
+
+    /// The directory that a patch of these files is relative to: the one that holds most of them.
+    /// A work tree wins a tie, since it can lie inside the first.
+    pub fn root(&self, files: &[&FullPath]) -> (&FullPath, DirectorySource) {
+        let held =
+            |root: &FullPath| files.iter().filter(|file| file.within(root).is_some()).count();
+        let roots = self.work_trees.iter().chain(&self.edited_in).map(|root| (root, held(root)));
+        let fullest = roots.rev().filter(|(_, held)| *held > 0).max_by_key(|(_, held)| *held);
+        let root = fullest.map_or(self.first_root(), |(root, _)| root);
+        let source = match &self.first {
+            Some(first) if first == root => DirectorySource::Start,
+            None if fullest.is_none() || root == &self.current => DirectorySource::Assumed,
+            _ => DirectorySource::Later,
+        };
+        (root, source)
     }
 }
 
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
-}
-
-fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || path.starts_with("~/") || has_drive(path)
-}
-
-/// Only on Windows does a backslash separate.
-fn with_slashes(path: &str, directory: &str) -> String {
-    if has_drive(directory) || has_drive(path) { path.replace('\\', "/") } else { path.to_owned() }
-}
-
-fn normalised(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            part => parts.push(part),
-        }
+fn add_new(directories: &mut Vec<FullPath>, directory: FullPath) {
+    if directories.len() < MOST_PROJECTS && !directories.contains(&directory) {
+        directories.push(directory);
     }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }
 
-/// Whether a patch may name this resolved path: it stays in the directory and out of `.git`, on any
+/// Whether a patch may name this relative path: it stays in the directory and out of `.git`, on any
 /// system. Windows and macOS accept several spellings of that name.
 pub(super) fn is_patchable(path: &str) -> bool {
     let is_ignored = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let is_plain = |part: &str| {
-        let name: String =
-            part.chars().take_while(|c| *c != ':').filter(|c| !is_ignored(c)).collect();
+        // On Windows, what follows a colon names a stream of the file before it.
+        let file = part.split(':').next().filter(|file| !file.is_empty()).unwrap_or(part);
+        let name: String = file.chars().filter(|c| !is_ignored(c)).collect();
         let name = name.trim_end_matches(['.', ' ']).to_ascii_lowercase();
         !matches!(&*name, "" | ".git" | "git~1")
     };
-    !is_absolute(path) && !path.contains('\0') && path.split(['/', '\\']).all(is_plain)
+    let names_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    let is_relative = !spelling::is_absolute(path) && !names_drive;
+    is_relative && !path.contains('\0') && path.split(['/', '\\']).all(is_plain)
 }
 
 #[cfg(test)]
@@ -86,37 +160,20 @@ mod tests {
     fn at(directory: &str) -> Paths {
         let mut paths = Paths::default();
         paths.set_directory(directory);
-        paths.fix_root();
         paths
     }
 
     #[test]
-    fn every_spelling_of_a_file_resolves_to_one() {
-        for path in ["a/b", "./a//b", "/p/q/a/b", "../q/a/b", "a/c/../b"] {
-            assert_eq!(at("/p/q/").resolve(path), "a/b");
-        }
-        assert_eq!(at(r"C:\p").resolve(r"C:\p\a\b"), "a/b");
-        assert_eq!(at("/p/q").resolve("../qr/a"), "/p/qr/a");
-    }
-
-    #[test]
     fn a_patch_stays_in_the_directory_and_out_of_git() {
-        let paths = at("/p");
-        for path in [
-            "../a",
-            "/etc/a",
-            ".git/config",
-            "a/.GIT/b",
-            ".git./a",
-            "GIT~1/a",
-            r"..\a",
-            "",
-            "~/a",
-            "C:/a",
-        ] {
-            assert!(!is_patchable(&paths.resolve(path)), "{path}");
+        #[rustfmt::skip]
+        let refused = [
+            "../a", "/etc/a", ".git/config", "a/.GIT/b", ".git./a", "GIT~1/a", r"..\a", "", "~/a", "C:/a", "C:a",
+            ".git::$INDEX_ALLOCATION/a", "..:a/b", "file:///p/%2e%2e/a", "file:///p/.%67it/a", r"\\?\C:\a",
+        ];
+        for path in refused {
+            assert!(!is_patchable(&at("/p").resolve(path)), "{path}");
         }
         assert!(!is_patchable(&at("").resolve("a/../../b")));
-        assert!(is_patchable(".github/a") && is_patchable(".gitignore"));
+        assert!([".github/a", ".gitignore", "routes/:id.ts"].into_iter().all(is_patchable));
     }
 }

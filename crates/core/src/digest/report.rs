@@ -19,8 +19,10 @@ pub struct Report {
     pub models: Vec<String>,
     /// The last branch that was named.
     pub branch: Option<String>,
-    /// Where the conversation took place.
+    /// Where the conversation worked. The files' paths are relative to it.
     pub directory: String,
+    /// Which of its directories that is.
+    pub directory_source: DirectorySource,
     /// The number of the turn, if the report is of one.
     pub turn: Option<usize>,
     /// How many turns the conversation has.
@@ -35,6 +37,8 @@ pub struct Report {
     pub files: Vec<ChangedFile>,
     /// The paths that were edited, and are again as they were.
     pub restored: Vec<String>,
+    /// What changed files, or may have, beyond `files`.
+    pub unseen: Vec<Unseen>,
     /// Whether a command ran that may have changed other files.
     pub ran_commands: bool,
     /// Whether the input left out exit codes, so that failures may be missing.
@@ -83,6 +87,18 @@ impl Link {
     }
 }
 
+/// Where a report's directory comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DirectorySource {
+    /// The conversation began in it.
+    #[default]
+    Start,
+    /// The conversation moved there, or made it as a work tree.
+    Later,
+    /// The input names none.
+    Assumed,
+}
+
 /// A file that the conversation changed.
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
@@ -96,6 +112,9 @@ pub struct ChangedFile {
     pub hunks: Result<String, PatchObstacle>,
     /// Whether it lies outside the directory or inside `.git`, so that no patch may name it.
     pub is_outside: bool,
+    /// Whether it is a plan, a memory or a temporary file outside the project. It is then in no
+    /// total and no net change.
+    pub is_aside: bool,
     /// Whether something else changed it between two edits. The hunks then include that.
     pub changed_between: bool,
     /// Its last edit.
@@ -213,4 +232,24 @@ impl StoppedCall {
             _ => "unfinished",
         }
     }
+}
+
+/// Something that changed files, or may have, in a way that the log does not show.
+#[derive(Clone, Debug)]
+pub struct Unseen {
+    /// What sort of thing it is.
+    pub kind: UnseenKind,
+    /// A whole phrase.
+    pub text: String,
+    /// Where it happened.
+    pub link: Option<Link>,
+}
+
+/// What can change files unseen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum UnseenKind {
+    Command,
+    Subagent,
+    Skipped,
 }

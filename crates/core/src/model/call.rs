@@ -3,7 +3,10 @@
 mod facts;
 mod update;
 
-use std::time::{Duration, SystemTime};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use crate::{Body, Category, Diff, Status, Step, Transcript, model::plan::Plan, recent::hash};
 
@@ -77,6 +80,28 @@ pub(crate) struct FileEvidence {
     pub is_excerpt_whole: bool,
     pub creates: bool,
     pub may_create: bool,
+    pub is_undone: bool,
+    pub subagent_work: Option<SubagentWork>,
+    /// The conversation's directory when the call named its files.
+    pub base: Option<Arc<str>>,
+}
+
+/// What a log tells of a subagent's edits, beside its calls. Of two, the later variant counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SubagentWork {
+    /// The calls that are shown are only its latest.
+    PartlyShown,
+    /// It has no tool that edits.
+    OnlyReads,
+    /// Its agent has counted them.
+    Counted {
+        /// The calls of tools that edit.
+        edits: usize,
+        /// The lines that they added, and those that they removed.
+        lines: [usize; 2],
+    },
+    /// It was taken up again, and all of its log stands under its first call.
+    ShownEarlier,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -128,6 +153,10 @@ pub trait CallDetails {
     fn lacks_exit_code(self) -> Self;
     /// Says that in the background it is to be drawn as running, since its end will be told.
     fn awaits_end(self) -> Self;
+    /// Says that its agent has since restored the files that it changed.
+    fn undone(self) -> Self;
+    /// What is known of the edits of the subagent that it runs.
+    fn subagent_work(self, work: SubagentWork) -> Self;
 }
 
 impl CallDetails for Call {
@@ -163,6 +192,16 @@ impl CallDetails for Call {
 
     fn awaits_end(mut self) -> Self {
         self.context.awaits_end = true;
+        self
+    }
+
+    fn undone(mut self) -> Self {
+        self.file.is_undone = true;
+        self
+    }
+
+    fn subagent_work(mut self, work: SubagentWork) -> Self {
+        self.file.subagent_work = Some(work);
         self
     }
 }

@@ -56,6 +56,20 @@ pub enum Event {
     /// files it is more complete than the diffs of the turn's calls. It is not promised.
     #[doc(hidden)]
     Snapshot(Vec<Diff>),
+    /// A record that may have held an edit could not be read, or not exactly. It is not promised.
+    #[doc(hidden)]
+    Skipped,
+}
+
+impl Event {
+    /// The event itself, in whichever subagent's conversation it lies.
+    pub(crate) fn innermost(&self) -> &Self {
+        let mut event = self;
+        while let Self::Within(_, inner) = event {
+            event = inner;
+        }
+        event
+    }
 }
 
 impl From<Call> for Event {

@@ -189,15 +189,13 @@ impl Transcript {
     }
 
     pub(super) fn apply_to_subagent(&mut self, id: String, mut event: Event) {
-        let mut innermost = &event;
-        while let Event::Within(_, inner) = innermost {
-            innermost = inner;
-        }
         // These are not drawn, and so neither start a subagent nor wake one.
-        match innermost {
+        match event.innermost() {
             Event::Time(time) => return self.meter.subagent_now = Some(*time),
             Event::Usage(usage) => return self.meter.add_usage(*usage),
-            Event::Duration(_) | Event::TotalCostUsd(_) | Event::Snapshot(_) => return,
+            Event::Duration(_) | Event::TotalCostUsd(_) | Event::Snapshot(_) | Event::Skipped => {
+                return;
+            }
             Event::Agent(_) | Event::Title(_) | Event::Model(_) | Event::Branch(_) => return,
             _ => {}
         }
@@ -229,6 +227,7 @@ impl Transcript {
     }
 
     fn shorten_paths(&self, call: &mut Call) {
+        call.file.base = Some(Arc::clone(&self.directory));
         if call.kind().targets_are_paths() || call.request.name.is_none() {
             call.request.targets.iter_mut().for_each(|path| shorten(path, &self.directory));
         }

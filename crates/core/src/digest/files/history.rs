@@ -6,7 +6,10 @@ use super::{hunks, indentation, sparse::Sparse, unified::Unified};
 use crate::{
     Body, Diff,
     digest::report::PatchObstacle,
-    model::diff::{Basis, Fidelity, FileStatus, Hunk, HunkLine, LineCounts, Patch, Replacement},
+    model::diff::{
+        Basis, Fidelity, FileStatus, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign,
+    },
+    text::lines::with_ends,
 };
 
 /// A file's text, or `None` if there is no such file.
@@ -18,6 +21,8 @@ enum PresentText {
     Untouched,
     /// Only if the original is known too.
     Whole(Contents),
+    /// The same for a file that exists, in the form in which hunks are quick to apply.
+    Lines(Sparse),
     Hunks(Sparse),
     /// With the sum of the edits' lines, if each of them is known.
     Lost(PatchObstacle, Option<LineCounts>),
@@ -71,6 +76,11 @@ impl FileHistory {
         matches!((&self.original, &self.present), (Some(None), PresentText::Whole(None)))
     }
 
+    /// Whether the last edit deleted it.
+    pub fn is_gone(&self) -> bool {
+        matches!(self.present, PresentText::Whole(None))
+    }
+
     pub fn net(&self) -> Result<NetChange, (PatchObstacle, Option<LineCounts>)> {
         match (&self.present, self.compare()) {
             (PresentText::Lost(obstacle, lines), _) => Err((*obstacle, *lines)),
@@ -84,13 +94,14 @@ impl FileHistory {
     }
 
     fn compare(&self) -> Option<NetChange> {
+        let between = |old: &Contents, new: Option<&String>| {
+            let [before, after] = [old.as_deref(), new].map(|text| text.map_or("", |text| text));
+            let unified = Unified::between(before, after);
+            NetChange { existed: old.is_some(), exists: new.is_some(), unified }
+        };
         match (&self.original, &self.present) {
-            (Some(old), PresentText::Whole(new)) => {
-                let [before, after] =
-                    [old, new].map(|text| text.as_deref().map_or("", |text| text));
-                let unified = Unified::between(before, after);
-                Some(NetChange { existed: old.is_some(), exists: new.is_some(), unified })
-            }
+            (Some(old), PresentText::Whole(new)) => Some(between(old, new.as_deref())),
+            (Some(old), PresentText::Lines(file)) => Some(between(old, Some(&file.present_text()))),
             (_, PresentText::Hunks(file)) => {
                 Some(NetChange { existed: true, exists: true, unified: file.net() })
             }
@@ -148,6 +159,9 @@ impl FileHistory {
         match &self.present {
             PresentText::Untouched => self.original = Some(found.clone()),
             PresentText::Whole(expected) => self.changed_between |= *expected != found,
+            PresentText::Lines(file) => {
+                self.changed_between |= found.as_deref() != Some(&file.present_text());
+            }
             PresentText::Hunks(file) => match found.as_ref().and_then(|text| file.original(text)) {
                 Some(original) => self.original = Some(Some(Arc::new(original))),
                 None => self.lose(PatchObstacle::Continuity, Some(LineCounts::default())),
@@ -173,25 +187,62 @@ impl FileHistory {
         seen: &EarlierReads,
     ) -> Result<(), PatchObstacle> {
         let is_numbered = !hunks.is_empty() && hunks.iter().all(|hunk| hunk.start().is_some());
-        let untouched = Sparse::default();
-        let file = match &self.present {
+        // An edit that brings the whole file costs that much anyway.
+        if is_numbered && basis.before.is_none() && self.edit_lines(basis, &hunks).is_some() {
+            return Ok(());
+        }
+        let mut untouched = Sparse::default();
+        let file = match &mut self.present {
             PresentText::Lost(obstacle, _) => return Err(*obstacle),
             PresentText::Whole(None) => return Err(PatchObstacle::Continuity),
             PresentText::Whole(Some(text)) => {
                 let edited = edit_whole(text, basis, hunks)?;
                 return self.set(Some(Arc::new(edited)));
             }
+            PresentText::Lines(file) => {
+                let edited = edit_whole(&file.present_text(), basis, hunks)?;
+                return self.set(Some(Arc::new(edited)));
+            }
             _ if !is_numbered => return Err(PatchObstacle::Place),
-            PresentText::Untouched => &untouched,
+            PresentText::Untouched => &mut untouched,
             PresentText::Hunks(file) => file,
         };
         if basis.fidelity != Fidelity::Exact {
             let excerpts: Vec<_> = seen.excerpts.iter().map(Body::text).collect();
-            let known = excerpts.iter().map(|text| &**text).chain(file.present_lines());
-            restore(&mut hunks, basis, &known.collect::<Vec<_>>())?;
+            let mut known = file.lines_like(&hunks);
+            known.extend(excerpts.iter().map(|text| &**text));
+            restore(&mut hunks, basis, &known)?;
         }
-        self.present = PresentText::Hunks(file.then(&hunks).ok_or(PatchObstacle::Continuity)?);
+        file.follow(&hunks).ok_or(PatchObstacle::Continuity)?;
+        if let PresentText::Untouched = self.present {
+            self.present = PresentText::Hunks(untouched);
+        }
         Ok(())
+    }
+
+    /// Edits a file of which all is known, and looks only at the lines around the hunks.
+    fn edit_lines(&mut self, basis: &Basis, hunks: &[Hunk]) -> Option<()> {
+        if let PresentText::Whole(Some(text)) = &self.present {
+            self.present = PresentText::Lines(Sparse::of(text));
+        }
+        let PresentText::Lines(file) = &mut self.present else { return None };
+        if basis.fidelity == Fidelity::Exact && basis.replacement.is_none() {
+            return file.apply(hunks);
+        }
+        // The replaced text can reach beyond the hunks' context.
+        let replaced = basis.replacement.as_ref().map(|replacement| replacement.old.text());
+        let margin = replaced.map_or(0, |old| with_ends(&old).count()) + 1;
+        let (first, last) = (hunks.first()?, hunks.last()?);
+        let start = first.start()?.saturating_sub(margin);
+        let old = file.text_of(start..last.start()? + last.old_side().count() + margin);
+        let mut shifted = hunks.to_vec();
+        for hunk in &mut shifted {
+            hunk.starts = Some([hunk.start()?.checked_sub(start)?; 2]);
+        }
+        let new = edit_whole(&old, basis, shifted).ok()?;
+        let removed = with_ends(&old).map(|line| HunkLine::of_file(Sign::Removed, line));
+        let added = with_ends(&new).map(|line| HunkLine::of_file(Sign::Added, line));
+        file.apply(&[Hunk { starts: Some([start; 2]), lines: removed.chain(added).collect() }])
     }
 }
 

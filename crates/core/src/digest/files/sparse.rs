@@ -1,99 +1,151 @@
 //! Composes hunks: a file of which only the lines that hunks have shown are known.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
-use super::unified::Unified;
+use super::{
+    spans::{SpanTree, SparseSpan},
+    spellings::Spellings,
+    unified::Unified,
+};
 use crate::{
     model::diff::{Hunk, HunkLine, Sign},
     text::lines::with_ends,
 };
 
-#[derive(Clone, Debug)]
-enum SparseSpan {
-    /// This many lines that no hunk has shown, and so none has changed.
-    Unseen(usize),
-    Kept(Arc<str>),
-    Removed(Arc<str>),
-    Added(Arc<str>),
-}
-
 /// The original and the present file at once, from the top.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Sparse {
-    spans: VecDeque<SparseSpan>,
-    /// Whether the spans are known to reach the end of the file.
+    spans: SpanTree,
+    /// How many lines the present file is known to have.
+    length: usize,
+    /// Whether it is known to have no more.
     ends: bool,
+    /// Of the present lines. It is made when it is first asked.
+    spellings: Option<Spellings>,
 }
 
 impl Sparse {
+    /// A file of which all is known.
+    pub fn of(text: &str) -> Self {
+        let mut file = Self { ends: true, ..Self::default() };
+        for line in with_ends(text) {
+            file.spans.insert(file.length, SparseSpan::Kept(line.into()));
+            file.length += 1;
+        }
+        file
+    }
+
     /// What the hunks make of `text`, if they fit it.
     pub fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
-        let spans = with_ends(text).map(|line| SparseSpan::Kept(line.into())).collect();
-        let (file, _) = Self { spans, ends: true }.apply(hunks)?;
-        Some(file.present_lines().collect())
+        let mut file = Self::of(text);
+        file.apply(hunks)?;
+        Some(file.present_text())
     }
 
-    /// The file after hunks with line numbers, or `None` if they contradict what is known of it.
-    pub fn then(&self, hunks: &[Hunk]) -> Option<Self> {
-        let (mut file, is_last) = self.clone().apply(hunks)?;
-        if hunks.last().is_some_and(Hunk::ends_file) {
-            file.ends = is_last.then_some(true)?;
+    /// Like [`apply`](Self::apply), and also learns from the hunks where the file ends.
+    pub fn follow(&mut self, hunks: &[Hunk]) -> Option<()> {
+        let ends_file = hunks.last().is_some_and(Hunk::ends_file);
+        if ends_file && self.fit(hunks)? < self.length {
+            return None;
         }
-        Some(file)
+        self.apply(hunks)?;
+        self.ends |= ends_file;
+        Some(())
     }
 
-    /// Also says whether no line is known to follow the last hunk.
-    fn apply(mut self, hunks: &[Hunk]) -> Option<(Self, bool)> {
-        let (mut out, mut at) = (VecDeque::with_capacity(self.spans.len()), 0);
-        for hunk in hunks {
-            let mut between = hunk.start()?.checked_sub(at)?;
-            while between > 0 {
-                let span = self.take(between, &mut out)?;
-                between -= if let SparseSpan::Unseen(lines) = span { lines } else { 1 };
-                out.push_back(span);
-            }
+    /// Applies hunks with line numbers. If they contradict what is known, nothing changes.
+    pub fn apply(&mut self, hunks: &[Hunk]) -> Option<()> {
+        self.length = self.length.max(self.fit(hunks)?);
+        // From the last, so that the numbers of the others hold.
+        for hunk in hunks.iter().rev() {
+            let mut at = hunk.start()?;
             for line in &hunk.lines {
-                if line.sign == Sign::Added {
-                    out.push_back(SparseSpan::Added(line.with_newline().into()));
-                } else {
-                    let span = self.take(1, &mut out)?;
-                    out.extend(after_line(span, line)?);
-                }
+                self.apply_line(at, line);
+                at += usize::from(line.sign != Sign::Removed);
             }
-            at = hunk.start()? + hunk.old_side().count();
         }
-        let is_last = self.spans.iter().all(|span| matches!(span, SparseSpan::Removed(_)));
-        out.append(&mut self.spans);
-        Some((Self { spans: out, ends: self.ends }, is_last))
+        Some(())
     }
 
-    /// The next line of the present file, or up to `most` unseen ones. Removed lines go to `out`.
-    fn take(&mut self, most: usize, out: &mut VecDeque<SparseSpan>) -> Option<SparseSpan> {
-        loop {
-            match self.spans.pop_front() {
-                None => return (!self.ends).then_some(SparseSpan::Unseen(most)),
-                Some(removed @ SparseSpan::Removed(_)) => out.push_back(removed),
-                Some(SparseSpan::Unseen(lines)) if lines > most => {
-                    self.spans.push_front(SparseSpan::Unseen(lines - most));
-                    return Some(SparseSpan::Unseen(most));
+    /// How many lines there are up to the end of the last hunk, if all fit.
+    fn fit(&self, hunks: &[Hunk]) -> Option<usize> {
+        let mut at = 0;
+        for hunk in hunks {
+            at = hunk.start().filter(|start| *start >= at)?;
+            for line in hunk.old_side() {
+                if self.spans.get(at)?.present().is_some_and(|known| !line.matches(known)) {
+                    return None;
                 }
-                span => return span,
+                at += 1;
             }
         }
+        (!self.ends || at <= self.length).then_some(at)
+    }
+
+    fn apply_line(&mut self, at: usize, line: &HunkLine) {
+        let own = || Arc::<str>::from(line.with_newline());
+        if line.sign == Sign::Added {
+            self.length += 1;
+            let added = self.noted(own());
+            return self.spans.insert(at, SparseSpan::Added(added));
+        }
+        let Some(span) = self.spans.get(at).cloned() else { return };
+        let is_removed = line.sign == Sign::Removed;
+        if is_removed {
+            self.length -= 1;
+            if let (Some(spellings), Some(known)) = (&mut self.spellings, span.present()) {
+                spellings.remove(known);
+            }
+        }
+        let after = match span {
+            SparseSpan::Kept(text) if is_removed => Some(SparseSpan::Removed(text)),
+            SparseSpan::Added(_) if is_removed => None,
+            SparseSpan::Unseen(_) if is_removed => Some(SparseSpan::Removed(own())),
+            SparseSpan::Unseen(_) if line.is_exact => Some(SparseSpan::Kept(self.noted(own()))),
+            SparseSpan::Unseen(_) => Some(SparseSpan::Unseen(1)),
+            _ => return,
+        };
+        self.spans.replace(at, after);
+    }
+
+    /// `line` has become a known line of the present file.
+    fn noted(&mut self, line: Arc<str>) -> Arc<str> {
+        if let Some(spellings) = &mut self.spellings {
+            spellings.add(&line);
+        }
+        line
     }
 
     /// The known lines of the present file.
-    pub fn present_lines(&self) -> impl Iterator<Item = &str> {
-        self.spans.iter().filter_map(|span| match span {
-            SparseSpan::Kept(line) | SparseSpan::Added(line) => Some(&**line),
-            SparseSpan::Unseen(_) | SparseSpan::Removed(_) => None,
-        })
+    pub fn present_text(&self) -> String {
+        self.spans
+            .spans()
+            .into_iter()
+            .filter_map(|span| span.present().map(|line| &**line))
+            .collect()
+    }
+
+    /// Those of them with these numbers.
+    pub fn text_of(&self, lines: Range<usize>) -> String {
+        let lines = lines.start..lines.end.min(self.length);
+        lines.filter_map(|at| self.spans.get(at)?.present().map(|line| &**line)).collect()
+    }
+
+    /// Those of them that the hunks show, whatever their indentation.
+    pub fn lines_like(&mut self, hunks: &[Hunk]) -> Vec<&str> {
+        let spellings = self.spellings.get_or_insert_with(|| {
+            let (mut spellings, spans) = (Spellings::default(), self.spans.spans());
+            spans.into_iter().filter_map(SparseSpan::present).for_each(|line| spellings.add(line));
+            spellings
+        });
+        let shown = hunks.iter().flat_map(|hunk| &hunk.lines).map(|line| &*line.text);
+        shown.chain([""]).flat_map(|line| spellings.of(line)).collect()
     }
 
     /// The whole original, given the whole present file. `None` if that is not as expected.
     pub fn original(&self, present: &str) -> Option<String> {
         let (mut lines, mut original) = (with_ends(present), String::new());
-        for span in &self.spans {
+        for span in self.spans.spans() {
             match span {
                 SparseSpan::Unseen(count) => {
                     for _ in 0..*count {
@@ -116,7 +168,7 @@ impl Sparse {
     pub fn net(&self) -> Unified {
         let (mut net, mut starts) = (Unified::default(), [0, 0]);
         let (mut old, mut new) = (Vec::new(), Vec::new());
-        for span in &self.spans {
+        for span in self.spans.spans() {
             match span {
                 SparseSpan::Unseen(lines) => {
                     net.compare(&old, &new, starts, false);
@@ -135,21 +187,4 @@ impl Sparse {
         net.compare(&old, &new, starts, self.ends);
         net
     }
-}
-
-/// What becomes of a present line that a hunk keeps or removes. The outer `None` is a contradiction.
-fn after_line(span: SparseSpan, line: &HunkLine) -> Option<Option<SparseSpan>> {
-    let is_removed = line.sign == Sign::Removed;
-    Some(match span {
-        SparseSpan::Kept(text) | SparseSpan::Added(text) if !line.matches(&text) => return None,
-        SparseSpan::Kept(text) if is_removed => Some(SparseSpan::Removed(text)),
-        SparseSpan::Added(_) if is_removed => None,
-        SparseSpan::Unseen(_) if is_removed => {
-            Some(SparseSpan::Removed(line.with_newline().into()))
-        }
-        SparseSpan::Unseen(_) if line.is_exact => {
-            Some(SparseSpan::Kept(line.with_newline().into()))
-        }
-        span => Some(span),
-    })
 }

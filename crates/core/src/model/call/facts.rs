@@ -35,6 +35,7 @@ impl Call {
     pub(crate) fn changes(&self) -> Cow<'_, [Diff]> {
         let diffs = &self.outcome.diffs[..];
         match (self.kind(), self.state()) {
+            _ if self.file.is_undone => Cow::default(),
             (_, Status::Pending | Status::Waiting | Status::Rejected) => Cow::default(),
             (kind, Status::Succeeded) if kind.edits() && diffs.is_empty() => {
                 self.request.targets.iter().map(|path| Diff::patch(path, "")).collect()

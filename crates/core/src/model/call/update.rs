@@ -39,6 +39,10 @@ impl Call {
         replace(&mut self.times.duration, update.times.duration);
         replace(&mut self.context.focused, update.context.focused);
         self.response = self.response.or(update.response);
+        let names_files = !update.request.targets.is_empty() || !update.outcome.diffs.is_empty();
+        if names_files || self.file.base.is_none() {
+            replace(&mut self.file.base, update.file.base);
+        }
         if !update.request.targets.is_empty() {
             self.request.targets = update.request.targets;
         }
@@ -60,6 +64,8 @@ impl Call {
         self.outcome.lacks_exit_code |= update.outcome.lacks_exit_code;
         self.file.is_excerpt_whole |= update.file.is_excerpt_whole;
         self.file.may_create |= update.file.may_create;
+        self.file.is_undone |= update.file.is_undone;
+        self.file.subagent_work = self.file.subagent_work.max(update.file.subagent_work);
         self.request.memory |= update.request.memory;
         self.request.by_user |= update.request.by_user;
         self.context.awaits_end |= update.context.awaits_end;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{LinkTarget, ReportPart};
 use crate::{
     Block, Call, Category, Diff, Layout, Status,
-    digest::report::{ChangeKind, ChangedFile, PatchObstacle, Report},
+    digest::report::{ChangeKind, ChangedFile, PatchObstacle, Report, Unseen, UnseenKind},
     model::{block::Content, diff::FileStatus},
 };
 
@@ -15,44 +15,67 @@ impl Report {
     /// One diff for each file, or its edits one after another. Draw them with no limit on rows.
     pub fn changes(&self) -> Vec<ReportPart> {
         let mut parts = Vec::new();
-        for (at, file) in self.files.iter().enumerate() {
+        for (at, file) in self.net_files() {
             for (index, content) in file.contents().into_iter().enumerate() {
                 let block = Block { content, gap: index == 0 && at > 0 };
                 parts.push(ReportPart { block, target: Some(LinkTarget::File(at)) });
             }
         }
-        self.add_closing_notice(&mut parts);
+        self.add_closing_notices(&mut parts);
         parts
     }
 
     /// One row for each file, and their sum.
     pub fn change_counts(&self, layout: &Layout) -> Vec<ReportPart> {
-        let files = self.files.iter().enumerate();
+        let files = self.net_files();
         let mut parts: Vec<ReportPart> = files
             .map(|(at, file)| ReportPart::line(file.line(layout), Some(LinkTarget::File(at))))
             .collect();
         if !parts.is_empty() {
             parts.push(ReportPart::line(self.files_heading(layout), None));
         }
-        self.add_closing_notice(&mut parts);
+        self.add_closing_notices(&mut parts);
         parts
     }
 
-    /// What a reader of the net change must know of it as a whole.
-    pub fn caveat(&self) -> Option<&'static str> {
-        match (self.files.is_empty(), self.ran_commands) {
-            (true, true) => {
-                Some("The log records no net change, but commands can change files unseen")
-            }
-            (true, false) => Some("The log records no net change"),
-            (false, ran_commands) => ran_commands.then_some(UNSEEN),
-        }
+    /// The files that are not set aside, with their indices.
+    fn net_files(&self) -> impl Iterator<Item = (usize, &ChangedFile)> {
+        self.files.iter().enumerate().filter(|(_, file)| !file.is_aside)
     }
 
-    fn add_closing_notice(&self, parts: &mut Vec<ReportPart>) {
-        if let Some(caveat) = self.caveat() {
+    /// The edits that the log tells of and does not hold. Commands are not among them.
+    fn gaps(&self) -> impl Iterator<Item = &Unseen> {
+        self.unseen.iter().filter(|unseen| unseen.kind != UnseenKind::Command)
+    }
+
+    /// Whether the patch holds every edit that the log shows, but for files that are set aside.
+    pub fn is_patch_whole(&self) -> bool {
+        let is_in_patch = |(_, file): (_, &ChangedFile)| file.hunks.is_ok() && !file.is_outside;
+        self.net_files().all(is_in_patch) && self.gaps().next().is_none()
+    }
+
+    /// What a reader of the net change must know of it as a whole.
+    pub fn caveats(&self) -> Vec<String> {
+        let aside = match self.files.iter().filter(|file| file.is_aside).count() {
+            0 => None,
+            1 => Some("Set aside: 1 plan, memory or temporary file".to_owned()),
+            count => Some(format!("Set aside: {count} plans, memories or temporary files")),
+        };
+        let commands = match (self.net_files().next(), self.ran_commands) {
+            (None, true) => {
+                Some("The log records no net change, but commands can change files unseen")
+            }
+            (None, false) => Some("The log records no net change"),
+            (Some(_), ran_commands) => ran_commands.then_some(UNSEEN),
+        };
+        let gaps = self.gaps().map(|gap| gap.text.clone());
+        gaps.chain(aside).chain(commands.map(String::from)).collect()
+    }
+
+    fn add_closing_notices(&self, parts: &mut Vec<ReportPart>) {
+        for (at, caveat) in self.caveats().into_iter().enumerate() {
             let block =
-                Block { content: Content::Notice(caveat.to_owned()), gap: !parts.is_empty() };
+                Block { content: Content::Notice(caveat), gap: at == 0 && !parts.is_empty() };
             parts.push(ReportPart { block, target: None });
         }
     }

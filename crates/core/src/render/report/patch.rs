@@ -9,7 +9,9 @@ impl ChangedFile {
     ///
     /// Its lines are the file's own, control characters included, so it is not for a terminal.
     pub fn patch(&self) -> Option<String> {
-        let (Ok(hunks), false) = (&self.hunks, self.is_outside) else { return None };
+        let (Ok(hunks), false) = (&self.hunks, self.is_outside || self.is_aside) else {
+            return None;
+        };
         let (mut old, mut new) = (quoted("a/", self.first_path()), quoted("b/", &self.path));
         let mut patch = format!("diff --git {old} {new}\n");
         // No log tells a file's mode, and Git wants one here.
