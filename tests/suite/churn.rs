@@ -3,6 +3,8 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
 use crate::program::{Home, finish, fixture};
@@ -36,6 +38,25 @@ fn patched(project: &str, patch: &str) -> Tree {
     files
 }
 
+fn read(agent: &str, name: &str) -> String {
+    fs::read_to_string(fixture(&format!("churn/{agent}.{name}"))).unwrap()
+}
+
+fn project(agent: &str) -> String {
+    let truth: Value = serde_json::from_str(&read(agent, "truth.json")).unwrap();
+    truth["project"].as_str().unwrap().to_owned()
+}
+
+/// Some streams name no directory, and so are taken to come from the present one.
+fn log(agent: &str, form: &str, home: &Home) -> String {
+    let log = read(agent, &format!("{form}.jsonl"));
+    if form == "stream" && matches!(agent, "codex" | "copilot" | "copilot-patch" | "gemini") {
+        log.replace(&format!("/home/dev/{}", project(agent)), &home.path().display().to_string())
+    } else {
+        log
+    }
+}
+
 enum Lacks {
     Nothing,
     Only(&'static str),
@@ -43,14 +64,10 @@ enum Lacks {
 }
 
 fn check(agent: &str, form: &str, lacks: Lacks) {
-    let read = |name: &str| fs::read_to_string(fixture(&format!("churn/{agent}.{name}"))).unwrap();
+    let read = |name: &str| read(agent, name);
     let truth: Value = serde_json::from_str(&read("truth.json")).unwrap();
     let (home, project) = (Home::new(), truth["project"].as_str().unwrap());
-    // Some streams name no directory, and so are taken to come from the present one.
-    let mut log = read(&format!("{form}.jsonl"));
-    if form == "stream" && matches!(agent, "codex" | "copilot" | "copilot-patch" | "gemini") {
-        log = log.replace(&format!("/home/dev/{project}"), &home.path().display().to_string());
-    }
+    let log = log(agent, form, &home);
     let is_lacking = |path: &str| match lacks {
         Lacks::Nothing => false,
         Lacks::Only(lacking) => path == lacking,
@@ -142,4 +159,58 @@ fn pi() {
 fn qwen_code() {
     check("qwen", "log", Lacks::Nothing);
     check("qwen", "stream", Lacks::AllBut(&["stock/reorder.py"]));
+}
+
+/// What a crash, a full disk or a bad copy does to a record, at the byte `at`.
+fn damaged(record: &[u8], way: u32, at: usize) -> Vec<u8> {
+    match way % 7 {
+        0 => [&record[..at], b"\n"].concat(),
+        1 => [&record[at..], b"\n"].concat(),
+        // The next record is glued to it.
+        2 => record[..at].to_vec(),
+        3 => [&vec![0; record.len()][..], b"\n"].concat(),
+        4 => [&record[..at], &vec![0; record.len() - at], b"\n"].concat(),
+        5 => [&record[..at], b"\xff", &record[at + 1..], b"\n"].concat(),
+        _ => b"garbage\n".to_vec(),
+    }
+}
+
+/// Damages each record in turn, in one seeded way.
+fn damage_each_record(agent: &str, form: &str) {
+    let (home, mut random) = (Home::new(), TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]));
+    let log = log(agent, form, &home);
+    let records: Vec<&str> = log.lines().collect();
+    let whole = home.run(&["diff", "-"], &log);
+    for (line, record) in records.iter().enumerate() {
+        let (way, at) = (random.next_u32(), 1 + random.next_u32() as usize % (record.len() - 1));
+        let mut bytes: Vec<Vec<u8>> =
+            records.iter().map(|record| format!("{record}\n").into()).collect();
+        bytes[line] = damaged(record.as_bytes(), way, at);
+        let diff = home.run(&["diff", "-"], bytes.concat());
+        // Where one record is the whole log, nothing is left to read.
+        let is_refused = records.len() == 1 && diff.code == 1;
+        let is_right = (diff.code, &diff.stdout) == (whole.code, &whole.stdout);
+        assert!(
+            diff.code == 3 || is_right || is_refused,
+            "{agent}.{form}, line {}, way {} at {at}: {}\n{}",
+            line + 1,
+            way % 7,
+            diff.code,
+            diff.stderr
+        );
+    }
+}
+
+#[test]
+fn a_damaged_record_of_a_log_leaves_the_patch_right_or_makes_the_status_3() {
+    for agent in ["claude", "codex", "copilot", "gemini", "opencode", "pi", "qwen"] {
+        damage_each_record(agent, "log");
+    }
+}
+
+#[test]
+fn a_damaged_record_of_a_stream_leaves_the_patch_right_or_makes_the_status_3() {
+    for (agent, form) in [("claude", "stream"), ("copilot-patch", "stream"), ("pi", "acp")] {
+        damage_each_record(agent, form);
+    }
 }

@@ -8,6 +8,7 @@ mod chat;
 mod churn;
 mod ci;
 mod debug;
+mod diff;
 mod drawings;
 mod export;
 mod handover;

@@ -6,7 +6,7 @@ use toolfold_core::{
     Call, Diff, Event, Status,
     internal::{
         Basis, CallDetails, ChangeKind, ChangedFile, Digest, Fidelity, PatchObstacle, Replacement,
-        Scope,
+        Report, Scope, SubagentWork,
     },
 };
 
@@ -18,11 +18,37 @@ fn read(path: &str) -> Call {
     Call::new("").name("ReadFile").target(path).status(Status::Succeeded)
 }
 
-fn files_of(events: impl IntoIterator<Item = Event>) -> Vec<ChangedFile> {
+fn report(events: impl IntoIterator<Item = Event>) -> Report {
     let mut digest = Digest::new(Scope::Whole);
     digest.apply(Event::Directory("/p".into()));
     events.into_iter().for_each(|event| digest.apply(event));
-    digest.finish().unwrap().files
+    digest.finish().unwrap()
+}
+
+fn files_of(events: impl IntoIterator<Item = Event>) -> Vec<ChangedFile> {
+    report(events).files
+}
+
+fn create(path: &str) -> Event {
+    let diff = Diff::between(path, "", "one\n").created();
+    Call::new(path).name("Edit").status(Status::Succeeded).diff(diff).into()
+}
+
+fn paths(report: &Report) -> Vec<&str> {
+    report.files.iter().filter(|file| !file.is_aside).map(|file| &*file.path).collect()
+}
+
+fn unseen(events: impl IntoIterator<Item = Event>) -> Vec<String> {
+    report(events).unseen.into_iter().map(|unseen| unseen.text).collect()
+}
+
+/// An edit whose patch shows each leading tab as two spaces.
+fn replacing(file: &str, old: &str, new: &str) -> Call {
+    let shown = |text: &str| text.replace('\t', "  ");
+    let patch = unified(&shown(file), &shown(&file.replacen(old, new, 1)), 3);
+    let replacement = Some(Replacement { old: old.into(), new: new.into(), everywhere: false });
+    let basis = Basis { replacement, fidelity: Fidelity::TabsAsSpaces, ..Basis::default() };
+    edit(basis.under(Diff::patch("f", patch)))
 }
 
 /// Each call is a response of its own, so they may share an id.
@@ -202,4 +228,164 @@ fn a_moved_file_needs_no_body_and_a_name_cannot_leave_its_line() {
     let patch = "diff --git a/a b \"b/c\\012\\033\\\"d\"\nrename from a b\nrename to \"c\\012\\033\\\"d\"\n";
     assert_eq!(moved.patch().unwrap(), patch);
     assert_eq!(files([edit(Diff::patch("a", "").renamed("../a"))])[0].patch(), None);
+}
+
+#[test]
+fn thousands_of_edits_all_over_a_file_compose() {
+    let first: String = (0..3000).map(|number| format!("\tline {number}\n")).collect();
+    for is_known in [false, true] {
+        let mut lines: Vec<String> = first.split_inclusive('\n').map(String::from).collect();
+        let mut calls =
+            Vec::from_iter(is_known.then(|| edit(Diff::between("f", "", &*first).created())));
+        for number in 0..3000 {
+            let at = number * 7919 % (lines.len() - 2);
+            let [before, old, after] = [0, 1, 2].map(|next| lines[at + next].clone());
+            let new = [format!("\tnew {number}\n"), format!("more {number}\n")];
+            let (start, [one, two]) = (at + 1, &new);
+            let patch = format!("@@ -{start},3 +{start},4 @@\n {before}-{old}+{one}+{two} {after}");
+            calls.push(edit(Diff::patch("f", patch)));
+            lines.splice(at + 1..at + 2, new);
+        }
+        let start = if is_known { "" } else { &first };
+        assert!(applied(start, &hunks(calls).unwrap()) == lines.concat());
+    }
+}
+
+#[test]
+fn a_change_between_spaces_and_a_tab_is_in_the_patch_or_ends_the_rebuilding() {
+    let file = "all:\n  cc a.c\n\techo old\nclean:\n";
+    let (old, new) = ("  cc a.c\n\techo old", "\tcc a.c\n\techo new");
+    let made = edit(Diff::between("f", "", file).created());
+    let edited = file.replace(old, new);
+    assert_eq!(applied(file, &hunks([replacing(file, old, new)]).unwrap()), edited);
+    assert_eq!(applied("", &hunks([made, replacing(file, old, new)]).unwrap()), edited);
+
+    let file = "  far\n1\n2\n3\n4\nold\nend\n";
+    let beyond_the_hunk = replacing(file, "  far\n1\n2\n3\n4\nold", "\tfar\n1\n2\n3\n4\nnew");
+    assert_eq!(hunks([beyond_the_hunk]), Err(PatchObstacle::Indentation));
+}
+
+#[test]
+fn a_new_tab_in_a_margin_that_was_cut_off_is_restored() {
+    let file = "  a\n  b\n  c\n";
+    let replacement = Some(Replacement { old: "  b".into(), new: "\tb".into(), everywhere: false });
+    let basis = Basis { replacement, fidelity: Fidelity::Unindented, ..Basis::default() };
+    let diff = basis.under(Diff::patch("f", "@@ -1,3 +1,3 @@\n  a\n- b\n+b\n  c\n"));
+    let net = hunks([read("f").excerpt(file.into()), edit(diff)]).unwrap();
+    assert_eq!(applied(file, &net), "  a\n\tb\n  c\n");
+}
+
+#[test]
+fn two_spellings_are_one_file_and_a_new_case_is_a_move() {
+    let on_windows = |diffs: Vec<Diff>| {
+        let calls = diffs
+            .into_iter()
+            .enumerate()
+            .map(|(at, diff)| edit(diff).response(&at.to_string()).into());
+        files_of([Event::Directory(r"C:\p".into())].into_iter().chain(calls))
+    };
+    let files = on_windows(vec![
+        Diff::between("c:/P/Caf\u{e9}", "a\n", "b\n"),
+        Diff::between("cafe\u{301}", "b\n", "c\n"),
+    ]);
+    let [file] = &files[..] else { panic!("{files:?}") };
+    assert_eq!((&*file.path, &file.hunks), ("Caf\u{e9}", &Ok("@@ -1 +1 @@\n-a\n+c\n".into())));
+    let moved = &on_windows(vec![Diff::patch("a", "").renamed("A")])[0];
+    assert_eq!((&*moved.path, &moved.kind), ("A", &ChangeKind::Moved("a".into())));
+}
+
+#[test]
+fn the_patch_is_relative_to_the_directory_that_holds_most_files() {
+    let moved = || Event::Directory("/q".into());
+    let after_a_note = report([create("/tmp/note"), moved(), create("/q/a")]);
+    assert_eq!((paths(&after_a_note), after_a_note.is_patch_whole()), (vec!["a"], true));
+    let in_both = report([create("a"), moved(), create("b"), create("c")]);
+    assert_eq!((paths(&in_both), in_both.is_patch_whole()), (vec!["b", "c", "/p/a"], false));
+}
+
+#[test]
+fn a_work_tree_that_a_command_made_is_the_project() {
+    for (script, tree) in [
+        ("git worktree add ../fix", "/fix"),
+        ("git fetch && git worktree add -b fix '/tmp/the fix' main 2>&1", "/tmp/the fix"),
+        ("cd sub; git -C .. worktree add --detach .trees/fix", "/p/.trees/fix"),
+    ] {
+        let command = Call::new("1").name("Shell").subject(script).status(Status::Succeeded);
+        let report = report([command.into(), create(&format!("{tree}/a"))]);
+        assert_eq!((paths(&report), &*report.directory), (vec!["a"], tree));
+    }
+}
+
+#[test]
+fn only_temporary_files_away_from_the_project_are_set_aside() {
+    let temporary =
+        ["/private/tmp/a", "/var/folders/x/y/T/a", r"C:\Users\ada\AppData\Local\Temp\a"];
+    let report_of = |directory: &str, files: &[&str]| {
+        report(
+            [Event::Directory(directory.into())]
+                .into_iter()
+                .chain(files.iter().map(|path| create(path))),
+        )
+    };
+    let all_aside = report_of("/p", &temporary);
+    assert_eq!(
+        (all_aside.files.len(), paths(&all_aside), all_aside.is_patch_whole()),
+        (3, vec![], true)
+    );
+    let nearby = report_of("/tmp/work/p", &["tmp/a", "/tmp/work/q/a", "/tmp/b"]);
+    assert_eq!(paths(&nearby), ["tmp/a", "/tmp/work/q/a"]);
+    let moved_in = edit(Diff::patch("/tmp/a", "").renamed("a")).into();
+    assert_eq!(paths(&report([create("/tmp/a"), moved_in])), ["a"]);
+}
+
+#[test]
+fn a_subagent_is_unseen_only_if_edits_of_it_can_be_missing() {
+    let agent = |id: &str| Call::new(id).name("Agent").status(Status::Succeeded);
+    let counted =
+        |id, edits| agent(id).subagent_work(SubagentWork::Counted { edits, lines: [40, 3] }).into();
+    let within = |id: &str| Event::Within(id.into(), Box::new(create("a")));
+    assert_eq!(unseen([counted("1", 9)]), ["A subagent made 9 edits (+40 -3) that this log lacks"]);
+    assert_eq!(
+        unseen([within("1"), counted("1", 2)]),
+        ["A subagent made 1 edit that this log lacks"]
+    );
+    assert_eq!(
+        unseen([agent("1").into(), agent("2").into()]),
+        ["2 subagents may have made edits that this log lacks"]
+    );
+    let harmless = unseen([
+        counted("1", 0),
+        agent("2").subagent_work(SubagentWork::OnlyReads).into(),
+        agent("3").status(Status::Rejected).into(),
+        agent("4").status(Status::Background).into(),
+        Event::Text("Waiting.\n\n".into()),
+        Event::EndOfTurn,
+        within("4"),
+        Call::new("4").status(Status::Succeeded).into(),
+    ]);
+    assert_eq!(harmless, [""; 0]);
+}
+
+#[test]
+fn a_skipped_record_counts_only_in_its_turn() {
+    let is_whole = |turn| {
+        let mut digest = Digest::new(Scope::Turn(turn));
+        let skipped = Event::Within("agent".into(), Box::new(Event::Skipped));
+        let events = [
+            Event::Prompt("1".into()),
+            create("a"),
+            Event::Prompt("2".into()),
+            skipped,
+            create("b"),
+        ];
+        events.into_iter().for_each(|event| digest.apply(event));
+        digest.finish().unwrap().is_patch_whole()
+    };
+    assert_eq!([1, 2].map(is_whole), [true, false]);
+}
+
+#[test]
+fn an_edit_without_a_result_is_unseen() {
+    let open = edit(Diff::between("f", "a\n", "b\n")).status(Status::Running);
+    assert_eq!(unseen([open.into()]), ["The log does not say what came of an edit"]);
 }
