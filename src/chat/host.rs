@@ -187,6 +187,7 @@ impl Host {
                     self.chat.notice(&format!("A message was skipped: {why}"))
                 }
                 Frame::SkippedText { piece, is_last } => self.chat.receive_skipped(piece, is_last),
+                Frame::Damage => {}
                 Frame::Binary(_) => self.chat.receive_stray("(binary data)"),
             }
             // At once, so that the recorder gets the messages in the order in which they were decoded.

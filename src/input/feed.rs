@@ -3,10 +3,13 @@
 use std::{io::Read, ops::ControlFlow, path::Path};
 
 use toolfold_agents::internal::{
-    Reader,
+    Reader, agents,
     input::{Backing, CHUNK},
 };
-use toolfold_core::{Event, Transcript, internal::Digest};
+use toolfold_core::{
+    Event, Transcript,
+    internal::{Digest, Surroundings},
+};
 
 use super::ending::Ending;
 use crate::{
@@ -17,6 +20,11 @@ use crate::{
 /// Takes a conversation's events.
 pub trait Sink {
     fn apply(&mut self, event: Event);
+
+    /// Some streams never name their directory. They most likely come from this one.
+    fn assume_directory(&mut self, directory: String) {
+        self.apply(Event::Directory(directory));
+    }
 
     fn end_input(&mut self) {}
 }
@@ -35,6 +43,10 @@ impl Sink for Digest {
     fn apply(&mut self, event: Event) {
         self.apply(event);
     }
+
+    fn assume_directory(&mut self, directory: String) {
+        self.set_surroundings(Surroundings { directory, is_agents_note: agents::is_note });
+    }
 }
 
 pub struct Feed<S = Transcript> {
@@ -48,10 +60,8 @@ pub struct Feed<S = Transcript> {
 impl<S: Sink> Feed<S> {
     /// `name` is for messages. Subagents' logs are looked for beside `path`.
     pub fn new(name: &str, path: Option<&Path>, backing: Backing, mut sink: S) -> Self {
-        // Some streams never name their directory. They most likely come from this one.
-        if let Ok(directory) = std::env::current_dir() {
-            sink.apply(Event::Directory(directory.to_string_lossy().into_owned()));
-        }
+        let here = std::env::current_dir().unwrap_or_default();
+        sink.assume_directory(here.to_string_lossy().into_owned());
         let mut reader = Reader::new(backing);
         if let Some(path) = path {
             reader = reader.at(path);

@@ -13,7 +13,7 @@ use crate::{
         },
         user_message::UserMessage,
     },
-    json::Json,
+    json::{Json, Members},
     saved::logs::SavedLogs,
     shell::Syntax,
 };
@@ -76,6 +76,21 @@ pub trait Agent: Sync {
 
     /// Whether a path whose last components are these lies in its own memory directory.
     fn is_memory(&self, _components: &[&str]) -> bool {
+        false
+    }
+
+    /// Whether a path whose last components are these lies where it keeps plans or scratch files.
+    fn is_plan(&self, _components: &[&str]) -> bool {
+        false
+    }
+
+    /// The file that its tools take this argument for.
+    fn meant_path<'a>(&self, written: Cow<'a, str>) -> Cow<'a, str> {
+        written
+    }
+
+    /// Whether these arguments start a kind of subagent that has no tool to edit with.
+    fn subagent_only_reads(&self, _arguments: &Members) -> bool {
         false
     }
 

@@ -35,6 +35,13 @@ pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.profile().name == name)
 }
 
+/// Whether this path, with slashes, is a plan, a memory or a scratch file of any agent.
+pub fn is_note(path: &str) -> bool {
+    let parts: Vec<&str> = path.split('/').collect();
+    let mut ends = (0..parts.len()).map(|at| &parts[at..]);
+    ends.any(|end| ALL.iter().any(|agent| agent.is_memory(end) || agent.is_plan(end)))
+}
+
 /// The titles of the agents whose formats can be read, as a list in a sentence.
 pub fn titles() -> String {
     let readable = ALL.iter().filter(|agent| !agent.formats().is_empty());

@@ -31,6 +31,9 @@ const LEAD: u32 = 2;
 const MOST_WAITING: usize = 12;
 /// More unknown types than this are counted together, so that junk cannot fill the memory.
 const MOST_UNKNOWN_TYPES: usize = 20;
+/// Agents add types of bookkeeping all the time. An unknown record without these holds no edit.
+const SIGNS_OF_EDITS: [&str; 7] =
+    ["path\"", "Path\"", "diff\"", "Diff\"", "patch\"", "Patch\"", "*** Begin Patch"];
 
 fn formats() -> impl Iterator<Item = &'static Format> {
     std::iter::once(&acp::decoder::FORMAT)
@@ -96,7 +99,7 @@ impl Detector {
         let most = weights.iter().copied().max().unwrap_or(0);
         let is_current = self.current.as_ref().is_some_and(|current| weights[current.0] == most);
         if self.waiting.is_empty() && (most == 0 || is_current) {
-            self.count(unknown);
+            self.count(unknown, record.text, events);
             return Ok(());
         }
         self.waiting.push(Waiting { text: record.text.to_owned(), line: record.line, weights });
@@ -205,7 +208,7 @@ impl Detector {
         for waiting in std::mem::take(&mut self.waiting) {
             let _ = repairing(Record::detached(&waiting.text, waiting.line), &mut |record| {
                 let unknown = self.decode(record, events)?;
-                self.count(unknown);
+                self.count(unknown, record.text, events);
                 Ok(())
             });
         }
@@ -235,7 +238,10 @@ impl Detector {
         }
     }
 
-    fn count(&mut self, unknown: Vec<String>) {
+    fn count(&mut self, unknown: Vec<String>, record: &str, events: &mut Vec<Event>) {
+        if !unknown.is_empty() && SIGNS_OF_EDITS.iter().any(|sign| record.contains(sign)) {
+            events.push(Event::Skipped);
+        }
         for kind in unknown {
             let has_room =
                 self.unknown.len() < MOST_UNKNOWN_TYPES || self.unknown.contains_key(&kind);

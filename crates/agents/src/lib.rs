@@ -66,7 +66,7 @@ pub mod internal {
     pub use crate::error::explain;
 
     pub mod agents {
-        pub use crate::agents::{ALL, named, titles};
+        pub use crate::agents::{ALL, is_note, named, titles};
     }
 
     pub mod attachments {

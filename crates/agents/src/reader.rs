@@ -26,6 +26,8 @@ struct RecordDecoding {
     detector: Detector,
     warnings: Vec<String>,
     skipped: u64,
+    /// The records that were lost, and have no event yet because the format is not known.
+    lost: usize,
     has_json: bool,
     has_content: bool,
     binary: Option<Binary>,
@@ -79,7 +81,7 @@ impl Reader {
     pub fn finish(&mut self, events: &mut Vec<Event>) -> Result<(), Error> {
         self.framer.finish(&mut |frame| self.records.take(frame, events));
         self.check()?;
-        let RecordDecoding { detector, warnings, skipped, has_json, has_content, .. } =
+        let RecordDecoding { detector, warnings, skipped, lost, has_json, has_content, .. } =
             &mut self.records;
         let before = events.len();
         detector.finish(events);
@@ -90,6 +92,7 @@ impl Reader {
                 None => Unreadable::Empty,
             }));
         }
+        events.extend((0..std::mem::take(lost)).map(|_| Event::Skipped));
         if let more @ 1.. = skipped.saturating_sub(MOST_WARNINGS) {
             warnings.push(format!("skipped {more} more lines"));
         }
@@ -146,12 +149,14 @@ fn is_content(event: &Event) -> bool {
 
 fn read_subagent(logs: SubagentLogs) -> Vec<Event> {
     let (mut events, mut buffer) = (Vec::new(), vec![0; CHUNK]);
-    let Ok(mut file) = File::open(logs.log()) else { return events };
+    let Ok(mut file) = File::open(logs.log()) else { return vec![Event::Skipped] };
     let mut reader = Reader::new(Backing::Path(logs.log().into())).among(logs);
     while let Ok(length @ 1..) = read_some(&mut file, &mut buffer) {
         reader.push(&buffer[..length], &mut events);
     }
-    let _ = reader.finish(&mut events);
+    if reader.finish(&mut events).is_err() {
+        events.push(Event::Skipped);
+    }
     events
 }
 
@@ -159,17 +164,32 @@ impl RecordDecoding {
     fn take(&mut self, frame: Frame, events: &mut Vec<Event>) {
         let before = events.len();
         self.decode(frame, events);
+        if self.detector.is_decided() {
+            events.extend((0..std::mem::take(&mut self.lost)).map(|_| Event::Skipped));
+        }
         self.has_content = self.has_content || events[before..].iter().any(is_content);
+    }
+
+    /// Whether a line that is not JSON can be what is left of a record. Banners stand before the
+    /// first record, and a stream can be mixed with the sentences of its standard error.
+    fn may_be_record(&self, line: &[u8]) -> bool {
+        let has_json_marks = memchr::memmem::find(line, b"\":").is_some()
+            || line.starts_with(b"{")
+            || line.ends_with(b"}");
+        let is_remark = self.detector.marks_ends() && line.contains(&b' ');
+        has_json_marks || (self.has_json && !is_remark)
     }
 
     fn decode(&mut self, frame: Frame, events: &mut Vec<Event>) {
         match frame {
             Frame::Binary(kind) => self.binary = Some(kind),
-            Frame::Skipped(line, why) => self.skip(line, &why),
             Frame::SkippedText { .. } => {}
+            Frame::Damage => self.lost += 1,
+            Frame::Skipped(line, why) => self.lose(line, &why),
             Frame::Text(line, text) => {
                 let start = String::from_utf8_lossy(&text[..text.len().min(200)]);
                 let start: String = start.chars().take(60).collect();
+                self.lost += usize::from(self.may_be_record(text));
                 self.skip(line, &format!("not JSON: {start}"));
             }
             Frame::Record(record) => {
@@ -183,11 +203,16 @@ impl RecordDecoding {
                         } else {
                             format!("not valid JSON at column {}", error.column())
                         };
-                        self.skip(record.line + error.line().saturating_sub(1) as u64, &why);
+                        self.lose(record.line + error.line().saturating_sub(1) as u64, &why);
                     }
                 }
             }
         }
+    }
+
+    fn lose(&mut self, line: u64, why: &str) {
+        self.lost += 1;
+        self.skip(line, why);
     }
 
     fn skip(&mut self, line: u64, why: &str) {

@@ -78,7 +78,7 @@ pub fn raw_text(json: Json<'_>) -> (Json<'_>, Json<'_>) {
 }
 
 pub fn changes(
-    agent: &dyn Agent,
+    agent: &'static dyn Agent,
     update: &CallUpdate,
     cx: &Context,
 ) -> (Vec<ChangedPath>, Quality) {
@@ -88,7 +88,8 @@ pub fn changes(
             changes.extend(git_changes(diff));
             continue;
         }
-        let (path, action) = (diff.path.text().into_owned(), diff.meta.kind.text());
+        let (path, action) =
+            (agent.meant_path(diff.path.text()).into_owned(), diff.meta.kind.text());
         let (old, new) = (cx.text_body(diff.old_text), cx.text_body(diff.new_text));
         // The protocol means whole files, but many agents send only the part that changed.
         let is_excerpt = !diff.old_text.is_empty()

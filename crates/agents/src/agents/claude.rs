@@ -6,6 +6,7 @@ mod calls;
 mod details;
 mod last_used;
 pub(super) mod messages;
+mod moves;
 mod partial;
 mod problems;
 mod queue;
@@ -175,6 +176,15 @@ impl Agent for Claude {
             [".claude", "projects", _, "memory", _, ..] => true,
             _ => saved::is_memory_elsewhere(components),
         }
+    }
+
+    fn is_plan(&self, components: &[&str]) -> bool {
+        // A second account's folder has a name such as `.claude-work`.
+        matches!(components, [folder, "plans", _, ..] if folder.starts_with(".claude"))
+    }
+
+    fn subagent_only_reads(&self, arguments: &Members) -> bool {
+        matches!(&*arguments.get("subagent_type").text(), "Explore" | "Plan" | "claude-code-guide")
     }
 
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {

@@ -29,6 +29,7 @@ use crate::{
         },
         user_message::UserMessage,
     },
+    json::Members,
     saved::logs::SavedLogs,
 };
 
@@ -105,6 +106,14 @@ impl Agent for Copilot {
 
     fn tools(&self) -> &'static ToolTable {
         &TOOLS
+    }
+
+    fn is_plan(&self, components: &[&str]) -> bool {
+        matches!(components, [".copilot", "session-state", _, _, ..])
+    }
+
+    fn subagent_only_reads(&self, arguments: &Members) -> bool {
+        matches!(&*arguments.get("agent_type").text(), "explore" | "code-review")
     }
 
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {

@@ -29,6 +29,7 @@ use crate::{
         },
         user_message::UserMessage,
     },
+    json::Members,
     saved::logs::SavedLogs,
 };
 
@@ -118,6 +119,18 @@ impl Agent for Gemini {
 
     fn is_memory(&self, components: &[&str]) -> bool {
         matches!(components, [".gemini", "tmp", _, "memory", _, ..])
+    }
+
+    fn is_plan(&self, components: &[&str]) -> bool {
+        matches!(components, [".gemini", "tmp", _, _, ..])
+    }
+
+    fn subagent_only_reads(&self, arguments: &Members) -> bool {
+        match arguments.get("agent_name").string() {
+            Some(name) => matches!(&*name, "codebase_investigator" | "cli_help"),
+            // The investigator was once a tool of its own.
+            None => arguments.has("objective"),
+        }
     }
 
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {

@@ -6,6 +6,7 @@ mod parts;
 #[cfg(feature = "discovery")]
 mod saved;
 mod snapshot;
+mod undo;
 mod wording;
 
 use std::borrow::Cow;
@@ -25,6 +26,7 @@ use crate::{
             shape::{Shape, ToolTable},
         },
     },
+    json::Members,
 };
 
 const TOOLS: ToolTable = ToolTable {
@@ -101,6 +103,14 @@ impl Agent for Opencode {
 
     fn formats(&self) -> &'static [Format] {
         &[parts::FORMAT]
+    }
+
+    fn is_plan(&self, components: &[&str]) -> bool {
+        matches!(components, ["share", "opencode", "plans", _, ..])
+    }
+
+    fn subagent_only_reads(&self, arguments: &Members) -> bool {
+        arguments.get("subagent_type").is("explore")
     }
 
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {

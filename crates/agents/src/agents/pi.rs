@@ -79,6 +79,14 @@ impl Agent for Pi {
         Some(if native == "powershell" { Syntax::PowerShell } else { Syntax::Posix })
     }
 
+    /// Models copy the `@` of a mention.
+    fn meant_path<'a>(&self, written: Cow<'a, str>) -> Cow<'a, str> {
+        match written.strip_prefix('@') {
+            Some(path) => path.to_owned().into(),
+            None => written,
+        }
+    }
+
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
         wording::read_result(outcome, shape, text)
     }

@@ -23,6 +23,7 @@ use crate::{
         },
         user_message::UserMessage,
     },
+    json::Members,
     saved::logs::SavedLogs,
 };
 
@@ -122,6 +123,14 @@ impl Agent for Qwen {
             [".qwen", "projects", _, "memory", _, ..] | [".qwen", "memories", _, ..] => true,
             _ => claude::saved::is_memory_elsewhere(components),
         }
+    }
+
+    fn is_plan(&self, components: &[&str]) -> bool {
+        matches!(components, [".qwen", "plans" | "tmp", _, ..])
+    }
+
+    fn subagent_only_reads(&self, arguments: &Members) -> bool {
+        arguments.get("subagent_type").text().eq_ignore_ascii_case("explore")
     }
 
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {

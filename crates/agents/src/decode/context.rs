@@ -1,6 +1,9 @@
 //! What a decoder works with: one record, and where its meaning goes.
 
-use toolfold_core::{Body, Event};
+use toolfold_core::{
+    Body, Call, Event,
+    internal::{CallDetails, SubagentWork},
+};
 
 use super::{
     setting::Setting,
@@ -88,6 +91,9 @@ impl<'a> Context<'a> {
     /// Emits a subagent's own log into its call, which lies at `path`. Returns whether there is one.
     pub fn attach(&mut self, path: &[String], search: &SubagentQuery) -> bool {
         let Some(events) = self.logs.and_then(|logs| logs.read(search)) else { return false };
+        if events.is_empty() {
+            self.emit_in(path, Call::new(search.call).subagent_work(SubagentWork::ShownEarlier));
+        }
         let path = [path, &[search.call.to_owned()]].concat();
         for event in events.into_iter().filter(|event| !matches!(event, Event::Directory(_))) {
             self.emit_in(&path, event);

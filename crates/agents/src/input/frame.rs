@@ -16,6 +16,8 @@ const MOST_BYTES: usize = 64 << 20;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 /// How much of the start of a file or a line is looked at to tell what it is.
 const START_BYTES: usize = 512;
+/// Fewer zero bytes in a row can be separators.
+const LOST_ZEROS: usize = 16;
 
 /// What a file is that holds no text.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,8 @@ pub enum Frame<'a> {
     /// A line that is not JSON, with its number.
     Text(u64, &'a [u8]),
     Binary(Binary),
+    /// Bytes that a crash has zeroed, or the bytes of a record that were not valid text.
+    Damage,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,6 +81,8 @@ pub struct Framer {
     is_text: bool,
     /// Whether the input has ended in the middle of a record.
     was_cut: bool,
+    /// How many zero bytes in a row have just been passed.
+    zeros: usize,
 }
 
 type FrameSink<'s> = dyn FnMut(Frame) + 's;
@@ -179,6 +185,10 @@ impl Framer {
                 sink(Frame::Binary(kind));
                 self.is_text = true;
             }
+        }
+        self.zeros = if first == 0 { self.zeros + 1 } else { 0 };
+        if self.zeros == LOST_ZEROS {
+            sink(Frame::Damage);
         }
         let rest = self.rest();
         match first {
@@ -358,6 +368,9 @@ impl Framer {
             }
         };
         sink(Frame::Record(Record { text, line, origin: Some(origin) }));
+        if self.text.fault().is_some() && text.contains(char::REPLACEMENT_CHARACTER) {
+            sink(Frame::Damage);
+        }
     }
 }
 

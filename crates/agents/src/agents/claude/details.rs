@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt::Write, path::Path};
 
 use toolfold_core::{
     Body, Diff, Status,
-    internal::{Basis, Fidelity, Replacement},
+    internal::{Basis, Fidelity, Replacement, SubagentWork},
 };
 
 use super::wording;
@@ -51,6 +51,15 @@ wire! {
         answers: Json<'a>,
         bash_edit_diff: Json<'a>,
         timed_out_after_ms: Json<'a>,
+        tool_stats: Json<'a>,
+    }
+
+    /// What a subagent has done.
+    #[serde(rename_all = "camelCase")]
+    struct ToolStats {
+        edit_file_count: Json<'a>,
+        lines_added: Json<'a>,
+        lines_removed: Json<'a>,
     }
 
     struct PolledTask {
@@ -114,6 +123,13 @@ impl Details<'_> {
         }
     }
 
+    fn subagent_work(&self) -> Option<SubagentWork> {
+        let stats: ToolStats = self.tool_stats.parse();
+        let count = |count: Json| usize::try_from(count.int()?).ok();
+        let lines = [stats.lines_added, stats.lines_removed].map(|lines| count(lines).unwrap_or(0));
+        Some(SubagentWork::Counted { edits: count(stats.edit_file_count)?, lines })
+    }
+
     /// The tool that gives such a result, for when its call is not in the input.
     pub fn tool_name(&self) -> &'static str {
         let signs = [
@@ -135,6 +151,12 @@ pub fn read(outcome: &mut Outcome, details: &Details, shape: Shape, file: &str, 
             let is_new = details.kind.is("create");
             outcome.diffs =
                 vec![details.basis(cx).under(if is_new { diff.created() } else { diff })];
+        }
+        // The patch is empty if only tabs and spaces have changed places.
+        Shape::Edit if !details.original_file.is_empty() && details.new_string.is_string() => {
+            let [old, new] =
+                [details.old_string, details.new_string].map(|text| cx.text_body(text));
+            outcome.diffs = vec![details.basis(cx).under(Diff::excerpt(file, old, new))];
         }
         Shape::Write if details.kind.is("create") => {
             outcome.diffs = vec![Diff::between(file, "", cx.text_body(details.content)).created()];
@@ -198,6 +220,9 @@ pub fn read(outcome: &mut Outcome, details: &Details, shape: Shape, file: &str, 
             }
         }
         _ => {}
+    }
+    if details.tool_stats.exists() {
+        outcome.subagent_work = details.subagent_work();
     }
     if details.bash_edit_diff.exists() {
         outcome.diffs = shell_edits(details.bash_edit_diff, cx);

@@ -6,6 +6,7 @@ use toolfold_core::Event;
 
 use super::{
     calls::ClaudeCalls,
+    moves::Moves,
     partial::Partial,
     problems::Problems,
     queue::{Queue, QueueEvidence},
@@ -50,6 +51,7 @@ pub struct Messages {
     /// What the user said while calls were open. It began a new turn, unless a result follows.
     undecided: Vec<Event>,
     queue: Queue,
+    moves: Moves,
     problems: Problems,
     partial: Partial,
     sidechains: Sidechains,
@@ -121,6 +123,7 @@ impl Messages {
             early: Vec::new(),
             undecided: Vec::new(),
             queue: Queue::default(),
+            moves: Moves::default(),
             problems: Problems::default(),
             partial: Partial::default(),
             sidechains: Sidechains::default(),
@@ -203,6 +206,7 @@ impl Messages {
             }
             "attachment" => self.attachment(line.attachment, &path, cx),
             "rate_limit_event" | "auth_status" => self.report(Json::new(cx.record.text), &path, cx),
+            "relocated" | "worktree-state" => self.moves.follow(cx),
             other if wire::is_bookkeeping(other) => {}
             other => cx.skip_unknown(other),
         }

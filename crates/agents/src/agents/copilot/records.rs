@@ -159,6 +159,9 @@ impl CopilotDecoder {
                 context.branch.string().map(|branch| Event::Branch(branch.into()))
             }
             "session.context_changed" => {
+                if let (Some(directory), []) = (data.cwd.string(), path) {
+                    cx.set_directory(&directory);
+                }
                 data.branch.string().map(|branch| Event::Branch(branch.into()))
             }
             "session.title_changed" => data.title.string().map(|title| Event::Title(title.into())),

@@ -19,6 +19,7 @@ wire! {
     #[serde(rename_all = "camelCase")]
     pub struct Data {
         pub context: Json<'a>,
+        pub cwd: Json<'a>,
         pub branch: Json<'a>,
         pub title: Json<'a>,
         pub model: Json<'a>,

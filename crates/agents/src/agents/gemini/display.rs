@@ -1,6 +1,6 @@
 //! The result that Gemini CLI and its forks keep for display, beside the model's copy.
 
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 use toolfold_core::{
     Call, Diff, Status,
@@ -132,6 +132,11 @@ pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Co
     } else if shape == Shape::Agent {
         subagent(outcome, &display);
     }
+}
+
+/// The absolute path of the file that was changed.
+pub fn file_path(json: Json<'_>) -> Option<Cow<'_, str>> {
+    json.parse::<ResultDisplay>().file_path.string()
 }
 
 /// In place of a large diff, a log can hold a made-up one that says so.

@@ -1,14 +1,17 @@
 //! Gemini CLI's saved logs: a journal in which a message is written again whenever it changes, and
 //! the older single document.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use toolfold_core::{Call, Event, Status, internal::Recent};
+use toolfold_core::{
+    Call, Event, Status,
+    internal::{Recent, SubagentWork},
+};
 
 use super::{
     Gemini, display,
     parts::{self, GeminiPart},
-    project::project_hash,
+    project::folder_with_hash,
     wording::INTERRUPTED,
 };
 use crate::{
@@ -175,6 +178,8 @@ impl GeminiLogDecoder {
         if id.is_empty() || self.latest.as_ref().is_some_and(|latest| latest.0 != id) {
             self.settle(cx);
         }
+        // Outside the message's events, which a later copy of it replaces.
+        message.tool_calls.items.iter().for_each(|call| self.find_directory(call, cx));
         let start = cx.events.len();
         cx.events.extend(usage::time(message.timestamp));
         let shown = Some(&message.display_content)
@@ -248,17 +253,23 @@ impl GeminiLogDecoder {
         }
     }
 
+    /// Most logs name their directory only by its hash. It is a folder above the files.
+    fn find_directory(&mut self, call: &ToolCall, cx: &mut Context) {
+        if self.project.is_empty() {
+            return;
+        }
+        let asked = Arguments::of(&Gemini, call.args).path();
+        for file in asked.into_iter().chain(display::file_path(call.result_display)) {
+            if let Some(directory) = folder_with_hash(&file, &self.project) {
+                self.project.clear();
+                return cx.set_directory(directory);
+            }
+        }
+    }
+
     fn call(&mut self, wire: &ToolCall, response: &str, cx: &mut Context) {
         let id = wire.id.text();
         let file = Arguments::of(&Gemini, wire.args).path().unwrap_or_default();
-        // The oldest logs name their directory only by its hash.
-        let mut folders = Path::new(&*file).ancestors().take(32);
-        if !self.project.is_empty()
-            && let Some(directory) = folders.find(|folder| project_hash(folder) == self.project)
-        {
-            self.project.clear();
-            cx.set_directory(&directory.to_string_lossy());
-        }
         let mut tool = Tool::of(&Gemini, &wire.name.text());
         let call = tool.describe(Call::new(&*id).response(response), wire.args, cx);
         let Some(status) = display::status(&wire.status.text()) else {
@@ -294,6 +305,7 @@ impl GeminiLogDecoder {
             &[],
             &SubagentQuery { directories, id: &wire.agent_id.text(), call: &id, session: "" },
         ) {
+            outcome.subagent_work = Some(SubagentWork::PartlyShown);
             for child in display::activity(wire.result_display, &Gemini, cx) {
                 cx.emit_in(&[id.to_string()], child);
             }

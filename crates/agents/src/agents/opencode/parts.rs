@@ -1,8 +1,14 @@
 //! `opencode run --format json`, and `opencode export`.
 
-use toolfold_core::{Call, Event, Status, Usage, internal::MOST_SUBAGENT_DEPTH};
+use toolfold_core::{
+    Call, Event, Status, Usage,
+    internal::{CallDetails, MOST_SUBAGENT_DEPTH},
+};
 
-use super::{Opencode, metadata, snapshot};
+use super::{
+    Opencode, metadata, snapshot,
+    undo::{self, Undo},
+};
 use crate::{
     decode::{
         context::Context,
@@ -33,6 +39,8 @@ fn recognise(record: &Members) -> Evidence {
 
 /// What stands in for the user's message before a `!` command.
 const BY_USER: &str = "The following tool was executed by the user";
+/// The type that a row of the database gets if it cannot be read.
+pub(super) const DAMAGED_ROW: &str = "damaged row";
 const UNTITLED: &str = "New session - ";
 
 wire! {
@@ -48,7 +56,9 @@ wire! {
     }
 
     struct Info {
+        id: Json<'a>,
         directory: Json<'a>,
+        revert: Json<'a>,
         role: Json<'a>,
         error: Json<'a>,
         summary: Json<'a>,
@@ -129,6 +139,7 @@ pub struct Parts {
     next_is_users: bool,
     /// What the snapshots' paths are relative to.
     root: String,
+    undo: Undo,
     cost: f64,
     /// How many subagents deep these parts lie.
     depth: usize,
@@ -146,6 +157,7 @@ impl Decoder for Parts {
                     cx.set_directory(&directory);
                     self.root = snapshot::root(&directory, &line.info.path.text());
                 }
+                self.undo = Undo::of(line.info.revert);
                 let title = line.info.title.string().filter(|title| !title.starts_with(UNTITLED));
                 cx.events.extend(title.map(|title| Event::Title(title.into_owned())));
                 line.messages.items().iter().for_each(|message| self.message(&message.parse(), cx));
@@ -178,7 +190,9 @@ impl Parts {
     fn message(&mut self, message: &OpencodeRecord, cx: &mut Context) {
         let (parts, time) = (&message.parts.items, &message.info.time);
         cx.events.extend(usage::time(time.completed.or(time.created)));
+        self.follow_undo(message.info.id, cx);
         if message.info.role.is("user") {
+            parts.iter().for_each(|part| self.follow_undo(part.id, cx));
             self.next_is_users = parts.iter().any(|part| part.text.is(BY_USER));
             let words = |part: &OpencodePart| match &*part.kind.text() {
                 "text" if !part.synthetic.is_true() => Some(part.text.text().into_owned()),
@@ -187,7 +201,10 @@ impl Parts {
             };
             let text = parts.iter().filter_map(words).collect::<Vec<_>>().join("\n");
             cx.events.extend(self.user.read(&Opencode, &text));
-            return cx.emit(snapshot::event(message.info.summary, &self.root, cx));
+            if self.undo.spares_turn() {
+                cx.emit(snapshot::event(message.info.summary, &self.root, cx));
+            }
+            return;
         }
         cx.events.extend(message.info.model.string().map(|name| Event::Model(name.into_owned())));
         if message.info.summary.is_true() {
@@ -195,6 +212,7 @@ impl Parts {
             return cx.emit(user_message::compacted());
         }
         for part in parts {
+            self.follow_undo(part.id, cx);
             // An export is in the true order already.
             if part.kind.is("text") {
                 self.end_step(cx);
@@ -204,6 +222,13 @@ impl Parts {
         self.end_step(cx);
         if message.info.error.exists() {
             self.error(message.info.error, cx);
+        }
+    }
+
+    fn follow_undo(&mut self, id: Json, cx: &mut Context) {
+        if self.undo.begins_at(id) {
+            self.end_step(cx);
+            cx.emit(Event::Notice(undo::NOTICE.to_owned()));
         }
     }
 
@@ -248,7 +273,12 @@ impl Parts {
             }
             "retry" => cx.emit(Event::Notice(format!("Retrying: {}", cause(part.error)))),
             "patch" | "snapshot" | "file" | "agent" | "compaction" | "subtask" => {}
-            other => cx.skip_unknown(other),
+            other => {
+                if other == DAMAGED_ROW {
+                    cx.emit(Event::Skipped);
+                }
+                cx.skip_unknown(other);
+            }
         }
     }
 
@@ -258,8 +288,8 @@ impl Parts {
         cx.emit(call);
         let start = cx.events.len();
         if self.depth < MOST_SUBAGENT_DEPTH {
-            let (root, depth) = (self.root.clone(), self.depth + 1);
-            let mut subagent = Self { knows_directory: true, root, depth, ..Self::default() };
+            let (root, undo, depth) = (self.root.clone(), self.undo.clone(), self.depth + 1);
+            let mut subagent = Self { knows_directory: true, root, undo, depth, ..Self::default() };
             part.subagent.items().iter().for_each(|message| subagent.message(&message.parse(), cx));
         }
         let path = [part.call_id.or(part.id).text().into_owned()];
@@ -298,6 +328,7 @@ impl Parts {
         let id = part.call_id.or(part.id).text();
         let call = Call::new(&*id).response(part.message_id.raw());
         let call = if std::mem::take(&mut self.next_is_users) { call.by_user() } else { call };
+        let call = if self.undo == Undo::Begun { call.undone() } else { call };
         let call = tool.describe(call, input, cx);
         let status = match &*state.status.text() {
             _ if part.tool.is("invalid") => Status::Failed,

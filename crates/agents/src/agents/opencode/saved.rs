@@ -12,6 +12,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use serde_json::{Value, json};
 use toolfold_core::internal::MOST_SUBAGENT_DEPTH;
 
+use super::parts::DAMAGED_ROW;
 use crate::{
     json::without_lone_surrogates,
     saved::logs::{
@@ -101,9 +102,12 @@ impl SessionExport {
         let connection = connect(database)?;
         let info = connection.query_row("SELECT * FROM session WHERE id = ?1", [session], |row| {
             // Older databases have no `path`.
-            let [directory, path, title] =
-                ["directory", "path", "title"].map(|name| row.get::<_, String>(name).ok());
-            Ok(json!({"id": session, "directory": directory, "path": path, "title": title}))
+            let [directory, path, title, revert] =
+                ["directory", "path", "title", "revert"].map(|name| row.get::<_, String>(name).ok());
+            let revert = revert.and_then(|revert| serde_json::from_str::<Value>(&revert).ok());
+            Ok(json!({
+                "id": session, "directory": directory, "path": path, "title": title, "revert": revert,
+            }))
         });
         Ok(info.optional()?.map(|info| Self {
             connection,
@@ -193,7 +197,7 @@ fn object(data: &[u8], ids: &[(&str, &str)]) -> Value {
     let text = String::from_utf8_lossy(data);
     let text = without_lone_surrogates(&text).map_or(text, Into::into);
     let parsed = serde_json::from_str(&text).ok().filter(Value::is_object);
-    let mut value = parsed.unwrap_or_else(|| json!({"type": "damaged row"}));
+    let mut value = parsed.unwrap_or_else(|| json!({"type": DAMAGED_ROW}));
     for (key, id) in ids {
         value[key] = (*id).into();
     }

@@ -62,7 +62,7 @@ impl PiCalls {
         match tool.shape {
             Shape::Read => {
                 let members: Members = arguments.parse();
-                path = members.get("path").text().into_owned();
+                path = Arguments::of(&Pi, arguments).path().unwrap_or_default().into_owned();
                 asks_for_whole_file = !members.has("offset") && !members.has("limit");
             }
             Shape::List if Arguments::of(&Pi, arguments).path().is_none() => {

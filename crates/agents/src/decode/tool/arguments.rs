@@ -70,16 +70,16 @@ const SHARED_NAMES: &[(&str, Argument)] = &[
 /// The arguments of one call, in one agent's spelling.
 pub struct Arguments<'a> {
     pub members: Members<'a>,
-    own_names: &'static [(&'static str, Argument)],
+    agent: &'static dyn Agent,
 }
 
 impl<'a> Arguments<'a> {
-    pub fn of(agent: &dyn Agent, json: Json<'a>) -> Self {
-        Self { members: json.parse(), own_names: agent.tools().arguments }
+    pub fn of(agent: &'static dyn Agent, json: Json<'a>) -> Self {
+        Self { members: json.parse(), agent }
     }
 
     fn names(&self, argument: Argument) -> impl Iterator<Item = &'static str> {
-        let all = self.own_names.iter().chain(SHARED_NAMES);
+        let all = self.agent.tools().arguments.iter().chain(SHARED_NAMES);
         all.filter(move |name| name.1 == argument).map(|name| name.0)
     }
 
@@ -93,7 +93,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn path(&self) -> Option<Cow<'a, str>> {
-        self.get(Argument::Path).string()
+        self.get(Argument::Path).string().map(|path| self.agent.meant_path(path))
     }
 
     /// Whether they say what a tool of this shape works on.
@@ -127,7 +127,7 @@ pub fn brief(json: Json) -> String {
 }
 
 /// One argument a line, but for those that the heading or the diff already shows whole.
-pub fn listed(agent: &dyn Agent, json: Json, shape: Shape) -> String {
+pub fn listed(agent: &'static dyn Agent, json: Json, shape: Shape) -> String {
     if !json.is_object() {
         return json.scalar().into_owned();
     }
@@ -157,7 +157,7 @@ pub fn listed(agent: &dyn Agent, json: Json, shape: Shape) -> String {
 }
 
 /// A list of replacements as a patch without line numbers.
-pub fn several_edits(agent: &dyn Agent, edits: Json) -> String {
+pub fn several_edits(agent: &'static dyn Agent, edits: Json) -> String {
     let hunk = |edit: Json| {
         let edit = Arguments::of(agent, edit);
         let [old, new] = [Argument::OldText, Argument::NewText].map(|side| edit.get(side).text());

@@ -2,7 +2,7 @@
 
 use toolfold_core::{
     Call, Category, Diff,
-    internal::{Basis, CallDetails, Fidelity, Replacement},
+    internal::{Basis, CallDetails, Fidelity, Replacement, SubagentWork},
 };
 
 use super::{
@@ -76,6 +76,9 @@ impl Tool {
             Shape::Edit | Shape::Write => self.change(call, &arguments, cx),
             Shape::Patch => patch::describe(call, &arguments.get(Argument::Patch).or(json).text()),
             Shape::Agent => {
+                if agent.subagent_only_reads(&arguments.members) {
+                    call = call.subagent_work(SubagentWork::OnlyReads);
+                }
                 let words = arguments.get(Argument::Task).string().map(String::from);
                 match words.or_else(|| self.agent.task_name(json)) {
                     Some(words) => call.subject(one_line(&words)),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use toolfold_core::{Body, Diff, Status};
+use toolfold_core::{Body, Diff, Status, internal::SubagentWork};
 
 use super::questions::UserAnswer;
 use crate::{decode::markup, json::Json};
@@ -34,6 +34,7 @@ pub struct Outcome {
     pub lacks_exit_code: bool,
     /// Exact lines of the file that was read.
     pub excerpt: Option<Body>,
+    pub subagent_work: Option<SubagentWork>,
     /// A program in a command that only reads has complained.
     pub has_complaint: bool,
     pub answers: Vec<UserAnswer>,

@@ -101,6 +101,9 @@ impl Tool {
         if let Some(excerpt) = outcome.excerpt {
             call = call.excerpt(excerpt);
         }
+        if let Some(work) = outcome.subagent_work {
+            call = call.subagent_work(work);
+        }
         if outcome.is_listing {
             call = call.name("ListFiles").category(Category::List);
         }

@@ -54,22 +54,26 @@ impl Report {
         self.net_files().all(is_in_patch) && self.gaps().next().is_none()
     }
 
-    /// What a reader of the net change must know of it as a whole.
+    /// That there is no net change, or that commands may have changed more.
+    pub fn caveat(&self) -> Option<&'static str> {
+        match (self.net_files().next(), self.ran_commands) {
+            (None, true) => {
+                Some("The log records no net change, but commands can change files unseen")
+            }
+            (None, false) => Some("The log records no net change"),
+            (Some(_), ran_commands) => ran_commands.then_some(UNSEEN),
+        }
+    }
+
+    /// All that a reader must know of the net change as a whole, if no summary stands beside it.
     pub fn caveats(&self) -> Vec<String> {
         let aside = match self.files.iter().filter(|file| file.is_aside).count() {
             0 => None,
             1 => Some("Set aside: 1 plan, memory or temporary file".to_owned()),
             count => Some(format!("Set aside: {count} plans, memories or temporary files")),
         };
-        let commands = match (self.net_files().next(), self.ran_commands) {
-            (None, true) => {
-                Some("The log records no net change, but commands can change files unseen")
-            }
-            (None, false) => Some("The log records no net change"),
-            (Some(_), ran_commands) => ran_commands.then_some(UNSEEN),
-        };
         let gaps = self.gaps().map(|gap| gap.text.clone());
-        gaps.chain(aside).chain(commands.map(String::from)).collect()
+        gaps.chain(aside).chain(self.caveat().map(String::from)).collect()
     }
 
     fn add_closing_notices(&self, parts: &mut Vec<ReportPart>) {
