@@ -124,5 +124,8 @@ fn how_to_apply(directory: &Path) -> Option<String> {
 }
 
 fn repository(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
+    // In a work tree or a submodule, `.git` is a file.
+    folder
+        .ancestors()
+        .find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
 }

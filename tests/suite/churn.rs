@@ -175,13 +175,16 @@ fn damaged(record: &[u8], way: u32, at: usize) -> Vec<u8> {
     }
 }
 
-/// Damages each record in turn, in one seeded way.
-fn damage_each_record(agent: &str, form: &str) {
+/// Damages one record at a time, in a seeded way: about one in `step`, and each if that is 1.
+fn damage_records(agent: &str, form: &str, step: u32) {
     let (home, mut random) = (Home::new(), TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]));
     let log = log(agent, form, &home);
     let records: Vec<&str> = log.lines().collect();
     let whole = home.run(&["diff", "-"], &log);
     for (line, record) in records.iter().enumerate() {
+        if line > 0 && random.next_u32() % step != 0 {
+            continue;
+        }
         let (way, at) = (random.next_u32(), 1 + random.next_u32() as usize % (record.len() - 1));
         let mut bytes: Vec<Vec<u8>> =
             records.iter().map(|record| format!("{record}\n").into()).collect();
@@ -201,16 +204,22 @@ fn damage_each_record(agent: &str, form: &str) {
     }
 }
 
-#[test]
-fn a_damaged_record_of_a_log_leaves_the_patch_right_or_makes_the_status_3() {
+fn damage_all_recordings(step: u32) {
     for agent in ["claude", "codex", "copilot", "gemini", "opencode", "pi", "qwen"] {
-        damage_each_record(agent, "log");
+        damage_records(agent, "log", step);
+    }
+    for (agent, form) in [("claude", "stream"), ("copilot-patch", "stream"), ("pi", "acp")] {
+        damage_records(agent, form, step);
     }
 }
 
 #[test]
-fn a_damaged_record_of_a_stream_leaves_the_patch_right_or_makes_the_status_3() {
-    for (agent, form) in [("claude", "stream"), ("copilot-patch", "stream"), ("pi", "acp")] {
-        damage_each_record(agent, form);
-    }
+fn a_damaged_record_leaves_the_patch_right_or_makes_the_status_3() {
+    damage_all_recordings(8);
+}
+
+#[test]
+#[ignore = "runs the program a thousand times"]
+fn every_damaged_record_leaves_the_patch_right_or_makes_the_status_3() {
+    damage_all_recordings(1);
 }

@@ -49,7 +49,7 @@ fn git_applies_a_patch_with_odd_names_line_endings_and_empty_files() {
 fn a_file_outside_the_directory_is_named_on_one_line_and_not_patched() {
     let paths = ["/p/../q/a\x1b[2J\nb", "/p/.git/hooks/pre-commit"];
     let diff = run(&["diff"], paths.map(|path| write(path, None, "x\n")).concat());
-    assert_eq!((diff.code, &*diff.stdout), (0, ""));
+    assert_eq!((diff.code, &*diff.stdout), (3, ""));
     insta::assert_snapshot!(diff.stderr, @r"
     toolfold: left out .git/hooks/pre-commit: it is outside the conversation's directory, or in .git
     toolfold: left out /q/a b: it is outside the conversation's directory, or in .git

@@ -119,14 +119,15 @@ impl FullPath {
         let Some(rooted) = path.strip_prefix('/').filter(|rest| !rest.starts_with('/')) else {
             return path;
         };
+        if has_drive(rooted) {
+            return rooted.to_owned();
+        }
+        if !has_drive(&self.text) {
+            return path;
+        }
         // Git Bash, Cygwin and WSL each write a drive in a way of their own.
         let mounted = rooted.strip_prefix("cygdrive/").or(rooted.strip_prefix("mnt/"));
-        match as_drive(mounted.unwrap_or(rooted)) {
-            Some(on_drive) => on_drive,
-            None if has_drive(rooted) => rooted.to_owned(),
-            None if has_drive(&self.text) => format!("{}{path}", &self.text[..2]),
-            None => path,
-        }
+        as_drive(mounted.unwrap_or(rooted)).unwrap_or_else(|| format!("{}{path}", &self.text[..2]))
     }
 }
 
