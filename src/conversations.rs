@@ -3,15 +3,19 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use toolfold_agents::internal::agents;
-pub use toolfold_agents::internal::saved::{Filter, Saved, find};
+pub use toolfold_agents::internal::saved::{Area, Filter, Saved, Unread, find, latest};
+use toolfold_agents::internal::{agents, saved::has_any};
 use toolfold_core::{Layout, Row, Style};
 
 use crate::{
     cli::{examples, find::Among},
     error::{Result, ResultExt},
     output::{json::VERSION, look::Look},
+    terminal,
 };
+
+/// Further logs that could not be read are only counted.
+const MOST_UNREAD: usize = 5;
 
 pub fn here() -> Result<PathBuf> {
     std::env::current_dir().context("cannot tell the current directory")
@@ -19,14 +23,65 @@ pub fn here() -> Result<PathBuf> {
 
 pub fn filter(among: &Among) -> Result<Filter> {
     Ok(Filter {
-        directory: (!among.all).then(here).transpose()?,
+        area: if among.all { None } else { Some(Area::only(here()?)) },
         agent: among.agent.as_deref().and_then(agents::named).map(|agent| agent.profile().name),
         since: among.since,
     })
 }
 
-pub fn of_directory(directory: PathBuf) -> Vec<Saved> {
-    find(&Filter { directory: Some(directory), ..Filter::default() })
+/// The filter for the whole repository, if its directory has no conversations and the repository has.
+pub fn widened(filter: &Filter, unread: &Unread) -> Option<Filter> {
+    let own = filter.area.clone()?;
+    let repository = Area::around(own.directory().to_owned());
+    let has_any = |area: &Area| has_any(&Filter::of(area.clone()), unread);
+    let is_wider = repository.is_repository() && !has_any(&own) && has_any(&repository);
+    is_wider.then(|| Filter { area: Some(repository), ..filter.clone() })
+}
+
+/// What `look` finds in the filter's directory or else, if that has no conversations, in its
+/// repository. It says so then, and names what could not be read.
+pub fn look_for<T>(
+    filter: &mut Filter,
+    mut look: impl FnMut(&Filter, &Unread) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let unread = Unread::default();
+    let mut found = look(filter, &unread)?;
+    if found.is_none()
+        && let Some(wider) = widened(filter, &unread)
+    {
+        terminal::warn("this directory has no conversations, so those of its repository count");
+        *filter = wider;
+        found = look(filter, &unread)?;
+    }
+    warn_of(&unread);
+    Ok(found)
+}
+
+pub fn warn_of(unread: &Unread) {
+    warnings(unread).iter().for_each(|warning| terminal::warn(warning));
+}
+
+/// A line for each store or log that could not be read.
+pub fn warnings(unread: &Unread) -> Vec<String> {
+    let all = unread.take();
+    let named = all.iter().map(|(path, why)| format!("cannot read {}: {why}", path.display()));
+    let mut lines: Vec<String> = named.take(MOST_UNREAD).collect();
+    if let more @ 1.. = all.len().saturating_sub(MOST_UNREAD) {
+        lines.push(format!("cannot read {more} more; --debug names them"));
+    }
+    lines
+}
+
+/// Those that this agent can resume in `directory`, the latest first.
+pub fn resumable(agent: &str, directory: PathBuf) -> Vec<Saved> {
+    let Some(agent) = agents::named(agent).map(|agent| agent.profile().name) else {
+        return Vec::new();
+    };
+    let filter = Filter { agent: Some(agent), ..Filter::of(Area::only(directory)) };
+    let unread = Unread::default();
+    let (mut found, latest) = (find(&filter, &unread), latest(&filter, &unread));
+    found.sort_by_key(|saved| latest.as_ref().is_none_or(|latest| latest.path != saved.path));
+    found
 }
 
 /// The last part of a conversation's directory.

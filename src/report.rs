@@ -3,9 +3,12 @@
 pub mod job;
 pub mod json;
 
-use std::{io::Read, ops::ControlFlow};
+use std::{io::Read, ops::ControlFlow, path::Path};
 
-use toolfold_agents::internal::input::{Backing, Store};
+use toolfold_agents::internal::{
+    input::{Backing, Store},
+    saved,
+};
 use toolfold_core::{
     Layout, Row,
     internal::{Digest, Report, ReportPart, Scope},
@@ -34,7 +37,7 @@ pub enum Page {
 pub fn read(
     input: Rereadable,
     name: &str,
-    digest: Digest,
+    mut digest: Digest,
     is_wanted: impl Fn() -> bool,
 ) -> Result<(Report, Vec<String>)> {
     let (backing, path, bytes): (_, _, Box<dyn Read + Send>) = match input {
@@ -45,6 +48,9 @@ pub fn read(
             (Backing::Spool(Store::spool().context("cannot make a temporary file")?), None, pipe)
         }
     };
+    if let Some(path) = &path {
+        add_title(&mut digest, path);
+    }
     let mut feed = Feed::new(name, path.as_deref(), backing, digest);
     feed.read(bytes, |_| {
         Ok(if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
@@ -52,6 +58,13 @@ pub fn read(
     let warnings = feed.take_warnings();
     let no_such_turn = |turns| Error::new(format!("there is no such turn: {name} has {turns}"));
     Ok((feed.sink.finish().map_err(no_such_turn)?, warnings))
+}
+
+/// Gives the digest the title that the agent keeps beside the log.
+pub fn add_title(digest: &mut Digest, log: &Path) {
+    if let Some(title) = saved::title_apart(log) {
+        digest.set_title(title);
+    }
 }
 
 /// The rows of a report's parts. A net diff is never cut.

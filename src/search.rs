@@ -24,7 +24,7 @@ use std::{
 
 use toolfold_agents::internal::{
     input::Backing,
-    saved::{Filter, Located, Saved, locate},
+    saved::{Filter, Located, Saved, Unread, locate},
 };
 use toolfold_core::{Block, Transcript};
 
@@ -44,19 +44,24 @@ pub fn run(
     filter: &Filter,
     query: &Query,
     most_hits: usize,
+    unread: &Unread,
     is_wanted: &(dyn Fn() -> bool + Sync),
     take: impl FnMut(Found) -> ControlFlow<()>,
 ) {
     let scan = Scan::new(query.pattern());
     let search = |log: &Located| {
-        if !scan.may_match(log, is_wanted) {
+        if !scan.may_match(log, unread, is_wanted) {
             return None;
         }
-        let hits = hits(log.open().ok()?, &log.path, query, most_hits, is_wanted);
-        let saved = (!hits.is_empty()).then(|| log.describe(filter))??;
-        Some(Found { saved, hits })
+        let saved = log.describe(filter, unread)?;
+        let bytes = unread.check(&log.path, log.open())?;
+        let mut hits = hits(bytes, &log.path, query, most_hits, is_wanted);
+        if hits.is_empty() {
+            hit::collect_title(&saved.title, query, &mut hits);
+        }
+        (!hits.is_empty()).then_some(Found { saved, hits })
     };
-    in_order(&locate(filter), |log| is_wanted().then(|| search(log))?, take);
+    in_order(&locate(filter, unread), |log| is_wanted().then(|| search(log))?, take);
 }
 
 fn hits(

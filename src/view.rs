@@ -125,7 +125,7 @@ impl EventLoop {
     fn view(&mut self, source: Source, follow: bool, hit: Option<&Hit>) -> Result<Option<Exit>> {
         let mut viewer = self.open(source, follow)?;
         if let Some(hit) = hit {
-            viewer.seek(hit.block, hit.matched());
+            viewer.seek(hit.block, &hit.as_written());
         }
         loop {
             viewer.draw()?;

@@ -21,11 +21,15 @@ use crate::{
 const MOST_TITLE_CELLS: usize = 60;
 
 pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
-    let (among, filter) = (&arguments.among, conversations::filter(&arguments.among)?);
-    let found = match &arguments.changed {
-        Some(file) => changed::find(&filter, &conversations::here()?.join(file))?,
-        None => conversations::find(&filter),
-    };
+    let among = &arguments.among;
+    let found = conversations::look_for(&mut conversations::filter(among)?, |filter, unread| {
+        let found = match &arguments.changed {
+            Some(file) => changed::find(filter, &conversations::here()?.join(file), unread)?,
+            None => conversations::find(filter, unread),
+        };
+        Ok((!found.is_empty()).then_some(found))
+    })?;
+    let found = found.unwrap_or_default();
     let is_narrowed = arguments.changed.is_some() || among.agent.is_some() || among.since.is_some();
     match (found.is_empty(), is_narrowed, among.all) {
         (false, ..) => {}

@@ -9,7 +9,7 @@ use toolfold_core::internal::{Digest, Report};
 
 use crate::{
     cli::report::{InputArgs, OutputArgs},
-    conversations,
+    conversations::{self, Area, Filter},
     error::{Error, Result},
     input::{Rereadable, Source},
     output::look::{DEFAULT_WIDTH, Look},
@@ -23,7 +23,10 @@ pub fn read(input: &InputArgs, digest: Digest) -> Result<Report> {
 }
 
 /// Reads the conversation, and passes on the warnings about it.
-pub fn read_source(source: Source, digest: Digest) -> Result<Report> {
+pub fn read_source(source: Source, mut digest: Digest) -> Result<Report> {
+    if let (None, Some(packed)) = (&source.path, &source.found_at) {
+        report::add_title(&mut digest, packed);
+    }
     let name = source.name.clone();
     let (report, warnings) = report::read(Rereadable::of(source)?, &name, digest, || true)?;
     warnings.iter().for_each(|warning| terminal::warn(warning));
@@ -35,8 +38,11 @@ pub fn choose(input: &InputArgs) -> Result<Option<PathBuf>> {
     if input.file.is_some() || has_piped_input()? {
         return Ok(input.file.clone());
     }
-    let found = conversations::of_directory(conversations::here()?);
-    let latest = found.first().ok_or_else(|| Error::new(conversations::nothing_found(false)))?;
+    let mut filter = Filter::of(Area::only(conversations::here()?));
+    let latest = conversations::look_for(&mut filter, |filter, unread| {
+        Ok(conversations::latest(filter, unread))
+    })?;
+    let latest = &latest.ok_or_else(|| Error::new(conversations::nothing_found(false)))?;
     let (agent, age, path) = (latest.agent, conversations::age(latest), latest.path.display());
     terminal::warn(&format!("the latest conversation here is {agent}'s, {age}: {path}"));
     Ok(Some(latest.path.clone()))

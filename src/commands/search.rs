@@ -37,7 +37,7 @@ pub fn run(arguments: &SearchArgs) -> Result<ExitCode> {
             return Ok(WRONG_USAGE.into());
         }
     };
-    let (filter, look) =
+    let (mut filter, look) =
         (conversations::filter(&arguments.among)?, reporting::look(&arguments.output)?);
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     if is_terminal && !arguments.json && !look::is_dumb_terminal() {
@@ -50,20 +50,23 @@ pub fn run(arguments: &SearchArgs) -> Result<ExitCode> {
     let width = reporting::width(&arguments.output);
     let (mut out, mut written, mut count) = (RowWriter::new(look.color), Ok(()), 0);
     let most = if arguments.json { usize::MAX } else { MOST_HITS + 1 };
-    search::run(&filter, &query, most, &|| true, |found| {
-        written = if arguments.json {
-            terminal::write(&lines(&found))
-        } else {
-            out.push(&rows(&found, &look, width)[usize::from(count == 0)..]);
-            out.flush()
-        };
-        count += 1;
-        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
+    conversations::look_for(&mut filter, |filter, unread| {
+        search::run(filter, &query, most, unread, &|| true, |found| {
+            written = if arguments.json {
+                terminal::write(&lines(&found))
+            } else {
+                out.push(&rows(&found, &look, width)[usize::from(count == 0)..]);
+                out.flush()
+            };
+            count += 1;
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        Ok((count > 0).then_some(()))
+    })?;
     written?;
     match (count, arguments.among.all) {
         (0, true) => Err(Error::new("no hit in any saved conversation")),
-        (0, false) => Err(Error::new("no hit in this directory's conversations")
+        (0, false) => Err(Error::new("no hit in the conversations here")
             .hint("add --all to look in every directory")),
         _ => Ok(ExitCode::SUCCESS),
     }

@@ -9,7 +9,7 @@ use std::{
 use super::{chat, list};
 use crate::{
     cli::{self, Drawing},
-    conversations,
+    conversations::{self, Unread},
     error::{Result, ResultExt},
     input::Source,
     output::look::{self, Look},
@@ -29,13 +29,17 @@ pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<Exit
             print::run(Source::open(file.as_deref())?, None, look, print::Check::Nothing)
         };
     }
+    let unread = Unread::default();
     let start = if !picks {
         view::Start::Viewer { source: Source::for_viewer(file.as_deref(), follow)?, follow }
     } else if follow {
         view::Start::Latest(conversations::here()?)
-    } else if let Some(picker) = view::Picker::browsing(conversations::here()?, look.clone()) {
+    } else if let Some(picker) =
+        view::Picker::browsing(conversations::here()?, look.clone(), &unread)
+    {
         view::Start::Picker(Box::new(picker))
     } else {
+        conversations::warn_of(&unread);
         terminal::write(&format!("There are {}\n", conversations::nothing_found(true)))?;
         return Ok(ExitCode::SUCCESS);
     };

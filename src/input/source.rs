@@ -8,12 +8,13 @@ use std::{
 
 use toolfold_agents::internal::{
     input::{CHUNK, Compression, Unpacked},
-    saved::{self, Pace},
+    saved::{self, Pace, SHORTEST_ID, Unread},
 };
 
 use crate::{
+    conversations,
     error::{Error, Result, ResultExt},
-    platform,
+    platform, terminal,
 };
 
 pub struct Source {
@@ -93,11 +94,26 @@ fn with_id(word: &Path) -> Result<Option<PathBuf>> {
     if word.exists() || !id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
         return Ok(None);
     }
-    let found = saved::with_id(&id);
+    let unread = Unread::default();
+    let found = saved::with_id(&id, &unread);
+    if found.is_empty() && id.len() >= SHORTEST_ID && id.contains(|c: char| c.is_ascii_digit()) {
+        conversations::warn_of(&unread);
+        let error = Error::new(format!("{id} is neither a file nor a saved conversation's id"));
+        return Err(error.hint("see `toolfold list --all`"));
+    }
     if found.iter().any(|other| other.id != found[0].id) {
         let error =
             Error::new(format!("{} conversations have an id that begins with {id}", found.len()));
         return Err(error.hint("give more of it"));
+    }
+    if let [newest, others @ ..] = &found[..]
+        && !others.is_empty()
+    {
+        let paths: String = others.iter().map(|it| format!("\n  {}", it.path.display())).collect();
+        let (count, newest) = (found.len(), newest.path.display());
+        terminal::warn(&format!(
+            "{count} conversations have this id; taking {newest}, and not:{paths}"
+        ));
     }
     Ok(found.into_iter().next().map(|saved| saved.path))
 }

@@ -21,6 +21,7 @@ pub enum SearchScope {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PassageKind {
+    Title,
     Prompt,
     Answer,
     Thought,
@@ -38,6 +39,7 @@ pub enum PassageKind {
 impl PassageKind {
     pub fn word(self) -> &'static str {
         match self {
+            Self::Title => "title",
             Self::Prompt => "prompt",
             Self::Answer => "answer",
             Self::Thought => "thought",

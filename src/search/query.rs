@@ -1,6 +1,9 @@
 //! What is looked for, and where.
 
+use std::borrow::Cow;
+
 use regex::{Regex, RegexBuilder};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::passage::SearchScope;
 use crate::error::{Error, Result};
@@ -15,7 +18,8 @@ pub struct Query {
 impl Query {
     /// Case counts only if `text` has a capital letter.
     pub fn new(text: &str, is_regex: bool, parts: &[SearchScope]) -> Result<Self> {
-        let pattern = if is_regex { text.to_owned() } else { regex::escape(text) };
+        let text = composed(text);
+        let pattern = if is_regex { text.into_owned() } else { regex::escape(&text) };
         let pattern = RegexBuilder::new(&pattern)
             .case_insensitive(!has_capital(&pattern))
             .multi_line(true)
@@ -32,6 +36,15 @@ impl Query {
 
     pub fn pattern(&self) -> &Regex {
         &self.pattern
+    }
+}
+
+/// The one spelling in which canonically equivalent texts are compared.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
     }
 }
 

@@ -3,14 +3,18 @@
 //! Between the bytes and the drawing, quotes and spaces change, but words do not. So it asks
 //! for each word that a match must have, in any spelling that JSON allows.
 
-use std::{io::Read, sync::LazyLock};
+use std::{
+    io::{self, Read},
+    sync::LazyLock,
+};
 
 use regex::bytes::{Captures, Regex};
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 use toolfold_agents::internal::{
     input::{CHUNK, read_some},
-    saved::{Located, unpacked},
+    saved::{Located, Unread, unpacked},
 };
+use unicode_normalization::{UnicodeNormalization, char::canonical_combining_class};
 
 /// Each word is a pass over the log, so only the longest are asked for.
 const MOST_WORDS: usize = 4;
@@ -56,29 +60,33 @@ impl Scan {
         Self { words: needed.iter().filter_map(word).take(MOST_WORDS).collect() }
     }
 
-    pub fn may_match(&self, log: &Located, is_wanted: &dyn Fn() -> bool) -> bool {
-        let companions = std::cell::LazyCell::new(|| log.companions());
+    pub fn may_match(&self, log: &Located, unread: &Unread, is_wanted: &dyn Fn() -> bool) -> bool {
+        let companions = std::cell::LazyCell::new(|| log.companions(unread));
         self.words.iter().all(|word| {
-            let holds = |bytes| word.is_in(bytes, is_wanted);
-            log.open().is_ok_and(holds)
-                || companions.iter().any(|path| unpacked(path).is_ok_and(holds))
+            let holds = |path, bytes: io::Result<_>| {
+                let found = bytes.and_then(|bytes| word.is_in(bytes, is_wanted));
+                unread.check(path, found).unwrap_or(false)
+            };
+            log.title.as_ref().is_some_and(|title| word.plain.is_match(title.as_bytes()))
+                || holds(&log.path, log.open())
+                || companions.iter().any(|path| holds(path, unpacked(path)))
         })
     }
 
     #[cfg(test)]
     pub fn may_be_in(&self, bytes: &[u8]) -> bool {
-        self.words.iter().all(|word| word.is_in(bytes, &|| true))
+        self.words.iter().all(|word| word.is_in(bytes, &|| true).unwrap())
     }
 }
 
 impl Word {
-    fn is_in(&self, mut bytes: impl Read, is_wanted: &dyn Fn() -> bool) -> bool {
+    fn is_in(&self, mut bytes: impl Read, is_wanted: &dyn Fn() -> bool) -> io::Result<bool> {
         let (mut buffer, mut kept) = (vec![0; OVERLAP + CHUNK], 0);
-        while let Ok(length @ 1..) = read_some(&mut bytes, &mut buffer[kept..]) {
+        while let length @ 1.. = read_some(&mut bytes, &mut buffer[kept..])? {
             let chunk = &buffer[..kept + length];
             let is_utf_16 = kept == 0 && UTF_16_MARKS.iter().any(|mark| chunk.starts_with(mark));
             if is_utf_16 || self.is_in_chunk(chunk) {
-                return true;
+                return Ok(true);
             }
             if !is_wanted() {
                 break;
@@ -87,7 +95,7 @@ impl Word {
             kept = end.min(OVERLAP);
             buffer.copy_within(end - kept..end, 0);
         }
-        false
+        Ok(false)
     }
 
     fn is_in_chunk(&self, chunk: &[u8]) -> bool {
@@ -119,7 +127,7 @@ fn shortest(words: &[String]) -> usize {
 /// A match holds one word out of each of these lists.
 fn needs(hir: &Hir) -> Vec<Vec<String>> {
     match hir.kind() {
-        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0)
+        HirKind::Literal(literal) => with_few_spellings(&String::from_utf8_lossy(&literal.0))
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .filter(|word| !word.is_empty())
             .map(|word| vec![word.chars().take(MOST_WORD_CHARS).collect()])
@@ -136,21 +144,40 @@ fn needs(hir: &Hir) -> Vec<Vec<String>> {
     }
 }
 
-/// A pattern for the word in any case, with or without `\u` escapes. JSON within JSON has more
-/// backslashes.
+/// The text with a space for each letter that can be composed in more than two ways: one with several
+/// accents, or with an accent that stays apart.
+fn with_few_spellings(text: &str) -> String {
+    let is_accent = |c: &char| canonical_combining_class(*c) != 0;
+    let following = text.chars().skip(1).chain([' ']);
+    let keep = |(c, next): (char, char)| {
+        let has_many = is_accent(&c) || is_accent(&next) || c.nfd().filter(is_accent).count() > 1;
+        if has_many { ' ' } else { c }
+    };
+    text.chars().zip(following).map(keep).collect()
+}
+
+/// A pattern for the word in any case, composed or not.
 fn spellings(word: &str) -> String {
     let letter = |c: char| {
         let mut cases = ClassUnicode::new([ClassUnicodeRange::new(c, c)]);
         cases.case_fold_simple();
         let mut forms = Vec::new();
         for c in cases.iter().flat_map(|range| range.start()..=range.end()) {
-            forms.push(c.to_string());
-            if !c.is_ascii() {
-                let escape = |unit: &u16| format!(r"\\+u(?i-u:{unit:04x})");
-                forms.push(c.encode_utf16(&mut [0; 2]).iter().map(escape).collect());
+            forms.push(escaped_or_not(c));
+            if c.nfd().nth(1).is_some() {
+                forms.push(c.nfd().map(|part| format!("(?:{})", escaped_or_not(part))).collect());
             }
         }
         format!("(?:{})", forms.join("|"))
     };
     word.chars().map(letter).collect()
+}
+
+/// JSON within JSON has more backslashes.
+fn escaped_or_not(c: char) -> String {
+    if c.is_ascii() {
+        return c.to_string();
+    }
+    let escape = |unit: &u16| format!(r"\\+u(?i-u:{unit:04x})");
+    format!("{c}|{}", c.encode_utf16(&mut [0; 2]).iter().map(escape).collect::<String>())
 }

@@ -99,6 +99,21 @@ fn the_scan_rules_out_a_log_that_lacks_a_word() {
 }
 
 #[test]
+fn composed_and_decomposed_letters_are_equal() {
+    use unicode_normalization::UnicodeNormalization;
+
+    for word in ["résumé", "Ångström", "tiệc", "한글", "がぎ", "йод", "\u{958}ल"] {
+        let forms: [String; 3] = [word.to_owned(), word.nfc().collect(), word.nfd().collect()];
+        for (written, typed) in forms.iter().flat_map(|a| forms.iter().map(move |b| (a, b))) {
+            let log = log_with_output(written);
+            assert_eq!(found(log.as_bytes(), typed, false), (true, 1), "{written:?} {typed:?}");
+            assert_eq!(found(escaped(&log, "").as_bytes(), typed, false), (true, 1), "{written:?}");
+        }
+    }
+    assert_eq!(found(log_with_output("cafe\u{301}").as_bytes(), "cafe", false).1, 0);
+}
+
+#[test]
 fn case_counts_only_with_a_capital_and_keys_are_no_hits() {
     let log = log_with_output("Größe ÜBER");
     let hits = |text| found(log.as_bytes(), text, false).1;

@@ -14,7 +14,7 @@ use self::{
     results::{Results, Typed},
 };
 use crate::{
-    conversations::{self, Filter, Saved},
+    conversations::{self, Area, Filter, Saved, Unread},
     output::look::Look,
     report::job::Wake,
     search::hit::Hit,
@@ -29,7 +29,8 @@ pub enum Picked {
 
 pub struct Picker {
     look: Look,
-    directory: PathBuf,
+    /// What Tab comes back to.
+    area: Area,
     filter: Filter,
     typed: Typed,
     results: Results,
@@ -44,36 +45,24 @@ pub struct Picker {
 }
 
 impl Picker {
-    /// On this directory's conversations or, if it has none, on all. `None` if there are none at all.
-    pub fn browsing(directory: PathBuf, look: Look) -> Option<Self> {
-        let (filter, listed) =
-            [Some(directory.clone()), None].into_iter().find_map(|directory| {
-                let filter = Filter { directory, ..Filter::default() };
-                Some(conversations::find(&filter))
-                    .filter(|listed| !listed.is_empty())
-                    .map(|listed| (filter, listed))
-            })?;
+    /// On this repository's conversations or, if it has none, on all. `None` if there are none at all.
+    pub fn browsing(directory: PathBuf, look: Look, unread: &Unread) -> Option<Self> {
+        let filters = [Filter::of(Area::around(directory.clone())), Filter::default()];
+        let (filter, listed) = filters.into_iter().find_map(|filter| {
+            let listed = conversations::find(&filter, unread);
+            (!listed.is_empty()).then_some((filter, listed))
+        })?;
         let typed =
             Typed { text: String::new(), is_regex: false, parts: Vec::new(), is_for_titles: true };
-        let results = Results::listed(filter.clone(), listed);
+        let results = Results::listed(filter.clone(), listed, conversations::warnings(unread));
         Some(Self { results, ..Self::searching(directory, filter, typed, look) })
     }
 
-    pub fn searching(directory: PathBuf, filter: Filter, typed: Typed, look: Look) -> Self {
+    pub fn searching(directory: PathBuf, mut filter: Filter, typed: Typed, look: Look) -> Self {
+        let area = Area::around(directory);
+        filter.area = filter.area.map(|_| area.clone());
         let (results, selected, chosen, hit, size, preview, problem) = Default::default();
-        Self {
-            look,
-            directory,
-            filter,
-            typed,
-            results,
-            selected,
-            chosen,
-            hit,
-            size,
-            preview,
-            problem,
-        }
+        Self { look, area, filter, typed, results, selected, chosen, hit, size, preview, problem }
     }
 
     fn current(&self) -> Option<(&Saved, &[Hit])> {
@@ -81,7 +70,7 @@ impl Picker {
     }
 
     fn is_everywhere(&self) -> bool {
-        self.filter.directory.is_none()
+        self.filter.area.is_none()
     }
 
     pub fn input(&mut self, event: &Event) -> Option<Picked> {
@@ -121,8 +110,7 @@ impl Picker {
                     (KeyCode::PageDown, _) => selected += self.list_height(),
                     (KeyCode::PageUp, _) => selected = selected.saturating_sub(self.list_height()),
                     (KeyCode::Tab, _) => {
-                        self.filter.directory =
-                            self.is_everywhere().then(|| self.directory.clone());
+                        self.filter.area = self.is_everywhere().then(|| self.area.clone());
                     }
                     (KeyCode::Backspace, _) => drop(self.typed.text.pop()),
                     (KeyCode::Char('u'), true) => self.typed.text.clear(),
@@ -156,8 +144,8 @@ impl Picker {
         let is_chosen = |(saved, _): (&Saved, _)| self.chosen.as_ref() == Some(&saved.path);
         self.selected = self.results.iter().position(is_chosen).unwrap_or(0);
         let without_hits = self.current().filter(|(_, hits)| hits.is_empty());
-        let path = without_hits.map(|(saved, _)| saved.path.clone());
-        self.preview.show(path.as_deref(), wake);
+        let saved = without_hits.map(|(saved, _)| saved.clone());
+        self.preview.show(saved.as_ref(), wake);
     }
 
     /// Shows why a conversation could not be opened, until the next key.

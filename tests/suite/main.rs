@@ -11,6 +11,7 @@ mod debug;
 mod diff;
 mod drawings;
 mod export;
+mod finding;
 mod handover;
 mod keyboard;
 mod limits;

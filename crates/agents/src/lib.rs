@@ -84,9 +84,11 @@ pub mod internal {
     #[cfg(feature = "discovery")]
     pub mod saved {
         pub use crate::saved::{
-            find::{Saved, assemble, find, with_id},
+            area::{Area, comparable},
+            find::{SHORTEST_ID, Saved, assemble, find, has_any, latest, title_apart, with_id},
             locate::{Filter, Located, locate},
             logs::{Pace, unpacked},
+            unread::Unread,
         };
     }
 

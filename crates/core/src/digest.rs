@@ -9,6 +9,7 @@ mod files;
 pub(crate) mod numbered;
 pub(crate) mod paths;
 pub(crate) mod report;
+pub(crate) mod title;
 
 use std::{collections::VecDeque, mem};
 
@@ -72,7 +73,7 @@ enum TurnState {
 #[derive(Debug, Default)]
 struct Metadata {
     agent: Option<String>,
-    title: Option<String>,
+    title: title::TitleChoice,
     model: Option<String>,
     branch: Option<String>,
 }
@@ -101,13 +102,19 @@ impl Digest {
         self.paths.set_surroundings(surroundings);
     }
 
+    /// Gives the conversation a title that the agent keeps apart from its events.
+    pub fn set_title(&mut self, title: String) {
+        self.about.title.give(title);
+    }
+
     /// Takes in one event.
     pub fn apply(&mut self, event: Event) {
         let known = |text: String| Some(text).filter(|text| !text.trim().is_empty());
         let about = &mut self.about;
+        about.title.follow(&event);
         match event {
             Event::Agent(name) => about.agent = known(name).or(about.agent.take()),
-            Event::Title(title) => about.title = known(title).or(about.title.take()),
+            Event::Title(_) => {}
             Event::Model(model) => about.model = known(model).or(about.model.take()),
             Event::Branch(branch) => about.branch = known(branch).or(about.branch.take()),
             Event::Snapshot(diffs) => {
@@ -225,7 +232,7 @@ impl Digest {
             Scope::Whole => {
                 let (mut report, meter) =
                     (self.builder.finish(&self.paths), &self.transcript.meter);
-                report.title = self.about.title.or(report.title);
+                report.title = self.about.title.finish();
                 report.branch = self.about.branch;
                 report.spent.cost = meter.total_cost();
                 report.is_cost_behind = report.spent.cost.is_some() && meter.is_cost_behind();

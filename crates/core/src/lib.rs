@@ -107,6 +107,7 @@ pub mod internal {
                 AfterFailure, ChangeKind, ChangedFile, DirectorySource, FailedCommand, Link,
                 PatchObstacle, Report, StoppedCall, Unseen, UnseenKind,
             },
+            title::TitleChoice,
         },
         model::{
             call::{CallDetails, SubagentWork},

@@ -8,7 +8,7 @@ use std::{
 use toolfold_agents::internal::{
     acp::client::LastUsed,
     agents,
-    saved::{Filter, Located, locate},
+    saved::{Filter, Located, Unread, locate},
 };
 
 use crate::{
@@ -16,11 +16,9 @@ use crate::{
     conversations,
 };
 
-/// The conversations in the logs of the agent with this name, newest first.
+/// The conversations in the logs of the agent with this name, the latest first.
 pub fn sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
-    let own = conversations::of_directory(directory.to_owned())
-        .into_iter()
-        .filter(|saved| saved.agent == agent);
+    let own = conversations::resumable(agent, directory.to_owned()).into_iter();
     own.map(|saved| PastSession {
         when: conversations::age(&saved),
         id: SessionId::new(saved.id),
@@ -30,7 +28,7 @@ pub fn sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
 }
 
 fn log_of(agent: &'static str, id: &SessionId) -> Option<Located> {
-    let own = locate(&Filter { agent: Some(agent), ..Filter::default() });
+    let own = locate(&Filter { agent: Some(agent), ..Filter::default() }, &Unread::default());
     own.into_iter().find(|log| log.id == id.as_str())
 }
 

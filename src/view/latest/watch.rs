@@ -8,7 +8,7 @@ use std::{
 };
 
 use crate::{
-    conversations::{self, Filter, Saved},
+    conversations::{self, Area, Filter, Saved, Unread},
     report::job::Wake,
 };
 
@@ -27,13 +27,16 @@ impl LatestWatcher {
     pub fn watch(directory: PathBuf, wake: Wake) -> Self {
         let (sender, news) = mpsc::channel();
         std::thread::spawn(move || {
-            let mut filter = Filter { directory: Some(directory), ..Filter::default() };
-            let (mut known, mut current, mut due) = (HashSet::new(), None, Instant::now());
+            let (own, unread) = (Filter::of(Area::only(directory)), Unread::default());
+            let mut filter = conversations::widened(&own, &unread).unwrap_or(own);
+            let existing = conversations::find(&filter, &unread).into_iter();
+            let mut known: HashSet<PathBuf> = existing.map(|saved| saved.path).collect();
+            let (mut current, mut due) = (conversations::latest(&filter, &unread), Instant::now());
             loop {
                 let start = Instant::now();
                 if start >= due {
-                    current = choose(conversations::find(&filter), current, &mut known);
                     filter.since = current.as_ref().map(|saved| saved.modified);
+                    current = choose(conversations::find(&filter, &unread), current, &mut known);
                     due = start + start.elapsed() * REST_PER_WORK;
                 }
                 if sender.send(current.clone()).is_err() {

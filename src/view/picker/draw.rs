@@ -20,9 +20,22 @@ impl Picker {
         self.draw_query(buffer);
         self.draw_list(buffer);
         let rule = if self.look.ascii { "-" } else { "─" }.repeat(width);
-        put(&self.look, &Row::styled(&rule, Style::DIM), (0, list + 1), buffer);
+        let rule = self.warning().unwrap_or_else(|| Row::styled(&rule, Style::DIM));
+        put(&self.look, &rule, (0, list + 1), buffer);
         self.draw_preview(list + 2, height.saturating_sub(list + 3), buffer);
         self.draw_hints(buffer);
+    }
+
+    /// It takes the place of the rule.
+    fn warning(&self) -> Option<Row> {
+        let (first, others) = self.results.warnings.split_first()?;
+        let lead = if others.is_empty() { "" } else { "among others, " };
+        let row = Row::styled(&format!("{lead}{first}"), Style::PLAIN.fg(Color::YELLOW));
+        Some(self.look.layout.clone().width(self.size.0).fit(row))
+    }
+
+    fn area_name(&self) -> &'static str {
+        if self.area.is_repository() { "this repository" } else { "this directory" }
     }
 
     fn draw_preview(&self, top: usize, height: usize, buffer: &mut Buffer) {
@@ -55,7 +68,8 @@ impl Picker {
         let mut row = Row::styled("> ", Style::BOLD.fg(Color::CYAN));
         row.push(&self.typed.text, Style::PLAIN);
         let caret = row.width();
-        let scope = if self.is_everywhere() { "everywhere" } else { "in this directory" };
+        let scope =
+            if self.is_everywhere() { "everywhere" } else { &format!("in {}", self.area_name()) };
         let total = self.results.total().map(|total| format!(" of {total}")).unwrap_or_default();
         let state = if self.results.is_complete() { "" } else { ", searching" };
         row.push(&format!("   {}{total} {scope}{state}", self.results.iter().len()), Style::DIM);
@@ -70,7 +84,9 @@ impl Picker {
         let columns = Columns::fitting(matches.clone(), 0);
         let first = (self.selected + 1).saturating_sub(height);
         for (at, saved) in matches.enumerate().skip(first).take(height) {
-            let has_project = width >= LEAST_WIDTH_FOR_PROJECT && self.is_everywhere();
+            let is_elsewhere = saved.directory.as_deref() != Some(self.area.directory());
+            let has_project =
+                width >= LEAST_WIDTH_FOR_PROJECT && (self.is_everywhere() || is_elsewhere);
             let project = if has_project { conversations::project(saved) } else { "" };
             let room = width.saturating_sub(1 + project.chars().count().min(MOST_PROJECT_CELLS));
             let mut row = columns.filling(room).row(saved, &self.look.layout);
@@ -85,7 +101,11 @@ impl Picker {
 
     fn draw_hints(&self, buffer: &mut Buffer) {
         let (width, y) = (self.size.0, self.size.1.saturating_sub(1));
-        let tab = if self.is_everywhere() { "Tab this directory" } else { "Tab all directories" };
+        let tab = if self.is_everywhere() {
+            &format!("Tab {}", self.area_name())
+        } else {
+            "Tab all directories"
+        };
         let mut hints = vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab];
         hints.extend(
             self.current().filter(|(_, hits)| hits.len() > 1).map(|_| "Left, Right other hits"),

@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::{
-    conversations::{self, Filter, Saved},
+    conversations::{self, Filter, Saved, Unread},
     report::job::Wake,
     search::{self, Found, query::Query},
 };
@@ -60,9 +60,15 @@ impl<T: Send + 'static> Finder<T> {
     }
 }
 
-impl Finder<Vec<Saved>> {
+/// The conversations, and a line for each store or log that could not be read.
+pub type Listing = (Vec<Saved>, Vec<String>);
+
+impl Finder<Listing> {
     pub fn list(filter: Filter, wake: &Wake) -> Self {
-        Self::spawn(wake, move |(_, send)| send(conversations::find(&filter)))
+        Self::spawn(wake, move |(_, send)| {
+            let unread = Unread::default();
+            send((conversations::find(&filter, &unread), conversations::warnings(&unread)));
+        })
     }
 }
 
@@ -71,7 +77,7 @@ impl Finder<Found> {
         Self::spawn(wake, move |(is_wanted, send)| {
             std::thread::sleep(PATIENCE);
             if is_wanted() {
-                search::run(&filter, &query, MOST_HITS, is_wanted, |found| {
+                search::run(&filter, &query, MOST_HITS, &Unread::default(), is_wanted, |found| {
                     send(found);
                     ControlFlow::Continue(())
                 });

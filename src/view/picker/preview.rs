@@ -1,6 +1,6 @@
 //! The summary of a saved conversation, as rows.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use toolfold_core::{
     Layout, Row, Style,
@@ -8,6 +8,7 @@ use toolfold_core::{
 };
 
 use crate::{
+    conversations::Saved,
     error::Result,
     input::{Rereadable, Source},
     report::{
@@ -25,13 +26,16 @@ pub struct Preview {
 
 impl Preview {
     /// Starts on the log, unless it is the same as before, and takes in the result if it has come.
-    pub fn show(&mut self, path: Option<&Path>, wake: &Wake) {
-        if path != self.path.as_deref() {
-            let job = path.map(Path::to_owned).map(|path| {
+    pub fn show(&mut self, saved: Option<&Saved>, wake: &Wake) {
+        let path = saved.map(|saved| &saved.path);
+        if path != self.path.as_ref() {
+            let job = saved.cloned().map(|Saved { path, title, .. }| {
                 let open = move || Rereadable::of(Source::open(Some(&path))?);
-                Job::spawn(open, Digest::new(Scope::Whole), Wake::clone(wake))
+                let mut digest = Digest::new(Scope::Whole);
+                digest.set_title(title);
+                Job::spawn(open, digest, Wake::clone(wake))
             });
-            *self = Self { path: path.map(Path::to_owned), job, report: None };
+            *self = Self { path: path.cloned(), job, report: None };
         }
         if let Some(report) = self.job.as_ref().and_then(Job::take) {
             self.report = Some(report);

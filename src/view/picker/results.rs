@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::finder::Finder;
+use super::finder::{Finder, Listing};
 use crate::{
     conversations::{self, Filter, Saved},
     error::Result,
@@ -34,17 +34,19 @@ pub struct Results {
     filter: Option<Filter>,
     typed: Option<Typed>,
     listed: Vec<Saved>,
+    /// What the listing could not read.
+    pub warnings: Vec<String>,
     /// Indices into `listed`, best first.
     resembling: Vec<usize>,
     found: Vec<Found>,
     entries: Vec<ResultIndex>,
-    listing: Option<Finder<Vec<Saved>>>,
+    listing: Option<Finder<Listing>>,
     search: Option<Finder<Found>>,
 }
 
 impl Results {
-    pub fn listed(filter: Filter, listed: Vec<Saved>) -> Self {
-        Self { filter: Some(filter), listed, ..Self::default() }
+    pub fn listed(filter: Filter, listed: Vec<Saved>, warnings: Vec<String>) -> Self {
+        Self { filter: Some(filter), listed, warnings, ..Self::default() }
     }
 
     /// Lists or searches again if the input has changed, and collects results. A bad pattern fails.
@@ -66,10 +68,12 @@ impl Results {
         let (listed, found) =
             (Finder::take(&mut self.listing).pop(), Finder::take(&mut self.search));
         let needs_ranking = is_new || listed.is_some();
-        self.listed = listed.unwrap_or_else(|| std::mem::take(&mut self.listed));
+        if let Some(listing) = listed {
+            (self.listed, self.warnings) = listing;
+        }
         if needs_ranking {
             let project =
-                |saved| if filter.directory.is_none() { conversations::project(saved) } else { "" };
+                |saved| if filter.area.is_none() { conversations::project(saved) } else { "" };
             let text = |saved| (saved, project(saved));
             let texts = self.listed.iter().map(text);
             let texts =

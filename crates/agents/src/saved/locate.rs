@@ -7,24 +7,31 @@ use std::{
     time::SystemTime,
 };
 
-use super::logs::{
-    Bytes, ListedLog, Pace, SavedLogs, children, file_name, head, pass_over, strings, unpacked,
+use super::{
+    area::{Area, is_named_after},
+    logs::{Bytes, ListedLog, Pace, SavedLogs, Survey, head, pass_over, stem, strings, unpacked},
+    unread::Unread,
 };
 use crate::agents;
 
 /// Which conversations are wanted. The default is all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
-    pub directory: Option<PathBuf>,
+    pub area: Option<Area>,
     pub agent: Option<&'static str>,
     /// Those that were last written at this time or later.
     pub since: Option<SystemTime>,
 }
 
 impl Filter {
+    pub fn of(area: Area) -> Self {
+        Self { area: Some(area), ..Self::default() }
+    }
+
     pub(super) fn admits(&self, logs: &dyn SavedLogs, directory: &Path) -> bool {
-        let is_of = |wanted: &PathBuf| wanted == directory || wanted == logs.repository(directory);
-        self.directory.as_ref().is_none_or(is_of)
+        let holds =
+            |area: &Area| area.contains(directory) || area.contains(logs.repository(directory));
+        self.area.as_ref().is_none_or(holds)
     }
 }
 
@@ -36,7 +43,9 @@ pub struct Located {
     pub(super) logs: &'static dyn SavedLogs,
     pub(super) modified: SystemTime,
     pub(super) directory: Option<PathBuf>,
-    pub(super) title: Option<String>,
+    pub(super) likely_directory: Option<PathBuf>,
+    /// The agent's own, if it keeps that outside the log.
+    pub title: Option<String>,
     /// Subagents' logs that lie among the main ones.
     subagents: Vec<PathBuf>,
 }
@@ -52,28 +61,31 @@ impl Located {
     }
 
     /// The other files from which its drawing may take text.
-    pub fn companions(&self) -> Vec<PathBuf> {
+    pub fn companions(&self, unread: &Unread) -> Vec<PathBuf> {
         let folders = self.logs.companion_folders(&self.path, &self.id);
-        let files = folders.iter().flat_map(|folder| children(folder));
+        let files = folders.iter().flat_map(|folder| unread.children(folder));
         files.filter(|path| path.is_file()).chain(self.subagents.iter().cloned()).collect()
     }
 }
 
 /// Newest first.
-pub fn locate(filter: &Filter) -> Vec<Located> {
+pub fn locate(filter: &Filter, unread: &Unread) -> Vec<Located> {
     let home = etcetera::home_dir().unwrap_or_default();
+    let survey = Survey { home: &home, area: filter.area.as_ref(), unread };
     let mut listed = Vec::new();
     for agent in agents::ALL {
         let name = agent.profile().name;
         if let Some(logs) = agent.saved_logs()
             && filter.agent.is_none_or(|is| is == name)
         {
-            let own = logs.find(&home, filter.directory.as_deref());
+            let own = logs.find(&survey);
             listed.extend(own.into_iter().map(|log| (name, logs, log)));
         }
     }
     let (mut main, mut by_parent) = (Vec::new(), HashMap::<String, Vec<Located>>::new());
-    for (log, parent) in in_parallel(&listed, |(name, logs, log)| place(name, *logs, log, filter)) {
+    for (log, parent) in
+        in_parallel(&listed, |(name, logs, log)| place(name, *logs, log, filter, unread))
+    {
         match parent {
             Some(parent) => by_parent.entry(parent).or_default().push(log),
             None => main.push(log),
@@ -98,26 +110,23 @@ fn place(
     logs: &'static dyn SavedLogs,
     log: &ListedLog,
     filter: &Filter,
+    unread: &Unread,
 ) -> Option<(Located, Option<String>)> {
-    let file = || log.path.metadata().ok().filter(|file| file.is_file() && file.len() > 0);
-    let modified = log
-        .modified
-        .or_else(|| file()?.modified().ok())
-        .or_else(|| pass_over(&log.path, "it is empty, or no file"))?;
+    let modified = log.modified.or_else(|| last_written(&log.path, unread))?;
     let is_old = filter.since.is_some_and(|since| modified < since);
     let head = if log.modified.is_some() {
         String::new()
     } else {
-        head(&log.path).map_or_else(|error| pass_over(&log.path, error), Some)?
+        unread.check(&log.path, head(&log.path))?
     };
-    let name = file_name(&log.path);
-    let stem = name.rsplit_once(".json").map_or(name, |(stem, _)| stem);
-    let parent = logs.parent(stem, head.lines().next().unwrap_or_default());
+    let parent = logs.parent(stem(&log.path), head.lines().next().unwrap_or_default());
 
-    let hashed = filter.directory.clone().filter(|wanted| logs.is_of(&head, wanted));
-    let named = || strings(&head, "cwd").next().map(PathBuf::from);
-    let directory = log.directory.clone().or(hashed).or_else(named);
-    let is_elsewhere = directory.as_ref().is_some_and(|path| !filter.admits(logs, path));
+    let known = || filter.area.iter().flat_map(Area::known_directories);
+    let hashed = known().find(|wanted| logs.is_of(&head, wanted)).map(Path::to_owned);
+    let named = || strings(&head, "cwd").find(|cwd| is_absolute(cwd)).map(PathBuf::from);
+    let directory = hashed.or_else(|| log.directory.clone()).or_else(named);
+    let is_elsewhere =
+        !logs.can_move() && directory.as_ref().is_some_and(|path| !filter.admits(logs, path));
     if parent.is_some() {
         log::debug!("{:?} is a subagent's log", log.path);
     } else if is_old {
@@ -125,12 +134,35 @@ fn place(
     } else if is_elsewhere {
         return pass_over(&log.path, "it is of another directory");
     }
-    let id = logs.id(stem, &head).or_else(|| pass_over(&log.path, "it names no conversation"))?;
-    let (path, title) = (log.path.clone(), log.title.clone());
-    Some((
-        Located { path, id, agent, logs, modified, directory, title, subagents: Vec::new() },
-        parent,
-    ))
+    if log.modified.is_none() && !head.trim().is_empty() && !head.contains('{') {
+        log::debug!("{:?}: it holds no conversation (NotJson)", log.path);
+        return unread.note(&log.path, "it is not JSON");
+    }
+    let id =
+        logs.id(&log.path, &head).or_else(|| pass_over(&log.path, "it names no conversation"))?;
+    let mut likely_directory = log.likely_directory.clone();
+    if directory.is_none() && likely_directory.is_none() {
+        let folders = || log.path.ancestors().skip(1).take(3);
+        let mut namesakes = known().filter(|wanted| folders().any(|it| is_named_after(it, wanted)));
+        likely_directory = namesakes.next().map(Path::to_owned);
+    }
+    let (path, title, subagents) = (log.path.clone(), log.title.clone(), Vec::new());
+    let located =
+        Located { path, id, agent, logs, modified, directory, likely_directory, title, subagents };
+    Some((located, parent))
+}
+
+/// On any system, since the log may come from another.
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.get(1..2) == Some(":")
+}
+
+fn last_written(log: &Path, unread: &Unread) -> Option<SystemTime> {
+    let file = unread.check(log, log.metadata())?;
+    if !file.is_file() || file.len() == 0 {
+        return pass_over(log, "it is empty, or no file");
+    }
+    unread.check(log, file.modified())
 }
 
 /// `filter_map` on all cores. It keeps the order.

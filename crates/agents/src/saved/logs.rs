@@ -4,9 +4,11 @@ use std::{
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
+    string::FromUtf8Error,
     time::{Duration, SystemTime},
 };
 
+use super::{area::Area, unread::Unread};
 pub use crate::input::Bytes;
 use crate::{
     input::{Compression, Unpacked},
@@ -14,7 +16,7 @@ use crate::{
 };
 
 /// How many bytes of a log's start tell whose it is.
-pub(super) const HEAD: u64 = 16 * 1024;
+const HEAD: u64 = 16 * 1024;
 /// How often a conversation that is followed is looked at.
 pub const POLL: Duration = Duration::from_millis(200);
 
@@ -30,6 +32,8 @@ pub struct ListedLog {
     pub path: PathBuf,
     /// The conversation's directory, where the log's place tells it for certain.
     pub directory: Option<PathBuf>,
+    /// Its directory if the log itself names none.
+    pub likely_directory: Option<PathBuf>,
     /// The agent's own title, if it keeps that outside the log.
     pub title: Option<String>,
     /// Only for a conversation that has no file of its own.
@@ -38,14 +42,56 @@ pub struct ListedLog {
 
 impl ListedLog {
     pub fn at(path: PathBuf) -> Self {
-        Self { path, directory: None, title: None, modified: None }
+        Self { path, directory: None, likely_directory: None, title: None, modified: None }
+    }
+}
+
+/// One look for logs.
+pub struct Survey<'a> {
+    pub home: &'a Path,
+    /// `None` for everywhere.
+    pub area: Option<&'a Area>,
+    pub unread: &'a Unread,
+}
+
+impl Survey<'_> {
+    /// Whether a project's folder may be named after a directory that is wanted.
+    pub fn wants(&self, project: &Path) -> bool {
+        let may_be = self.area.is_none_or(|area| area.may_name(project));
+        if !may_be {
+            pass_over::<()>(project, "the folder is named after another directory");
+        }
+        may_be
+    }
+
+    /// The directories whose own settings count.
+    pub fn directories(&self) -> Vec<&Path> {
+        self.area.map_or_else(|| vec![Path::new("")], |area| area.known_directories().collect())
+    }
+
+    /// A path from a setting of an agent that runs in `directory`.
+    pub fn resolve(&self, path: &Path, directory: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| directory.join(path), |rest| self.home.join(rest))
+    }
+}
+
+/// What an agent has noted between a log's messages.
+#[derive(Default)]
+pub struct Bookkeeping {
+    pub title: Option<String>,
+    pub moved_to: Option<PathBuf>,
+}
+
+impl Bookkeeping {
+    pub fn titled(title: Option<String>) -> Self {
+        Self { title, moved_to: None }
     }
 }
 
 /// `head` is the start of a log, and need not be whole JSON.
 pub trait SavedLogs: Sync {
-    /// The logs that may be of `directory`, or all of them.
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog>;
+    /// The logs that may be wanted.
+    fn find(&self, survey: &Survey) -> Vec<ListedLog>;
 
     /// For a subagent's log, its parent's id, which is empty if the log does not tell.
     fn parent(&self, _stem: &str, _first_line: &str) -> Option<String> {
@@ -72,13 +118,23 @@ pub trait SavedLogs: Sync {
         false
     }
 
-    /// The id with which the agent resumes the log whose name has this stem.
-    fn id(&self, stem: &str, _head: &str) -> Option<String> {
-        Some(stem.to_owned())
+    /// The id with which the agent resumes the log.
+    fn id(&self, log: &Path, _head: &str) -> Option<String> {
+        Some(stem(log).to_owned())
     }
 
-    /// The last title that the agent gave the conversation in the two ends of its log.
-    fn title(&self, _ends: &str) -> Option<String> {
+    /// Reads all of the log, without decoding it.
+    fn bookkeeping(&self, _log: &Path) -> Bookkeeping {
+        Bookkeeping::default()
+    }
+
+    /// Whether a conversation can leave the directory that the start of its log names.
+    fn can_move(&self) -> bool {
+        false
+    }
+
+    /// For a log of this agent, a title that its decoder does not see.
+    fn title_apart(&self, _log: &Path) -> Option<String> {
         None
     }
 }
@@ -87,23 +143,20 @@ pub fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-pub fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = fs::read_dir(directory);
-    match &entries {
-        Ok(_) => log::debug!("looked in {directory:?}"),
-        Err(error) => log::debug!("cannot look in {directory:?}: {error}"),
-    }
-    entries.into_iter().flatten().flatten().map(|entry| entry.path())
+/// An agent's settings or index, or nothing. Only a plain file is opened, since a pipe would block.
+pub fn side_file(path: &Path) -> String {
+    let bytes = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// The `.jsonl` files in `folder`.
-pub fn logs_in(folder: &Path) -> impl Iterator<Item = ListedLog> + use<> {
-    let files = children(folder).filter(|path| file_name(path).ends_with(".jsonl"));
-    files.map(ListedLog::at)
+/// A log's name without `.json` and all after it.
+pub fn stem(log: &Path) -> &str {
+    let name = file_name(log);
+    name.rsplit_once(".json").map_or(name, |(stem, _)| stem)
 }
 
 pub fn unpacked(path: &Path) -> io::Result<Bytes> {
@@ -116,9 +169,14 @@ pub(super) fn head(path: &Path) -> io::Result<String> {
     if Compression::of(&bytes).is_some() {
         bytes.clear();
         // What precedes the damage in a log still counts.
-        let _ = unpacked(path)?.take(HEAD).read_to_end(&mut bytes);
+        if let Err(error) = unpacked(path)?.take(HEAD).read_to_end(&mut bytes)
+            && bytes.is_empty()
+        {
+            return Err(error);
+        }
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
+    Ok(String::from_utf8(bytes).unwrap_or_else(lossy))
 }
 
 /// The same bytes, which wait for more at their end if they are followed.
@@ -137,21 +195,6 @@ pub fn growing(bytes: Bytes, pace: Pace) -> Bytes {
     }
 
     if pace == Pace::Following { Box::new(Growing(bytes)) } else { bytes }
-}
-
-/// What a project's folder has in common with its directory's path. The folder's name is that path
-/// with a dash for all but letters and digits, and a long one is cut.
-pub fn letters(text: &str) -> String {
-    text.chars().filter(char::is_ascii_alphanumeric).take(80).collect::<String>().to_lowercase()
-}
-
-pub fn may_be_of(project: &Path, directory: Option<&Path>) -> bool {
-    let is_of = |wanted: &Path| letters(file_name(project)) == letters(&wanted.to_string_lossy());
-    let may_be = directory.is_none_or(is_of);
-    if !may_be {
-        pass_over::<()>(project, "the folder is named after another directory");
-    }
-    may_be
 }
 
 /// `None`, with a debug message that says why.

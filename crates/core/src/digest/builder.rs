@@ -67,10 +67,7 @@ impl ReportBuilder {
         report.started = report.started.or(now);
         match content {
             Content::Prompt(text) => {
-                if report.title.as_deref().is_none_or(|old| says_little(old) && !says_little(text))
-                {
-                    report.title = Some(text.clone());
-                }
+                report.title = Some(super::title::of_prompt(text).to_owned());
                 report.went_on |= !text.starts_with('/');
                 self.files.end_turn();
             }
@@ -144,9 +141,4 @@ impl ReportBuilder {
             ..self.report
         }
     }
-}
-
-/// A single word, such as `/clear` or `hi`.
-fn says_little(prompt: &str) -> bool {
-    prompt.is_ascii() && !prompt.trim().contains(char::is_whitespace)
 }

@@ -1,12 +1,20 @@
 //! Where Claude Code keeps its logs.
 
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::LazyLock,
 };
 
-use crate::saved::logs::{
-    ListedLog, SavedLogs, children, file_name, letters, logs_in, may_be_of, strings, variable,
+use crate::{
+    json::{Json, Members},
+    saved::{
+        area::is_named_under,
+        logs::{
+            Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, strings, variable,
+        },
+        marked::{self, said},
+    },
 };
 
 fn root(home: &Path) -> PathBuf {
@@ -16,8 +24,8 @@ fn root(home: &Path) -> PathBuf {
 /// The user's `autoMemoryDirectory`. A log does not name it.
 pub static MOVED_MEMORY: LazyLock<Option<String>> = LazyLock::new(|| {
     let home = etcetera::home_dir().ok()?;
-    let path = Some(root(&home).join("settings.json")).filter(|path| path.is_file())?;
-    let directory = strings(&std::fs::read_to_string(path).ok()?, "autoMemoryDirectory").next()?;
+    let settings = side_file(&root(&home).join("settings.json"));
+    let directory = strings(&settings, "autoMemoryDirectory").next()?;
     Some(match directory.strip_prefix("~/") {
         Some(relative) => home.join(relative).to_string_lossy().into_owned(),
         None => directory,
@@ -41,14 +49,16 @@ pub struct ClaudeLogs;
 const WORKTREES: &str = ".claude/worktrees";
 
 impl SavedLogs for ClaudeLogs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
-        let worktrees = directory.map(|path| letters(&path.join(WORKTREES).to_string_lossy()));
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let worktrees = survey.area.map(|area| area.directory().join(WORKTREES));
         let is_worktree = |project: &Path| {
-            worktrees.as_ref().is_some_and(|start| letters(file_name(project)).starts_with(start))
+            worktrees.as_ref().is_some_and(|worktrees| is_named_under(project, worktrees))
         };
-        let projects = children(&root(home).join("projects"))
-            .filter(|project| is_worktree(project) || may_be_of(project, directory));
-        projects.flat_map(|project| logs_in(&project)).collect()
+        let projects =
+            survey.unread.children(&root(survey.home).join("projects")).filter(|project| {
+                has_chosen_name(project) || is_worktree(project) || survey.wants(project)
+            });
+        projects.flat_map(|project| survey.unread.logs_in(&project)).collect()
     }
 
     fn parent(&self, stem: &str, first_line: &str) -> Option<String> {
@@ -65,16 +75,52 @@ impl SavedLogs for ClaudeLogs {
         worktrees.and_then(|path| path.ancestors().nth(2)).unwrap_or(directory)
     }
 
-    fn title(&self, ends: &str) -> Option<String> {
-        // A log may begin with the summaries of other conversations.
-        let is_own = |line: &&str| {
-            strings(line, "leafUuid").all(|leaf| strings(ends, "uuid").any(|uuid| uuid == leaf))
-        };
-        let summaries = ends.lines().filter(|line| line.contains(r#""type":"summary""#));
-        let summary = || summaries.filter(is_own).flat_map(|line| strings(line, "summary")).last();
-        strings(ends, "customTitle")
-            .last()
-            .or_else(|| strings(ends, "aiTitle").last())
-            .or_else(summary)
+    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+        let (mut custom, mut generated, mut moved_to) = (None, None, None);
+        let mut summaries = HashMap::new();
+        marked::lines(log, &["Title\"", "relocatedCwd\"", "leafUuid\""], |line| {
+            let record: Members = Json::new(line).parse();
+            let text = |key| said(record.get(key));
+            match &*record.get("type").text() {
+                "custom-title" => custom = text("customTitle").or(custom.take()),
+                "ai-title" => generated = text("aiTitle").or(generated.take()),
+                "relocated" => moved_to = text("relocatedCwd").map(PathBuf::from),
+                "summary" => summaries.extend(text("leafUuid").zip(text("summary"))),
+                _ => {}
+            }
+        });
+        Bookkeeping {
+            title: custom.or(generated).or_else(|| own_summary(log, summaries)),
+            moved_to,
+        }
     }
+
+    fn can_move(&self) -> bool {
+        true
+    }
+
+    fn title_apart(&self, log: &Path) -> Option<String> {
+        let is_saved = log.ancestors().nth(2)?.ends_with("projects");
+        if is_saved { self.bookkeeping(log).title } else { None }
+    }
+}
+
+/// `CLAUDE_CODE_PROJECT_DIR_NAME` gives a folder any name, and is often set for the agent alone.
+/// Other names begin as a path does: `-home` or `C--`.
+fn has_chosen_name(project: &Path) -> bool {
+    let name = file_name(project);
+    let is_path = name.starts_with('-') || name.get(1..3) == Some("--");
+    !is_path
+        || variable("CLAUDE_CODE_PROJECT_DIR_NAME").is_some_and(|chosen| chosen == Path::new(name))
+}
+
+/// The summary that reaches furthest into the log. A log may also hold those of other conversations.
+fn own_summary(log: &Path, mut by_leaf: HashMap<String, String>) -> Option<String> {
+    let mut own = None;
+    if !by_leaf.is_empty() {
+        marked::lines(log, &["\"uuid\""], |line| {
+            own = strings(line, "uuid").find_map(|uuid| by_leaf.remove(&uuid)).or(own.take());
+        });
+    }
+    own
 }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    fs,
     io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
     sync::LazyLock,
@@ -10,9 +9,13 @@ use std::{
 
 use crate::{
     json::{Json, Members},
-    saved::logs::{
-        Bytes, ListedLog, Pace, SavedLogs, children, file_name, growing, strings, unpacked,
-        variable,
+    saved::{
+        logs::{
+            Bookkeeping, Bytes, ListedLog, Pace, SavedLogs, Survey, file_name, growing, side_file,
+            stem, strings, unpacked, variable,
+        },
+        marked,
+        unread::Unread,
     },
 };
 
@@ -28,16 +31,12 @@ const MOST_REVERTS: usize = 200;
 const MOST_HEADER_BYTES: u64 = 1 << 20;
 
 impl SavedLogs for CodexLogs {
-    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<ListedLog> {
-        let root = variable("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
-        let index = fs::read(root.join("session_index.jsonl")).unwrap_or_default();
-        let names: HashMap<String, String> = String::from_utf8_lossy(&index)
-            .lines()
-            .filter_map(|line| strings(line, "id").zip(strings(line, "thread_name")).next())
-            .collect();
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let root = variable("CODEX_HOME").unwrap_or_else(|| survey.home.join(".codex"));
+        let names = names(&root);
         // A revert leaves the old file behind. Names begin with the time, so the last one is current.
         let mut current = BTreeMap::new();
-        for path in rollouts(&root) {
+        for path in rollouts(&root, survey.unread) {
             current.insert(thread(stem(&path)).to_owned(), path);
         }
         let log = |(id, path)| ListedLog { title: names.get(&id).cloned(), ..ListedLog::at(path) };
@@ -49,18 +48,28 @@ impl SavedLogs for CodexLogs {
         strings(first_line, "parent_thread_id").next().or(is_subagent.then(String::new))
     }
 
-    fn id(&self, stem: &str, _: &str) -> Option<String> {
-        Some(thread(stem).to_owned())
+    fn id(&self, log: &Path, _: &str) -> Option<String> {
+        Some(thread(stem(log)).to_owned())
+    }
+
+    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+        Bookkeeping::titled(marked::last_text(log, "\"thread_name_updated\"", |record| {
+            Some(record.get("payload").parse::<Members>().get("thread_name"))
+        }))
+    }
+
+    fn title_apart(&self, log: &Path) -> Option<String> {
+        names(root_of(log)?).remove(thread(stem(log)))
     }
 
     fn assemble(&self, path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
         let name = stem(path);
         let is_reverted = name.starts_with("rollout-") && !name.ends_with(thread(name));
         let path = Some(path).filter(|path| is_reverted && path.is_file())?.canonicalize().ok()?;
-        let root = path.ancestors().find(|folder| FOLDERS.contains(&file_name(folder)));
-        let mut others = root.and_then(Path::parent).map(rollouts).unwrap_or_default();
+        let unread = &Unread::default();
+        let mut others = root_of(&path).map(|root| rollouts(root, unread)).unwrap_or_default();
         // A log that was copied elsewhere may have its base beside it.
-        others.extend(children(path.parent()?).filter(|path| path.is_file()));
+        others.extend(unread.children(path.parent()?).filter(|path| path.is_file()));
         others.retain(|other| stem(other) != name);
         Some(
             unpacked(&path).and_then(|log| with_history(growing(log, pace), &others, MOST_REVERTS)),
@@ -68,8 +77,15 @@ impl SavedLogs for CodexLogs {
     }
 }
 
-fn stem(path: &Path) -> &str {
-    file_name(path).trim_end_matches(".zst").trim_end_matches(".jsonl")
+fn root_of(log: &Path) -> Option<&Path> {
+    log.ancestors().find(|folder| FOLDERS.contains(&file_name(folder)))?.parent()
+}
+
+/// The threads' titles, by id.
+fn names(root: &Path) -> HashMap<String, String> {
+    let name = |line| strings(line, "id").zip(strings(line, "thread_name")).next();
+    let index = side_file(&root.join("session_index.jsonl"));
+    index.lines().filter_map(name).filter(|(_, name)| !name.trim().is_empty()).collect()
 }
 
 /// The name is `rollout-TIME-THREAD`, and after a revert `rollout-TIME-THREAD_ROLLOUT`.
@@ -79,7 +95,8 @@ fn thread(stem: &str) -> &str {
 }
 
 /// By name, with a plain file after its compressed twin.
-fn rollouts(root: &Path) -> Vec<PathBuf> {
+fn rollouts(root: &Path, unread: &Unread) -> Vec<PathBuf> {
+    let children = |folder: &Path| unread.children(folder);
     let folders = FOLDERS.map(|folder| root.join(folder));
     // By year, month and day, but the archive and the first versions keep them all in one folder.
     let months = children(&folders[0]).flat_map(|year| children(&year));

@@ -1,41 +1,71 @@
 //! Where Copilot CLI keeps its logs.
 
-use std::{fs, path::Path};
+use std::path::{Path, PathBuf};
 
 use crate::{
-    json::Json,
-    saved::logs::{ListedLog, SavedLogs, children, logs_in, strings, variable},
+    json::{Json, Members},
+    saved::{
+        logs::{
+            Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, stem, strings,
+            variable,
+        },
+        marked,
+    },
 };
 
 pub struct CopilotLogs;
 
+const LOG: &str = "events.jsonl";
+const WORKSPACE: &str = "workspace.yaml";
+
 impl SavedLogs for CopilotLogs {
-    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<ListedLog> {
-        let root = variable("COPILOT_HOME").unwrap_or_else(|| home.join(".copilot"));
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let root = variable("COPILOT_HOME").unwrap_or_else(|| survey.home.join(".copilot"));
         let root = root.join("session-state");
-        let in_folders = children(&root).map(|folder| {
-            let workspace = fs::read_to_string(folder.join("workspace.yaml")).unwrap_or_default();
-            ListedLog { title: name(&workspace), ..ListedLog::at(folder.join("events.jsonl")) }
+        let in_folders = survey.unread.children(&root).map(|folder| {
+            let workspace = side_file(&folder.join(WORKSPACE));
+            let likely_directory = field(&workspace, "cwd").map(PathBuf::from);
+            ListedLog {
+                title: name(&workspace),
+                likely_directory,
+                ..ListedLog::at(folder.join(LOG))
+            }
         });
         // Early versions had no folders.
-        in_folders.chain(logs_in(&root)).collect()
+        in_folders.chain(survey.unread.logs_in(&root)).collect()
     }
 
-    fn id(&self, _: &str, head: &str) -> Option<String> {
-        strings(head, "sessionId").next()
+    fn id(&self, log: &Path, head: &str) -> Option<String> {
+        let by_name = if log.ends_with(LOG) { file_name(log.parent()?) } else { stem(log) };
+        Some(strings(head, "sessionId").next().unwrap_or_else(|| by_name.to_owned()))
+    }
+
+    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+        Bookkeeping::titled(marked::last_text(log, "\"session.title_changed\"", |record| {
+            Some(record.get("data").parse::<Members>().get("title"))
+        }))
+    }
+
+    fn title_apart(&self, log: &Path) -> Option<String> {
+        if log.ends_with(LOG) { name(&side_file(&log.with_file_name(WORKSPACE))) } else { None }
     }
 }
 
-/// The name in a flat YAML file. Until the model or the user names the conversation, it is the
-/// first prompt, which may have several lines or say nothing.
+/// Until the model or the user names the conversation, its name is the first prompt, which may have
+/// several lines or say nothing.
 fn name(workspace: &str) -> Option<String> {
-    let value = workspace.lines().find_map(|line| line.strip_prefix("name: "))?;
-    let name = match value.chars().next()? {
+    let name = field(workspace, "name")?;
+    let is_chosen = workspace.lines().any(|line| line == "user_named: true");
+    (is_chosen || name.split_whitespace().nth(2).is_some()).then_some(name)
+}
+
+/// A value of one line in a flat YAML file.
+fn field(yaml: &str, key: &str) -> Option<String> {
+    let value = yaml.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "))?;
+    Some(match value.chars().next()? {
         '|' | '>' => return None,
         '"' => Json::new(value).string()?.into_owned(),
         '\'' => value[1..].strip_suffix('\'')?.replace("''", "'"),
         _ => value.to_owned(),
-    };
-    let is_chosen = workspace.lines().any(|line| line == "user_named: true");
-    (is_chosen || name.split_whitespace().nth(2).is_some()).then_some(name)
+    })
 }

@@ -1,32 +1,43 @@
 //! Where Gemini CLI keeps its logs.
 
 use std::{
-    fs,
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
 use super::project::project_hash;
-use crate::saved::logs::{ListedLog, SavedLogs, children, file_name, strings, variable};
+use crate::{
+    json::{Json, Members},
+    saved::{
+        logs::{
+            Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, stem, strings,
+            variable,
+        },
+        marked::{self, said},
+        unread::Unread,
+    },
+};
+
+/// The second is for its sandbox on macOS, which may not write to the first.
+const ROOTS: [&str; 2] = [".gemini/tmp", ".cache/.gemini/tmp"];
 
 pub struct GeminiLogs;
 
 impl SavedLogs for GeminiLogs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
-        let root = variable("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned()).join(".gemini");
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let home = variable("GEMINI_CLI_HOME").unwrap_or_else(|| survey.home.to_owned());
+        let known = survey.area.iter().flat_map(|area| area.known_directories());
+        let by_hash: BTreeMap<String, &Path> =
+            known.map(|path| (project_hash(path), path)).collect();
         let mut logs = Vec::new();
-        for project in children(&root.join("tmp")) {
-            let marked = fs::read_to_string(project.join(".project_root")).ok();
-            let hashed =
-                directory.filter(|directory| file_name(&project) == project_hash(directory));
-            let directory =
-                marked.map(|root| PathBuf::from(root.trim())).or(hashed.map(Path::to_owned));
-            let is_log = |path: &PathBuf| {
-                file_name(path).starts_with("session-") && file_name(path).contains(".json")
-            };
-            let paths = children(&project.join("chats")).filter(is_log);
-            logs.extend(
-                paths.map(|path| ListedLog { directory: directory.clone(), ..ListedLog::at(path) }),
-            );
+        for project in ROOTS.iter().flat_map(|root| survey.unread.children(&home.join(root))) {
+            // On Windows this is in lower case.
+            let marked = side_file(&project.join(".project_root"));
+            let marked = marked.lines().next().map(|root| Path::new(root.trim()));
+            let directory = marked.or(by_hash.get(file_name(&project)).copied());
+            logs.extend(current_logs(&project.join("chats"), survey.unread).map(|path| {
+                ListedLog { directory: directory.map(Path::to_owned), ..ListedLog::at(path) }
+            }));
         }
         logs
     }
@@ -44,13 +55,30 @@ impl SavedLogs for GeminiLogs {
         head.contains(&project_hash(directory))
     }
 
-    fn id(&self, _: &str, head: &str) -> Option<String> {
-        strings(head, "sessionId").next()
+    fn id(&self, log: &Path, head: &str) -> Option<String> {
+        let start_of_id = || stem(log).rsplit('-').next().map(str::to_owned);
+        strings(head, "sessionId").next().or_else(start_of_id)
     }
 
-    fn title(&self, ends: &str) -> Option<String> {
-        let sets_header =
-            |line: &&str| line.contains(r#"{"$set":"#) && !line.contains(r#""messages""#);
-        ends.lines().filter(sets_header).flat_map(|line| strings(line, "summary")).last()
+    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+        let mut title = None;
+        marked::lines(log, &["\"summary\""], |line| {
+            let record: Members = Json::new(line).parse();
+            let set: Members = record.get("$set").parse();
+            title = said(record.get("summary").or(set.get("summary"))).or(title.take());
+        });
+        Bookkeeping::titled(title)
     }
+}
+
+/// It leaves the old file behind when it converts a document to lines, or rewrites a log.
+fn current_logs(folder: &Path, unread: &Unread) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_log = |name: &str| name.starts_with("session-") && name.contains(".json");
+    let mut files: Vec<PathBuf> =
+        unread.children(folder).filter(|it| is_log(file_name(it))).collect();
+    let rank = |path: &Path| [".jsonl", ".json"].map(|ending| file_name(path).ends_with(ending));
+    files.sort_by_cached_key(|path| (rank(path), path.clone()));
+    let by_stem: BTreeMap<_, _> =
+        files.into_iter().map(|path| (stem(&path).to_owned(), path)).collect();
+    by_stem.into_values()
 }

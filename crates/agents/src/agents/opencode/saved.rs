@@ -16,7 +16,7 @@ use super::parts::DAMAGED_ROW;
 use crate::{
     json::without_lone_surrogates,
     saved::logs::{
-        Bytes, ListedLog, Pace, SavedLogs, children, file_name, growing, pass_over, variable,
+        Bytes, ListedLog, Pace, SavedLogs, Survey, file_name, growing, pass_over, variable,
     },
 };
 
@@ -25,8 +25,8 @@ const UNTITLED: &str = "New session - ";
 pub struct Database;
 
 impl SavedLogs for Database {
-    fn find(&self, home: &Path, _: Option<&Path>) -> Vec<ListedLog> {
-        let data = variable("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let data = variable("XDG_DATA_HOME").unwrap_or_else(|| survey.home.join(".local/share"));
         let folder = data.join("opencode");
         // Builds outside the release channels have a database of their own.
         let is_database = |path: &PathBuf| {
@@ -34,14 +34,14 @@ impl SavedLogs for Database {
         };
         let files = match variable("OPENCODE_DB") {
             Some(path) => vec![folder.join(path)],
-            None => children(&folder).filter(is_database).collect(),
+            None => survey.unread.children(&folder).filter(is_database).collect(),
         };
         let read = |path: &PathBuf| {
             if !path.is_file() {
                 return pass_over(path, "there is no such file");
             }
             log::debug!("looked in the database {path:?}");
-            sessions(path).map_or_else(|error| pass_over(path, error), Some)
+            sessions(path).map_or_else(|error| survey.unread.note(path, error), Some)
         };
         files.iter().filter_map(read).flatten().collect()
     }
@@ -75,13 +75,14 @@ fn sessions(database: &Path) -> rusqlite::Result<Vec<ListedLog>> {
     let logs = query.query_map([], |row| {
         let since_epoch = Duration::from_millis(row.get::<_, i64>(3)?.max(0).unsigned_abs());
         Ok(ListedLog {
+            likely_directory: None,
             path: database.join(row.get::<_, String>(0)?),
             directory: Some(row.get::<_, String>(1)?.into()),
             title: Some(row.get::<_, String>(2)?).filter(|title| !title.starts_with(UNTITLED)),
             modified: UNIX_EPOCH.checked_add(since_epoch),
         })
     })?;
-    Ok(logs.flatten().collect())
+    logs.collect()
 }
 
 /// One session as lines of JSON: its header, and then a message at a time.

@@ -1,44 +1,52 @@
 //! Where pi keeps its logs.
 
 use std::{
-    fs,
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
-use crate::saved::logs::{ListedLog, SavedLogs, children, logs_in, may_be_of, strings, variable};
+use crate::{
+    json::{Json, Members},
+    saved::{
+        logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
+        marked::{self, said},
+    },
+};
 
 pub struct PiLogs;
 
 impl SavedLogs for PiLogs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
-        let here = directory.unwrap_or(Path::new(""));
-        let resolve = |path: PathBuf| match path.strip_prefix("~") {
-            Ok(relative) => home.join(relative),
-            Err(_) => here.join(path),
-        };
-        let root = variable("PI_CODING_AGENT_DIR").map_or_else(|| home.join(".pi/agent"), resolve);
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let root = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
+        let root = survey.resolve(&root, Path::new(""));
         let set_in = |folder: &Path| {
-            let settings = fs::read_to_string(folder.join("settings.json")).ok()?;
-            strings(&settings, "sessionDir").next().map(PathBuf::from)
+            strings(&side_file(&folder.join("settings.json")), "sessionDir")
+                .next()
+                .map(PathBuf::from)
         };
         // A folder that the user has chosen holds the logs of all directories, side by side.
-        let chosen = variable("PI_CODING_AGENT_SESSION_DIR")
-            .or_else(|| set_in(&here.join(".pi")))
-            .or_else(|| set_in(&root))
-            .map(resolve);
-        let mut folders: Vec<PathBuf> = children(&root.join("sessions"))
-            .filter(|folder| may_be_of(folder, directory))
-            .collect();
-        folders.extend(chosen.filter(|chosen| !folders.contains(chosen)));
-        folders.iter().flat_map(|folder| logs_in(folder)).collect()
+        let chosen = survey.directories().into_iter().filter_map(|directory| {
+            let path = variable("PI_CODING_AGENT_SESSION_DIR")
+                .or_else(|| set_in(&directory.join(".pi")))
+                .or_else(|| set_in(&root))?;
+            Some(survey.resolve(&path, directory))
+        });
+        let projects = survey.unread.children(&root.join("sessions"));
+        let folders: BTreeSet<_> = projects.filter(|it| survey.wants(it)).chain(chosen).collect();
+        folders.iter().flat_map(|folder| survey.unread.logs_in(folder)).collect()
     }
 
-    fn id(&self, _: &str, head: &str) -> Option<String> {
-        strings(head.lines().next()?, "id").next()
+    /// The log's name is `TIME_ID`.
+    fn id(&self, log: &Path, head: &str) -> Option<String> {
+        let mut records = head.lines().map(|line| Json::new(line).parse::<Members>());
+        let header = records.find(|record| record.get("type").is("session"));
+        let by_name = stem(log).split_once('_').map_or(stem(log), |(_, id)| id);
+        header.and_then(|header| said(header.get("id"))).or_else(|| Some(by_name.to_owned()))
     }
 
-    fn title(&self, ends: &str) -> Option<String> {
-        let mut names = ends.lines().filter(|line| line.starts_with(r#"{"type":"session_info""#));
-        strings(names.next_back()?, "name").next()
+    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+        Bookkeeping::titled(marked::last_text(log, "\"session_info\"", |record| {
+            record.get("type").is("session_info").then(|| record.get("name"))
+        }))
     }
 }

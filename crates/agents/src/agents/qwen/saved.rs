@@ -1,10 +1,17 @@
 //! Where Qwen Code keeps its logs.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     agents::claude::saved::sidechain_parent,
-    saved::logs::{ListedLog, SavedLogs, children, logs_in, may_be_of, strings, variable},
+    json::Members,
+    saved::{
+        logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
+        marked,
+    },
 };
 
 /// Where a conversation's subagents lie, seen from `chats` and from its archive.
@@ -15,14 +22,15 @@ pub fn subagent_folders(id: &Path) -> Vec<PathBuf> {
 pub struct QwenLogs;
 
 impl SavedLogs for QwenLogs {
-    fn find(&self, home: &Path, directory: Option<&Path>) -> Vec<ListedLog> {
-        let moved = variable("QWEN_RUNTIME_DIR").or_else(|| variable("QWEN_HOME"));
-        let root = moved.unwrap_or_else(|| home.join(".qwen"));
-        let projects =
-            children(&root.join("projects")).filter(|folder| may_be_of(folder, directory));
-        let folders =
-            projects.flat_map(|project| ["chats", "chats/archive"].map(|name| project.join(name)));
-        folders.flat_map(|folder| logs_in(&folder)).collect()
+    fn find(&self, survey: &Survey) -> Vec<ListedLog> {
+        let roots = roots(survey);
+        let projects = roots.iter().flat_map(|root| survey.unread.children(&root.join("projects")));
+        let folders = projects
+            .filter(|project| survey.wants(project))
+            .flat_map(|project| ["chats", "chats/archive"].map(|name| project.join(name)));
+        // A name such as `ID.ledger.jsonl` is not a conversation's.
+        let is_log = |log: &ListedLog| !stem(&log.path).contains('.');
+        folders.flat_map(|folder| survey.unread.logs_in(&folder)).filter(is_log).collect()
     }
 
     fn parent(&self, _: &str, first_line: &str) -> Option<String> {
@@ -33,7 +41,26 @@ impl SavedLogs for QwenLogs {
         subagent_folders(id.as_ref()).into_iter().map(|folder| log.with_file_name(folder)).collect()
     }
 
-    fn title(&self, ends: &str) -> Option<String> {
-        strings(ends, "customTitle").last()
+    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+        Bookkeeping::titled(marked::last_text(log, "\"custom_title\"", |record| {
+            Some(record.get("systemPayload").parse::<Members>().get("customTitle"))
+        }))
     }
+}
+
+/// Its own folder, which keeps what was saved earlier, and wherever its settings send the logs now.
+fn roots(survey: &Survey) -> BTreeSet<PathBuf> {
+    let own = variable("QWEN_HOME").unwrap_or_else(|| "~/.qwen".into());
+    let own = survey.resolve(&own, Path::new(""));
+    let set_in = |folder: &Path| {
+        let settings = side_file(&folder.join("settings.json"));
+        strings(&settings, "runtimeOutputDir").last().map(PathBuf::from)
+    };
+    let chosen = survey.directories().into_iter().filter_map(|directory| {
+        let path = variable("QWEN_RUNTIME_DIR")
+            .or_else(|| set_in(&directory.join(".qwen")))
+            .or_else(|| set_in(&own))?;
+        Some(survey.resolve(&path, directory))
+    });
+    chosen.chain([own.clone()]).collect()
 }
