@@ -106,3 +106,13 @@ pub fn claude_text(text: &str) -> String {
     let message = serde_json::json!({"content": [{"type": "text", "text": text}]});
     format!("{}\n", serde_json::json!({"type": "assistant", "session_id": "s", "message": message}))
 }
+
+/// The records as lines of JSON.
+pub fn jsonl(records: &[serde_json::Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+/// What `summary --json` says of these records.
+pub fn summary_of(records: &[serde_json::Value]) -> serde_json::Value {
+    serde_json::from_str(&run(&["summary", "--json"], jsonl(records)).stdout).unwrap()
+}

@@ -6,6 +6,7 @@
 pub mod attachments;
 pub mod context;
 pub mod errors;
+pub mod fork;
 pub mod format;
 pub mod markup;
 pub mod rewinds;

@@ -142,6 +142,7 @@ fn is_content(event: &Event) -> bool {
         | Event::Label(..)
         | Event::Notice(_)
         | Event::Error(_)
+        | Event::NonFatalError(_)
         | Event::Within(..) => true,
         _ => false,
     }

@@ -61,7 +61,7 @@ impl Block {
             Content::Plan(_) => BlockKind::Plan,
             Content::Label(..) => BlockKind::Label,
             Content::Notice(_) | Content::Summary(_) => BlockKind::Notice,
-            Content::Error(_) => BlockKind::Error,
+            Content::Error(_) | Content::NonFatalError(_) => BlockKind::Error,
             Content::Recap(..) => BlockKind::Recap,
         }
     }

@@ -120,6 +120,7 @@ impl Transcript {
             Event::Plan(steps) => self.replace_plan(steps),
             Event::Notice(text) => self.push(Content::Notice(text)),
             Event::Error(text) => self.push(Content::Error(text)),
+            Event::NonFatalError(text) => self.push(Content::NonFatalError(text)),
             Event::EndOfTurn => self.end_turn(Status::Unfinished),
             Event::Interrupted => self.end_turn(Status::Cancelled),
             Event::Within(id, event) => self.apply_to_subagent(id, *event),
@@ -251,7 +252,10 @@ impl Transcript {
 
     /// What a subagent said after its last call.
     pub(crate) fn closing_prose(&self) -> String {
-        let prose = self.settled.iter().rev().map_while(|block| match &block.content {
+        let is_aside = |block: &&Block| matches!(block.content, Content::NonFatalError(_));
+        let prose = self.settled.iter().rev().skip_while(is_aside).map_while(|block| match &block
+            .content
+        {
             Content::Prose(text) | Content::Error(text) => Some(text.as_str()),
             _ => None,
         });

@@ -228,7 +228,7 @@ impl Session {
                 cx.emit_in(
                     &path,
                     if update.severity.is("error") {
-                        Event::Error(text)
+                        Event::NonFatalError(text)
                     } else {
                         Event::Notice(text)
                     },

@@ -133,7 +133,11 @@ impl Folder {
     }
 
     fn ending_with(&self, id: &str) -> Option<PathBuf> {
-        let ending = format!("{id}.jsonl");
+        [".jsonl", ".jsonl.zst"].iter().find_map(|extension| self.file_ending_with(id, extension))
+    }
+
+    fn file_ending_with(&self, id: &str, extension: &str) -> Option<PathBuf> {
+        let ending = format!("{id}{extension}");
         let at = self.names.partition_point(|name| name.bytes().rev().lt(ending.bytes().rev()));
         let name = self.names.get(at).filter(|name| !id.is_empty() && name.ends_with(&ending))?;
         Some(self.path.join(name))

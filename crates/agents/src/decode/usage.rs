@@ -6,14 +6,17 @@ use toolfold_core::{Event, Usage};
 
 use crate::json::Json;
 
-/// From an ISO 8601 text, or from milliseconds since 1970.
 pub fn time(stamp: Json) -> Option<Event> {
-    let time = match stamp.string() {
+    moment(stamp).map(Event::Time)
+}
+
+/// From an ISO 8601 text, or from milliseconds since 1970.
+pub fn moment(stamp: Json) -> Option<SystemTime> {
+    match stamp.string() {
         Some(text) => SystemTime::UNIX_EPOCH
             .checked_add(text.parse::<jiff::Timestamp>().ok()?.as_duration().try_into().ok()?),
         None => SystemTime::UNIX_EPOCH.checked_add(milliseconds(stamp)?),
-    };
-    time.map(Event::Time)
+    }
 }
 
 pub fn milliseconds(count: Json) -> Option<Duration> {

@@ -70,7 +70,7 @@ impl TaskEnd {
     /// That update, or a remark if the call is not named.
     pub fn event(self) -> Event {
         match (self.call.is_empty(), self.status.as_str()) {
-            (true, "failed") => Event::Error(self.summary),
+            (true, "failed") => Event::NonFatalError(self.summary),
             (true, _) => Event::Notice(self.summary),
             (false, _) => self.update().into(),
         }
@@ -87,7 +87,7 @@ pub fn compacted() -> Event {
 
 pub fn compaction_failed(cause: Option<String>) -> Event {
     let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
-    Event::Error(format!("Compacting the conversation failed{cause}"))
+    Event::NonFatalError(format!("Compacting the conversation failed{cause}"))
 }
 
 /// The same events for a message that was sent during a turn.

@@ -58,7 +58,8 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
         | Content::Thought(text)
         | Content::Label(text, _)
         | Content::Notice(text)
-        | Content::Error(text) => line(text, out),
+        | Content::Error(text)
+        | Content::NonFatalError(text) => line(text, out),
         Content::Plan(steps) => of_plan(steps, out),
         Content::Recap(recap, spent) => {
             let phrases =

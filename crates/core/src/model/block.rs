@@ -30,6 +30,7 @@ pub(crate) enum Content {
     Label(String, Counts),
     Notice(String),
     Error(String),
+    NonFatalError(String),
     Recap(Recap, Spent),
     /// A line of a summary. No transcript holds one.
     Summary(Box<SummaryItem>),
@@ -70,7 +71,7 @@ impl Landmark {
     pub(crate) fn is_in_block(self, content: &Content) -> bool {
         match content {
             Content::Prompt(_) | Content::Interjection(_) => self == Self::Prompt,
-            Content::Error(_) => self == Self::Failure,
+            Content::Error(_) | Content::NonFatalError(_) => self == Self::Failure,
             Content::Group(calls) => calls.iter().any(|call| self.is_in(call)),
             _ => false,
         }

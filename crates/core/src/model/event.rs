@@ -29,6 +29,9 @@ pub enum Event {
     Notice(String),
     /// A failure outside any call, such as an API error.
     Error(String),
+    /// A failure that stops nothing, such as that of a hook. It is drawn like an error, but says
+    /// nothing of how the turn ends.
+    NonFatalError(String),
     /// The turn is over. Calls without a result are unfinished.
     EndOfTurn,
     /// The user ended the turn. Calls without a result are cancelled.

@@ -19,7 +19,7 @@ pub(crate) fn pieces(layout: &Layout, block: &Block) -> Vec<Piece> {
         Content::Notice(text) => {
             whole(message::signed(layout, layout.glyphs.dot, Style::DIM, text, Style::DIM))
         }
-        Content::Error(text) => {
+        Content::Error(text) | Content::NonFatalError(text) => {
             let style = layout.style(Role::Failure);
             whole(message::signed(layout, layout.glyphs.failed, style, text, Style::PLAIN))
         }

@@ -142,7 +142,7 @@ impl<'a> Outliner<'a> {
 
     /// A heading for each failure in a block, which leads to it.
     pub fn failures(&mut self, kept: &NumberedBlock) -> Vec<Heading> {
-        if let Content::Error(text) = &kept.block.content {
+        if let Content::Error(text) | Content::NonFatalError(text) = &kept.block.content {
             let lead = super::heading::start(&self.layout, Status::Failed, "Error");
             let (subject, anchor) = (self.one_line(text), Some(Anchor::Block(kept.index)));
             return vec![Heading { lead, subject, anchor, notes: Vec::new() }];
@@ -183,7 +183,7 @@ impl<'a> Outliner<'a> {
                 let heading = Heading { lead: plan::title(&self.endless, steps), ..<_>::default() };
                 vec![Node::Call(heading, vec![self.checklist(steps)])]
             }
-            Content::Error(_) => vec![Node::Error(rows(self))],
+            Content::Error(_) | Content::NonFatalError(_) => vec![Node::Error(rows(self))],
             Content::Recap(..) => vec![Node::Recap(rows(self))],
             Content::Label(..) | Content::Notice(_) | Content::Summary(_) => {
                 vec![Node::Remark(rows(self))]

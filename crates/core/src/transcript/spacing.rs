@@ -18,9 +18,11 @@ impl Spacing {
         let (gap, next) = match content {
             Content::Prose(_) => (*self != Self::Thought, Self::Work),
             Content::Thought(_) => (true, Self::Thought),
-            Content::Group(_) | Content::Plan(_) | Content::Label(..) | Content::Error(_) => {
-                (*self == Self::Apart, Self::Work)
-            }
+            Content::Group(_)
+            | Content::Plan(_)
+            | Content::Label(..)
+            | Content::Error(_)
+            | Content::NonFatalError(_) => (*self == Self::Apart, Self::Work),
             Content::Prompt(_)
             | Content::Interjection(_)
             | Content::Notice(_)

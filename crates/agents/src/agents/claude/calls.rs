@@ -308,10 +308,13 @@ impl ClaudeCalls {
         {
             end.call.clone_from(id);
         }
+        if end.status == "completed" && end.answer.as_deref().is_some_and(wording::is_api_error) {
+            "failed".clone_into(&mut end.status);
+        }
         if self.open.get(&end.call).is_some_and(|open| open.is_background) {
             self.end_background(&end.call, end.update(), cx);
         } else if end.status == "failed" && !self.knows(&end.call) {
-            cx.emit(Event::Error(end.summary));
+            cx.emit(Event::NonFatalError(end.summary));
         } else if end.status == "failed" && !self.open.contains(&end.call) {
             cx.emit(end.update());
         }

@@ -284,8 +284,8 @@ pub fn task_ending(
     let head = result.head();
     let state = details.task.status.or(details.status).string();
     match state.as_deref().or(wording::polled_state(&head))? {
-        "completed" => Some(Status::Succeeded),
-        "failed" => Some(Status::Failed),
+        "completed" if !outcome.is(Status::Failed) => Some(Status::Succeeded),
+        "completed" | "failed" => Some(Status::Failed),
         "killed" | "stopped" => Some(Status::Cancelled),
         _ => None,
     }

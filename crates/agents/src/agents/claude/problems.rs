@@ -7,6 +7,9 @@ use crate::{
     json::{Json, Members, Object, wire},
 };
 
+/// A hook that exits with any other code lets the agent go on.
+const BLOCKING_EXIT_CODE: i64 = 2;
+
 wire! {
     pub struct ProblemReport {
         #[serde(rename = "type")]
@@ -27,6 +30,7 @@ wire! {
         plugin_errors: Json<'a>,
         rate_limit_info: Object<Members<'a>>,
         outcome: Json<'a>,
+        exit_code: Json<'a>,
         stderr: Json<'a>,
         #[serde(alias = "hookName")]
         hook_name: Json<'a>,
@@ -64,13 +68,20 @@ impl Problems {
     }
 
     fn error(&mut self, what: &str, cause: &str) -> Option<Event> {
+        self.news(what, cause).map(Event::Error)
+    }
+
+    fn non_fatal(&mut self, what: &str, cause: &str) -> Option<Event> {
+        self.news(what, cause).map(Event::NonFatalError)
+    }
+
+    fn news(&mut self, what: &str, cause: &str) -> Option<String> {
         let text = if cause.trim().is_empty() {
             what.to_owned()
         } else {
             format!("{what}: {}", cause.trim())
         };
-        self.is_news(if cause.trim().is_empty() { what } else { cause })
-            .then_some(Event::Error(text))
+        self.is_news(if cause.trim().is_empty() { what } else { cause }).then_some(text)
     }
 
     /// What a hook has told the model, in order to make it go on.
@@ -111,10 +122,9 @@ impl Problems {
                 user_message::compaction_failed(report.compact_error.string().map(String::from)),
             ),
             "auth_status" if report.error.exists() => self.error("Signing in failed", &error),
-            "plugin_install" if report.status.is("failed") => {
-                self.error(&format!("Installing the plugin {} failed", report.name.text()), &error)
-            }
-            "mirror_error" | "session_writes_lost" => self.error(
+            "plugin_install" if report.status.is("failed") => self
+                .non_fatal(&format!("Installing the plugin {} failed", report.name.text()), &error),
+            "mirror_error" | "session_writes_lost" => self.non_fatal(
                 "Saving the conversation failed",
                 &report.error.or(report.error_code).text(),
             ),
@@ -135,10 +145,13 @@ impl Problems {
                 self.error(&hook("stopped the turn"), &report.message.text())
             }
             "hook_non_blocking_error" | "hook_error_during_execution" => {
-                self.error(&hook("failed"), &report.stderr.or(report.content).text())
+                self.non_fatal(&hook("failed"), &report.stderr.or(report.content).text())
+            }
+            "hook_response" if report.exit_code.int() == Some(BLOCKING_EXIT_CODE) => {
+                self.error(&hook("failed"), &report.stderr.text())
             }
             "hook_response" if report.outcome.is("error") => {
-                self.error(&hook("failed"), &report.stderr.text())
+                self.non_fatal(&hook("failed"), &report.stderr.text())
             }
             "stop_hook_summary" if report.prevent_continuation.is_true() => {
                 self.error("Stop hook stopped the turn", &report.stop_reason.text())
@@ -147,7 +160,7 @@ impl Problems {
                 let causes = report.hook_errors.items();
                 return causes
                     .iter()
-                    .filter_map(|cause| self.error("Stop hook failed", &cause.text()))
+                    .filter_map(|cause| self.non_fatal("Stop hook failed", &cause.text()))
                     .collect();
             }
             _ if content.trim().is_empty() || !report.kind.is("system") => None,
@@ -188,13 +201,15 @@ fn start_up(init: &ProblemReport) -> Vec<Event> {
     let servers = init.mcp_servers.list::<ProblemReport>().into_iter().filter_map(|server| {
         let name = server.name.text();
         match &*server.status.text() {
-            "failed" => Some(Event::Error(format!("The MCP server {name} failed to start"))),
+            "failed" => {
+                Some(Event::NonFatalError(format!("The MCP server {name} failed to start")))
+            }
             "needs-auth" => Some(Event::Notice(format!("The MCP server {name} needs a sign-in"))),
             _ => None,
         }
     });
     let plugins = init.plugin_errors.list::<ProblemReport>().into_iter().map(|error| {
-        Event::Error(format!(
+        Event::NonFatalError(format!(
             "The plugin {} failed to load: {}",
             error.plugin.text(),
             error.message.text()

@@ -9,6 +9,7 @@ use super::wire::ClaudeRecord;
 use crate::{
     decode::{
         context::Context,
+        fork::Lineage,
         usage::{self, Latest, RunningTotal, sum},
     },
     json::{Json, wire},
@@ -24,6 +25,10 @@ wire! {
         cache_read_input_tokens: Json<'a>,
         #[serde(alias = "cacheCreationInputTokens")]
         cache_creation_input_tokens: Json<'a>,
+        /// The steps of one response, each of which has a `kind` and these counts.
+        iterations: Json<'a>,
+        #[serde(rename = "type")]
+        kind: Json<'a>,
     }
 
     /// The fields of the rarer records, which are parsed a second time for them.
@@ -63,12 +68,25 @@ pub struct Accounts {
     model: Latest,
     branch: Latest,
     has_custom_title: bool,
+    /// `None` until a record has had a time.
+    lineage: Option<Lineage>,
 }
 
+impl ClaudeTokens<'_> {
+    fn usage(&self) -> Usage {
+        let input =
+            [self.input_tokens, self.cache_read_input_tokens, self.cache_creation_input_tokens];
+        Usage::new(sum(input), sum([self.output_tokens]))
+    }
+}
+
+/// A response's own counts leave out an advisor's, and those of a compaction on the server.
 fn tokens(json: Json) -> Usage {
     let tokens: ClaudeTokens = json.parse();
-    let cached = [tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens];
-    Usage::new(sum(cached.into_iter().chain([tokens.input_tokens])), sum([tokens.output_tokens]))
+    let steps = tokens.iterations.list::<ClaudeTokens>();
+    let apart =
+        steps.iter().filter(|step| step.kind.is("advisor_message") || step.kind.is("compaction"));
+    apart.map(ClaudeTokens::usage).fold(tokens.usage(), usage::add)
 }
 
 fn of_all_models(json: Json) -> Option<Usage> {
@@ -78,6 +96,7 @@ fn of_all_models(json: Json) -> Option<Usage> {
 impl Accounts {
     /// Comes before the record's own events. `path` holds the subagents that it lies within.
     pub fn record(&mut self, line: &ClaudeRecord, path: &[String], cx: &mut Context) {
+        self.trace(line, cx);
         if let Some(time) = usage::time(line.timestamp.or(line.written_at)) {
             cx.emit_in(path, time);
         }
@@ -95,6 +114,8 @@ impl Accounts {
                 cx.events.extend(usage::milliseconds(rarer().duration_ms).map(Event::Duration));
             }
             "result" => self.result(&rarer(), cx),
+            // A fork's figure goes on from its parent's.
+            "cost-state" if self.lineage.as_ref().is_some_and(Lineage::is_fork) => {}
             "cost-state" => cx.events.extend(usage::dollars(rarer().cost).map(Event::TotalCostUsd)),
             "ai-title" | "custom-title" => {
                 let Totals { ai_title, custom_title, .. } = rarer();
@@ -103,6 +124,28 @@ impl Accounts {
                 cx.events.extend(title.string().map(|title| Event::Title(title.into_owned())));
             }
             _ => {}
+        }
+    }
+
+    /// `/branch` marks the records that it copies. `--fork-session` does not, but writes them after
+    /// the note that its own prompt was queued.
+    fn trace(&mut self, line: &ClaudeRecord, cx: &mut Context) {
+        if !line.timestamp.exists() {
+            return;
+        }
+        let lineage = self.lineage.get_or_insert_with(|| {
+            if line.kind.is("queue-operation") {
+                Lineage::starting_at(line.timestamp)
+            } else {
+                Lineage::default()
+            }
+        });
+        let is_copied = line.forked_from.exists() || lineage.predates(line.timestamp);
+        // A prompt of its own can be a moment older than that note, but a response cannot.
+        let is_telling = line.kind.is("assistant")
+            || (line.kind.is("user") && (lineage.is_in_copy() || line.forked_from.exists()));
+        if is_telling {
+            lineage.message(is_copied, cx.events);
         }
     }
 
@@ -127,7 +170,7 @@ impl Accounts {
 
     fn count(&mut self, line: &ClaudeRecord, cx: &mut Context) {
         let message = &line.message;
-        if !message.usage.exists() {
+        if !message.usage.exists() || self.lineage.as_ref().is_some_and(Lineage::is_in_copy) {
             return;
         }
         let now = tokens(message.usage);

@@ -39,6 +39,7 @@ wire! {
         /// A stream has it in place of `sessionId`.
         #[serde(rename = "session_id")]
         pub stream_id: Json<'a>,
+        pub forked_from: Json<'a>,
         pub timestamp: Json<'a>,
         #[serde(rename = "written_at")]
         pub written_at: Json<'a>,

@@ -59,6 +59,14 @@ pub fn is_sent_to_background(text: &str) -> bool {
         && ["with ID: ", "(ID: "].iter().any(|mark| first.contains(mark))
 }
 
+/// Whether a subagent's answer is only the line that stands for a failed request. Claude Code
+/// reports such a subagent as completed.
+pub fn is_api_error(answer: &str) -> bool {
+    let answer = without_additions(Shape::Agent, answer).trim();
+    let cause = answer.strip_prefix("API Error").unwrap_or_default();
+    (cause.starts_with(": ") || cause.starts_with(" (")) && !cause.contains('\n')
+}
+
 /// Whether the text is nothing but a command's exit code.
 pub fn is_bare_exit_code(text: &str) -> bool {
     text.strip_prefix("Exit code ").is_some_and(|code| code.trim().parse::<i64>().is_ok())
@@ -85,6 +93,9 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             Shape::Shell | Shape::Agent if begins_with(&LAUNCHED) => {
                 outcome.status = Some(Status::Background);
                 return Rest::Nothing;
+            }
+            Shape::Agent if head.starts_with("API Error") && is_api_error(&text.whole()) => {
+                outcome.status = Some(Status::Failed);
             }
             Shape::Switch if begins_with(&SWITCHED) => return Rest::Nothing,
             Shape::Write => {
@@ -143,7 +154,11 @@ fn read_poll(outcome: &mut Outcome, head: &str) {
         Some("running" | "pending") => outcome.reason = Some("still running".to_owned()),
         state => {
             outcome.exit_code = markup::field(fields, "exit_code").and_then(number);
-            if state == Some("failed") {
+            let is_agent =
+                markup::field(fields, "task_type").is_some_and(|kind| kind.ends_with("agent"));
+            let has_api_error =
+                is_agent && markup::inside(head, "output").is_some_and(is_api_error);
+            if state == Some("failed") || has_api_error {
                 outcome.status = Some(Status::Failed);
             }
         }

@@ -3,6 +3,7 @@
 
 mod agents;
 mod calls;
+mod folders;
 mod history;
 mod scripts;
 mod wire;
@@ -18,7 +19,7 @@ use super::{
     Codex,
     item::ThreadItem,
     prose,
-    usage::Thread,
+    usage::RolloutTokens,
     user::{is_injected, with_images},
 };
 use crate::{
@@ -36,6 +37,8 @@ use crate::{
 
 /// What a subagent is told where the copy of its parent ends.
 const SPAWNED: &str = "You are the newly spawned agent.";
+/// The errors that refuse something that the user asked for, and leave the turn as it is.
+const REFUSALS: [&str; 2] = ["thread_rollback_failed", "active_turn_not_steerable"];
 
 pub const FORMAT: Format =
     Format { name: "Codex's log", recognise, decoder: || Box::new(RolloutDecoder::default()) };
@@ -95,7 +98,7 @@ pub struct RolloutDecoder {
     compacted: bool,
     /// Whether this version writes an item for every message.
     has_items: bool,
-    tokens: Thread,
+    tokens: RolloutTokens,
     user: User,
 }
 
@@ -119,15 +122,24 @@ impl Decoder for RolloutDecoder {
             "event_msg" if payload.kind.is("task_started") || payload.kind.is("turn_started") => {
                 if self.history.turn(&payload.turn_id.text(), cx) {
                     self.turn = RolloutTurn::Begun;
+                    self.tokens.begin_turn();
                 }
             }
             "response_item" if payload.output.head().starts_with(SPAWNED) => {
                 self.history.own_work_begins(cx)
             }
-            "token_usage_record" => self.count(payload.thread_token_usage, payload.usage, cx),
+            "token_usage_record" => {
+                let used = self.tokens.record(
+                    payload.response_id,
+                    payload.thread_token_usage,
+                    payload.usage,
+                );
+                self.count(used, cx);
+            }
             "event_msg" if payload.kind.is("token_count") => {
                 let counts: TokenCount = payload.info.parse();
-                self.count(counts.total_token_usage, counts.last_token_usage, cx);
+                let used = self.tokens.event(counts.total_token_usage, counts.last_token_usage);
+                self.count(used, cx);
             }
             "event_msg" | "response_item" | "compacted" if self.history.is_skipping() => {}
             "event_msg" => self.event(payload, cx),
@@ -247,9 +259,8 @@ impl RolloutDecoder {
         self.calls.end_turn(cx);
     }
 
-    fn count(&mut self, total: Json, latest: Json, cx: &mut Context) {
-        let used = self.tokens.step(total, latest);
-        if !self.history.is_skipping() {
+    fn count(&self, used: Option<Event>, cx: &mut Context) {
+        if self.history.is_own() {
             cx.events.extend(used);
         }
     }
@@ -279,6 +290,11 @@ impl RolloutDecoder {
             }
             "context_compacted" => self.compaction(cx),
             "thread_rolled_back" => cx.events.extend(rewinds::rewound()),
+            "error"
+                if REFUSALS.iter().any(|kind| payload.codex_error_info.raw().contains(kind)) =>
+            {
+                cx.emit(Event::NonFatalError(payload.message.text().into_owned()));
+            }
             "error" => self.error(payload.message, cx),
             "warning" | "stream_error" => {
                 self.model_answers(cx);

@@ -15,7 +15,7 @@ use crate::{
         format::{Decoder, Evidence, Format},
         markup,
         tool::{Tool, steps::steps},
-        usage::Latest,
+        usage::{self, Latest},
     },
     json::{Json, Members, Object, wire},
 };
@@ -71,7 +71,7 @@ impl Decoder for ExecDecoder {
                 cx.emit(Event::EndOfTurn);
             }
             "turn.completed" => {
-                cx.events.extend(self.tokens.step(line.usage, Json::default()));
+                cx.events.extend(usage::event(self.tokens.step(line.usage, Json::default())));
                 cx.emit(Event::EndOfTurn);
             }
             "turn.failed" => {

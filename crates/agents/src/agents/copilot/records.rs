@@ -128,7 +128,10 @@ impl Decoder for CopilotDecoder {
                 let cause = errors::message(data.error).unwrap_or_default();
                 cx.emit_in(
                     &path,
-                    Event::Error(format!("A {} hook failed: {cause}", data.hook_type.text())),
+                    Event::NonFatalError(format!(
+                        "A {} hook failed: {cause}",
+                        data.hook_type.text()
+                    )),
                 );
             }
             "abort" => cx.emit_all_in(&path, user_message::interruption()),

@@ -13,6 +13,7 @@ use crate::{
     decode::{
         context::Context,
         errors,
+        fork::{self, Lineage},
         format::{Decoder, Evidence, Format},
         tool::{Tool, arguments::Arguments, outcome::Reply},
         usage::{self, sum},
@@ -141,6 +142,7 @@ pub struct Parts {
     root: String,
     undo: Undo,
     cost: f64,
+    lineage: Lineage,
     /// How many subagents deep these parts lie.
     depth: usize,
     user: User,
@@ -158,6 +160,7 @@ impl Decoder for Parts {
                     self.root = snapshot::root(&directory, &line.info.path.text());
                 }
                 self.undo = Undo::of(line.info.revert);
+                self.lineage = Lineage::starting_at(line.info.time.created);
                 let title = line.info.title.string().filter(|title| !title.starts_with(UNTITLED));
                 cx.events.extend(title.map(|title| Event::Title(title.into_owned())));
                 line.messages.items().iter().for_each(|message| self.message(&message.parse(), cx));
@@ -189,6 +192,7 @@ impl Parts {
 
     fn message(&mut self, message: &OpencodeRecord, cx: &mut Context) {
         let (parts, time) = (&message.parts.items, &message.info.time);
+        self.lineage.message(self.lineage.predates(time.created), cx.events);
         cx.events.extend(usage::time(time.completed.or(time.created)));
         self.follow_undo(message.info.id, cx);
         if message.info.role.is("user") {
@@ -242,6 +246,9 @@ impl Parts {
     }
 
     fn count(&mut self, step: &OpencodePart, cx: &mut Context) {
+        if self.lineage.is_in_copy() {
+            return;
+        }
         let OpencodeTokens { input, output, reasoning, cache } = step.tokens.parse();
         let used = Usage::new(sum([input, cache.read, cache.write]), sum([output, reasoning]));
         cx.events.extend(usage::event(used));
@@ -293,7 +300,10 @@ impl Parts {
             part.subagent.items().iter().for_each(|message| subagent.message(&message.parse(), cx));
         }
         let path = [part.call_id.or(part.id).text().into_owned()];
-        let events = cx.events.split_off(start);
+        let mut events = cx.events.split_off(start);
+        if self.lineage.is_in_copy() {
+            events.retain(|event| !fork::is_spending(event));
+        }
         cx.emit_all_in(&path, events);
         cx.emit(result);
     }

@@ -108,6 +108,7 @@ impl SessionExport {
             let revert = revert.and_then(|revert| serde_json::from_str::<Value>(&revert).ok());
             Ok(json!({
                 "id": session, "directory": directory, "path": path, "title": title, "revert": revert,
+                "time": {"created": row.get::<_, i64>("time_created").ok()},
             }))
         });
         Ok(info.optional()?.map(|info| Self {

@@ -13,6 +13,7 @@ use crate::{
     decode::{
         context::Context,
         errors,
+        fork::Lineage,
         format::{Decoder, Evidence, Format},
         markup, rewinds,
         streamed::Streamed,
@@ -75,6 +76,8 @@ wire! {
         parent_id: Json<'a>,
         timestamp: Json<'a>,
         cwd: Json<'a>,
+        #[serde(alias = "branchedFrom")]
+        parent_session: Json<'a>,
         name: Json<'a>,
         message: Object<PiMessage<'a>>,
         assistant_message_event: Object<PiBlock<'a>>,
@@ -143,6 +146,7 @@ wire! {
 #[derive(Default)]
 struct PiDecoder {
     tree: Tree,
+    lineage: Lineage,
     calls: PiCalls,
     streamed: Streamed,
     user: User,
@@ -160,6 +164,11 @@ impl Decoder for PiDecoder {
         let kind = line.kind.text();
         if kind == "session" {
             self.tree.restart();
+            self.lineage = if line.parent_session.exists() {
+                Lineage::starting_at(line.timestamp)
+            } else {
+                Lineage::default()
+            };
             self.working_until = None;
             line.cwd.string().inspect(|directory| cx.set_directory(directory));
             return Ok(());
@@ -175,6 +184,7 @@ impl Decoder for PiDecoder {
                 }
                 TreePosition::Next => {}
             }
+            self.lineage.message(self.lineage.predates(line.timestamp), cx.events);
         }
         match &*kind {
             "message" | "message_end" => {
@@ -215,7 +225,7 @@ impl Decoder for PiDecoder {
                 cx.emit(Event::Notice(format!("Retrying: {cause}")));
             }
             "extension_error" => {
-                cx.emit(Event::Error(format!(
+                cx.emit(Event::NonFatalError(format!(
                     "An extension failed: {}",
                     line.error_message.text()
                 )));
@@ -335,7 +345,7 @@ impl PiDecoder {
 
     /// The tokens of a dead branch were spent too.
     fn count(&mut self, json: Json, cx: &mut Context) {
-        if json.exists() {
+        if json.exists() && !self.lineage.is_in_copy() {
             let PiTokens { input, output, cache_read, cache_write, cost } = json.parse();
             let used = Usage::new(sum([input, cache_read, cache_write]), sum([output]));
             self.cost += usage::dollars(cost.total).unwrap_or_default();

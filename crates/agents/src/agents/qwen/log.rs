@@ -12,6 +12,7 @@ use crate::{
     decode::{
         context::Context,
         errors,
+        fork::Lineage,
         format::{Decoder, Evidence, Format},
         rewinds::{self, RecordTree},
         subagents::SubagentQuery,
@@ -49,6 +50,7 @@ wire! {
         /// Only other formats have this.
         #[serde(rename = "session_id")]
         stream_session: Json<'a>,
+        forked_from: Json<'a>,
         cwd: Json<'a>,
         timestamp: Json<'a>,
         git_branch: Json<'a>,
@@ -87,6 +89,7 @@ wire! {
 #[derive(Default)]
 pub struct QwenLogDecoder {
     tree: RecordTree,
+    lineage: Lineage,
     open: Recent<Tool>,
     /// The response that no result has followed yet. A subagent's log has a record for each of its calls.
     response: Option<String>,
@@ -110,6 +113,7 @@ impl Decoder for QwenLogDecoder {
         if line.cwd.exists() && self.tree.begins_session(line.session_id) {
             cx.set_directory(&line.cwd.text());
         }
+        self.lineage.message(line.forked_from.exists(), cx.events);
         self.account(&line, cx);
         self.response.take_if(|_| line.kind.is("tool_result") || line.kind.is("user"));
         match &*line.kind.text() {
@@ -149,12 +153,13 @@ impl QwenLogDecoder {
         match &*line.subtype.text() {
             // A subagent's tokens are in its parent's telemetry.
             _ if cx.logs.is_some_and(|logs| logs.is_nested()) => {}
-            "ui_telemetry" => cx.events.extend(self.tokens.of_telemetry(line.system_payload)),
             "custom_title" => {
                 cx.emit(Event::Title(
                     line.system_payload.parse::<SystemPayload>().custom_title.text().into_owned(),
                 ));
             }
+            _ if self.lineage.is_in_copy() => {}
+            "ui_telemetry" => cx.events.extend(self.tokens.of_telemetry(line.system_payload)),
             _ => cx.events.extend(self.tokens.of_response(line.usage_metadata)),
         }
     }
@@ -205,7 +210,10 @@ impl QwenLogDecoder {
                 let cause =
                     errors::readable(&event.get("error_message").or(event.get("error")).text());
                 if cause != self.last_error {
-                    cx.emit(Event::Error(format!("API error: {cause}")));
+                    let text = format!("API error: {cause}");
+                    // A subagent's request, also one that tends the memory after the answer.
+                    let is_aside = event.get("subagent_name").is_string();
+                    cx.emit(if is_aside { Event::NonFatalError(text) } else { Event::Error(text) });
                     self.last_error = cause;
                 }
             }

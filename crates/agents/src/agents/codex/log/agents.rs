@@ -8,6 +8,7 @@ use std::{
 
 use toolfold_core::{Status, internal::Recent};
 
+use super::folders;
 use crate::{
     agents::codex::item::{self, ThreadItem},
     decode::{
@@ -133,14 +134,12 @@ impl Agents {
 }
 
 fn draw(agent: SubagentThread, cx: &mut Context) {
-    // Logs are kept by day, and a subagent may begin on the next.
-    let month = cx.logs.and_then(|logs| logs.log().parent()?.parent()?.read_dir().ok());
-    let days = month.into_iter().flatten().flatten().take(64).map(|day| day.file_name());
-    let days = days.filter(|name| name.len() == 2).map(|day| PathBuf::from("..").join(day));
-    let directories = std::iter::once(PathBuf::new()).chain(days).collect();
-    cx.attach(
-        &[],
-        &SubagentQuery { directories, id: &agent.thread, call: &agent.call, session: "" },
-    );
+    let directories = vec![PathBuf::new()];
+    let mut query =
+        SubagentQuery { directories, id: &agent.thread, call: &agent.call, session: "" };
+    if let Some(logs) = cx.logs.filter(|logs| !logs.has(&query)) {
+        query.directories = folders::of_store(logs.log());
+    }
+    cx.attach(&[], &query);
     cx.emit(item::end_agent(&agent.call, agent.outcome));
 }

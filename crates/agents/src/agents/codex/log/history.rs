@@ -1,15 +1,17 @@
 //! A fork's log can begin with a copy of its parent's, and logs that were joined repeat turns.
 
-use toolfold_core::{Event, internal::Recent};
+use toolfold_core::internal::Recent;
 
 use super::wire::RolloutPayload;
-use crate::decode::context::Context;
+use crate::decode::{context::Context, fork};
 
 #[derive(Default)]
 pub(super) struct InheritedHistory {
     turns: Recent<()>,
     current_turn: String,
     is_repeated: bool,
+    /// Whether the present turn is one of the parent's.
+    is_copied: bool,
     /// A fork whose own first turn has not begun.
     fork: Option<Fork>,
 }
@@ -32,13 +34,18 @@ impl InheritedHistory {
         self.is_repeated
     }
 
+    /// Whether the tokens that the records now tell of were spent here.
+    pub fn is_own(&self) -> bool {
+        !self.is_repeated && !self.is_copied
+    }
+
     pub fn session(&mut self, meta: &RolloutPayload) {
         match &mut self.fork {
             Some(fork) if meta.id.is(&fork.parent) => fork.has_copy = true,
             // The copy holds the parent's own ancestors too.
             Some(fork) if fork.has_copy => {}
             _ => {
-                self.is_repeated = false;
+                (self.is_repeated, self.is_copied) = (false, false);
                 self.fork = meta.forked_from_id.string().map(|parent| Fork {
                     id: meta.id.text().into_owned(),
                     parent: parent.into_owned(),
@@ -56,11 +63,14 @@ impl InheritedHistory {
         }
         id.clone_into(&mut self.current_turn);
         self.is_repeated = !id.is_empty() && !self.turns.insert(id, ());
-        let is_copied =
-            |fork: &Fork| fork.has_copy && is_uuid_v7(id) && is_uuid_v7(&fork.id) && *id < *fork.id;
-        match &self.fork {
+        let predates = |fork: &Fork| is_uuid_v7(id) && is_uuid_v7(&fork.id) && *id < *fork.id;
+        self.is_copied = self.fork.as_ref().is_some_and(predates);
+        match &mut self.fork {
             // A subagent's work is its own turns. A user's fork goes on from the copy.
-            Some(fork) if is_copied(fork) => self.is_repeated |= fork.is_subagent,
+            Some(fork) if self.is_copied => {
+                fork.has_copy = true;
+                self.is_repeated |= fork.is_subagent;
+            }
             Some(_) if !self.is_repeated => self.announce_fork(cx),
             _ => {}
         }
@@ -70,7 +80,7 @@ impl InheritedHistory {
     /// A subagent can be forked in the middle of a turn of its parent, and go on in that.
     pub fn own_work_begins(&mut self, cx: &mut Context) {
         if self.fork.is_some() {
-            self.is_repeated = false;
+            (self.is_repeated, self.is_copied) = (false, false);
             self.announce_fork(cx);
         }
     }
@@ -84,10 +94,7 @@ impl InheritedHistory {
 
     pub fn announce_fork(&mut self, cx: &mut Context) {
         if self.fork.take().is_some() && !cx.logs.is_some_and(|logs| logs.is_nested()) {
-            cx.events.extend([
-                Event::EndOfTurn,
-                Event::Notice("Forked from an earlier conversation".to_owned()),
-            ]);
+            cx.events.extend(fork::forked());
         }
     }
 }

@@ -44,6 +44,8 @@ wire! {
         pub thread_name: Json<'a>,
         pub duration_ms: Json<'a>,
         pub info: Json<'a>,
+        pub codex_error_info: Json<'a>,
+        pub response_id: Json<'a>,
         pub usage: Json<'a>,
         pub thread_token_usage: Json<'a>,
     }
