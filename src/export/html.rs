@@ -81,7 +81,7 @@ pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::R
 fn net_change(report: &Report, page: &mut HtmlPage, out: &mut dyn Write) -> io::Result<()> {
     page.text +=
         "<section class=\"changes\"><h2 id=\"changes\"><a href=\"#changes\">Net change</a></h2>";
-    for at in 0..report.files.len() {
+    for (at, _) in report.net_files() {
         let (nodes, last_edit) = page.outliner.net_change(report, at);
         page.part(Anchor::File(at), &nodes);
         if let Some(anchor) = last_edit {

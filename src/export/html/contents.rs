@@ -39,7 +39,7 @@ pub fn of(report: &Report, outliner: &mut Outliner) -> Markup {
         Some((heading.anchor?.to_string(), heading.lead))
     });
     let failures: Vec<_> = failures.collect();
-    let files = report.files.iter().enumerate().map(|(at, file)| {
+    let files = report.net_files().map(|(at, file)| {
         let path = outliner.masked(Row::styled(&file.path, Style::PLAIN));
         let (folder, name) = path.text().rsplit_once('/').unwrap_or(("", path.text()));
         let mut row = Row::styled(name, Style::PLAIN);

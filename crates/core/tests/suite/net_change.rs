@@ -141,6 +141,20 @@ proptest! {
     }
 
     #[test]
+    fn edits_among_tabs_and_spaces_give_the_true_change_or_none(versions in versions(), is_known: bool) {
+        let versions: Vec<String> = versions.iter().map(|text| text.replace("b\n", "  c\n")).collect();
+        let made = is_known.then(|| edit(Diff::between("f", "", &*versions[0]).created()));
+        let edits = versions.windows(2).map(|pair| replacing(&pair[0], &pair[0], &pair[1]));
+        match hunks(made.into_iter().chain(edits)) {
+            Ok(net) => {
+                let start = if is_known { "" } else { &versions[0] };
+                prop_assert_eq!(&applied(start, &net), versions.last().unwrap());
+            }
+            Err(lack) => prop_assert!(!is_known, "{lack}"),
+        }
+    }
+
+    #[test]
     fn hunks_without_their_tabs_give_the_true_change_or_none(versions in versions(), is_read: bool) {
         let mut calls = Vec::new();
         for pair in versions.windows(2) {

@@ -39,7 +39,7 @@ impl Report {
     }
 
     /// The files that are not set aside, with their indices.
-    fn net_files(&self) -> impl Iterator<Item = (usize, &ChangedFile)> {
+    pub fn net_files(&self) -> impl Iterator<Item = (usize, &ChangedFile)> {
         self.files.iter().enumerate().filter(|(_, file)| !file.is_aside)
     }
 
