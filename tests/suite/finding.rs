@@ -329,3 +329,58 @@ fn an_id_that_none_or_several_have_is_called_so() {
     let said = home.run(&["summary", "0199a3f2"], "").stderr;
     assert!(said.contains("pools") && said.contains("caches"), "{said}");
 }
+
+#[test]
+fn opencode_2s_tables_are_read_and_another_layout_is_named() {
+    let home = Home::new();
+    let database = home.write(".local/share/opencode/opencode.db", "");
+    let database = rusqlite::Connection::open(database).unwrap();
+    let schema = "CREATE TABLE session_v2 (id, parent_id, directory, title, time_updated);
+        CREATE TABLE session_message (id, session_id, type, seq, time_updated, data);";
+    database.execute_batch(schema).unwrap();
+    let sessions = "INSERT INTO session_v2 VALUES
+        ('ses_main', NULL, ?1, NULL, 0), ('ses_child', 'ses_main', ?1, 'Child', 0)";
+    database.execute(sessions, [home.path().to_str()]).unwrap();
+    let tool = |name: &str, input: Value, text: &str, metadata: Value| {
+        let content = json!([{"type": "text", "text": text}]);
+        let state = json!({"status": "completed", "input": input, "content": content, "metadata": metadata});
+        json!({"type": "tool", "id": name, "name": name, "state": state})
+    };
+    let calls = [
+        tool(
+            "write",
+            json!({"path": "a.txt", "content": "one\n"}),
+            "Created file successfully: a.txt",
+            json!({}),
+        ),
+        tool("shell", json!({"command": "make test"}), "no rule", json!({"exit": 2})),
+        tool("subagent", json!({"description": "Look"}), "seen", json!({"sessionID": "ses_child"})),
+    ];
+    let own = tool("shell", json!({"command": "make"}), "a thimble", json!({"exit": 0}));
+    let rows = [
+        ("ses_main", "model-switched", json!({})),
+        ("ses_main", "user", json!({"text": "size the pool"})),
+        ("ses_main", "assistant", json!({"content": calls, "finish": "tool-calls"})),
+        (
+            "ses_main",
+            "assistant",
+            json!({"content": [{"type": "text", "text": "Done."}], "finish": "stop"}),
+        ),
+        ("ses_child", "assistant", json!({"content": [own]})),
+    ];
+    for (number, (session, kind, data)) in (1..).zip(rows) {
+        let row = (format!("msg_{number}"), session, kind, number, data.to_string());
+        database.execute("INSERT INTO session_message VALUES (?, ?, ?, ?, 0, ?)", row).unwrap();
+    }
+    is_titled(&home, "size the pool");
+    let printed = home.run(&["print", "ses_main"], "");
+    assert_eq!(printed.stderr, "");
+    for part in ["✗ Shell make test", "exit 2", "no rule", "Done."] {
+        assert!(printed.stdout.contains(part), "{part} in {}", printed.stdout);
+    }
+    assert!(home.run(&["diff", "ses_main"], "").stdout.contains("+one\n"));
+    assert_eq!(each("id", &home.run(&["search", "--json", "thimble"], "")), ["ses_main"]);
+
+    database.execute_batch("ALTER TABLE session_v2 RENAME TO session_v3").unwrap();
+    assert!(home.run(&["list"], "").stderr.contains("opencode.db"));
+}

@@ -39,7 +39,7 @@ fn recognise(record: &Members) -> Evidence {
 }
 
 /// What stands in for the user's message before a `!` command.
-const BY_USER: &str = "The following tool was executed by the user";
+pub(super) const BY_USER: &str = "The following tool was executed by the user";
 /// The type that a row of the database gets if it cannot be read.
 pub(super) const DAMAGED_ROW: &str = "damaged row";
 const UNTITLED: &str = "New session - ";

@@ -1,8 +1,11 @@
 //! opencode's database, read as the records of an export.
 //!
-//! The file also holds credentials. Only the tables `session`, `message` and `part` are read.
+//! The file also holds credentials. Only the tables of sessions, messages and parts are read.
+
+mod v2;
 
 use std::{
+    collections::BTreeMap,
     io::{self, Cursor, Read},
     path::{Path, PathBuf},
     time::{Duration, UNIX_EPOCH},
@@ -21,6 +24,9 @@ use crate::{
 };
 
 const UNTITLED: &str = "New session - ";
+const SESSIONS: &str = "SELECT id, directory, title, max(time_updated, coalesce((SELECT time_updated
+         FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1), 0))
+     FROM session WHERE parent_id IS NULL";
 
 pub struct Database;
 
@@ -49,6 +55,11 @@ impl SavedLogs for Database {
     fn assemble(&self, path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
         let id = Some(file_name(path)).filter(|id| id.starts_with("ses_"))?;
         let database = path.parent().filter(|database| database.is_file())?;
+        match v2::V2Export::open(database, id, pace) {
+            Ok(Some(export)) => return Some(Ok(growing(Box::new(export), pace))),
+            Ok(None) => {}
+            Err(error) => return Some(Err(io::Error::other(error))),
+        }
         Some(match SessionExport::open(database, id, pace) {
             Ok(Some(export)) => Ok(growing(Box::new(export), pace)),
             Ok(None) => Err(io::Error::other("the database has no such conversation")),
@@ -65,20 +76,37 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+fn has_table(connection: &Connection, name: &str) -> rusqlite::Result<bool> {
+    connection.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?1")?.exists([name])
+}
+
+/// opencode 2 copies the sessions into tables of its own, and leaves the old ones.
 fn sessions(database: &Path) -> rusqlite::Result<Vec<ListedLog>> {
     let connection = connect(database)?;
-    let mut query = connection.prepare(
-        "SELECT id, directory, title, max(time_updated, coalesce((SELECT time_updated FROM message
-             WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1), 0))
-         FROM session WHERE parent_id IS NULL",
-    )?;
+    let (is_v2, mut logs) = (has_table(&connection, v2::TABLE)?, Vec::new());
+    if !is_v2 || has_table(&connection, "session")? {
+        logs.extend(listed(&connection, SESSIONS, database)?);
+    }
+    if is_v2 {
+        logs.extend(listed(&connection, v2::SESSIONS, database)?);
+    }
+    let by_path: BTreeMap<_, _> = logs.into_iter().map(|log| (log.path.clone(), log)).collect();
+    Ok(by_path.into_values().collect())
+}
+
+fn listed(
+    connection: &Connection,
+    query: &str,
+    database: &Path,
+) -> rusqlite::Result<Vec<ListedLog>> {
+    let mut query = connection.prepare(query)?;
     let logs = query.query_map([], |row| {
         let since_epoch = Duration::from_millis(row.get::<_, i64>(3)?.max(0).unsigned_abs());
         Ok(ListedLog {
             likely_directory: None,
             path: database.join(row.get::<_, String>(0)?),
             directory: Some(row.get::<_, String>(1)?.into()),
-            title: Some(row.get::<_, String>(2)?).filter(|title| !title.starts_with(UNTITLED)),
+            title: row.get::<_, Option<String>>(2)?.filter(|title| !title.starts_with(UNTITLED)),
             modified: UNIX_EPOCH.checked_add(since_epoch),
         })
     })?;
