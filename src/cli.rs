@@ -6,9 +6,12 @@ pub mod examples;
 pub mod find;
 pub mod report;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{
+    Args, Parser, Subcommand, ValueHint,
+    error::{ContextKind, ContextValue},
+};
 
 use self::drawing::width;
 pub use self::{
@@ -44,7 +47,26 @@ impl Cli {
         {
             std::mem::swap(flag, name);
         }
-        Self::parse_from(words)
+        Self::try_parse_from(&words).unwrap_or_else(|error| {
+            let word = words.get(1).and_then(|word| word.to_str());
+            word.and_then(misspelt_command).unwrap_or(error).exit()
+        })
+    }
+}
+
+/// The error for a word that is no file, and nearly a command.
+fn misspelt_command(word: &str) -> Option<clap::Error> {
+    let commands = Command::augment_subcommands(clap::Command::new("toolfold"));
+    let error = commands.try_get_matches_from(["toolfold", word]).err()?;
+    let is_near = error.get(ContextKind::SuggestedSubcommand).is_some();
+    (is_near && !Path::new(word).exists()).then_some(error)
+}
+
+/// The command that `word` is nearly.
+pub fn nearest_command(word: &str) -> Option<String> {
+    match misspelt_command(word)?.get(ContextKind::SuggestedSubcommand)? {
+        ContextValue::Strings(names) => names.last().cloned(),
+        _ => None,
     }
 }
 

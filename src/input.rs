@@ -6,7 +6,7 @@ mod rereadable;
 mod source;
 
 pub use self::{
-    feed::Feed,
+    feed::{Feed, Sink},
     rereadable::{FromStart, Rereadable},
     source::Source,
 };

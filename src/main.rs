@@ -76,7 +76,10 @@ fn run_without_command(arguments: cli::PrintArgs) -> Result<ExitCode> {
         && !Path::new(word).exists()
     {
         let error = Error::new(format!("`{word}` is neither a file nor a command"));
-        return Err(error.hint("see `toolfold --help`"));
+        return Err(match cli::nearest_command(word) {
+            Some(command) => error.hint(format!("did you mean `toolfold {command}`?")),
+            None => error.hint("see `toolfold --help`"),
+        });
     }
     commands::print::run(&arguments)
 }

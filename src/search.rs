@@ -2,8 +2,11 @@
 
 #[cfg(test)]
 mod agreement;
+mod blocks;
 pub mod changed;
+pub mod collector;
 pub mod draw;
+mod echo;
 pub mod hit;
 pub mod passage;
 pub mod query;
@@ -22,14 +25,15 @@ use std::{
     },
 };
 
-use toolfold_agents::internal::{
-    input::Backing,
-    saved::{Filter, Located, Saved, Unread, locate},
-};
-use toolfold_core::{Block, Transcript};
+use toolfold_agents::internal::saved::{Filter, Located, Saved, Unread, locate};
 
-use self::{hit::Hit, query::Query, scan::Scan};
-use crate::input::Feed;
+use self::{
+    blocks::decode,
+    collector::{Collector, Selection},
+    hit::Hit,
+    query::Query,
+    scan::Scan,
+};
 
 const MOST_THREADS: usize = 16;
 
@@ -37,57 +41,45 @@ const MOST_THREADS: usize = 16;
 pub struct Found {
     pub saved: Saved,
     pub hits: Vec<Hit>,
+    pub has_more: bool,
 }
 
 /// Gives `take` each conversation with a hit, newest first, until it breaks or `is_wanted` says no.
 pub fn run(
     filter: &Filter,
     query: &Query,
-    most_hits: usize,
+    selection: Selection,
     unread: &Unread,
     is_wanted: &(dyn Fn() -> bool + Sync),
     take: impl FnMut(Found) -> ControlFlow<()>,
 ) {
-    let scan = Scan::new(query.pattern());
+    let scan = Scan::new(query);
     let search = |log: &Located| {
         if !scan.may_match(log, unread, is_wanted) {
             return None;
         }
         let saved = log.describe(filter, unread)?;
         let bytes = unread.check(&log.path, log.open())?;
-        let mut hits = hits(bytes, &log.path, query, most_hits, is_wanted);
-        if hits.is_empty() {
-            hit::collect_title(&saved.title, query, &mut hits);
-        }
-        (!hits.is_empty()).then_some(Found { saved, hits })
+        let collector = collect(bytes, &log.path, query, selection, is_wanted);
+        let (hits, has_more) = collector.finish(&saved.title)?;
+        Some(Found { saved, hits, has_more })
     };
     in_order(&locate(filter, unread), |log| is_wanted().then(|| search(log))?, take);
 }
 
-fn hits(
+fn collect<'a>(
     bytes: impl Read,
     path: &Path,
-    query: &Query,
-    most: usize,
+    query: &'a Query,
+    selection: Selection,
     is_wanted: &dyn Fn() -> bool,
-) -> Vec<Hit> {
-    let mut hits = Vec::new();
-    decode(bytes, path, |index, block| {
-        hit::collect(block, index, query, most, &mut hits);
-        hits.len() < most && is_wanted()
+) -> Collector<'a> {
+    let mut collector = Collector::new(query, selection);
+    decode(bytes, path, |place, block| {
+        collector.add_block(block, place);
+        !collector.is_full() && is_wanted()
     });
-    hits
-}
-
-/// Gives `visit` each block and its index for as long as it returns true. Of a damaged log, it
-/// gives what can be read.
-fn decode(bytes: impl Read, path: &Path, mut visit: impl FnMut(usize, &Block) -> bool) {
-    let mut indices = 0..;
-    let _ = Feed::new("", Some(path), Backing::Memory, Transcript::new()).read(bytes, |feed| {
-        let mut blocks = feed.sink.take_settled().into_iter().zip(&mut indices);
-        let goes_on = blocks.all(|(block, index)| visit(index, &block));
-        Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-    });
+    collector
 }
 
 /// Works on all cores, and passes each result on as soon as those before it are there.

@@ -21,7 +21,7 @@ use crossterm::event::Event;
 
 use self::picker::Picked;
 pub use self::{
-    picker::{Picker, results::Typed},
+    picker::{Picker, typed::Typed},
     viewer::Viewer,
 };
 use crate::{

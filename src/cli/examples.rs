@@ -107,6 +107,7 @@ pub fn export() -> String {
 pub fn search() -> String {
     let examples = described(&[
         ("toolfold search round_cents", "In this directory's conversations"),
+        ("toolfold search pool 'timed out'", "Those with both the word and the phrase"),
         ("toolfold search --all --since 7d --in failures timeout", "In last week's failures"),
         ("toolfold search --json -- --force", "For a script, and text with a dash"),
     ]);

@@ -1,6 +1,7 @@
 //! The arguments of `list` and `search`.
 
 use std::{
+    num::NonZeroUsize,
     path::PathBuf,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
@@ -28,9 +29,9 @@ pub struct ListArgs {
 
 #[derive(Args)]
 pub struct SearchArgs {
-    /// What to look for; case counts only if it has a capital
-    #[arg(value_parser = NonEmptyStringValueParser::new())]
-    pub text: String,
+    /// What to look for; several must all occur, and case counts only in one with a capital
+    #[arg(value_name = "TEXT", required = true, value_parser = NonEmptyStringValueParser::new())]
+    pub texts: Vec<String>,
     /// Take TEXT as a regular expression
     #[arg(short = 'e', long)]
     pub regex: bool,
@@ -39,6 +40,9 @@ pub struct SearchArgs {
     pub parts: Vec<SearchScope>,
     #[command(flatten)]
     pub among: Among,
+    /// Print at most this many hits in all, instead of opening the picker
+    #[arg(long, value_name = "N")]
+    pub limit: Option<NonZeroUsize>,
     /// Print one JSON object a hit
     #[arg(long)]
     pub json: bool,
@@ -54,7 +58,7 @@ pub struct Among {
     /// Only this agent's conversations
     #[arg(long, value_name = "NAME", value_parser = agent_names())]
     pub agent: Option<String>,
-    /// Only those written to since then: 90m, 12h, 7d, 2w, or a date such as 2026-03-31
+    /// Only those written to since then: 90m, 12h, 7d, today, yesterday, or a date such as 2026-03-31
     #[arg(long, value_name = "WHEN", value_parser = since)]
     pub since: Option<SystemTime>,
 }
@@ -84,6 +88,13 @@ fn since(text: &str) -> Result<SystemTime, String> {
         Some(time.to_zoned_datetime(jiff::tz::TimeZone::system()).ok()?.timestamp())
     };
     let date = || text.parse::<jiff::Timestamp>().ok().or_else(local)?.try_into().ok();
-    ago.or_else(date)
-        .ok_or_else(|| "expected an age such as 7d, or a date such as 2026-03-31".into())
+    let day = || {
+        let days_ago = ["today", "yesterday"].iter().position(|name| *name == text)?;
+        let today = jiff::ZonedDateTime::now().date();
+        let day = if days_ago == 0 { today } else { today.yesterday().ok()? };
+        day.to_zoned_datetime(jiff::tz::TimeZone::system()).ok()?.timestamp().try_into().ok()
+    };
+    ago.or_else(day).or_else(date).ok_or_else(|| {
+        "expected an age such as 7d, today, yesterday, or a date such as 2026-03-31".into()
+    })
 }

@@ -22,7 +22,7 @@ use crate::{error::Result, input::Feed};
 pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<Saved>> {
     let file = comparable(&normal(file));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let scan = Scan::new(Query::new(&name, false, &[])?.pattern());
+    let scan = Scan::new(&Query::new(&[name], false, &[])?);
     // Each work tree's file stands for that of the others.
     let trees = filter.area.iter().flat_map(|area| area.work_trees());
     let trees: Vec<PathBuf> = trees.map(|tree| comparable(tree)).collect();

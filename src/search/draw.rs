@@ -19,7 +19,7 @@ pub fn row(hit: &Hit, look: &Look, width: usize) -> Row {
     };
     let mut row = Row::styled(&format!("  {kind:<KIND_CELLS$}  "), style);
     let is_result = matches!(hit.kind, PassageKind::Output | PassageKind::Edit | PassageKind::Read);
-    let call = hit.call.as_ref().filter(|call| is_result && !call.contains(hit.line.trim()));
+    let call = hit.subject.as_ref().filter(|call| is_result && !call.contains(hit.line.trim()));
     if width >= LEAST_WIDTH_FOR_CALL
         && let Some(call) = call
     {

@@ -1,13 +1,12 @@
-//! The lines of a block that match.
+//! A line that matches.
 
-use std::ops::Range;
+use std::{ops::Range, time::SystemTime};
 
-use toolfold_core::Block;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    passage::{self, Passage, PassageKind},
-    query::{Query, composed},
+    blocks::BlockPlace,
+    passage::{Passage, PassageKind},
 };
 
 /// How many bytes of a long line are kept on each side of the match.
@@ -17,11 +16,14 @@ const CONTEXT: usize = 200;
 pub struct Hit {
     /// The index among the conversation's blocks.
     pub block: usize,
+    pub time: Option<SystemTime>,
     pub kind: PassageKind,
+    pub is_said: bool,
     pub is_failure: bool,
     pub is_in_subagent: bool,
+    pub call_id: Option<String>,
     /// The start of what its call is about.
-    pub call: Option<String>,
+    pub subject: Option<String>,
     /// The line in which the match begins, or a part of it.
     pub line: String,
     pub range: Range<usize>,
@@ -32,6 +34,35 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// `found` lies in `text`, which is `written` in composed letters.
+    pub fn new(
+        passage: Passage,
+        (text, written): (&str, &str),
+        found: Range<usize>,
+        place: BlockPlace,
+    ) -> Self {
+        let (at, line) = (found.start, line_around(text, found.start));
+        let until = text.floor_char_boundary(found.end.min(line.end).min(at + 5 * CONTEXT));
+        let first = line.start.max(text.floor_char_boundary(at.saturating_sub(CONTEXT)));
+        let last = line.end.min(text.floor_char_boundary(until + CONTEXT));
+        let about = passage.call.and_then(|call| call.subject().or(call.targets().next()));
+        let about = about.and_then(|about| about.lines().next());
+        Self {
+            block: place.index,
+            time: passage.call.and_then(|call| call.started_at()).or(place.time),
+            kind: passage.kind,
+            is_said: passage.is_said(),
+            is_failure: passage.is_failure(),
+            is_in_subagent: passage.is_in_subagent,
+            call_id: passage.call.map(|call| call.id().to_owned()),
+            subject: about.map(|about| about[..about.floor_char_boundary(CONTEXT)].to_owned()),
+            line: text[first..last].to_owned(),
+            range: at - first..until - first,
+            is_cut: [first > line.start, last < line.end],
+            is_decomposed: text.len() != written.len() && !written.contains(&text[at..until]),
+        }
+    }
+
     pub fn matched(&self) -> &str {
         &self.line[self.range.clone()]
     }
@@ -42,52 +73,8 @@ impl Hit {
     }
 }
 
-/// Adds one hit for each matching line, until there are `most`.
-pub fn collect(block: &Block, index: usize, query: &Query, most: usize, hits: &mut Vec<Hit>) {
-    passage::walk(block, false, &mut |passage, text| add(passage, text, index, query, most, hits));
-}
-
-pub fn collect_title(title: &str, query: &Query, hits: &mut Vec<Hit>) {
-    let passage = Passage { kind: PassageKind::Title, call: None, is_in_subagent: false };
-    add(passage, title, 0, query, 1, hits);
-}
-
-fn add(
-    passage: Passage,
-    written: &str,
-    block: usize,
-    query: &Query,
-    most: usize,
-    hits: &mut Vec<Hit>,
-) {
-    if !query.parts.is_empty() && !query.parts.iter().any(|part| passage.is_in(*part)) {
-        return;
-    }
-    let (text, mut from) = (&*composed(written), 0);
-    while from < text.len()
-        && hits.len() < most
-        && let Some(found) = query.pattern().find_at(text, from)
-        && found.start() < text.len()
-    {
-        let at = found.start();
-        let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
-        let until = text.floor_char_boundary(found.end().min(end).min(at + 5 * CONTEXT));
-        let first = start.max(text.floor_char_boundary(at.saturating_sub(CONTEXT)));
-        let last = end.min(text.floor_char_boundary(until + CONTEXT));
-        let about = passage.call.and_then(|call| call.subject().or(call.targets().next()));
-        let about = about.and_then(|about| about.lines().next());
-        hits.push(Hit {
-            block,
-            kind: passage.kind,
-            is_failure: passage.is_failure(),
-            is_in_subagent: passage.is_in_subagent,
-            call: about.map(|about| about[..about.floor_char_boundary(CONTEXT)].to_owned()),
-            line: text[first..last].to_owned(),
-            range: at - first..until - first,
-            is_cut: [first > start, last < end],
-            is_decomposed: text.len() != written.len() && !written.contains(&text[at..until]),
-        });
-        from = end + 1;
-    }
+/// The line that `at` lies in, without its newline.
+pub fn line_around(text: &str, at: usize) -> Range<usize> {
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    start..text[at..].find('\n').map_or(text.len(), |length| at + length)
 }

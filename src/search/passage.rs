@@ -68,6 +68,12 @@ impl Passage<'_> {
             || self.call.is_some_and(|call| call.status() == Status::Failed)
     }
 
+    /// Whether it is the title, or something that the user or the main agent said.
+    pub fn is_said(&self) -> bool {
+        !self.is_in_subagent
+            && matches!(self.kind, PassageKind::Title | PassageKind::Prompt | PassageKind::Answer)
+    }
+
     pub fn is_in(&self, part: SearchScope) -> bool {
         match part {
             SearchScope::Prompts => self.kind == PassageKind::Prompt,

@@ -16,6 +16,8 @@ use toolfold_agents::internal::{
 };
 use unicode_normalization::{UnicodeNormalization, char::canonical_combining_class};
 
+use super::query::Query;
+
 /// Each word is a pass over the log, so only the longest are asked for.
 const MOST_WORDS: usize = 4;
 const MOST_WORD_CHARS: usize = 24;
@@ -46,9 +48,9 @@ struct Word {
 }
 
 impl Scan {
-    pub fn new(pattern: &regex::Regex) -> Self {
-        let mut needed =
-            regex_syntax::parse(pattern.as_str()).map(|hir| needs(&hir)).unwrap_or_default();
+    pub fn new(query: &Query) -> Self {
+        let parsed = query.each().iter().filter_map(|it| regex_syntax::parse(it.as_str()).ok());
+        let mut needed: Vec<_> = parsed.flat_map(|hir| needs(&hir)).collect();
         needed.sort_by_key(|words| std::cmp::Reverse(shortest(words)));
         let word = |words: &Vec<String>| {
             let plain = words.iter().map(|word| spellings(word)).collect::<Vec<_>>().join("|");

@@ -4,12 +4,13 @@ use toolfold_agents::internal::input::CHUNK;
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use serde_json::json;
 
-use super::{passage::PassageKind, *};
+use super::{collector::HitOrder, passage::PassageKind, *};
 
 fn found(bytes: &[u8], text: &str, is_regex: bool) -> (bool, usize) {
-    let query = Query::new(text, is_regex, &[]).unwrap();
-    let hits = hits(bytes, Path::new("/nowhere/log"), &query, 10, &|| true);
-    (Scan::new(query.pattern()).may_be_in(bytes), hits.len())
+    let query = Query::new(&[text], is_regex, &[]).unwrap();
+    let selection = Selection { most: 10, order: HitOrder::AsWritten };
+    let hits = collect(bytes, Path::new("/nowhere/log"), &query, selection, &|| true).finish("");
+    (Scan::new(&query).may_be_in(bytes), hits.map_or(0, |(hits, _)| hits.len()))
 }
 
 fn log_with_output(output: &str) -> String {
@@ -69,8 +70,8 @@ proptest! {
         let (bytes, lines) = log.get(&LOGS);
         let line: Vec<char> = line.get(lines).chars().collect();
         let text: String = line[start.index(line.len())..].iter().take(length).collect();
-        let query = Query::new(&text.to_lowercase(), false, &[]).unwrap();
-        prop_assert!(Scan::new(query.pattern()).may_be_in(bytes), "{text}");
+        let query = Query::new(&[text.to_lowercase()], false, &[]).unwrap();
+        prop_assert!(Scan::new(&query).may_be_in(bytes), "{text}");
     }
 
     #[test]

@@ -3,16 +3,14 @@
 mod draw;
 mod finder;
 mod preview;
-pub mod results;
+mod results;
+pub mod typed;
 
 use std::path::PathBuf;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseEventKind};
 
-use self::{
-    preview::Preview,
-    results::{Results, Typed},
-};
+use self::{preview::Preview, results::Results, typed::Typed};
 use crate::{
     conversations::{self, Area, Filter, Saved, Unread},
     output::look::Look,
@@ -53,7 +51,7 @@ impl Picker {
             (!listed.is_empty()).then_some((filter, listed))
         })?;
         let typed =
-            Typed { text: String::new(), is_regex: false, parts: Vec::new(), is_for_titles: true };
+            Typed { text: String::new(), is_regex: false, parts: Vec::new(), is_browsing: true };
         let results = Results::listed(filter.clone(), listed, conversations::warnings(unread));
         Some(Self { results, ..Self::searching(directory, filter, typed, look) })
     }

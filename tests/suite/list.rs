@@ -147,7 +147,7 @@ fn the_picker_filters_previews_views_and_resumes() {
     home.write(".config/toolfold/config.toml", "[agents.claude]\ncommand = ['sh', 'agent.sh']");
     let mut terminal = Terminal::toolfold(&home, &[]);
     terminal.shows("4 of 4");
-    terminal.press("'claude");
+    terminal.press("claude");
     terminal.shows("1 of 4");
     terminal.shows("src/money.py  +1 -1");
     terminal.press("\r");

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
+    finding::{answer, claude, each, said},
     list::saved,
     program::{Home, claude_call, claude_text, recording},
     terminal::Terminal,
@@ -92,6 +93,106 @@ fn enter_opens_the_viewer_at_the_hit_unfolded_and_q_goes_back() {
     terminal.shows("1 of 1");
     terminal.press("er");
     terminal.shows("No hit here");
+}
+
+/// Saves a conversation with one prompt and one command, a second after the one before.
+fn ran(home: &Home, id: &str, prompt: &str, command: &str, output: &str) {
+    let path = claude(home, &home.path(), id, &[said(&home.path(), "user", prompt)]);
+    let call = claude_call("call", "Bash", json!({"command": command}), output);
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap() + &call).unwrap();
+    let earlier = std::fs::read_dir(path.parent().unwrap()).unwrap().count() as u64;
+    let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(earlier);
+    std::fs::File::open(path).unwrap().set_modified(time).unwrap();
+}
+
+#[test]
+fn several_texts_must_all_occur_and_each_is_shown() {
+    let home = Home::new();
+    ran(&home, "both", "why the timeout", "make", &("timeout\n".repeat(9) + "the Pool is full"));
+    ran(&home, "one", "raise the timeout", "make", "done");
+    let ids = |texts: &[&str]| each("id", &home.run(&[&["search", "--json"], texts].concat(), ""));
+    assert_eq!(ids(&["timeout"]), ["both", "one"]);
+    assert_eq!(ids(&["pool", "timeout"]), ["both"]);
+    assert!(ids(&["pool timeout"]).is_empty() && ids(&["Pool", "Timeout"]).is_empty());
+    assert!(ids(&["pool", "timeout", "--in", "prompts"]).is_empty());
+    assert_eq!(hits(&home, &["Pool", "timeout"]).len(), 11);
+    assert!(home.run(&["search", "timeout", "pool"], "").stdout.contains("the Pool is full"));
+}
+
+#[test]
+fn the_limit_bounds_the_hits_of_all_conversations() {
+    let home = Home::new();
+    ["a", "b", "c"].iter().for_each(|id| ran(&home, id, "run the job", "make", "retry 1\nretry 2"));
+    assert_eq!(
+        ["1", "3", "9"].map(|limit| hits(&home, &["retry", "--limit", limit]).len()),
+        [1, 3, 6]
+    );
+    let printed = home.run(&["search", "retry", "--limit", "3"], "");
+    assert_eq!(printed.stdout.matches("retry").count(), 3);
+    assert!(printed.stderr.contains("--limit 3"));
+}
+
+#[test]
+fn a_hit_tells_its_time_and_call() {
+    let home = Home::new();
+    let here = &home.path();
+    let call =
+        json!([{"type": "tool_use", "id": "c1", "name": "Bash", "input": {"command": "make x"}}]);
+    let mut records = [
+        said(here, "user", "say x"),
+        answer(here, "x"),
+        said(here, "user", "run x"),
+        said(here, "assistant", call),
+    ];
+    for (day, record) in (1..).zip(&mut records) {
+        record["timestamp"] = format!("2020-01-0{day}T00:00:00Z").into();
+        record["uuid"] = format!("u{day}").into();
+    }
+    claude(&home, here, "one", &records);
+    let place = |hit: &Value| format!("{} {}", &hit["time"].as_str().unwrap()[8..10], hit["call"]);
+    let places: Vec<_> = hits(&home, &["x"]).iter().map(place).collect();
+    assert_eq!(places, ["01 null", "02 null", "03 null", "04 \"c1\""]);
+}
+
+#[test]
+fn earlier_searches_are_no_hits_unless_their_part_is_asked_for() {
+    let home = Home::new();
+    ran(&home, "first", "run the job", "make", "quota exceeded");
+    ran(
+        &home,
+        "second",
+        "what went wrong",
+        "toolfold search quota | head",
+        "output quota exceeded",
+    );
+    assert_eq!(each("id", &home.run(&["search", "--json", "quota"], "")), ["first"]);
+    assert_eq!(hits(&home, &["quota", "--in", "output"]).len(), 2);
+}
+
+#[test]
+fn the_picker_wants_every_word_and_puts_what_was_said_first() {
+    let home = Home::new();
+    ran(&home, "said", "size the pool for the timeout", "make", "done");
+    ran(&home, "printed", "run the job", "make", "pool timeout");
+    ran(&home, "resembling", "put off our long time, try it out", "make", "done");
+    let mut terminal = Terminal::toolfold(&home, &[]);
+    terminal.press("pool timeout");
+    terminal.shows("2 of 3");
+    terminal.shows("prompt   size the pool");
+    terminal.press("\x15\"pool timeout\"");
+    terminal.shows("1 of 3");
+    terminal.shows("make: pool timeout");
+}
+
+#[test]
+fn since_takes_days_by_name_and_a_misspelt_command_is_named() {
+    let home = saved();
+    let count = |when| home.run(&["list", "--since", when], "").stdout.lines().count();
+    assert_eq!(count("yesterday"), 3);
+    assert_eq!(home.run(&["list", "--since", "today"], "").code, 0);
+    for arguments in [&["serach"][..], &["serach", "foo"]] {
+        assert!(home.run(arguments, "").stderr.contains("search"), "{arguments:?}");
+    }
 }
 
 /// Saves an export as opencode would, and keeps the database open with it all in the write-ahead log.

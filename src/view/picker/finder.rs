@@ -13,11 +13,15 @@ use std::{
 use crate::{
     conversations::{self, Filter, Saved, Unread},
     report::job::Wake,
-    search::{self, Found, query::Query},
+    search::{
+        self, Found,
+        collector::{HitOrder, Selection},
+        query::Query,
+    },
 };
 
 /// As many as the preview can show on a tall screen.
-const MOST_HITS: usize = 30;
+const HITS: Selection = Selection { most: 30, order: HitOrder::SaidFirst };
 /// A search starts only if no further key comes in this time.
 const PATIENCE: Duration = Duration::from_millis(30);
 
@@ -77,7 +81,7 @@ impl Finder<Found> {
         Self::spawn(wake, move |(is_wanted, send)| {
             std::thread::sleep(PATIENCE);
             if is_wanted() {
-                search::run(&filter, &query, MOST_HITS, &Unread::default(), is_wanted, |found| {
+                search::run(&filter, &query, HITS, &Unread::default(), is_wanted, |found| {
                     send(found);
                     ControlFlow::Continue(())
                 });

@@ -1,26 +1,23 @@
 //! The conversations that fit what was typed, in the order in which they are offered.
 
-use std::path::Path;
+use std::{cmp::Reverse, path::Path};
 
 use foldhash::HashSet;
 
-use super::finder::{Finder, Listing};
+use super::{
+    finder::{Finder, Listing},
+    typed::Typed,
+};
 use crate::{
     conversations::{self, Filter, Saved},
     error::Result,
-    fuzzy,
     report::job::Wake,
-    search::{Found, hit::Hit, passage::SearchScope, query::Query},
+    search::{
+        Found,
+        hit::Hit,
+        query::{Query, composed},
+    },
 };
-
-#[derive(Clone, PartialEq, Eq)]
-pub struct Typed {
-    pub text: String,
-    pub is_regex: bool,
-    pub parts: Vec<SearchScope>,
-    /// Whether a title, agent or project that resembles the text counts too.
-    pub is_for_titles: bool,
-}
 
 #[derive(Clone, Copy)]
 enum ResultIndex {
@@ -36,9 +33,11 @@ pub struct Results {
     listed: Vec<Saved>,
     /// What the listing could not read.
     pub warnings: Vec<String>,
-    /// Indices into `listed`, best first.
-    resembling: Vec<usize>,
-    found: Vec<Found>,
+    query: Option<Query>,
+    /// The indices of those in `listed` whose title has every word.
+    by_title: Vec<usize>,
+    /// Each with the number of words that occur only in its calls and thoughts.
+    found: Vec<(usize, Found)>,
     entries: Vec<ResultIndex>,
     listing: Option<Finder<Listing>>,
     search: Option<Finder<Found>>,
@@ -60,10 +59,10 @@ impl Results {
         }
         if is_new {
             (self.typed, self.found, self.search) = (Some(typed.clone()), Vec::new(), None);
-            if !typed.text.trim().is_empty() {
-                started = Query::new(&typed.text, typed.is_regex, &typed.parts)
-                    .map(|query| self.search = Some(Finder::search(filter.clone(), query, wake)));
-            }
+            self.query = None;
+            started = typed.query().map(|query| self.query = query);
+            self.search =
+                self.query.clone().map(|query| Finder::search(filter.clone(), query, wake));
         }
         let (listed, found) =
             (Finder::take(&mut self.listing).pop(), Finder::take(&mut self.search));
@@ -72,35 +71,38 @@ impl Results {
             (self.listed, self.warnings) = listing;
         }
         if needs_ranking {
-            let project =
-                |saved| if filter.area.is_none() { conversations::project(saved) } else { "" };
-            let text = |saved| (saved, project(saved));
-            let texts = self.listed.iter().map(text);
-            let texts =
-                texts.map(|(saved, project)| format!("{} {} {project}", saved.title, saved.agent));
-            let counts = typed.is_for_titles || typed.text.is_empty();
-            self.resembling = if counts { fuzzy::rank(&typed.text, texts) } else { Vec::new() };
+            let fits = |at: &usize| match &self.query {
+                Some(query) => typed.is_browsing && has_words(&self.listed[*at], query, filter),
+                None => started.is_ok(),
+            };
+            self.by_title = (0..self.listed.len()).filter(fits).collect();
         }
         if needs_ranking || !found.is_empty() {
-            self.found.extend(found);
+            if let Some(query) = &self.query {
+                self.found.extend(found.into_iter().map(|found| (unsaid(&found, query), found)));
+            }
             self.arrange();
         }
         started
     }
 
-    /// Hits come first, since a few letters resemble almost any title.
+    /// What was said comes before what a command printed, and then the newest.
     fn arrange(&mut self) {
-        let with_hits: HashSet<&Path> = self.found.iter().map(|found| &*found.saved.path).collect();
-        let others =
-            self.resembling.iter().filter(|at| !with_hits.contains(&*self.listed[**at].path));
+        let with_hits: HashSet<&Path> = self.found.iter().map(|(_, it)| &*it.saved.path).collect();
+        let titled =
+            self.by_title.iter().filter(|at| !with_hits.contains(&*self.listed[**at].path));
         let found = (0..self.found.len()).map(ResultIndex::Found);
-        self.entries = found.chain(others.copied().map(ResultIndex::Listed)).collect();
+        self.entries = found.chain(titled.copied().map(ResultIndex::Listed)).collect();
+        self.entries.sort_by_key(|entry| match *entry {
+            ResultIndex::Listed(at) => (0, Reverse(self.listed[at].modified)),
+            ResultIndex::Found(at) => (self.found[at].0, Reverse(self.found[at].1.saved.modified)),
+        });
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Saved, &[Hit])> + Clone {
         self.entries.iter().map(|entry| match *entry {
             ResultIndex::Listed(at) => (&self.listed[at], &[][..]),
-            ResultIndex::Found(at) => (&self.found[at].saved, &*self.found[at].hits),
+            ResultIndex::Found(at) => (&self.found[at].1.saved, &*self.found[at].1.hits),
         })
     }
 
@@ -112,4 +114,19 @@ impl Results {
     pub fn is_complete(&self) -> bool {
         self.listing.is_none() && self.search.is_none()
     }
+}
+
+/// Whether every word is in what the conversation's row shows.
+fn has_words(saved: &Saved, query: &Query, filter: &Filter) -> bool {
+    let project = if filter.area.is_none() { conversations::project(saved) } else { "" };
+    let row = format!("{} {} {project}", saved.title, saved.agent);
+    query.each().iter().all(|word| word.is_match(&composed(&row)))
+}
+
+/// How many of the words are in neither its title, nor a prompt or an answer.
+fn unsaid(found: &Found, query: &Query) -> usize {
+    let title = composed(&found.saved.title);
+    let said =
+        || found.hits.iter().filter(|hit| hit.is_said).map(|hit| &*hit.line).chain([&*title]);
+    query.each().iter().filter(|word| !said().any(|line| word.is_match(line))).count()
 }
