@@ -10,10 +10,11 @@ use toolfold_core::Style;
 
 use crate::{
     cli::{Drawing, find::ListArgs},
-    conversations::{self, Columns},
+    conversations::{self, Columns, Saved},
     error::Result,
     output::{json, look::Look},
-    search::changed,
+    report,
+    search::changed::{self, Changes},
     settings::Settings,
     terminal::{self, rows::RowWriter},
 };
@@ -23,9 +24,12 @@ const MOST_TITLE_CELLS: usize = 60;
 pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
     let among = &arguments.among;
     let found = conversations::look_for(&mut conversations::filter(among)?, |filter, unread| {
-        let found = match &arguments.changed {
-            Some(file) => changed::find(filter, &conversations::here()?.join(file), unread)?,
-            None => conversations::find(filter, unread),
+        let found: Vec<(Saved, Option<Changes>)> = match &arguments.changed {
+            Some(file) => {
+                let found = changed::find(filter, &conversations::here()?.join(file), unread)?;
+                found.into_iter().map(|(saved, changes)| (saved, Some(changes))).collect()
+            }
+            None => conversations::find(filter, unread).into_iter().map(|it| (it, None)).collect(),
         };
         Ok((!found.is_empty()).then_some(found))
     })?;
@@ -40,22 +44,31 @@ pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
         }
     }
     if arguments.json {
-        let lines = found
-            .iter()
-            .map(|saved| json::inert(&json::without_nulls(conversations::object(saved))));
+        let lines = found.iter().map(|(saved, changes)| {
+            let mut object = conversations::object(saved);
+            if let Some(changes) = changes {
+                object["files"] = changes.files.iter().map(report::json::file).collect();
+            }
+            json::inert(&json::without_nulls(object))
+        });
         terminal::write(&lines.collect::<String>())?;
         return Ok(ExitCode::SUCCESS);
     }
     let look = Look::new(&Drawing::default(), &Settings::default());
     let home = if io::stdout().is_terminal() { etcetera::home_dir().ok() } else { None };
-    let columns = Columns::fitting(found.iter(), MOST_TITLE_CELLS);
+    let columns = Columns::fitting(found.iter().map(|(saved, _)| saved), MOST_TITLE_CELLS);
+    let all_changes = found.iter().filter_map(|(_, changes)| changes.as_ref());
+    let changes_cells = all_changes.map(|changes| changes.words().len()).max().unwrap_or(0);
     let mut out = RowWriter::new(look.color);
-    for saved in &found {
+    for (saved, changes) in &found {
         // A path is never cut, since it is there to be copied.
         let short = home
             .as_ref()
             .and_then(|home| Some(Path::new("~").join(saved.path.strip_prefix(home).ok()?)));
         let mut row = columns.row(saved, &look.layout);
+        if let Some(changes) = changes {
+            row.push(&format!("  {:<changes_cells$}", changes.words()), Style::PLAIN);
+        }
         row.push(&format!("  {}", short.as_ref().unwrap_or(&saved.path).display()), Style::DIM);
         out.push(&[row]);
     }

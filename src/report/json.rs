@@ -45,7 +45,7 @@ pub fn line(report: &Report) -> String {
     inert(&summary)
 }
 
-fn file(file: &ChangedFile) -> Value {
+pub fn file(file: &ChangedFile) -> Value {
     let (status, old_path) = match &file.kind {
         ChangeKind::Changed => ("changed", None),
         ChangeKind::Created => ("created", None),

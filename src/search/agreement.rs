@@ -124,9 +124,12 @@ fn all_commands_agree_on_the_changed_files() {
         let files = report.files.iter().flat_map(|file| [file.first_path(), &file.path]);
         let summed_up: BTreeSet<_> =
             files.chain(report.restored.iter().map(String::as_str)).map(file_name).collect();
-        let listed = changed::edited_paths(&**bytes, Path::new("/nowhere/log"), Path::new("/"));
-        let listed = listed.iter().map(|path| file_name(&path.to_string_lossy()));
-        assert_eq!(listed.collect::<BTreeSet<_>>(), summed_up, "list of {name}");
+        let mut listed = BTreeSet::new();
+        changed::changes(&**bytes, Path::new("/nowhere/log"), Path::new("/"), |path| {
+            listed.insert(file_name(&path.to_string_lossy()));
+            false
+        });
+        assert_eq!(listed, summed_up, "list of {name}");
 
         let printed: String = conversation.blocks.iter().map(Block::text).collect();
         let calls = conversation.exported_calls();

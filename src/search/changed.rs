@@ -12,14 +12,43 @@ use toolfold_agents::internal::{
 };
 use toolfold_core::{
     Event,
-    internal::{Digest, Scope},
+    internal::{ChangeKind, ChangedFile, Digest, Scope},
 };
 
 use super::{in_order, query::Query, scan::Scan};
 use crate::{error::Result, input::Feed};
 
+/// What a conversation did to the files that were asked about.
+#[derive(Default)]
+pub struct Changes {
+    pub files: Vec<ChangedFile>,
+    /// How many more it edited, and left as they were.
+    pub restored: usize,
+}
+
+impl Changes {
+    /// Such as `changed +3 -1`, `created +9 -0` or `2 files +4 -4`.
+    pub fn words(&self) -> String {
+        let what = match &self.files[..] {
+            [] => "edited and restored".to_owned(),
+            [file] => match file.kind {
+                ChangeKind::Changed => "changed",
+                ChangeKind::Created => "created",
+                ChangeKind::Deleted => "deleted",
+                ChangeKind::Moved(_) => "moved",
+            }
+            .to_owned(),
+            files => format!("{} files", files.len()),
+        };
+        let lines = || self.files.iter().filter_map(|file| file.lines);
+        let [added, removed] =
+            lines().fold([0, 0], |[added, removed], it| [added + it.added, removed + it.removed]);
+        if added + removed == 0 { what } else { format!("{what} +{added} -{removed}") }
+    }
+}
+
 /// `file` is absolute. It may be a directory, and then any file under it counts.
-pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<Saved>> {
+pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<(Saved, Changes)>> {
     let file = comparable(&normal(file));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let scan = Scan::new(&Query::new(&[name], false, &[])?);
@@ -34,14 +63,15 @@ pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<Saved>>
         let saved =
             scan.may_match(log, unread, &|| true).then(|| log.describe(filter, unread))??;
         let directory = saved.directory.as_deref().unwrap_or(Path::new(""));
-        let is_the_file = |path: PathBuf| {
+        let is_the_file = |path: &Path| {
             // A worktree's file stands for the repository's.
             let inside = path.strip_prefix(directory).ok();
             let twin = inside.map(|inside| log.repository(directory).join(inside));
-            is_wanted(&path) || twin.is_some_and(|twin| is_wanted(&twin))
+            is_wanted(path) || twin.is_some_and(|twin| is_wanted(&twin))
         };
-        let paths = edited_paths(unread.check(&log.path, log.open())?, &log.path, directory);
-        paths.into_iter().any(is_the_file).then_some(saved)
+        let bytes = unread.check(&log.path, log.open())?;
+        let changes = changes(bytes, &log.path, directory, is_the_file);
+        (changes.files.len() + changes.restored > 0).then_some((saved, changes))
     };
     let mut found = Vec::new();
     in_order(&locate(filter, unread), edited, |saved| {
@@ -51,16 +81,22 @@ pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<Saved>>
     Ok(found)
 }
 
-/// Every file that the summary counts, and those whose edits were taken back. Of a damaged log, it
-/// gives what can be read.
-pub fn edited_paths(bytes: impl Read, log: &Path, directory: &Path) -> Vec<PathBuf> {
+/// The files of the summary whose absolute path `is_wanted`. Of a damaged log, it gives what can be
+/// read.
+pub fn changes(
+    bytes: impl Read,
+    log: &Path,
+    directory: &Path,
+    mut is_wanted: impl FnMut(&Path) -> bool,
+) -> Changes {
     let mut feed = Feed::new("", Some(log), Backing::Memory, Digest::new(Scope::Whole));
     feed.sink.apply(Event::Directory(directory.to_string_lossy().into_owned()));
     let _ = feed.read(bytes, |_| Ok(ControlFlow::Continue(())));
-    let report = feed.sink.finish().unwrap_or_default();
-    let changed = report.files.iter().flat_map(|file| [file.first_path(), &file.path]);
-    let paths = changed.chain(report.restored.iter().map(String::as_str));
-    paths.map(|path| normal(&Path::new(&report.directory).join(path))).collect()
+    let mut report = feed.sink.finish().unwrap_or_default();
+    let mut is_wanted = |path: &str| is_wanted(&normal(&Path::new(&report.directory).join(path)));
+    report.files.retain(|file| is_wanted(file.first_path()) || is_wanted(&file.path));
+    let restored = report.restored.iter().filter(|path| is_wanted(path)).count();
+    Changes { files: report.files, restored }
 }
 
 /// Without `.` and `..`. The file need not exist any more, so the disk is not asked.

@@ -240,6 +240,16 @@ fn filters_narrow_the_list() {
 }
 
 #[test]
+fn it_says_what_each_conversation_did_to_the_file() {
+    let home = saved();
+    let listing = home.run(&["list", "--changed", "src/money.py"], "").stdout;
+    assert!(listing.contains("  changed +1 -1  /"), "{listing}");
+    let line = home.run(&["list", "--json", "--changed", "src/money.py"], "").stdout;
+    let files = &serde_json::from_str::<serde_json::Value>(&line).unwrap()["files"];
+    assert_eq!((&files[0]["path"], &files[1]), (&json!("src/money.py"), &json!(null)));
+}
+
+#[test]
 fn a_directory_without_conversations_offers_all() {
     let home = Home::new();
     let log = fs::read(recording("claude/trouble.log.jsonl")).unwrap();
