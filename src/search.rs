@@ -58,9 +58,12 @@ pub fn run(
         if !scan.may_match(log, unread, is_wanted) {
             return None;
         }
-        let saved = log.describe(filter, unread)?;
+        let mut saved = log.describe(filter, unread)?;
         let bytes = unread.check(&log.path, log.open())?;
         let collector = collect(bytes, &log.path, query, selection, is_wanted);
+        if collector.lacks_a_text() {
+            saved = log.describe_whole(filter, unread)?;
+        }
         let (hits, has_more) = collector.finish(&saved.title)?;
         Some(Found { saved, hits, has_more })
     };

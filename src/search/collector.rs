@@ -53,6 +53,10 @@ impl<'a> Collector<'a> {
         passage::walk(block, false, &mut |passage, text| self.add(passage, text, place));
     }
 
+    pub fn lacks_a_text(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
     /// Whether no later block can change the result.
     pub fn is_full(&self) -> bool {
         self.has_enough(0)
@@ -78,7 +82,7 @@ impl<'a> Collector<'a> {
             by_line.entry(line_around(text, found.start()).start).or_insert((found, true));
             false
         });
-        // A text that is still missing is not in this passage either.
+        // While all texts are missing, this passage has none of them.
         let mut from = if self.missing.len() == self.query.each().len() { text.len() } else { 0 };
         while from < text.len()
             && self.counts[rank] <= self.selection.most
@@ -98,11 +102,11 @@ impl<'a> Collector<'a> {
     /// The hits, and whether there are more. `None` unless each text has occurred.
     pub fn finish(mut self, title: &str) -> Option<(Vec<Hit>, bool)> {
         // A title is most often a prompt, which is not to be a hit twice.
-        if !self.missing.is_empty() {
+        if self.lacks_a_text() {
             let passage = Passage { kind: PassageKind::Title, call: None, is_in_subagent: false };
             self.add(passage, title, BlockPlace::default());
         }
-        if !self.missing.is_empty() {
+        if self.lacks_a_text() {
             return None;
         }
         let has_more = self.candidates.len() > self.selection.most;

@@ -384,3 +384,21 @@ fn opencode_2s_tables_are_read_and_another_layout_is_named() {
     database.execute_batch("ALTER TABLE session_v2 RENAME TO session_v3").unwrap();
     assert!(home.run(&["list"], "").stderr.contains("opencode.db"));
 }
+
+#[test]
+fn beyond_the_logs_that_are_read_whole_a_title_at_the_end_and_a_move_still_count() {
+    let home = Home::new();
+    let here = &home.path();
+    let long = answer(here, &"word ".repeat(60_000));
+    let title = json!({"type": "custom-title", "customTitle": "Billing rewrite"});
+    claude(&home, here, "titled", &[said(here, "user", "look at it"), long.clone(), title]);
+    let (first, moved) = (
+        said(Path::new("/notes"), "user", "go on here"),
+        json!({"type": "relocated", "relocatedCwd": here}),
+    );
+    claude(&home, here, "moved", &[first, long.clone(), moved, long]);
+    let huge = fs::File::options().write(true).open(short(&home, here, "huge")).unwrap();
+    huge.set_len(65 << 20).unwrap();
+    huge.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+    assert_eq!(listed(&home, "title"), ["Billing rewrite", "go on here", "work on huge"]);
+}

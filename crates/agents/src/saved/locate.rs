@@ -14,6 +14,10 @@ use super::{
 };
 use crate::agents;
 
+/// This many bytes of the newest logs are read whole for their titles. So the time of a listing does
+/// not grow with the logs' sizes.
+const RECENT_BYTES: u64 = 64 << 20;
+
 /// Which conversations are wanted. The default is all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
@@ -42,6 +46,8 @@ pub struct Located {
     pub(super) agent: &'static str,
     pub(super) logs: &'static dyn SavedLogs,
     pub(super) modified: SystemTime,
+    length: u64,
+    pub(super) is_recent: bool,
     pub(super) directory: Option<PathBuf>,
     pub(super) likely_directory: Option<PathBuf>,
     /// The agent's own, if it keeps that outside the log.
@@ -101,6 +107,11 @@ pub fn locate(filter: &Filter, unread: &Unread) -> Vec<Located> {
         }
     }
     main.sort_by(|a, b| b.modified.cmp(&a.modified).then_with(|| a.path.cmp(&b.path)));
+    let mut newer_bytes = 0_u64;
+    for log in &mut main {
+        log.is_recent = newer_bytes < RECENT_BYTES;
+        newer_bytes = newer_bytes.saturating_add(log.length);
+    }
     main
 }
 
@@ -112,7 +123,10 @@ fn place(
     filter: &Filter,
     unread: &Unread,
 ) -> Option<(Located, Option<String>)> {
-    let modified = log.modified.or_else(|| last_written(&log.path, unread))?;
+    let (modified, length) = match log.modified {
+        Some(modified) => (modified, 0),
+        None => time_and_length(&log.path, unread)?,
+    };
     let is_old = filter.since.is_some_and(|since| modified < since);
     let head = if log.modified.is_some() {
         String::new()
@@ -147,8 +161,19 @@ fn place(
         likely_directory = namesakes.next().map(Path::to_owned);
     }
     let (path, title, subagents) = (log.path.clone(), log.title.clone(), Vec::new());
-    let located =
-        Located { path, id, agent, logs, modified, directory, likely_directory, title, subagents };
+    let located = Located {
+        path,
+        id,
+        agent,
+        logs,
+        modified,
+        length,
+        is_recent: false,
+        directory,
+        likely_directory,
+        title,
+        subagents,
+    };
     Some((located, parent))
 }
 
@@ -157,12 +182,12 @@ fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.get(1..2) == Some(":")
 }
 
-fn last_written(log: &Path, unread: &Unread) -> Option<SystemTime> {
+fn time_and_length(log: &Path, unread: &Unread) -> Option<(SystemTime, u64)> {
     let file = unread.check(log, log.metadata())?;
     if !file.is_file() || file.len() == 0 {
         return pass_over(log, "it is empty, or no file");
     }
-    unread.check(log, file.modified())
+    Some((unread.check(log, file.modified())?, file.len()))
 }
 
 /// `filter_map` on all cores. It keeps the order.

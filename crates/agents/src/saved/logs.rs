@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::{area::Area, unread::Unread};
+use super::{area::Area, marked::Reach, unread::Unread};
 pub use crate::input::Bytes;
 use crate::{
     input::{Compression, Unpacked},
@@ -123,8 +123,8 @@ pub trait SavedLogs: Sync {
         Some(stem(log).to_owned())
     }
 
-    /// Reads all of the log, without decoding it.
-    fn bookkeeping(&self, _log: &Path) -> Bookkeeping {
+    /// Found without decoding the log.
+    fn bookkeeping(&self, _log: Reach) -> Bookkeeping {
         Bookkeeping::default()
     }
 

@@ -1,10 +1,14 @@
-//! Picks a few short records out of a whole log, at the speed of reading it.
+//! Picks a few short records out of a log, at the speed of reading it.
 
-use std::{io::Read, path::Path};
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::Path,
+};
 
 use memchr::{memchr, memmem::Finder, memrchr};
 
-use super::logs::unpacked;
+use super::logs::{Bytes, head, unpacked};
 use crate::{
     input::read_some,
     json::{Json, Members},
@@ -13,9 +17,32 @@ use crate::{
 /// A longer line is not seen whole.
 const WINDOW: usize = 128 * 1024;
 
+const TAIL: u64 = 32 * 1024;
+
+/// How much of a log is read.
+#[derive(Clone, Copy)]
+pub enum Reach<'a> {
+    Whole(&'a Path),
+    /// Agents write a title near the start, and most repeat it at the end.
+    Ends(&'a Path),
+}
+
+impl Reach<'_> {
+    fn open(self) -> io::Result<Bytes> {
+        match self {
+            Self::Whole(log) => unpacked(log),
+            Self::Ends(log) => {
+                let mut file = File::open(log)?;
+                file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL)))?;
+                Ok(Box::new(io::Cursor::new(head(log)? + "\n").chain(file)))
+            }
+        }
+    }
+}
+
 /// Gives `visit` the lines that hold one of `marks`, in order. What cannot be read is left out.
-pub fn lines(log: &Path, marks: &[&str], mut visit: impl FnMut(&str)) {
-    let Ok(mut bytes) = unpacked(log) else { return };
+pub fn lines(log: Reach, marks: &[&str], mut visit: impl FnMut(&str)) {
+    let Ok(mut bytes) = log.open() else { return };
     let finders: Vec<Finder> = marks.iter().map(Finder::new).collect();
     let (mut buffer, mut kept) = (vec![0; WINDOW], 0);
     loop {
@@ -43,7 +70,7 @@ pub fn lines(log: &Path, marks: &[&str], mut visit: impl FnMut(&str)) {
 
 /// The last text that `pick` takes from a record with `mark` in it, and that is not blank.
 pub fn last_text(
-    log: &Path,
+    log: Reach,
     mark: &str,
     pick: impl for<'a> Fn(&Members<'a>) -> Option<Json<'a>>,
 ) -> Option<String> {
@@ -79,7 +106,8 @@ mod tests {
         for padding in (WINDOW - 20..WINDOW + 3).chain([0, 3 * WINDOW]) {
             let text = format!("{}\n{{\"name\":\"one\"}}\n{{\"name\":\" \"}}", "x".repeat(padding));
             std::fs::write(&file, text).unwrap();
-            let name = last_text(file.path(), "\"name\"", |record| Some(record.get("name")));
+            let name =
+                last_text(Reach::Whole(file.path()), "\"name\"", |record| Some(record.get("name")));
             assert_eq!(name.as_deref(), Some("one"), "{padding}");
         }
     }

@@ -10,6 +10,7 @@ use toolfold_core::{
 use super::{
     locate::{Filter, Located},
     logs::pass_over,
+    marked::Reach,
     unread::Unread,
 };
 use crate::{ErrorKind, input::Backing, reader::Reader};
@@ -41,11 +42,21 @@ struct Opening {
 impl Located {
     /// `None` for a log that is empty or unreadable, or turns out to be of another directory.
     pub fn describe(&self, filter: &Filter, unread: &Unread) -> Option<Saved> {
-        let noted = if self.title.is_some() {
-            Default::default()
-        } else {
-            self.logs.bookkeeping(&self.path)
-        };
+        // Whether it has moved here decides whether it is found at all.
+        let began_elsewhere =
+            self.directory.as_ref().is_some_and(|it| !filter.admits(self.logs, it));
+        let reach = if self.is_recent || began_elsewhere { Reach::Whole } else { Reach::Ends };
+        self.describe_within(reach(&self.path), filter, unread)
+    }
+
+    /// The same, but the title is looked for in all of the log, however old it is.
+    pub fn describe_whole(&self, filter: &Filter, unread: &Unread) -> Option<Saved> {
+        self.describe_within(Reach::Whole(&self.path), filter, unread)
+    }
+
+    fn describe_within(&self, reach: Reach, filter: &Filter, unread: &Unread) -> Option<Saved> {
+        let noted =
+            if self.title.is_some() { Default::default() } else { self.logs.bookkeeping(reach) };
         let opening = self.opening(self.title.clone().or(noted.title), unread)?;
         let directory = noted.moved_to.or_else(|| self.directory.clone()).or(opening.directory);
         let directory = directory.or_else(|| self.likely_directory.clone());

@@ -13,7 +13,7 @@ use crate::{
         logs::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, strings, variable,
         },
-        marked::{self, said},
+        marked::{self, Reach, said},
     },
 };
 
@@ -75,7 +75,7 @@ impl SavedLogs for ClaudeLogs {
         worktrees.and_then(|path| path.ancestors().nth(2)).unwrap_or(directory)
     }
 
-    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+    fn bookkeeping(&self, log: Reach) -> Bookkeeping {
         let (mut custom, mut generated, mut moved_to) = (None, None, None);
         let mut summaries = HashMap::new();
         marked::lines(log, &["Title\"", "relocatedCwd\"", "leafUuid\""], |line| {
@@ -101,7 +101,7 @@ impl SavedLogs for ClaudeLogs {
 
     fn title_apart(&self, log: &Path) -> Option<String> {
         let is_saved = log.ancestors().nth(2)?.ends_with("projects");
-        if is_saved { self.bookkeeping(log).title } else { None }
+        if is_saved { self.bookkeeping(Reach::Whole(log)).title } else { None }
     }
 }
 
@@ -115,7 +115,7 @@ fn has_chosen_name(project: &Path) -> bool {
 }
 
 /// The summary that reaches furthest into the log. A log may also hold those of other conversations.
-fn own_summary(log: &Path, mut by_leaf: HashMap<String, String>) -> Option<String> {
+fn own_summary(log: Reach, mut by_leaf: HashMap<String, String>) -> Option<String> {
     let mut own = None;
     if !by_leaf.is_empty() {
         marked::lines(log, &["\"uuid\""], |line| {

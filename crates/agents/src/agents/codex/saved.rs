@@ -14,7 +14,7 @@ use crate::{
             Bookkeeping, Bytes, ListedLog, Pace, SavedLogs, Survey, file_name, growing, side_file,
             stem, strings, unpacked, variable,
         },
-        marked,
+        marked::{self, Reach},
         unread::Unread,
     },
 };
@@ -52,7 +52,7 @@ impl SavedLogs for CodexLogs {
         Some(thread(stem(log)).to_owned())
     }
 
-    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+    fn bookkeeping(&self, log: Reach) -> Bookkeeping {
         Bookkeeping::titled(marked::last_text(log, "\"thread_name_updated\"", |record| {
             Some(record.get("payload").parse::<Members>().get("thread_name"))
         }))

@@ -9,7 +9,7 @@ use crate::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, stem, strings,
             variable,
         },
-        marked,
+        marked::{self, Reach},
     },
 };
 
@@ -40,7 +40,7 @@ impl SavedLogs for CopilotLogs {
         Some(strings(head, "sessionId").next().unwrap_or_else(|| by_name.to_owned()))
     }
 
-    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+    fn bookkeeping(&self, log: Reach) -> Bookkeeping {
         Bookkeeping::titled(marked::last_text(log, "\"session.title_changed\"", |record| {
             Some(record.get("data").parse::<Members>().get("title"))
         }))

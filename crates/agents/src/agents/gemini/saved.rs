@@ -13,7 +13,7 @@ use crate::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, stem, strings,
             variable,
         },
-        marked::{self, said},
+        marked::{self, Reach, said},
         unread::Unread,
     },
 };
@@ -60,7 +60,7 @@ impl SavedLogs for GeminiLogs {
         strings(head, "sessionId").next().or_else(start_of_id)
     }
 
-    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+    fn bookkeeping(&self, log: Reach) -> Bookkeeping {
         let mut title = None;
         marked::lines(log, &["\"summary\""], |line| {
             let record: Members = Json::new(line).parse();

@@ -9,7 +9,7 @@ use crate::{
     json::{Json, Members},
     saved::{
         logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
-        marked::{self, said},
+        marked::{self, Reach, said},
     },
 };
 
@@ -44,7 +44,7 @@ impl SavedLogs for PiLogs {
         header.and_then(|header| said(header.get("id"))).or_else(|| Some(by_name.to_owned()))
     }
 
-    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+    fn bookkeeping(&self, log: Reach) -> Bookkeeping {
         Bookkeeping::titled(marked::last_text(log, "\"session_info\"", |record| {
             record.get("type").is("session_info").then(|| record.get("name"))
         }))

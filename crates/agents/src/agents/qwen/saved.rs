@@ -10,7 +10,7 @@ use crate::{
     json::Members,
     saved::{
         logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
-        marked,
+        marked::{self, Reach},
     },
 };
 
@@ -41,7 +41,7 @@ impl SavedLogs for QwenLogs {
         subagent_folders(id.as_ref()).into_iter().map(|folder| log.with_file_name(folder)).collect()
     }
 
-    fn bookkeeping(&self, log: &Path) -> Bookkeeping {
+    fn bookkeeping(&self, log: Reach) -> Bookkeeping {
         Bookkeeping::titled(marked::last_text(log, "\"custom_title\"", |record| {
             Some(record.get("systemPayload").parse::<Members>().get("customTitle"))
         }))
