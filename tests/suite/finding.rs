@@ -17,7 +17,7 @@ use crate::{
 /// A record of Claude Code's log.
 pub fn said(directory: &Path, role: &str, content: impl Into<Value>) -> Value {
     let message = json!({"role": role, "content": content.into()});
-    let uuid = toolfold_core::internal::hash(&message.to_string()).to_string();
+    let uuid = toolfold_core::internal::hash(message.to_string()).to_string();
     json!({"type": role, "message": message, "uuid": uuid, "sessionId": "s", "cwd": directory})
 }
 
@@ -317,6 +317,31 @@ fn a_title_beside_the_log_is_the_same_in_every_command() {
     save(&home, "copilot/fix-bug.log.jsonl", ".copilot/session-state/a/events.jsonl", 1);
     home.write(".copilot/session-state/a/workspace.yaml", "name: Zebra\nuser_named: true\n");
     is_titled(&home, "Zebra");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_log_that_is_a_link_has_one_title_too() {
+    let home = Home::new();
+    let prompt = said(&home.path(), "user", "look at it");
+    let summary = json!({"type": "summary", "summary": "Summed up", "leafUuid": prompt["uuid"]});
+    let (link, moved) =
+        (claude(&home, &home.path(), "one", &[summary, prompt]), home.path().join("kept"));
+    fs::rename(&link, &moved).unwrap();
+    std::os::unix::fs::symlink(moved, link).unwrap();
+    is_titled(&home, "Summed up");
+}
+
+#[test]
+fn a_locked_database_is_named() {
+    let home = Home::new();
+    home.write(".git/HEAD", "ref: refs/heads/main\n");
+    let path = home.write(".local/share/opencode/opencode.db", "");
+    let database = rusqlite::Connection::open(path).unwrap();
+    database.execute_batch("CREATE TABLE session (id); BEGIN EXCLUSIVE").unwrap();
+    let said = home.run(&["list", "--debug"], "").stderr;
+    assert!(said.contains("opencode.db: database is locked"), "{said}");
+    assert_eq!(said.matches("looked in the database").count(), 1);
 }
 
 #[test]

@@ -52,8 +52,11 @@ pub fn with_id(id: &str, unread: &Unread) -> Vec<Saved> {
 
 /// The title that a listing gives the log at `path`, if decoding the log would not tell it.
 pub fn title_apart(path: &Path) -> Option<String> {
-    let path = path.canonicalize().ok().filter(|path| path.is_file())?;
-    agents::ALL.iter().find_map(|agent| agent.saved_logs()?.title_apart(&path))
+    // Either a link or what it leads to may lie among the agent's logs.
+    let spellings = [std::path::absolute(path), path.canonicalize()];
+    spellings.into_iter().flatten().filter(|path| path.is_file()).find_map(|path| {
+        agents::ALL.iter().find_map(|agent| agent.saved_logs()?.title_apart(&path))
+    })
 }
 
 /// The records of a conversation that is not simply the file at `path`.

@@ -18,6 +18,9 @@ use crate::agents;
 /// not grow with the logs' sizes.
 const RECENT_BYTES: u64 = 64 << 20;
 
+/// A workflow's subagents lie two folders below the others.
+const COMPANION_DEPTH: usize = 3;
+
 /// Which conversations are wanted. The default is all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
@@ -68,9 +71,15 @@ impl Located {
 
     /// The other files from which its drawing may take text.
     pub fn companions(&self, unread: &Unread) -> Vec<PathBuf> {
-        let folders = self.logs.companion_folders(&self.path, &self.id);
-        let files = folders.iter().flat_map(|folder| unread.children(folder));
-        files.filter(|path| path.is_file()).chain(self.subagents.iter().cloned()).collect()
+        let mut folders = self.logs.companion_folders(&self.path, &self.id);
+        let mut files = self.subagents.clone();
+        for _ in 0..COMPANION_DEPTH {
+            let children = folders.iter().flat_map(|folder| unread.children(folder));
+            let (plain, others): (Vec<_>, _) = children.partition(|path| path.is_file());
+            files.extend(plain);
+            folders = others;
+        }
+        files
     }
 }
 

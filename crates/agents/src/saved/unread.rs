@@ -21,6 +21,10 @@ impl Unread {
         pass_over(path, why)
     }
 
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path)
+    }
+
     /// The value, or else a note of the error. What does not exist is not missed.
     pub fn check<T>(&self, path: &Path, result: io::Result<T>) -> Option<T> {
         use io::ErrorKind::{NotADirectory, NotFound};

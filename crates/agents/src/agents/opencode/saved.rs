@@ -46,6 +46,10 @@ impl SavedLogs for Database {
             if !path.is_file() {
                 return pass_over(path, "there is no such file");
             }
+            if survey.unread.has(path) {
+                // A locked database is waited for only once.
+                return None;
+            }
             log::debug!("looked in the database {path:?}");
             sessions(path).map_or_else(|error| survey.unread.note(path, error), Some)
         };
