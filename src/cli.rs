@@ -5,6 +5,7 @@ mod drawing;
 pub mod examples;
 pub mod find;
 pub mod report;
+mod turns;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,7 @@ use self::drawing::width;
 pub use self::{
     chat::ChatArgs,
     drawing::{Drawing, When},
+    turns::{TurnArgs, TurnRange},
 };
 
 /// One quiet, fast terminal view for every coding agent.
@@ -88,6 +90,8 @@ pub enum Command {
         #[arg(short, long)]
         follow: bool,
         #[command(flatten)]
+        turns: TurnArgs,
+        #[command(flatten)]
         drawing: Drawing,
     },
     /// Say on one screen what changed, what still fails and what it cost
@@ -132,6 +136,8 @@ pub struct PrintArgs {
     /// Exit with 3 if the run ended in an error, was cut off or never finished
     #[arg(long)]
     pub check: bool,
+    #[command(flatten)]
+    pub turns: TurnArgs,
     #[command(flatten)]
     pub drawing: Drawing,
 }

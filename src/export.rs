@@ -68,9 +68,11 @@ pub fn write(
 
 /// The blocks of each turn, with its heading. What follows the last turn has no number.
 fn turns(report: &Report) -> impl Iterator<Item = (String, &[NumberedBlock])> {
-    report.blocks.chunk_by(|a, b| a.turn == b.turn).map(|blocks| match blocks[0].turn {
-        turn if turn > report.turns.max(1) => ("After the last turn".to_owned(), blocks),
-        turn => (format!("Turn {turn}"), blocks),
+    report.blocks.chunk_by(|a, b| a.block.turn() == b.block.turn()).map(|blocks| {
+        match blocks[0].block.turn() {
+            turn if turn > report.turns.max(1) => ("After the last turn".to_owned(), blocks),
+            turn => (format!("Turn {turn}"), blocks),
+        }
     })
 }
 

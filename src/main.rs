@@ -49,7 +49,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         None => run_without_command(cli.print),
         Some(Command::Print(arguments)) => commands::print::run(&arguments),
-        Some(Command::View { file, follow, drawing }) => commands::view::run(file, follow, drawing),
+        Some(Command::View { file, follow, turns, drawing }) => {
+            commands::view::run(file, follow, turns, drawing)
+        }
         Some(Command::Summary(arguments)) => commands::summary::run(&arguments),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
         Some(Command::Export(arguments)) => commands::export::run(&arguments),
@@ -66,7 +68,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
 fn run_without_command(arguments: cli::PrintArgs) -> Result<ExitCode> {
     if arguments.file.is_none() && !arguments.check && io::stdin().is_terminal() {
         return if io::stdout().is_terminal() {
-            commands::view::run(None, false, arguments.drawing)
+            commands::view::run(None, false, arguments.turns, arguments.drawing)
         } else {
             commands::list::run(&cli::find::ListArgs::default())
         };

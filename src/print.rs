@@ -40,7 +40,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
 
     let mut renderer = BlockRenderer::default();
     let mut out = RowWriter::new(look.color).terminal_wraps(terminal_wraps);
-    let transcript = Transcript::without_hidden_results();
+    let transcript = source.scope.restrict(Transcript::without_hidden_results());
     let mut feed = Feed::new(&source.name, source.path.as_deref(), Backing::Memory, transcript);
     feed.read(source.bytes, |feed| {
         feed.take_warnings().iter().for_each(|warning| terminal::warn(warning));
@@ -54,6 +54,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
         }
         Ok(ControlFlow::Continue(()))
     })?;
+    feed.check_turns(source.scope)?;
     Ok(check.status(feed.fault()))
 }
 

@@ -56,8 +56,10 @@ pub fn read(
         Ok(if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     })?;
     let warnings = feed.take_warnings();
-    let no_such_turn = |turns| Error::new(format!("there is no such turn: {name} has {turns}"));
-    Ok((feed.sink.finish().map_err(no_such_turn)?, warnings))
+    if feed.is_cut_short() {
+        feed.sink.cut_short();
+    }
+    Ok((feed.sink.finish().map_err(|turns| Error::no_such_turn(name, turns))?, warnings))
 }
 
 /// Gives the digest the title that the agent keeps beside the log.

@@ -119,7 +119,8 @@ impl EventLoop {
 
     fn open(&self, source: Source, follow: bool) -> Result<Viewer> {
         let name = source.name.clone();
-        Viewer::open(Rereadable::of(source)?, &name, follow, &self.look, self.waker())
+        let scope = source.scope;
+        Viewer::open(Rereadable::of(source)?, scope, &name, follow, &self.look, self.waker())
     }
 
     fn view(&mut self, source: Source, follow: bool, hit: Option<&Hit>) -> Result<Option<Exit>> {

@@ -237,6 +237,7 @@ impl ScreenLoop<'_> {
         let wake = move || drop(sender.send(HostEvent::Wake));
         let viewer = Viewer::open(
             Rereadable::File(spool, None),
+            Default::default(),
             self.host.chat.connection().name(),
             true,
             self.look,

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use toolfold_core::internal::Scope;
 
-use super::drawing::{Drawing, When, width};
+use super::{
+    TurnArgs,
+    drawing::{Drawing, When, width},
+};
 use crate::export::ExportFormat;
 
 #[derive(Args)]
@@ -15,6 +17,9 @@ pub struct SummaryArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    /// One row for each turn and subagent, in place of the summary; with --json, the field by_turn
+    #[arg(long)]
+    pub turns: bool,
     /// Rows that the summary may take, 0 for no limit [default: one screen, or else 40]
     #[arg(long, value_name = "N")]
     pub max_rows: Option<usize>,
@@ -53,9 +58,8 @@ pub struct InputArgs {
     /// The stream, log or id, or - for standard input [default: this directory's latest conversation]
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
-    /// Only this turn: 1 is the first, -1 the last
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = turn)]
-    pub turn: Option<Scope>,
+    #[command(flatten)]
+    pub turns: TurnArgs,
 }
 
 #[derive(Args)]
@@ -74,13 +78,5 @@ pub struct OutputArgs {
 impl OutputArgs {
     pub fn drawing(&self) -> Drawing {
         Drawing { color: self.color, ascii: self.ascii, max_rows: None }
-    }
-}
-
-fn turn(text: &str) -> Result<Scope, String> {
-    match text.parse::<isize>() {
-        Ok(number @ 1..) => Ok(Scope::Turn(number.unsigned_abs())),
-        Ok(number @ ..=-1) => Ok(Scope::TurnFromEnd(number.unsigned_abs())),
-        _ => Err("expected a number: 1 is the first turn, -1 the last".to_owned()),
     }
 }

@@ -58,7 +58,7 @@ pub fn run(arguments: cli::ChatArgs) -> Result<ExitCode> {
 
 fn briefing(conversation: &Path) -> Result<Briefing> {
     let digest = Digest::default().keeping_blocks();
-    let report = reporting::read_source(Source::open(Some(conversation))?, digest)?;
+    let report = reporting::read(Source::open(Some(conversation))?, digest)?;
     let text = export::briefing::text(&report, &mut export::masker(&report));
     Ok(Briefing::new(report.agent, text))
 }

@@ -55,6 +55,13 @@ pub fn run(width: Option<usize>, drawing: &Drawing) -> Result<ExitCode> {
     let (rest, is_live) = (RECORDING.as_bytes(), io::stdout().is_terminal());
     let bytes: Box<dyn Read + Send> =
         if is_live { Box::new(Player { rest, is_in_command: false }) } else { Box::new(rest) };
-    let source = Source { name: "the demo".to_owned(), path: None, found_at: None, bytes, is_live };
+    let source = Source {
+        name: "the demo".to_owned(),
+        path: None,
+        found_at: None,
+        bytes,
+        is_live,
+        scope: Default::default(),
+    };
     print::run(source, width, Look::new(drawing, &Settings::load()?), print::Check::Nothing)
 }

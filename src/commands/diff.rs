@@ -29,9 +29,10 @@ pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
     let look = reporting::look(&arguments.output)?;
     let draws_diffs =
         !arguments.stat && (io::stdout().is_terminal() || arguments.output.color == When::Always);
-    let digest = Digest::new(arguments.input.turn.unwrap_or_default());
+    let source = reporting::open(&arguments.input)?;
+    let digest = Digest::new(source.scope);
     let digest = if draws_diffs { digest.keeping_edits() } else { digest };
-    let report = reporting::read(&arguments.input, digest)?;
+    let report = reporting::read(source, digest)?;
     if draws_diffs || arguments.stat {
         let parts = if draws_diffs { report.changes() } else { report.change_counts(&look.layout) };
         let mut out = RowWriter::new(look.color);

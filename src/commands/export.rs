@@ -9,7 +9,6 @@ use crate::{
     cli::report::ExportArgs,
     error::{Result, ResultExt},
     export::{self, ExportFormat, Masker, destination::Destination},
-    input::Source,
     output::github_actions,
     terminal,
 };
@@ -18,10 +17,10 @@ pub fn run(arguments: &ExportArgs) -> Result<ExitCode> {
     let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let format =
         arguments.format.or_else(|| path.and_then(ExportFormat::of_path)).unwrap_or_default();
-    let source = Source::open(reporting::choose(&arguments.input)?.as_deref())?;
+    let source = reporting::open(&arguments.input)?;
     let destination = path.map(|path| Destination::new(path, &source)).transpose()?;
-    let digest = Digest::new(arguments.input.turn.unwrap_or_default()).keeping_blocks();
-    let report = reporting::read_source(source, digest)?;
+    let digest = Digest::new(source.scope).keeping_blocks();
+    let report = reporting::read(source, digest)?;
 
     let mut masker = if arguments.no_redact { Masker::off() } else { export::masker(&report) };
     let mut write = |out: &mut dyn io::Write| export::write(format, &report, &mut masker, out);

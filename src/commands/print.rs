@@ -14,5 +14,10 @@ use crate::{
 pub fn run(arguments: &cli::PrintArgs) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &Settings::load()?);
     let check = if arguments.check { Check::Ending } else { Check::Nothing };
-    print::run(Source::open(arguments.file.as_deref())?, arguments.width, look, check)
+    print::run(
+        Source::open(arguments.file.as_deref())?.within(arguments.turns.turn)?,
+        arguments.width,
+        look,
+        check,
+    )
 }

@@ -18,12 +18,12 @@ use crate::{
     terminal,
 };
 
-pub fn read(input: &InputArgs, digest: Digest) -> Result<Report> {
-    read_source(Source::open(choose(input)?.as_deref())?, digest)
+pub fn open(input: &InputArgs) -> Result<Source> {
+    Source::open(choose(input)?.as_deref())?.within(input.turns.turn)
 }
 
 /// Reads the conversation, and passes on the warnings about it.
-pub fn read_source(source: Source, mut digest: Digest) -> Result<Report> {
+pub fn read(source: Source, mut digest: Digest) -> Result<Report> {
     if let (None, Some(packed)) = (&source.path, &source.found_at) {
         report::add_title(&mut digest, packed);
     }
@@ -34,7 +34,7 @@ pub fn read_source(source: Source, mut digest: Digest) -> Result<Report> {
 }
 
 /// What [`Source::open`] is to be given.
-pub fn choose(input: &InputArgs) -> Result<Option<PathBuf>> {
+fn choose(input: &InputArgs) -> Result<Option<PathBuf>> {
     if input.file.is_some() || has_piped_input()? {
         return Ok(input.file.clone());
     }

@@ -10,7 +10,7 @@ use super::{chat, list};
 use crate::{
     cli::{self, Drawing},
     conversations::{self, Unread},
-    error::{Result, ResultExt},
+    error::{Error, Result, ResultExt},
     input::Source,
     output::look::{self, Look},
     print,
@@ -19,19 +19,38 @@ use crate::{
 };
 
 /// Without a terminal that can redraw, it lists or prints instead.
-pub fn run(file: Option<PathBuf>, follow: bool, drawing: Drawing) -> Result<ExitCode> {
+pub fn run(
+    file: Option<PathBuf>,
+    follow: bool,
+    turns: cli::TurnArgs,
+    drawing: Drawing,
+) -> Result<ExitCode> {
     let look = Look::new(&drawing, &Settings::load()?);
     let picks = file.is_none() && io::stdin().is_terminal();
+    if picks && turns.turn.is_some() {
+        return Err(Error::new("--turn needs a conversation").hint("name its file or id"));
+    }
+    if follow && turns.turn.is_some_and(cli::TurnRange::counts_from_end) {
+        return Err(Error::new("a conversation that is followed has no last turn to count from"));
+    }
     if !io::stdout().is_terminal() || look::is_dumb_terminal() {
         return if picks {
             list::run(&cli::find::ListArgs::default())
         } else {
-            print::run(Source::open(file.as_deref())?, None, look, print::Check::Nothing)
+            print::run(
+                Source::open(file.as_deref())?.within(turns.turn)?,
+                None,
+                look,
+                print::Check::Nothing,
+            )
         };
     }
     let unread = Unread::default();
     let start = if !picks {
-        view::Start::Viewer { source: Source::for_viewer(file.as_deref(), follow)?, follow }
+        view::Start::Viewer {
+            source: Source::for_viewer(file.as_deref(), follow)?.within(turns.turn)?,
+            follow,
+        }
     } else if follow {
         view::Start::Latest(conversations::here()?)
     } else if let Some(picker) =

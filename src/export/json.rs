@@ -24,7 +24,7 @@ pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::R
     let models: Vec<_> = report.models.iter().map(|model| lines.masked(model)).collect();
     lines.push("conversation", None, json!({ "title": title, "agent": agent, "models": models }));
     for kept in &report.blocks {
-        lines.turn = Some(kept.turn).filter(|turn| *turn <= report.turns);
+        lines.turn = Some(kept.block.turn()).filter(|turn| *turn <= report.turns);
         lines.block(&kept.block, kept.time, None);
         pass_on(&mut lines.text, out)?;
     }

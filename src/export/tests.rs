@@ -287,7 +287,7 @@ fn a_briefing_is_masked_and_bounded_and_keeps_the_first_and_the_latest_prompts()
         events.extend([
             Event::Prompt(format!("Task {turn}: {long} with API_TOKEN=abc123")),
             edit.diff(Diff::between(call("/home/ada/file"), "a\n", "b\n")).into(),
-            shell(&call("failing"), &call("./failing"), &long).exit_code(1).into(),
+            shell(&call("failing"), &call("make test-failing"), &long).exit_code(1).into(),
             shell(&call("first"), &call("./mended"), &long).exit_code(1).into(),
             shell(&call("second"), &call("./mended"), "").into(),
             Call::new(call("stopped"))
@@ -303,9 +303,14 @@ fn a_briefing_is_masked_and_bounded_and_keeps_the_first_and_the_latest_prompts()
     let report = report(&events);
     let text = super::briefing::text(&report, &mut Masker::new("", &report.directory));
     assert!(text.len() <= 32 << 10, "{}", text.len());
-    for part in
-        ["1. Task 1:", "80. Task 80:", "80 files changed", "./failing80", "Answer 80.", "The end."]
-    {
+    for part in [
+        "1. Task 1:",
+        "80. Task 80:",
+        "80 files changed",
+        "test-failing80",
+        "Answer 80.",
+        "The end.",
+    ] {
         assert!(text.contains(part), "{part}");
     }
     assert!(!text.contains("Task 2:") && !text.contains("abc123") && !text.contains("ada"));

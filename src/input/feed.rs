@@ -8,7 +8,7 @@ use toolfold_agents::internal::{
 };
 use toolfold_core::{
     Event, Transcript,
-    internal::{Digest, Surroundings},
+    internal::{Digest, Scope, Surroundings},
 };
 
 use super::ending::Ending;
@@ -115,12 +115,23 @@ impl<S: Sink> Feed<S> {
         self.ending.fault(self.reader.marks_ends(), self.reader.was_cut())
     }
 
+    /// After [`finish`](Self::finish): whether the input itself shows that its last turn did not end.
+    pub fn is_cut_short(&self) -> bool {
+        self.fault().is_some() && (self.reader.marks_ends() || self.reader.was_cut())
+    }
+
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.reader.take_warnings()
     }
 }
 
 impl Feed {
+    /// After [`finish`](Self::finish): fails if the conversation has none of these turns.
+    pub fn check_turns(&self, scope: Scope) -> Result<()> {
+        let turns = self.sink.turns();
+        if scope.is_in(turns) { Ok(()) } else { Err(Error::no_such_turn(&self.name, turns)) }
+    }
+
     /// The transcript as it would be with what the decoder holds back, if it holds anything.
     pub fn preview(&self) -> Option<Transcript> {
         let held = Some(self.reader.held()).filter(|held| !held.is_empty())?;

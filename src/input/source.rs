@@ -3,15 +3,19 @@
 use std::{
     fs::File,
     io::{self, Read},
+    ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
 use toolfold_agents::internal::{
-    input::{CHUNK, Compression, Unpacked},
+    input::{Backing, CHUNK, Compression, Store, Unpacked},
     saved::{self, Pace, SHORTEST_ID, Unread},
 };
+use toolfold_core::{Transcript, internal::Scope};
 
+use super::{Feed, FromStart};
 use crate::{
+    cli::TurnRange,
     conversations,
     error::{Error, Result, ResultExt},
     platform, terminal,
@@ -27,6 +31,8 @@ pub struct Source {
     pub bytes: Box<dyn Read + Send>,
     /// Whether it is a pipe or the like, which may take its time.
     pub is_live: bool,
+    /// The turns that are wanted.
+    pub scope: Scope,
 }
 
 impl Source {
@@ -40,6 +46,35 @@ impl Source {
         Self::at_pace(path, if follow { Pace::Following } else { Pace::Once })
     }
 
+    /// Only these turns, if any are named. To count from the end, the input is read once beforehand.
+    pub fn within(mut self, turns: Option<TurnRange>) -> Result<Self> {
+        let Some(range) = turns else { return Ok(self) };
+        let turns = if range.counts_from_end() { self.count_turns()? } else { 0 };
+        self.scope = range.scope(turns);
+        if range.counts_from_end() && !self.scope.is_in(turns) {
+            return Err(Error::no_such_turn(&self.name, turns));
+        }
+        Ok(self)
+    }
+
+    fn count_turns(&mut self) -> Result<usize> {
+        let unreadable = || format!("cannot read {}", self.name);
+        let file = match &self.path {
+            Some(path) => File::open(path).with_context(unreadable)?,
+            None => {
+                let mut copy = tempfile::tempfile().context("cannot make a temporary file")?;
+                io::copy(&mut self.bytes, &mut copy).with_context(unreadable)?;
+                copy
+            }
+        };
+        let store = Store::new(file);
+        let no_blocks = Scope::Turns(0, 0).restrict(Transcript::without_hidden_results());
+        let mut feed = Feed::new(&self.name, None, Backing::File(store.clone()), no_blocks);
+        feed.read(FromStart::new(store.clone()), |_| Ok(ControlFlow::Continue(())))?;
+        (self.bytes, self.is_live) = (Box::new(FromStart::new(store)), false);
+        Ok(feed.sink.turns())
+    }
+
     fn at_pace(path: Option<&Path>, pace: Pace) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             let kind = platform::stdin_file().and_then(|file| file.metadata().ok());
@@ -50,6 +85,7 @@ impl Source {
                 found_at: None,
                 bytes: Box::new(Unpacked::new(io::stdin())),
                 is_live,
+                scope: Scope::Whole,
             });
         };
         let by_id = with_id(path)?;
@@ -63,6 +99,7 @@ impl Source {
                 found_at,
                 bytes,
                 is_live: pace == Pace::Following,
+                scope: Scope::Whole,
             });
         }
         let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
@@ -84,6 +121,7 @@ impl Source {
             found_at,
             bytes: Box::new(Unpacked::new(io::Cursor::new(start).chain(file))),
             is_live: !kind.is_file(),
+            scope: Scope::Whole,
         })
     }
 }

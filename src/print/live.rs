@@ -28,8 +28,8 @@ enum Wakeup {
 }
 
 pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Result<ExitCode> {
-    let mut feed =
-        Feed::new(&source.name, None, Backing::Memory, Transcript::without_hidden_results());
+    let transcript = source.scope.restrict(Transcript::without_hidden_results());
+    let mut feed = Feed::new(&source.name, None, Backing::Memory, transcript);
     let name = source.name;
     let (sender, messages) = mpsc::sync_channel(4);
     let signals = sender.clone();
@@ -55,7 +55,11 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
             Ok(Wakeup::Input(Chunk::Bytes(bytes))) => end = feed.push(&bytes).err().map(Err),
             Ok(Wakeup::Input(Chunk::End(read))) => {
                 let read = read.with_context(|| format!("cannot read {name}"));
-                end = Some(read.and(feed.finish()).map(|()| ExitCode::SUCCESS));
+                end = Some(
+                    read.and(feed.finish())
+                        .and(feed.check_turns(source.scope))
+                        .map(|()| ExitCode::SUCCESS),
+                );
                 fault = feed.fault();
             }
             Ok(Wakeup::Signal(Signal::Resize)) => screen.invalidate(),

@@ -105,12 +105,6 @@ fn all_commands_agree_on_the_failures() {
             .iter()
             .filter(|call| call["category"] == "command" && call["subject"].is_string());
         let summed_up = report.failing.iter().chain(&report.recovered);
-        // Only the summary looks behind a pipe.
-        let summed_up = summed_up.filter(|command| {
-            command.exit_code.is_some()
-                || !command.is_check
-                || failed.iter().any(|call| call["subject"] == command.command)
-        });
         let failures: usize = summed_up.map(|command| command.failures).sum();
         assert_eq!(failures, commands.count(), "summary of {name}");
     }

@@ -12,7 +12,10 @@ use std::{
 };
 
 use toolfold_agents::internal::input::{Backing, CHUNK, Store};
-use toolfold_core::{Block, Transcript, internal::Archive};
+use toolfold_core::{
+    Block, Transcript,
+    internal::{Archive, Scope},
+};
 
 use super::follow::{FileUpdate, Follower};
 use crate::{
@@ -56,7 +59,7 @@ pub struct Indexer {
 }
 
 impl Indexer {
-    pub fn spawn(origin: Rereadable, name: &str, follow: bool, wake: Wake) -> Self {
+    pub fn spawn(origin: Rereadable, scope: Scope, name: &str, follow: bool, wake: Wake) -> Self {
         let (sender, updates) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
         let kept = SharedStore::default();
@@ -64,6 +67,7 @@ impl Indexer {
             settled: Archive::default(),
             name: name.to_owned(),
             follow,
+            scope,
             sender,
             wake,
             kept: Arc::clone(&kept),
@@ -101,6 +105,7 @@ struct Worker {
     settled: Archive,
     name: String,
     follow: bool,
+    scope: Scope,
     sender: Sender<Result<IndexUpdate>>,
     wake: Wake,
     kept: SharedStore,
@@ -147,7 +152,12 @@ impl Worker {
     fn pipe(&mut self, pipe: Box<dyn Read + Send>) -> Result<()> {
         let spool = Store::spool().context("cannot make a temporary file")?;
         self.keep(&spool, None);
-        let mut feed = Feed::new(&self.name, None, Backing::Spool(spool), Transcript::new());
+        let mut feed = Feed::new(
+            &self.name,
+            None,
+            Backing::Spool(spool),
+            self.scope.restrict(Transcript::new()),
+        );
         let (sender, chunks) = mpsc::sync_channel(4);
         threads::spawn_chunk_reader(pipe, sender, |chunk| chunk);
         let (mut reported, mut is_behind) = (Instant::now(), false);
@@ -167,7 +177,7 @@ impl Worker {
                 reported = Instant::now();
             }
         }
-        feed.finish()?;
+        feed.finish().and(feed.check_turns(self.scope))?;
         self.report(&mut feed, ReadProgress::Done);
         Ok(())
     }
@@ -176,14 +186,19 @@ impl Worker {
         let new_feed = |worker: &Self, file: &Follower| {
             worker.keep(file.store(), path.clone());
             let backing = Backing::File(file.store().clone());
-            Feed::new(&worker.name, path.as_deref(), backing, Transcript::new())
+            Feed::new(
+                &worker.name,
+                path.as_deref(),
+                backing,
+                worker.scope.restrict(Transcript::new()),
+            )
         };
         let mut file = Follower::new(store, path.clone());
         let mut feed = new_feed(self, &file);
         while self.is_wanted() {
             self.read_to_end(&mut file, &mut feed)?;
             if !self.follow {
-                feed.finish()?;
+                feed.finish().and(feed.check_turns(self.scope))?;
                 self.report(&mut feed, ReadProgress::Done);
                 break;
             }

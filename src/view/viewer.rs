@@ -9,7 +9,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use crossterm::event::Event;
 use ratatui::{Terminal, backend::CrosstermBackend};
 use toolfold_agents::internal::input::CHUNK;
-use toolfold_core::internal::Digest;
+use toolfold_core::internal::{Digest, Scope};
 
 use super::{
     index::Indexer,
@@ -28,6 +28,8 @@ use crate::{
 pub struct Viewer {
     pager: Pager,
     indexer: Indexer,
+    /// The turns that are shown.
+    scope: Scope,
     /// Makes the report that the pager waits for.
     job: Option<Job>,
     wake: Wake,
@@ -47,6 +49,7 @@ impl Viewer {
     /// `wake` is called from another thread when there is more to [`draw`](Self::draw).
     pub fn open(
         origin: Rereadable,
+        scope: Scope,
         name: &str,
         follow: bool,
         look: &Look,
@@ -54,8 +57,8 @@ impl Viewer {
     ) -> Result<Self> {
         let pager = Pager::new(name, look.clone(), terminal::size(), follow);
         let wake: Wake = Arc::new(wake);
-        let indexer = Indexer::spawn(origin, name, follow, Wake::clone(&wake));
-        Ok(Self { pager, indexer, job: None, wake, screen: screen()? })
+        let indexer = Indexer::spawn(origin, scope, name, follow, Wake::clone(&wake));
+        Ok(Self { pager, indexer, scope, job: None, wake, screen: screen()? })
     }
 
     /// Whether it should be drawn again without waiting for a key, to go on with a search.
@@ -92,7 +95,8 @@ impl Viewer {
             Reaction::Report(scope) => {
                 let origin = self.indexer.origin();
                 let open = || origin.ok_or_else(|| Error::new("nothing has been read yet"));
-                let digest = Digest::new(scope).keeping_edits();
+                let scope = if scope == Scope::Whole { self.scope } else { scope };
+                let digest = Digest::new(scope).seen_within(self.scope).keeping_edits();
                 self.job = Some(Job::spawn(open, digest, Wake::clone(&self.wake)));
             }
             Reaction::Suspend => {

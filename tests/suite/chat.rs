@@ -238,7 +238,7 @@ fn the_summary_and_the_net_change_are_added_to_the_scrollback() {
     terminal.press("/summary");
     terminal.shows("> /summary");
     terminal.press("\r");
-    terminal.shows("1 command failed when last run");
+    terminal.shows("Needs attention");
     terminal.press("/diff");
     terminal.shows("> /diff");
     terminal.press("\r");

@@ -83,7 +83,7 @@ fn a_large_files_tabs_come_from_the_read_before_its_edit() {
 #[test]
 fn json_leaves_out_what_is_not_known_and_holds_no_control_character() {
     let summary = run(&["summary", "--json"], write("/p/\u{9b}2J", None, "x\n")).stdout;
-    insta::assert_snapshot!(summary, @r#"{"version":1,"agent":"claude","turns":1,"files":[{"path":"\u009b2J","added":1,"removed":0,"status":"created","exact":true}],"failing":[],"recovered":[],"lacks_exit_codes":false,"failed_subagents":[],"stopped":[],"open_steps":[],"interrupted":false}"#);
+    insta::assert_snapshot!(summary, @r#"{"version":1,"directory":"/p","agent":"claude","turns":1,"attention":[],"checks":[],"files":[{"path":"\u009b2J","added":1,"removed":0,"status":"created","exact":true}],"unseen":[],"commits":[],"pull_requests":[],"failing":[],"recovered":[],"lacks_exit_codes":false,"failed_subagents":[],"stopped":[],"open_steps":[],"interrupted":false}"#);
 }
 
 #[test]

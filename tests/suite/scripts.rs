@@ -95,10 +95,7 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
         &[("✗ Edit src/money.py", ""), ("3 failed", "2 failed"), ("cancelled", "unfinished")],
     ),
     ("copilot/trouble.acp-load", &[NEVER_ENDED]),
-    (
-        "gemini/trouble.acp",
-        &[("✗ Shell sh test.sh  exit 1", "✓ Shell sh test.sh"), ("3 failed", "2 failed")],
-    ),
+    ("gemini/trouble.acp", &[("sh test.sh  exit 1", "sh test.sh  failure in its output")]),
     (
         "gemini/trouble.acp-load",
         &[
@@ -114,11 +111,7 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
     ("gemini/trouble.log-headless", &[NEVER_ENDED]),
     (
         "gemini/trouble.stream",
-        &[
-            ("✗ Shell sh test.sh  exit 1", "✓ Shell sh test.sh"),
-            ("3 failed", "2 failed"),
-            SECOND_PROMPT,
-        ],
+        &[("sh test.sh  exit 1", "sh test.sh  failure in its output"), SECOND_PROMPT],
     ),
     ("opencode/trouble.stream", &[SECOND_PROMPT]),
     ("pi/trouble.acp", &[NEVER_ASKS, NONE_STOPPED]),

@@ -85,7 +85,9 @@ pub mod internal {
     pub mod saved {
         pub use crate::saved::{
             area::{Area, comparable},
-            find::{SHORTEST_ID, Saved, assemble, find, has_any, latest, title_apart, with_id},
+            find::{
+                SHORTEST_ID, Saved, assemble, find, has_any, id_of, latest, title_apart, with_id,
+            },
             locate::{Filter, Located, locate},
             logs::{Pace, unpacked},
             unread::Unread,

@@ -6,12 +6,14 @@
 mod builder;
 mod commands;
 mod files;
+mod mishaps;
 pub(crate) mod numbered;
 pub(crate) mod paths;
 pub(crate) mod report;
 pub(crate) mod title;
+mod turns;
 
-use std::{collections::VecDeque, mem};
+use std::mem;
 
 use self::{
     builder::ReportBuilder,
@@ -19,54 +21,26 @@ use self::{
     paths::{Paths, Surroundings},
     report::Report,
 };
-use crate::{Event, Transcript, model::block::Content};
-
-/// The part of a conversation that is reported.
-///
-/// A turn begins at a prompt or, in a stream that holds none, after the end of the turn before. A
-/// prompt that the agent never took up is no turn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scope {
-    /// All of it.
-    #[default]
-    Whole,
-    /// The turn with this number, from 1.
-    Turn(usize),
-    /// The same, counted from the end.
-    TurnFromEnd(usize),
-    /// The turn of the block with this index.
-    TurnOfBlock(usize),
-}
+use crate::{
+    Event, Transcript,
+    model::{block::Content, usage::Spent},
+    transcript::turns::{Scope, is_agents_doing},
+};
 
 /// Takes in [`Event`]s, and gives a [`Report`].
 #[derive(Debug, Default)]
 pub struct Digest {
     scope: Scope,
-    keeps_edits: bool,
     keeps_blocks: bool,
     transcript: Transcript,
     paths: Paths,
-    /// The turns that have ended, and may be the one that is asked for.
-    earlier: VecDeque<ReportBuilder>,
-    /// The present turn, or the whole conversation.
     builder: ReportBuilder,
-    turn: TurnState,
-    /// How many turns have begun, and how many blocks have settled.
-    turns: usize,
+    /// How many blocks have settled, from the first of the turn `counted_from` on.
     blocks: usize,
-    /// The index of the present turn's first block.
-    first_block: usize,
-    has_prompts: bool,
+    counted_from: usize,
+    /// The branch when the scope's last turn ended.
+    branch: Option<String>,
     about: Metadata,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum TurnState {
-    /// The agent has done nothing since the start, or since the last prompt.
-    #[default]
-    Waiting,
-    Running,
-    Ended,
 }
 
 /// What holds until the agent says otherwise.
@@ -86,8 +60,28 @@ impl Digest {
 
     /// Keeps each edit, so that a file without a net change can be drawn edit by edit.
     #[must_use]
-    pub fn keeping_edits(self) -> Self {
-        Self { keeps_edits: true, builder: ReportBuilder::new(true), ..self }
+    pub fn keeping_edits(mut self) -> Self {
+        self.builder.files.keeps_edits = true;
+        self
+    }
+
+    /// Keeps a row for each turn and subagent.
+    #[must_use]
+    pub fn keeping_turns(mut self) -> Self {
+        self.builder.turns = Some(Default::default());
+        self
+    }
+
+    /// Numbers the blocks for a reader who sees only this part of the conversation.
+    #[must_use]
+    pub fn seen_within(self, shown: Scope) -> Self {
+        let Scope::Turns(counted_from, _) = shown else { return self };
+        Self { counted_from, ..self }
+    }
+
+    /// Says that the input has ended in the middle of a turn.
+    pub fn cut_short(&mut self) {
+        self.builder.is_cut_short = self.is_in_scope();
     }
 
     /// Keeps the blocks too. Their lazy results stay where they are.
@@ -117,133 +111,105 @@ impl Digest {
             Event::Title(_) => {}
             Event::Model(model) => about.model = known(model).or(about.model.take()),
             Event::Branch(branch) => about.branch = known(branch).or(about.branch.take()),
-            Event::Snapshot(diffs) => {
+            Event::Snapshot(diffs) if self.scope.contains(self.transcript.current_turn()) => {
                 self.paths.note_edit_in(self.paths.current().clone());
                 self.builder.files.add_snapshot(&diffs, &self.paths);
             }
-            event if matches!(event.innermost(), Event::Skipped) => {
+            event if matches!(event.innermost(), Event::Skipped) && self.is_in_scope() => {
                 self.builder.files.skip_record()
             }
             event => self.pass_on(event),
         }
     }
 
+    fn is_in_scope(&self) -> bool {
+        self.scope.contains(self.transcript.current_turn())
+    }
+
     fn pass_on(&mut self, event: Event) {
+        let (turn, is_interrupted) =
+            (self.transcript.current_turn(), matches!(event, Event::Interrupted));
+        let (is_agents_doing, mut text) = (is_agents_doing(&event), None);
         match &event {
             Event::Directory(path) => self.paths.set_directory(path),
-            Event::Text(text) | Event::Thought(text) if text.trim().is_empty() => {}
-            Event::Call(call) if call.request.by_user => {}
-            Event::Text(_) | Event::Thought(_) | Event::Error(_) | Event::Call(_) => {
-                self.run_turn()
-            }
-            Event::EndOfTurn | Event::Interrupted if self.turn == TurnState::Running => {
-                self.turn = TurnState::Ended;
-            }
-            _ => {}
-        }
-        match &event {
-            Event::Text(text) => self.builder.add_text(text),
+            Event::Text(more) => text = Some(more.clone()),
             // News of a call that has begun can come in the middle of a message.
             Event::Call(call) if call.request.name.is_none() => {}
-            Event::Within(..)
-            | Event::Label(..)
-            | Event::Time(_)
-            | Event::Usage(_)
-            | Event::TotalCostUsd(_) => {}
+            Event::Within(subagent, _) => {
+                if let (Event::Usage(usage), Some(turns)) =
+                    (event.innermost(), &mut self.builder.turns)
+                {
+                    turns.add_usage(subagent, *usage);
+                }
+            }
+            Event::Label(..) | Event::Time(_) | Event::Usage(_) | Event::TotalCostUsd(_) => {}
             _ => self.builder.is_speaking = false,
         }
-        let is_interrupted = matches!(event, Event::Interrupted);
         self.transcript.apply(event);
-        self.take_settled();
+        self.take_settled(turn);
+        if !self.is_in_scope() {
+            return;
+        }
+        if let Some(text) = text {
+            self.builder.add_text(&text);
+        }
+        if is_agents_doing {
+            self.builder.add_activity(self.about.model.as_deref());
+            self.branch.clone_from(&self.about.branch);
+        }
         self.builder.report.was_interrupted |= is_interrupted;
     }
 
-    /// The agent says or does something.
-    fn run_turn(&mut self) {
-        if self.turn == TurnState::Ended && !self.has_prompts {
-            self.next_turn();
-        }
-        self.turns += usize::from(self.turn == TurnState::Waiting);
-        (self.turn, self.builder.is_begun) = (TurnState::Running, true);
-        if let Some(model) = &self.about.model {
-            self.builder.add_model(model);
-        }
-    }
-
-    fn take_settled(&mut self) {
-        self.builder.report.spent.add(mem::take(&mut self.transcript.meter.ended));
+    /// `turn` is the one that was under way before the last event, and may have ended with it.
+    fn take_settled(&mut self, turn: usize) {
+        let mut spent = Some(mem::take(&mut self.transcript.meter.ended));
+        let time = self.transcript.meter.now;
         for block in self.transcript.take_settled() {
-            if let Content::Prompt(_) = block.content {
-                self.has_prompts = true;
-                self.next_turn();
+            match &block.content {
+                Content::Group(calls) => calls.iter().for_each(|call| self.paths.follow(call)),
+                Content::Prompt(_) => self.add_spent(turn, spent.take()),
+                _ => {}
             }
-            if let Content::Group(calls) = &block.content {
-                calls.iter().for_each(|call| self.paths.follow(call));
-            }
-            if self.may_be_wanted() {
-                self.builder.add(
-                    &block.content,
-                    self.blocks,
-                    self.transcript.meter.now,
-                    &self.paths,
-                );
+            let index = self.blocks;
+            self.blocks += usize::from(block.turn >= self.counted_from);
+            if self.scope.contains(block.turn) {
+                self.builder.add(&block, index, time, &self.paths);
                 if self.keeps_blocks {
-                    let turn = self.turns + usize::from(self.turn == TurnState::Waiting);
-                    let (index, time) = (self.blocks, self.transcript.meter.now);
-                    NumberedBlock { block, index, turn, time }
-                        .add_to(&mut self.builder.report.blocks);
+                    NumberedBlock { block, index, time }.add_to(&mut self.builder.report.blocks);
                 }
             }
-            self.blocks += 1;
         }
+        self.add_spent(turn, spent);
     }
 
-    fn may_be_wanted(&self) -> bool {
-        match self.scope {
-            Scope::Whole | Scope::TurnFromEnd(_) => true,
-            Scope::Turn(number) => {
-                number == self.turns + usize::from(self.turn == TurnState::Waiting)
-            }
-            Scope::TurnOfBlock(block) => self.first_block <= block || self.earlier.is_empty(),
+    fn add_spent(&mut self, turn: usize, spent: Option<Spent>) {
+        if let Some(spent) = spent.filter(|spent| *spent != Spent::default())
+            && self.scope.contains(turn)
+        {
+            self.builder.add_spent(turn, self.blocks, spent);
         }
-    }
-
-    fn next_turn(&mut self) {
-        if self.scope != Scope::Whole {
-            let is_wanted = self.may_be_wanted();
-            let mut builder = mem::replace(&mut self.builder, ReportBuilder::new(self.keeps_edits));
-            if builder.is_begun && is_wanted {
-                builder.report.turn = Some(self.turns);
-                builder.report.branch.clone_from(&self.about.branch);
-                self.earlier.push_back(builder);
-            }
-            let kept = if let Scope::TurnFromEnd(count) = self.scope { count } else { 1 };
-            self.earlier.drain(..self.earlier.len().saturating_sub(kept));
-        }
-        (self.turn, self.first_block) = (TurnState::Waiting, self.blocks);
     }
 
     /// Ends the input. If there is no such turn, the error is how many there are.
     pub fn finish(mut self) -> Result<Report, usize> {
         self.transcript.finish();
-        self.take_settled();
-        self.next_turn();
-        let mut report = match self.scope {
-            Scope::Whole => {
-                let (mut report, meter) =
-                    (self.builder.finish(&self.paths), &self.transcript.meter);
-                report.title = self.about.title.finish();
-                report.branch = self.about.branch;
-                report.spent.cost = meter.total_cost();
-                report.is_cost_behind = report.spent.cost.is_some() && meter.is_cost_behind();
-                report
-            }
-            Scope::TurnFromEnd(count) if self.earlier.len() < count => return Err(self.turns),
-            _ => self.earlier.pop_front().ok_or(self.turns)?.finish(&self.paths),
-        };
+        self.take_settled(self.transcript.current_turn());
+        let (turns, meter) = (self.transcript.turns(), &self.transcript.meter);
+        if !self.scope.is_in(turns) {
+            return Err(turns);
+        }
+        self.builder.report.turns = turns;
+        let mut report = self.builder.finish(&self.paths);
+        if let Scope::Turns(first, last) = self.scope {
+            (report.scope, report.branch) = (Scope::Turns(first, last.min(turns)), self.branch);
+        } else {
+            (report.title, report.branch) = (self.about.title.finish(), self.about.branch);
+            report.spent.cost = meter.total_cost();
+            report.is_cost_behind = report.spent.cost.is_some() && meter.is_cost_behind();
+        }
         if report.models.is_empty() {
             report.models.extend(self.about.model);
         }
-        Ok(Report { agent: self.about.agent, turns: self.turns, ..report })
+        Ok(Report { agent: self.about.agent, ..report })
     }
 }

@@ -101,11 +101,12 @@ pub mod internal {
     };
     pub use crate::{
         digest::{
-            Digest, Scope,
+            Digest,
             paths::Surroundings,
             report::{
-                AfterFailure, ChangeKind, ChangedFile, DirectorySource, FailedCommand, Link,
-                PatchObstacle, Report, StoppedCall, Unseen, UnseenKind,
+                Attention, AttentionKind, ChangeKind, ChangedFile, Check, CheckResult, Commit,
+                DirectorySource, FailedCommand, Link, PatchObstacle, Report, Stint, StoppedCall,
+                Unseen, UnseenKind,
             },
             title::TitleChoice,
         },
@@ -118,7 +119,7 @@ pub mod internal {
         render::report::{LinkTarget, ReportPart, sections::first_words},
         script::complaints::has_complaint,
         text::elapsed,
-        transcript::MOST_SUBAGENT_DEPTH,
+        transcript::{MOST_SUBAGENT_DEPTH, turns::Scope},
     };
 
     /// What an export is made from.

@@ -20,11 +20,13 @@ mod syntax;
 
 use std::sync::Arc;
 
-use crate::{Block, Call, Layout, Row, Transcript};
+use crate::{Block, Call, Layout, Row, Transcript, rules::outcome};
 
 impl Layout {
     /// Draws these calls as one group.
     pub fn group(&self, calls: impl IntoIterator<Item = Call>) -> Vec<Row> {
+        let mut calls: Vec<_> = calls.into_iter().collect();
+        calls.iter_mut().for_each(outcome::uncover_failure);
         let calls: Vec<_> = calls.into_iter().map(Arc::new).collect();
         piece::rows(group::pieces(self, &calls))
     }

@@ -3,5 +3,6 @@
 pub(crate) mod budget;
 pub(crate) mod cause;
 pub(crate) mod fold;
+pub(crate) mod outcome;
 pub(crate) mod recap;
 pub(crate) mod summary;

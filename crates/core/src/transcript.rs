@@ -6,12 +6,20 @@ mod meter;
 mod paragraphs;
 mod past;
 mod spacing;
+pub(crate) mod turns;
 
 use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 use foldhash::HashMap;
 
-use self::{group::OpenGroup, meter::Meter, paragraphs::Paragraphs, past::Past, spacing::Spacing};
+use self::{
+    group::OpenGroup,
+    meter::Meter,
+    paragraphs::Paragraphs,
+    past::Past,
+    spacing::Spacing,
+    turns::{Scope, TurnCounter},
+};
 use crate::{
     Block, Call, Category, Event, Status, Step,
     model::{
@@ -38,6 +46,8 @@ pub const MOST_SUBAGENT_DEPTH: usize = 6;
 pub struct Transcript {
     settled: Vec<Block>,
     spacing: Spacing,
+    turns: TurnCounter,
+    scope: Scope,
     /// What waits to settle, oldest first.
     queue: VecDeque<Queued>,
     /// How many entries have left the queue, which keeps `places` valid.
@@ -88,6 +98,7 @@ impl Transcript {
     /// Takes in one event.
     pub fn apply(&mut self, event: impl Into<Event>) {
         let event = event.into();
+        self.turns.follow(&event);
         let is_activity = is_activity(&event);
         if is_activity && !matches!(event, Event::Prompt(_) | Event::Error(_)) {
             self.meter.outdate_cost();
@@ -109,6 +120,7 @@ impl Transcript {
             Event::Prompt(text) | Event::Interjection(text) if text.trim().is_empty() => {}
             Event::Prompt(text) => {
                 self.end_turn(Status::Unfinished);
+                self.turns.prompt();
                 self.push(Content::Prompt(text));
             }
             Event::Interjection(text) => self.push(Content::Interjection(text)),
@@ -143,6 +155,9 @@ impl Transcript {
 
     /// The blocks that can still change, as they stand now.
     pub fn live(&self) -> Vec<Block> {
+        if !self.scope.contains(self.turns.current()) {
+            return Vec::new();
+        }
         let mut contents = Vec::new();
         for entry in &self.queue {
             match entry.clone() {
@@ -161,7 +176,16 @@ impl Transcript {
         let background = self.background.iter().filter(working);
         contents.extend(background.map(|call| Content::Group(vec![Arc::clone(call)])));
         let mut spacing = self.spacing;
-        contents.into_iter().map(|content| spacing.place(content)).collect()
+        contents.into_iter().map(|content| spacing.place(content, self.turns.current())).collect()
+    }
+
+    /// How many turns have begun. See [`Block::turn`].
+    pub fn turns(&self) -> usize {
+        self.turns.begun
+    }
+
+    pub(crate) fn current_turn(&self) -> usize {
+        self.turns.current()
     }
 
     /// Whether a call is pending or running, so that the live rows change with time alone.
@@ -469,7 +493,9 @@ impl Transcript {
         {
             calls.iter().for_each(|call| call.stop_caching());
         }
-        self.settled.push(self.spacing.place(content));
+        if self.scope.contains(self.turns.current()) {
+            self.settled.push(self.spacing.place(content, self.turns.current()));
+        }
     }
 }
 

@@ -17,14 +17,14 @@ const MOST_OPEN: usize = 12;
 
 /// `blocks` are those of one turn.
 pub fn turn_id(blocks: &[NumberedBlock]) -> String {
-    format!("turn-{}", blocks.first().map_or(0, |kept| kept.turn))
+    format!("turn-{}", blocks.first().map_or(0, |kept| kept.block.turn()))
 }
 
 pub fn of(report: &Report, outliner: &mut Outliner) -> Markup {
     let turn = |(title, blocks): (String, &[NumberedBlock])| {
         let prompt = blocks.iter().rev().find_map(|kept| outliner.prompt_line(&kept.block));
-        let number = if prompt.is_some() && blocks[0].turn <= report.turns.max(1) {
-            blocks[0].turn.to_string()
+        let number = if prompt.is_some() && blocks[0].block.turn() <= report.turns.max(1) {
+            blocks[0].block.turn().to_string()
         } else {
             String::new()
         };

@@ -23,7 +23,11 @@ impl ShownReport {
     /// What the status row calls it.
     pub fn title(&self) -> String {
         let page = if self.page == Page::Summary { "Summary" } else { "Net change" };
-        self.report.turn.map_or(page.to_owned(), |turn| format!("{page} of turn {turn}"))
+        match self.report.scope {
+            Scope::Whole => page.to_owned(),
+            Scope::Turns(first, last) if first == last => format!("{page} of turn {first}"),
+            Scope::Turns(first, last) => format!("{page} of turns {first} to {last}"),
+        }
     }
 
     /// Where the selected row leads.
@@ -35,9 +39,9 @@ impl ShownReport {
 impl Pager {
     /// Asks the program around the pager for a report, which comes to [`show`](Self::show).
     pub(super) fn request(&mut self, page: Page, is_of_turn: bool) -> Reaction {
-        let cursor = self.conversation.position().cursor;
+        let turn = self.conversation.viewport().turn().max(1);
         self.mode = PagerMode::Awaiting(page);
-        Reaction::Report(if is_of_turn { Scope::TurnOfBlock(cursor.block) } else { Scope::Whole })
+        Reaction::Report(if is_of_turn { Scope::Turns(turn, turn) } else { Scope::Whole })
     }
 
     /// Whether the report that was asked for is still wanted.

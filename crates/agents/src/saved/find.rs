@@ -5,7 +5,7 @@ use std::{io, path::Path, time::SystemTime};
 pub use super::skim::Saved;
 use super::{
     locate::{Filter, in_parallel, locate},
-    logs::{Bytes, Pace},
+    logs::{Bytes, Pace, Survey, head},
     unread::Unread,
 };
 use crate::agents;
@@ -48,6 +48,15 @@ pub fn with_id(id: &str, unread: &Unread) -> Vec<Saved> {
     let is_whole = logs.iter().any(|log| log.id == id) || id.len() < SHORTEST_ID;
     logs.retain(|log| if is_whole { log.id == id } else { log.id.starts_with(id) });
     logs.iter().filter_map(|log| log.describe(&everywhere, unread)).collect()
+}
+
+/// The id that a listing gives the log at `path`, if it is one of this agent's saved conversations.
+pub fn id_of(path: &Path, agent: &str) -> Option<String> {
+    let (logs, home) = (agents::named(agent)?.saved_logs()?, etcetera::home_dir().ok()?);
+    let listed = logs.find(&Survey { home: &home, area: None, unread: &Unread::default() });
+    let mut namesakes = listed.iter().filter(|log| log.path.file_name() == path.file_name());
+    let log = namesakes.find(|log| log.path.canonicalize().ok() == path.canonicalize().ok())?;
+    logs.id(&log.path, &head(&log.path).unwrap_or_default())
 }
 
 /// The title that a listing gives the log at `path`, if decoding the log would not tell it.

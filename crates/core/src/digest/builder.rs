@@ -1,24 +1,25 @@
-//! Gathers a report from the blocks of a conversation, or of one turn.
+//! Gathers a report from the blocks of a conversation, or of some of its turns.
 
-use std::{collections::VecDeque, time::SystemTime};
+use std::time::SystemTime;
 
 use super::{
     commands::Commands,
     files::FileTracker,
+    mishaps::Mishaps,
     paths::Paths,
-    report::{Link, Report, StoppedCall},
+    report::{Link, Report},
+    turns::TurnLedger,
 };
 use crate::{
-    Call, Category, Status,
+    Block, Call, Category, Status,
     model::{
         block::Content,
         call::{Reply, Timing},
+        usage::Spent,
     },
     rules::{recap::Tally, summary::Tense},
 };
 
-/// Older stopped calls and failed subagents are only counted.
-const MOST_STOPPED: usize = 100;
 const MOST_MODELS: usize = 8;
 
 #[derive(Debug, Default)]
@@ -27,7 +28,9 @@ pub(super) struct ReportBuilder {
     pub files: FileTracker,
     commands: Commands,
     tally: Tally,
-    stopped: VecDeque<StoppedCall>,
+    mishaps: Mishaps,
+    pub turns: Option<TurnLedger>,
+    pub is_cut_short: bool,
     /// The last message. Blocks do not tell where a message begins, so it is taken
     /// from the events.
     answer: String,
@@ -36,19 +39,24 @@ pub(super) struct ReportBuilder {
     /// Where the last run of prose begins, and whether the last block was part of it.
     answer_link: Link,
     follows_prose: bool,
-    /// Whether the agent has said or done anything.
-    pub is_begun: bool,
 }
 
 impl ReportBuilder {
-    pub fn new(keeps_edits: bool) -> Self {
-        Self { files: FileTracker::new(keeps_edits), ..Self::default() }
+    /// The agent says or does something, with this model.
+    pub fn add_activity(&mut self, model: Option<&str>) {
+        let models = &mut self.report.models;
+        if let Some(model) = model
+            && models.len() < MOST_MODELS
+            && !models.iter().any(|known| known == model)
+        {
+            models.push(model.to_owned());
+        }
     }
 
-    pub fn add_model(&mut self, model: &str) {
-        let models = &mut self.report.models;
-        if models.len() < MOST_MODELS && !models.iter().any(|known| known == model) {
-            models.push(model.to_owned());
+    pub fn add_spent(&mut self, turn: usize, block: usize, spent: Spent) {
+        self.report.spent.add(spent);
+        if let Some(turns) = &mut self.turns {
+            turns.turn(turn, block, self.files.edits).spent.add(spent);
         }
     }
 
@@ -62,7 +70,20 @@ impl ReportBuilder {
         }
     }
 
-    pub fn add(&mut self, content: &Content, block: usize, now: Option<SystemTime>, paths: &Paths) {
+    /// `block` is its index.
+    pub fn add(
+        &mut self,
+        Block { content, turn, .. }: &Block,
+        block: usize,
+        now: Option<SystemTime>,
+        paths: &Paths,
+    ) {
+        if let Some(turns) = &mut self.turns {
+            let row = turns.turn(*turn, block, self.files.edits);
+            if let Content::Prompt(text) = content {
+                row.prompt = Some(text.clone());
+            }
+        }
         let (report, link) = (&mut self.report, Link { block, call: String::new() });
         report.started = report.started.or(now);
         match content {
@@ -76,16 +97,24 @@ impl ReportBuilder {
                     self.answer_link = link;
                 }
                 (report.error, report.went_on, report.was_interrupted) = (None, false, false);
+                self.mishaps.go_on();
             }
             Content::Error(text) => report.error = Some((text.clone(), link)),
             Content::Plan(plan) => report.plan.clone_from(&plan.steps),
             Content::Group(calls) => {
+                calls.iter().for_each(|call| self.add_to_ending(call));
                 for call in calls {
-                    self.add_to_ending(call);
-                    self.add_call(call, block, paths);
+                    let edits = self.files.edits;
+                    self.add_call(call, block, false, paths);
+                    if let Some(turns) = &mut self.turns {
+                        turns.add_call(call, block, self.files.changed_since(edits));
+                    }
                 }
             }
             _ => {}
+        }
+        if let (Some(turns), Content::Recap(..)) = (&mut self.turns, content) {
+            turns.count_files(|edits| self.files.changed_since(edits));
         }
         self.follows_prose = matches!(content, Content::Prose(_));
     }
@@ -98,11 +127,14 @@ impl ReportBuilder {
         }
         if !call.request.by_user && call.context.timing != Timing::Late {
             (report.error, report.went_on, report.was_interrupted) = (None, true, false);
+            self.mishaps.go_on();
         }
     }
 
-    fn add_call(&mut self, call: &Call, block: usize, paths: &Paths) {
-        call.children().for_each(|child| self.add_call(child, block, paths));
+    fn add_call(&mut self, call: &Call, block: usize, is_of_subagent: bool, paths: &Paths) {
+        call.children().for_each(|child| self.add_call(child, block, true, paths));
+        let link = Link { block, call: call.id.clone() };
+        self.mishaps.add(call, &link, is_of_subagent);
         if !call.request.by_user {
             self.tally.add(call, Tense::Past);
         }
@@ -110,35 +142,17 @@ impl ReportBuilder {
         if call.kind() == Category::Command {
             self.report.ran_commands |= !call.folds() && call.state() != Status::Rejected;
             self.report.lacks_exit_codes |= call.outcome.lacks_exit_code;
-            self.commands.add(call, block, self.files.edits, paths);
-        }
-        if call.kind() == Category::Agent && call.state() == Status::Failed {
-            let task =
-                call.request.subject.clone().or(call.request.name.clone()).unwrap_or_default();
-            self.report.failed_subagents.truncate(MOST_STOPPED - 1);
-            self.report.failed_subagents.insert(0, (task, Link { block, call: call.id.clone() }));
-        }
-        if call.state().is_stopped() {
-            let subject =
-                call.request.subject.clone().unwrap_or_else(|| call.request.targets.join(", "));
-            let name = call.request.name.clone().unwrap_or_else(|| "Tool".to_owned());
-            self.stopped.retain(|old| (&old.name, &old.subject) != (&name, &subject));
-            self.stopped.truncate(MOST_STOPPED - 1);
-            let link = Link { block, call: call.id.clone() };
-            self.stopped.push_front(StoppedCall { name, subject, status: call.state(), link });
+            self.commands.add(call, link, self.files.edits, paths);
         }
     }
 
-    pub fn finish(mut self, paths: &Paths) -> Report {
-        let (failing, recovered) = self.commands.finish(self.files.edits);
-        self.files.finish(&mut self.report, paths);
-        Report {
-            answer: (!self.answer.is_empty()).then_some((self.answer, self.answer_link)),
-            failing,
-            recovered,
-            stopped: self.stopped.into(),
-            recap: self.tally.recap(),
-            ..self.report
-        }
+    pub fn finish(self, paths: &Paths) -> Report {
+        let mut report = self.report;
+        self.commands.finish(&mut report, &self.files);
+        self.mishaps.finish(&mut report, self.is_cut_short);
+        self.files.finish(&mut report, paths);
+        report.by_turn = self.turns.map(|turns| turns.finish(&report)).unwrap_or_default();
+        report.answer = (!self.answer.is_empty()).then_some((self.answer, self.answer_link));
+        Report { recap: self.tally.recap(), ..report }
     }
 }

@@ -1,188 +1,188 @@
-//! Which commands still fail, and which failed and later passed.
+//! What a conversation's commands amount to: what still fails, what was checked and delivered, and
+//! what changed files out of the log's sight.
 
-mod script;
-mod verdict;
+mod checks;
+mod deliveries;
+mod failures;
+mod run;
 
-use std::cmp::Reverse;
+use std::sync::Arc;
 
-use self::script::{Output, Program};
+use foldhash::HashMap;
+
+use self::{checks::Checks, failures::Failures, run::Run};
 use super::{
-    paths::Paths,
-    report::{AfterFailure, FailedCommand, Link},
+    files::FileTracker,
+    paths::{FullPath, Paths},
+    report::{Link, Report, Unseen, UnseenKind},
 };
 use crate::{
-    Body, Call, Status,
-    rules::cause::{self, Verdict},
+    Call, Status,
+    rules::outcome::ScriptOutcome,
+    script::{
+        self,
+        flow::{self, Program},
+        invocation::{CommandKind, Invocation},
+        nested,
+        results::RunResult,
+    },
 };
 
-/// Beyond this many, the failure that matters least is forgotten.
-const MOST_FAILURES: usize = 500;
+/// Bounds on what is remembered, of tasks and of commands that change files.
+const MOST_TASKS: usize = 200;
+const MOST_UNSEEN: usize = 500;
+
+/// When something happened.
+#[derive(Clone, Debug, Default)]
+struct Moment {
+    link: Link,
+    /// How many edits there had been, and how many commands that change files.
+    edits: usize,
+    changing_commands: usize,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Commands {
-    /// The oldest first.
-    failures: Vec<Failure>,
-}
-
-#[derive(Debug)]
-struct Failure {
-    command: FailedCommand,
-    /// The programs that may have been the one that failed, and whether each has passed since.
-    suspects: Vec<(Program, bool)>,
-    /// How many edits had been made by then.
-    edits: usize,
+    failures: Failures,
+    checks: Checks,
+    delivered: super::report::Delivered,
+    unseen: Vec<Unseen>,
+    changing_commands: usize,
+    /// What each task ran when that was last seen, by its directory and names.
+    tasks: HashMap<(String, Vec<String>), Vec<(String, Invocation)>>,
+    /// The edits that there had been when each command in the background began, by its id.
+    in_background: HashMap<String, usize>,
 }
 
 impl Commands {
     /// `edits` counts the edits so far.
-    pub fn add(&mut self, call: &Call, block: usize, edits: usize, paths: &Paths) {
-        let (Some(text), Status::Succeeded | Status::Failed) =
-            (&call.request.subject, call.state())
-        else {
-            return;
+    pub fn add(&mut self, call: &Call, link: Link, edits: usize, paths: &Paths) {
+        if call.state() == Status::Background && self.in_background.len() < MOST_TASKS {
+            self.in_background.entry(call.id.clone()).or_insert(edits);
+        }
+        let Some(outcome) = ScriptOutcome::of(call, true) else {
+            return self.add_unfinished(call, &link);
         };
-        let programs =
-            script::programs(text, call.request.directory.as_deref(), |path| paths.resolve(path));
-        let output = || call.output_body().map(Body::load).unwrap_or_default();
-        let hides_code = |program: &Program| program.is_ignored || program.output != Output::Direct;
-        let is_one_chain = programs.iter().all(|program| !program.is_ignored);
-        let mut suspects = Vec::new();
-        let mut exit_code = call.outcome.exit_code.filter(|code| *code != 0);
+        let edits = self.in_background.remove(&call.id).unwrap_or(edits);
+        let mut moment = Moment { link, edits, changing_commands: self.changing_commands };
+        let (base, mut runs) = (paths.directory_of(call), Vec::new());
+        let sole_task = sole_task(&outcome.programs);
+        for (at, (program, &result)) in
+            outcome.programs.iter().cloned().zip(&outcome.results).enumerate()
+        {
+            if !matches!(result, RunResult::Skipped | RunResult::NeverStarted) {
+                self.note_change(call, &program, &moment.link);
+                moment.changing_commands = self.changing_commands;
+            }
+            let run = Arc::new(self.run(
+                program,
+                result,
+                &outcome,
+                sole_task == Some(at),
+                [paths.start(), &base],
+            ));
+            self.failures.follow(&run);
+            self.checks.add(&run, &moment);
+            self.delivered.add(&run, &outcome);
+            runs.push(run);
+        }
         if call.state() == Status::Failed {
-            // `make | grep error` exits with 1 if there is none.
-            let is_filtered = |last: &Program| last.output == Output::Filtered && last.is_check();
-            if exit_code == Some(1)
-                && programs.last().is_some_and(is_filtered)
-                && output().trim().is_empty()
-            {
-                return programs.iter().for_each(|program| self.ran(program, Verdict::Unclear));
-            }
-            let last = programs.len().saturating_sub(1);
-            let all = programs.into_iter().enumerate();
-            suspects.extend(
-                all.filter(|(at, program)| *at == last || program.is_check()).map(|pair| pair.1),
-            );
-        } else {
-            let mut read = None;
-            for mut program in programs {
-                if call.outcome.lacks_exit_code {
-                    program.output = program.output.max(Output::End);
-                }
-                let is_check = program.is_check();
-                let verdict = if !hides_code(&program) {
-                    Verdict::Passed
-                } else if is_check || self.suspects(&program) {
-                    // What follows an ignored program can print anything after it.
-                    let through =
-                        if program.is_ignored { Output::Filtered } else { program.output };
-                    let verdicts = read.get_or_insert_with(|| (output(), [None; 4]));
-                    *verdicts.1[through as usize]
-                        .get_or_insert_with(|| verdict::of_output(&verdicts.0, through))
-                } else {
-                    continue;
-                };
-                match verdict {
-                    Verdict::Failed if is_check => suspects.push(program),
-                    verdict => self.ran(&program, verdict),
-                }
-            }
-            if suspects.is_empty() {
-                return;
-            }
-            exit_code = None;
+            self.failures.add(call, &runs, &outcome, moment);
         }
-        let is_check = suspects.iter().any(Program::is_check);
-        let command = FailedCommand {
-            command: text.clone(),
-            exit_code,
-            cause: call
-                .outcome
-                .reason
-                .clone()
-                .or_else(|| cause::quote(&output(), is_check || is_one_chain)),
-            failures: 1,
-            is_check,
-            since: AfterFailure::Nothing,
-            link: Link { block, call: call.id.clone() },
-            brief: script::brief(text, suspects.iter().find_map(Program::check), |path| {
-                paths.resolve(path)
-            }),
-        };
-        let suspects = suspects.into_iter().map(|program| (program, false)).collect();
-        self.fail(Failure { command, suspects, edits });
     }
 
-    fn suspects(&self, program: &Program) -> bool {
-        self.failures.iter().any(|failure| failure.suspects(program))
-    }
-
-    fn ran(&mut self, program: &Program, verdict: Verdict) {
-        let check = if verdict == Verdict::Passed { program.check() } else { None };
-        for failure in self.failures.iter_mut().filter(|failure| !failure.has_passed()) {
-            if check.is_some() && failure.check() == check {
-                failure.command.since = AfterFailure::SimilarPassed;
-            }
-            let mut same = failure.suspects.iter_mut().filter(|(own, _)| own.is_same(program));
-            let Some((_, has_passed)) = same.find(|(_, has_passed)| !has_passed) else { continue };
-            *has_passed = verdict == Verdict::Passed;
-            if failure.suspects.iter().all(|(_, has_passed)| *has_passed) {
-                failure.command.since = AfterFailure::Passed;
-            } else if verdict == Verdict::Unclear {
-                failure.command.since = AfterFailure::UnclearRun;
+    /// A command that was cancelled, or went to the background, may still have changed files.
+    fn add_unfinished(&mut self, call: &Call, link: &Link) {
+        if let (Some(script), true) = (&call.request.subject, call.state() != Status::Rejected) {
+            for program in flow::programs(script, call.request.directory.as_deref()) {
+                self.note_change(call, &program, link);
             }
         }
     }
 
-    fn fail(&mut self, mut new: Failure) {
-        let is_repeated = |old: &mut Failure| {
-            let mut shared = old.suspects.iter().map(|(program, _)| new.suspects(program));
-            match old.suspects.len() {
-                0 => old.command.command == new.command.command,
-                // What may be failing again has not recovered.
-                _ if old.has_passed() => shared.any(|is_shared| is_shared),
-                count => count == new.suspects.len() && shared.all(|is_shared| is_shared),
-            }
-        };
-        let repeated = self.failures.extract_if(.., is_repeated);
-        new.command.failures += repeated.map(|old| old.command.failures).sum::<usize>();
-        if self.failures.len() >= MOST_FAILURES {
-            let weight = |at: &usize| {
-                (!self.failures[*at].has_passed(), self.failures[*at].command.is_check)
-            };
-            self.failures.remove((0..self.failures.len()).min_by_key(weight).unwrap_or(0));
+    fn note_change(&mut self, call: &Call, program: &Program, link: &Link) {
+        // Some agents record what their commands change.
+        if !program.changes_files() || !call.outcome.diffs.is_empty() {
+            return;
         }
-        self.failures.push(new);
+        self.changing_commands += 1;
+        let redirection = program
+            .written
+            .first()
+            .filter(|file| !program.text.contains(*file) && !script::is_temporary(file));
+        let text = format!(
+            "{}{}",
+            run::one_line(&program.text),
+            redirection.map(|file| format!(" > {file}")).unwrap_or_default()
+        );
+        if self.unseen.len() < MOST_UNSEEN && self.unseen.iter().all(|known| known.text != text) {
+            self.unseen.push(Unseen { kind: UnseenKind::Command, text, link: Some(link.clone()) });
+        }
     }
 
-    /// Those that still fail, and those that have recovered.
-    pub fn finish(self, edits: usize) -> (Vec<FailedCommand>, Vec<FailedCommand>) {
-        let finish = |Failure { mut command, edits: before, .. }| {
-            if command.since == AfterFailure::Nothing && command.is_check && before < edits {
-                command.since = AfterFailure::Edits;
-            }
-            command
+    /// The conversation began in `start`, and was in `base` for this script.
+    fn run(
+        &mut self,
+        mut program: Program,
+        result: RunResult,
+        outcome: &ScriptOutcome,
+        is_sole_task: bool,
+        [start, base]: [&FullPath; 2],
+    ) -> Run {
+        let resolve = |path: &str| {
+            let path = base.join(path);
+            path.within(start).unwrap_or(path.key()).to_owned()
         };
-        let mut commands: Vec<FailedCommand> =
-            self.failures.into_iter().rev().map(finish).collect();
-        commands.sort_by_key(|command| {
-            (Reverse(command.is_check), command.since == AfterFailure::SimilarPassed)
-        });
-        commands.into_iter().partition(|command| command.since != AfterFailure::Passed)
+        let invocation = &mut program.invocation;
+        invocation.locate(&resolve);
+        // What is tried out in a scratch folder says nothing about the project.
+        let is_scratch = invocation.directory.as_deref().is_some_and(script::is_temporary);
+        if is_scratch && !script::is_temporary(base.text()) && invocation.matters() {
+            invocation.kind = CommandKind::Other;
+        }
+        let mut inner = Vec::new();
+        if may_run_checks(invocation) {
+            inner = nested::checks(invocation, &outcome.output, is_sole_task);
+            inner.iter_mut().for_each(|(_, check)| check.locate(&resolve));
+        }
+        // A pipe often cuts off the start of the output, where a runner says what it runs.
+        if invocation.relays() && invocation.is_bare() && self.tasks.len() < MOST_TASKS {
+            let known = self
+                .tasks
+                .entry((invocation.home().to_owned(), invocation.names.clone()))
+                .or_default();
+            if inner.len() >= known.len() {
+                known.clone_from(&inner);
+            }
+            inner.clone_from(known);
+        }
+        let successes = outcome.verdicts.iter().filter(|verdict| verdict.is_success());
+        let passed_tools = successes.map(|verdict| verdict.tools).collect();
+        let place = invocation.directory.as_ref().map(|directory| base.join(directory));
+        let place = place
+            .filter(|place| place != base)
+            .map(|place| place.within(base).unwrap_or(place.text()).to_owned());
+        Run { program, result, inner, passed_tools, place }
+    }
+
+    pub fn finish(self, report: &mut Report, files: &FileTracker) {
+        self.failures.finish(report, files);
+        report.checks = self.checks.finish(files, self.changing_commands);
+        report.delivered = self.delivered;
+        report.unseen.extend(self.unseen);
     }
 }
 
-impl Failure {
-    fn suspects(&self, program: &Program) -> bool {
-        self.suspects.iter().any(|(own, _)| own.is_same(program))
-    }
+/// A task does, and so do the hooks of a commit or a push.
+fn may_run_checks(invocation: &Invocation) -> bool {
+    invocation.relays() || matches!(invocation.kind, CommandKind::Delivery(_))
+}
 
-    /// Such as `go test`, if the chain holds only one kind of check.
-    fn check(&self) -> Option<&[String]> {
-        let mut checks = self.suspects.iter().filter_map(|(program, _)| program.check());
-        checks.next().filter(|first| checks.all(|other| other == *first))
-    }
-
-    fn has_passed(&self) -> bool {
-        self.command.since == AfterFailure::Passed
-    }
+/// The index of the one program whose runner can have echoed the commands in the output.
+fn sole_task(programs: &[Program]) -> Option<usize> {
+    let mut tasks = (0..programs.len()).filter(|at| may_run_checks(&programs[*at].invocation));
+    let first = tasks.next()?;
+    let are_hooks =
+        tasks.all(|at| !programs[at].invocation.relays() && !programs[first].invocation.relays());
+    (are_hooks && !programs.iter().any(|program| program.prints_file)).then_some(first)
 }

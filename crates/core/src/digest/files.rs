@@ -42,7 +42,7 @@ pub(super) struct FileTracker {
     /// The files whose change in this turn is known from a snapshot.
     in_snapshot: HashSet<usize>,
     gaps: Gaps,
-    keeps_edits: bool,
+    pub keeps_edits: bool,
     /// How many edits there have been.
     pub edits: usize,
 }
@@ -55,11 +55,17 @@ struct TrackedFile {
     history: FileHistory,
     edits: Vec<Diff>,
     link: Option<Link>,
+    /// The number of its last edit among all, from 1.
+    last_edit: usize,
 }
 
 impl FileTracker {
-    pub fn new(keeps_edits: bool) -> Self {
-        Self { keeps_edits, ..Self::default() }
+    /// How many files, not set aside, were edited since there had been so many edits.
+    pub fn changed_since(&self, edits: usize) -> usize {
+        if edits == self.edits {
+            return 0;
+        }
+        self.files.iter().filter(|file| file.last_edit > edits && file.aside.is_none()).count()
     }
 
     /// Takes in a turn's whole change, which then stands for its edits of these files.
@@ -99,7 +105,6 @@ impl FileTracker {
             let diff = if may_be_new { &diff.clone().created() } else { diff };
             let at = self.change(diff, &paths.directory_of(call), call.request.memory, paths);
             self.files[at].link = Some(Link { block, call: call.id.clone() });
-            self.edits += 1;
         }
     }
 
@@ -146,6 +151,8 @@ impl FileTracker {
             self.files.push(TrackedFile { first_path, path, aside, ..TrackedFile::default() });
             self.files.len() - 1
         });
+        self.edits += 1;
+        self.files[at].last_edit = self.edits;
         if self.in_snapshot.contains(&at) {
             return at;
         }
@@ -216,7 +223,7 @@ fn relative(path: &FullPath, root: &FullPath) -> String {
 impl TrackedFile {
     /// `None` if nothing is left of its edits.
     fn finish(self, root: &FullPath) -> Option<ChangedFile> {
-        let Self { first_path, path, aside, history, mut edits, link } = self;
+        let Self { first_path, path, aside, history, mut edits, link, last_edit: _ } = self;
         let [first_path, mut path] = [first_path, path].map(|path| relative(&path, root));
         let mut kind = if first_path == path {
             ChangeKind::Changed

@@ -11,15 +11,13 @@ pub struct NumberedBlock {
     pub block: Block,
     /// As a [`Link`](super::report::Link) counts it.
     pub index: usize,
-    /// From 1. A prompt that the agent never took up counts with the turn after it.
-    pub turn: usize,
     /// The latest time stamp when the block settled.
     pub time: Option<SystemTime>,
 }
 
 impl NumberedBlock {
     pub(super) fn add_to(self, blocks: &mut Vec<Self>) {
-        let last = blocks.last_mut().filter(|last| last.turn == self.turn);
+        let last = blocks.last_mut().filter(|last| last.block.turn == self.block.turn);
         if !last.is_some_and(|last| join(&mut last.block, &self.block)) {
             blocks.push(self);
         }

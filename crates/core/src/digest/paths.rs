@@ -31,6 +31,8 @@ pub(super) struct Paths {
     current: FullPath,
     /// The first directory that the conversation named.
     first: Option<FullPath>,
+    /// The one that was assumed before that, unless the conversation has named it too.
+    assumed: Option<FullPath>,
     /// The directories that were in force at an edit, in that order.
     edited_in: Vec<FullPath>,
     /// Those that its commands made.
@@ -41,12 +43,18 @@ pub(super) struct Paths {
 impl Paths {
     pub fn set_surroundings(&mut self, surroundings: Surroundings) {
         self.current = FullPath::of_directory(&surroundings.directory);
-        self.surroundings = Some(surroundings);
+        (self.assumed, self.surroundings) = (Some(self.current.clone()), Some(surroundings));
     }
 
     pub fn set_directory(&mut self, directory: &str) {
         self.current = FullPath::of_directory(directory);
+        self.assumed.take_if(|assumed| *assumed == self.current);
         self.first.get_or_insert_with(|| self.current.clone());
+    }
+
+    /// The directory that it began in. Some streams name that late, and until then one is assumed.
+    pub fn start(&self) -> &FullPath {
+        self.first.as_ref().unwrap_or(&self.current)
     }
 
     /// The directory that is in force.
@@ -56,7 +64,11 @@ impl Paths {
 
     /// The directory that was in force for a call, which may settle after a move.
     pub fn directory_of(&self, call: &Call) -> FullPath {
-        call.file.base.as_deref().map_or_else(|| self.current.clone(), FullPath::of_directory)
+        match call.file.base.as_deref().map(FullPath::of_directory) {
+            None => self.current.clone(),
+            base if base == self.assumed => self.start().clone(),
+            Some(base) => base,
+        }
     }
 
     /// Takes in where a call and its subagent's calls edit, and the work trees that they make.
@@ -84,12 +96,6 @@ impl Paths {
 
     pub fn note_edit_in(&mut self, directory: FullPath) {
         add_new(&mut self.edited_in, directory);
-    }
-
-    /// Relative if the path lies in the directory of the first edit, and otherwise as absolute as is known.
-    pub fn resolve(&self, path: &str) -> String {
-        let path = self.current.join(path);
-        path.within(self.first_root()).unwrap_or(path.text()).to_owned()
     }
 
     fn first_root(&self) -> &FullPath {
@@ -157,10 +163,10 @@ pub(super) fn is_patchable(path: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn at(directory: &str) -> Paths {
-        let mut paths = Paths::default();
-        paths.set_directory(directory);
-        paths
+    fn resolve(directory: &str, path: &str) -> String {
+        let directory = FullPath::of_directory(directory);
+        let path = directory.join(path);
+        path.within(&directory).unwrap_or(path.text()).to_owned()
     }
 
     #[test]
@@ -171,9 +177,9 @@ mod tests {
             ".git::$INDEX_ALLOCATION/a", "..:a/b", "file:///p/%2e%2e/a", "file:///p/.%67it/a", r"\\?\C:\a",
         ];
         for path in refused {
-            assert!(!is_patchable(&at("/p").resolve(path)), "{path}");
+            assert!(!is_patchable(&resolve("/p", path)), "{path}");
         }
-        assert!(!is_patchable(&at("").resolve("a/../../b")));
+        assert!(!is_patchable(&resolve("", "a/../../b")));
         assert!([".github/a", ".gitignore", "routes/:id.ts"].into_iter().all(is_patchable));
     }
 }

@@ -1,11 +1,18 @@
 //! What a digest has found. Its texts are as the agent gave them: they are uncut, and can hold control sequences.
 
+mod conclusions;
+
 use std::{fmt, time::SystemTime};
 
+pub use self::conclusions::{
+    Attention, AttentionKind, Check, CheckResult, Commit, Delivered, FailedCommand, Stint,
+};
+pub(crate) use self::conclusions::{LaterRun, StandingFailure};
 use super::numbered::NumberedBlock;
 use crate::{
     Diff, Item, Status, Step,
     model::{counts::Recap, diff::LineCounts, usage::Spent},
+    transcript::turns::Scope,
 };
 
 /// What happened in a conversation, or in one of its turns.
@@ -23,8 +30,8 @@ pub struct Report {
     pub directory: String,
     /// Which of its directories that is.
     pub directory_source: DirectorySource,
-    /// The number of the turn, if the report is of one.
-    pub turn: Option<usize>,
+    /// The turns that it is of.
+    pub scope: Scope,
     /// How many turns the conversation has.
     pub turns: usize,
     /// The first time stamp.
@@ -43,14 +50,22 @@ pub struct Report {
     pub ran_commands: bool,
     /// Whether the input left out exit codes, so that failures may be missing.
     pub lacks_exit_codes: bool,
-    /// Commands whose last run failed: tests and builds first, and then the latest first.
+    /// What needs a person: a bad end, and then what still fails, the latest first.
+    pub attention: Vec<Attention>,
+    /// The last run of each test, build and linter.
+    pub checks: Vec<Check>,
+    /// Its commits, pushes and pull requests.
+    pub delivered: Delivered,
+    /// A row for each turn, if the digest was to keep them.
+    pub by_turn: Vec<Stint>,
+    /// Commands whose last run failed: checks and deliveries first, and then the latest first.
     pub failing: Vec<FailedCommand>,
     /// Commands that failed and later passed, in the same order.
     pub recovered: Vec<FailedCommand>,
     /// The latest calls that were rejected, cancelled or left unfinished, the latest first.
     pub stopped: Vec<StoppedCall>,
-    /// The latest subagents that failed, each with its task, the latest first.
-    pub failed_subagents: Vec<(String, Link)>,
+    /// The tasks of the latest subagents that failed, the latest first.
+    pub failed_subagents: Vec<String>,
     /// The error after which the agent did nothing more.
     pub error: Option<(String, Link)>,
     /// Whether the user interrupted the last turn.
@@ -172,42 +187,6 @@ impl fmt::Display for PatchObstacle {
             Self::Binary => "it is not text",
         })
     }
-}
-
-/// A command that has failed.
-#[derive(Clone, Debug)]
-pub struct FailedCommand {
-    /// As it was written for its last failure.
-    pub command: String,
-    /// That run's exit code, unless it is missing or a pipe hid it.
-    pub exit_code: Option<i64>,
-    /// The line of that run's output that says why.
-    pub cause: Option<String>,
-    /// How often it failed.
-    pub failures: usize,
-    /// Whether it runs tests, a build or a linter, to judge by its words.
-    pub is_check: bool,
-    /// What happened after the last failure.
-    pub since: AfterFailure,
-    /// The last failure.
-    pub link: Link,
-    /// Without what only changes directory or filters output, and on one line.
-    pub(crate) brief: String,
-}
-
-/// What happened after a command last failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AfterFailure {
-    /// Nothing that bears on it.
-    Nothing,
-    /// Files were edited.
-    Edits,
-    /// It ran again, in a way that hid its result.
-    UnclearRun,
-    /// The same tool passed with other arguments, which may or may not cover it.
-    SimilarPassed,
-    /// It passed.
-    Passed,
 }
 
 /// A call that was rejected, cancelled or left unfinished.

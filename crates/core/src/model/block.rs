@@ -16,6 +16,7 @@ pub struct Block {
     pub(crate) content: Content,
     /// Whether an empty row sets it off from the block before.
     pub(crate) gap: bool,
+    pub(crate) turn: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +50,17 @@ pub enum Landmark {
 }
 
 impl Block {
+    /// A block that is no part of a conversation.
+    pub(crate) fn alone(content: Content, gap: bool) -> Self {
+        Self { content, gap, turn: 0 }
+    }
+
+    /// The number of its turn, from 1. A turn begins at a prompt or, where there are none, after
+    /// the end of the turn before. A prompt that the agent never took up counts with the next turn.
+    pub fn turn(&self) -> usize {
+        self.turn
+    }
+
     /// Whether the block holds such a landmark, also inside a subagent. Loads no result.
     pub fn has(&self, landmark: Landmark) -> bool {
         landmark.is_in_block(&self.content)

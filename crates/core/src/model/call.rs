@@ -68,6 +68,8 @@ pub(crate) struct CallOutcome {
     pub status: Option<Status>,
     pub exit_code: Option<i64>,
     pub lacks_exit_code: bool,
+    /// Whether it was reported as a success, and only its output tells otherwise.
+    pub is_failed_by_output: bool,
     pub reason: Option<String>,
     pub reply: Option<Reply>,
     pub diffs: Vec<Diff>,

@@ -55,6 +55,14 @@ impl Usage {
         self.provisional = self.provisional.saturating_add(more.provisional);
     }
 
+    /// Such as `12k in, 450+ out`, for a column.
+    pub(crate) fn short_phrase(self) -> String {
+        let bound = if self.provisional > 0 { "+" } else { "" };
+        let parts = [(self.input, " in".to_owned()), (self.output, format!("{bound} out"))];
+        let known = parts.into_iter().filter(|(count, _)| *count > 0);
+        known.map(|(count, words)| rounded(count) + &words).collect::<Vec<_>>().join(", ")
+    }
+
     /// Such as `12k tokens in, 450 out`.
     pub(crate) fn phrase(self) -> Option<String> {
         match (self.input, self.output) {
@@ -92,9 +100,14 @@ impl Spent {
 
     /// Such as `1m 05s`, `12k tokens in, 450 out` and `$0.12`.
     pub(crate) fn phrases(self) -> impl Iterator<Item = String> {
+        self.parts().into_iter().flatten()
+    }
+
+    /// The same, each in its place.
+    pub(crate) fn parts(self) -> [Option<String>; 3] {
         let duration = self.duration.filter(|time| time.as_secs() > 0).map(elapsed);
         let dollars = |cost| if cost < 0.005 { "<$0.01".into() } else { format!("${cost:.2}") };
-        [duration, self.usage.phrase(), self.cost.map(dollars)].into_iter().flatten()
+        [duration, self.usage.phrase(), self.cost.map(dollars)]
     }
 }
 

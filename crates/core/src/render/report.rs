@@ -1,10 +1,12 @@
 //! Draws what a digest has found. `sections` words the summary once, for screens and outlines alike.
 
 mod changes;
+mod conclusions;
 mod patch;
 pub(super) mod rows;
 mod screen;
 pub(crate) mod sections;
+mod turns;
 
 use crate::{
     Block,
@@ -35,7 +37,7 @@ pub enum LinkTarget {
 
 impl ReportPart {
     fn new(item: SummaryItem, target: Option<LinkTarget>) -> Self {
-        Self { block: Block { content: Content::Summary(Box::new(item)), gap: false }, target }
+        Self { block: Block::alone(Content::Summary(Box::new(item)), false), target }
     }
 
     fn line(line: SummaryLine, target: Option<LinkTarget>) -> Self {

@@ -2,14 +2,20 @@
 //!
 //! This chooses among lines that would be hidden, and never makes a call a failure.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use memchr::memmem::Finder;
 
 use crate::{
-    Call, Category, Status, Style,
+    Call, Category, Status,
     model::call::{FirstOutput, Reply},
-    text::{escape, terminal},
+    rules::{fold, outcome::ScriptOutcome},
+    script::{
+        complaints,
+        invocation::Invocation,
+        verdicts::{self, Meaning, Verdict},
+    },
+    text::escape,
 };
 
 /// Later errors mostly follow from the first ones.
@@ -17,6 +23,7 @@ const MOST_CAUSES: usize = 3;
 /// A program names an error early in its line, after at most a place, a time or a task's name.
 const MOST_WORDS: usize = 8;
 const MOST_BYTES: usize = 400;
+const MOST_LINES_UNDER_PLACE: usize = 20;
 
 /// Every line that [`names_error`] accepts holds one of these. Searching for them first is about
 /// twenty times as fast as reading each line.
@@ -75,8 +82,26 @@ pub(crate) fn first_output(call: &Call) -> Option<FirstOutput> {
     })
 }
 
-/// The indexes of the first different lines of `output` that name an error.
+/// The indexes of the lines of `output` that a cut must keep: the first errors, with their places.
 pub(crate) fn find(output: &str, failure: Certainty) -> Vec<usize> {
+    let mut found = named_errors(output, failure);
+    if failure == Certainty::Certain {
+        let verdicts = verdicts::find(output);
+        let is_specific = |verdict: &Verdict| verdict.tools.is_specific();
+        found.extend(
+            best(&verdicts, is_specific)
+                .map(|verdict| verdict.index)
+                .filter(|at| !found.contains(at)),
+        );
+        let lines: Vec<&str> = output.split('\n').collect();
+        let first = found.iter().min().and_then(|error| place_above(&lines, *error));
+        found.extend(first.filter(|at| !found.contains(at)));
+    }
+    found
+}
+
+/// The indexes of the first different lines of `output` that name an error.
+fn named_errors(output: &str, failure: Certainty) -> Vec<usize> {
     let (mut errors, mut hints) = (Vec::new(), Vec::new());
     let mut has_verdict = false;
     let finders =
@@ -206,61 +231,77 @@ fn is_place(word: &str) -> bool {
     parts.by_ref().take(2).all(is_number) && parts.next().is_some_and(|file| file.contains('.'))
 }
 
-/// Test runners and linters sum up within this many lines of the end.
-const CLOSING_LINES: usize = 12;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    Passed,
-    Failed,
-    Unclear,
-}
-
-/// A line as a terminal would show it.
-fn shown(line: &str) -> String {
-    let line = line.trim_end();
-    let line = line.rsplit('\r').next().unwrap_or(line);
-    let row = terminal::interpret(line, &mut Style::default());
-    row.text().trim().to_owned()
-}
-
-pub(crate) fn closing_lines(output: &str) -> impl Iterator<Item = String> {
-    output.lines().rev().map(shown).filter(|line| !line.is_empty()).take(CLOSING_LINES)
-}
-
-/// What a line such as `3 passed, 1 failed` or `Found 2 errors` says.
-pub(crate) fn tally(line: &str) -> Option<Verdict> {
-    let words: Vec<&str> =
-        line.split([' ', ',', ';', '.', '(', ')']).filter(|word| !word.is_empty()).collect();
-    let verdicts = words.windows(2).filter_map(|pair| {
-        let count = pair[0].parse::<u32>().ok()?;
-        match pair[1].trim_end_matches(':') {
-            "failed" | "failing" | "failure" | "failures" | "error" | "errors" | "issues" => {
-                Some(if count > 0 { Verdict::Failed } else { Verdict::Passed })
-            }
-            "passed" | "passing" if count > 0 => Some(Verdict::Passed),
-            _ => None,
-        }
-    });
-    verdicts.max_by_key(|verdict| *verdict == Verdict::Failed)
-}
-
-/// The line that says why a command failed: the first that names an error, or else one near the end.
-/// Unless the output `ends_with_it`, its last line may be that of another program, which went well.
-pub(crate) fn quote(output: &str, ends_with_it: bool) -> Option<String> {
-    let first = |failure| {
-        let at = find(output, failure).into_iter().min()?;
-        output.split('\n').nth(at).map(shown)
+/// The line that a person would quote of a failed command: the failed test, or the error with its
+/// place. `culprit` is the program that is asked about.
+pub(crate) fn quote(
+    call: &Call,
+    outcome: &ScriptOutcome,
+    culprit: Option<&Invocation>,
+) -> Option<String> {
+    let output = &**outcome.output;
+    let lines =
+        || output.lines().map(verdicts::shown).filter(|line| line.contains(char::is_alphabetic));
+    let programs: Vec<String> =
+        outcome.programs.iter().map(|program| program.invocation.program.clone()).collect();
+    // What a failed read printed before is a file's text, which can hold anything.
+    if fold::was_to_read(call) {
+        return lines().find(|line| complaints::is_message(line, &programs)).map(Cow::into_owned);
+    }
+    let is_own = |verdict: &Verdict| culprit.is_some_and(|culprit| verdict.fit(culprit).is_some());
+    let in_table = best(&outcome.verdicts, is_own)
+        .or_else(|| best(&outcome.verdicts, |verdict| verdict.meaning != Meaning::Finding));
+    let is_cause = |line: &Cow<str>| !verdicts::is_no_cause(line);
+    let named = |certainty| {
+        let mut found = named_errors(output, certainty);
+        found.sort_unstable();
+        found
+            .into_iter()
+            .filter_map(|at| output.split('\n').nth(at).map(verdicts::shown))
+            .find(is_cause)
     };
-    // `FAIL cart [build failed]` only points at the compiler's words above it.
-    let named = first(Certainty::Possible).filter(|line| !line.ends_with("failed]"));
-    let closing = |is_it: fn(&str) -> bool| closing_lines(output).find(|line| is_it(line));
-    let is_own = ends_with_it || closing_lines(output).count() <= 3;
-    named
-        .or_else(|| first(Certainty::Certain))
-        .or_else(|| closing(|line| tally(line) == Some(Verdict::Failed)))
-        .or_else(|| {
-            closing(|line| line.split_once(' ').is_some_and(|(word, _)| word.ends_with(':')))
-        })
-        .or_else(|| is_own.then(|| closing(|line| line.contains(char::is_alphabetic)))?)
+    let reason =
+        if call.outcome.is_failed_by_output { None } else { call.outcome.reason.as_deref() };
+    // Tasks that run side by side put their names before their lines, and before their failure.
+    let summing_up = outcome.verdicts.iter().rfind(|verdict| verdict.meaning == Meaning::Failed);
+    let task = summing_up
+        .and_then(|verdict| verdict.line.split_inclusive("] ").next())
+        .filter(|task| task.ends_with("] "));
+    let last_words = || {
+        let before_end =
+            lines().take_while(|line| summing_up.is_none_or(|verdict| verdict.line != *line));
+        before_end
+            .filter(|line| line.starts_with(task.unwrap_or_default()) && is_cause(line))
+            .last()
+    };
+    (in_table.map(|verdict| Cow::from(&verdict.line)))
+        .or_else(|| named(Certainty::Possible))
+        .or_else(|| named(Certainty::Certain))
+        .or(reason.map(Cow::from))
+        .or_else(|| lines().filter(|line| has_fault_word(line)).find(is_cause))
+        .or_else(last_words)
+        .map(Cow::into_owned)
+}
+
+/// Among the chosen verdicts, the first that says best why a run failed.
+fn best(verdicts: &[Verdict], is_chosen: impl Fn(&Verdict) -> bool) -> Option<&Verdict> {
+    let first =
+        |meaning| verdicts.iter().find(|verdict| verdict.meaning == meaning && is_chosen(verdict));
+    [Meaning::Cause, Meaning::NeverStarted, Meaning::Finding].into_iter().find_map(first)
+}
+
+fn has_fault_word(line: &str) -> bool {
+    const WORDS: &str = "error, fail, unknown, invalid, cannot, can't, could not, couldn't, unable, not found, missing, denied, refused, timed out, no such";
+    let start = line[..line.floor_char_boundary(MOST_BYTES)].to_ascii_lowercase();
+    WORDS.split(", ").any(|word| start.contains(word))
+}
+
+/// The line that names the file of an indented error, as linters put it above their findings.
+fn place_above(lines: &[&str], error: usize) -> Option<usize> {
+    let is_indented = |at: &usize| {
+        lines[*at].trim().is_empty() || escape::strip(lines[*at]).starts_with([' ', '\t'])
+    };
+    let above = (0..=error).rev().take(MOST_LINES_UNDER_PLACE).find(|at| !is_indented(at))?;
+    let heading = verdicts::shown(lines[above]);
+    let file = heading.split([' ', ':']).next()?.rsplit(['/', '\\']).next()?;
+    (above < error && file.contains('.') && !file.ends_with('.')).then_some(above)
 }

@@ -105,6 +105,13 @@ pub(crate) fn is_urgent(action: &Call) -> bool {
     Landmark::Failure.is_in(action) || action.holds_waiting()
 }
 
+/// Whether the call was to read and nothing else, however it ended. One that turned out to hide a
+/// failure no longer folds, but is the only kind of command that has targets.
+pub(crate) fn was_to_read(call: &Call) -> bool {
+    let has_folded = call.kind() == Category::Command && !call.request.targets.is_empty();
+    !call.request.by_user && (call.folds() || has_folded)
+}
+
 fn gave_text(call: &Call) -> bool {
     call.outcome.diffs.is_empty()
         && call.conversation.is_none()

@@ -10,7 +10,7 @@ use crate::{
         call::{FirstOutput, Reply, Timing},
         diff::FileStatus,
     },
-    rules::{cause, fold},
+    rules::{cause, fold, outcome},
 };
 
 /// Beyond this, the oldest background call is no longer waited for.
@@ -36,7 +36,11 @@ impl Transcript {
                         (call.times.started, call.times.stamp) = (now, stamp);
                     }
                     let was_final = call.state().is_final();
+                    let brings_result = !was_final || update.outcome.reply.is_some();
                     merge(call, update);
+                    if brings_result {
+                        outcome::uncover_failure(call);
+                    }
                     if !was_final && call.state().is_final() && call.times.duration.is_none() {
                         call.times.duration = match call.times.stamp.zip(stamp) {
                             Some((began, ended)) => ended.duration_since(began).ok(),
@@ -65,6 +69,7 @@ impl Transcript {
 
     fn create(&mut self, mut call: Call) {
         self.end_prose();
+        outcome::uncover_failure(&mut call);
         call.context.thought = self.take_thought();
         (call.times.started, call.times.stamp) = (self.now, self.meter.now);
         let drops_hidden = self.drops_hidden_results;

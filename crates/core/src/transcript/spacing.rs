@@ -14,7 +14,7 @@ pub(super) enum Spacing {
 }
 
 impl Spacing {
-    pub fn place(&mut self, content: Content) -> Block {
+    pub fn place(&mut self, content: Content, turn: usize) -> Block {
         let (gap, next) = match content {
             Content::Prose(_) => (*self != Self::Thought, Self::Work),
             Content::Thought(_) => (true, Self::Thought),
@@ -31,6 +31,6 @@ impl Spacing {
         };
         let gap = gap && *self != Self::Start;
         *self = next;
-        Block { content, gap }
+        Block { content, gap, turn }
     }
 }

@@ -107,6 +107,7 @@ impl Archive {
 /// Returns `None` if the block cannot be packed, as the other `pack_` functions do.
 fn pack_block(block: &Block, out: &mut Packer) -> Option<()> {
     out.flags([block.gap]);
+    out.number(block.turn as u64);
     match &block.content {
         Content::Prompt(text) => out.number(0).text(text),
         Content::Prose(text) => out.number(1).text(text),
@@ -118,14 +119,14 @@ fn pack_block(block: &Block, out: &mut Packer) -> Option<()> {
 }
 
 fn unpack_block(from: &mut Unpacker) -> Option<Block> {
-    let [gap] = from.flags()?;
+    let ([gap], turn) = (from.flags()?, from.number()? as usize);
     let content = match from.number()? {
         0 => Content::Prompt(from.text()?),
         1 => Content::Prose(from.text()?),
         2 => Content::Thought(from.text()?),
         _ => Content::Group(from.list(|from| unpack_call(from).map(Arc::new))?),
     };
-    Some(Block { content, gap })
+    Some(Block { content, gap, turn })
 }
 
 fn pack_call(call: &Call, out: &mut Packer) -> Option<()> {
@@ -143,7 +144,15 @@ fn pack_call(call: &Call, out: &mut Packer) -> Option<()> {
         category: _,
         directory: _,
     } = request;
-    let CallOutcome { status, exit_code, reason, reply, diffs, lacks_exit_code: _ } = outcome;
+    let CallOutcome {
+        status,
+        exit_code,
+        reason,
+        reply,
+        diffs,
+        lacks_exit_code: _,
+        is_failed_by_output: _,
+    } = outcome;
     let (
         CallContext {
             labels,

@@ -151,6 +151,11 @@ impl Viewport {
         self.visible().last().is_some_and(|last| self.document.step(*last, Forward).is_none())
     }
 
+    /// The turn of the selected item, or 0 if there is none.
+    pub fn turn(&self) -> usize {
+        self.document.block(self.cursor.block).map_or(0, |block| block.turn())
+    }
+
     /// Whether the selected item can be opened.
     pub fn can_open(&self) -> bool {
         self.document.item(self.cursor, Item::can_open) == Some(true)

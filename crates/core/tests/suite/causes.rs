@@ -98,7 +98,7 @@ fn a_mere_complaint_counts_only_where_the_call_has_failed() {
         "sh: cc: command not found",
     ] {
         assert!(shows(shell("make", &burying(line)).exit_code(1), line), "{line}");
-        assert!(!shows(shell("make | cat", &burying(line)), line), "{line}");
+        assert!(!shows(shell("./run | cat", &burying(line)), line), "{line}");
     }
 }
 

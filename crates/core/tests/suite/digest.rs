@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use toolfold_core::{
     Call, Diff, Event, Layout, Status, Step, Transcript, Usage,
-    internal::{AfterFailure, Digest, Report, Scope},
+    internal::{Digest, Report, Scope},
 };
 
 fn digest(scope: Scope, events: impl IntoIterator<Item = Event>) -> Result<Report, usize> {
@@ -36,7 +36,7 @@ fn rows(report: &Report, width: usize, height: usize) -> Vec<String> {
 #[test]
 fn a_command_is_the_same_whatever_only_moves_it_or_shapes_its_output() {
     for (failed, passed) in [
-        ("cargo test", "cd /p && cargo test 2>&1 | tail -20"),
+        ("cargo test", "cd /p && cargo test 2>&1"),
         ("cd /p/web && npm test", "cd web\nnpm test > /tmp/log"),
         ("go test -v ./...", "# again\ntimeout 60 go test ./... -count=1"),
         ("make fmt && make lint", "make fmt && make lint && git push"),
@@ -76,14 +76,7 @@ fn where_a_pipe_hides_the_exit_code_the_output_decides() {
     assert!(after(&[("pytest | tail", 0, "ValueError: expected\n3 passed")]).failing.is_empty());
     assert!(after(&[("cat test.log | tail", 0, "error: old news")]).failing.is_empty());
     let report = after(&[("make", 2, ""), ("make | grep error", 1, "")]);
-    assert_eq!(report.failing[0].since, AfterFailure::UnclearRun);
-}
-
-#[test]
-fn a_narrow_test_stays_after_a_wider_one_passed_but_says_so_and_steps_back() {
-    let report = after(&[("go vet", 1, ""), ("go test -run A", 1, ""), ("go test ./...", 0, "")]);
-    let since: Vec<_> = report.failing.iter().map(|failed| failed.since).collect();
-    assert_eq!(since, [AfterFailure::Nothing, AfterFailure::SimilarPassed]);
+    assert!(rows(&report, 80, 40).contains(&"✗ make  exit 2  a later run hid its result".into()));
 }
 
 #[test]
@@ -130,18 +123,15 @@ fn a_recap_says_what_its_turn_took_and_a_slow_call_its_time() {
 }
 
 #[test]
-fn a_turn_is_counted_from_either_end_and_only_if_the_agent_took_it_up() {
-    let turn =
-        |scope| digest(scope, two_turns()).map(|report| (report.turn, report.title.unwrap()));
-    for scope in [Scope::Turn(1), Scope::TurnFromEnd(2), Scope::TurnOfBlock(3)] {
-        assert_eq!(turn(scope), Ok((Some(1), "Fix it".into())), "{scope:?}");
-    }
-    for scope in
-        [Scope::Turn(2), Scope::TurnFromEnd(1), Scope::TurnOfBlock(5), Scope::TurnOfBlock(99)]
-    {
-        assert_eq!(turn(scope), Ok((Some(2), "Try again".into())), "{scope:?}");
-    }
-    assert_eq!((turn(Scope::Turn(3)), turn(Scope::TurnFromEnd(3))), (Err(2), Err(2)));
+fn a_turn_counts_only_if_the_agent_took_it_up() {
+    let turns = |first, last| {
+        let report = digest(Scope::Turns(first, last), two_turns())?;
+        Ok((report.scope, report.title.unwrap(), report.spent.duration.unwrap().as_secs()))
+    };
+    assert_eq!(turns(1, 1), Ok((Scope::Turns(1, 1), "Fix it".into(), 65)));
+    assert_eq!(turns(2, 2), Ok((Scope::Turns(2, 2), "Try again".into(), 12)));
+    assert_eq!(turns(1, 9), Ok((Scope::Turns(1, 2), "Fix it".into(), 77)));
+    assert_eq!(turns(3, 3), Err(2));
 
     let whole = digest(Scope::Whole, two_turns()).unwrap().spent;
     assert_eq!((whole.duration.unwrap().as_secs(), whole.cost), (77, Some(0.75)));
@@ -151,7 +141,7 @@ fn a_turn_is_counted_from_either_end_and_only_if_the_agent_took_it_up() {
 fn a_stream_without_prompts_has_turns_too() {
     let events =
         [shell(1, ("a", 1, "")), Event::EndOfTurn, Event::EndOfTurn, shell(2, ("b", 1, ""))];
-    let last = digest(Scope::TurnFromEnd(1), events).unwrap();
+    let last = digest(Scope::Turns(2, 2), events).unwrap();
     assert_eq!((last.turns, last.failing.len(), &*last.failing[0].command), (2, 1, "b"));
 }
 
@@ -159,7 +149,7 @@ fn a_stream_without_prompts_has_turns_too() {
 fn a_cost_that_covers_several_turns_is_no_turns_own() {
     let mut events = two_turns();
     events.retain(|event| !matches!(event, Event::TotalCostUsd(0.5)));
-    assert_eq!(digest(Scope::Turn(2), events).unwrap().spent.cost, None);
+    assert_eq!(digest(Scope::Turns(2, 2), events).unwrap().spent.cost, None);
 }
 
 fn busy(count: usize) -> Report {
@@ -169,7 +159,10 @@ fn busy(count: usize) -> Report {
         let id = |kind| Call::new(format!("{kind}{at}"));
         let diff = Diff::between(format!("/p/src/deep/down/file{at}.rs"), "a\n", "b\n");
         events.extend([
-            shell(3 * at, (&format!("make a{at}"), 2, "noise\n\x1b[31merror: no\x1b[0m\nnoise")),
+            shell(
+                3 * at,
+                (&format!("make test-a{at}"), 2, "noise\n\x1b[31merror: no\x1b[0m\nnoise"),
+            ),
             shell(3 * at + 1, (&format!("ninja b{at}"), 2, "")),
             id("edit").name("Edit").diff(diff).status(Status::Succeeded).into(),
             shell(3 * at + 2, (&format!("ninja b{at}"), 0, "")),
@@ -187,24 +180,23 @@ fn the_summary_has_each_section_that_there_is_something_for() {
 m
 Ran 4 commands, edited 1 file · 2 failed, 1 stopped
 
-1 file changed  +1 -1
-  src/deep/down/file0.rs  +1 -1
-
-1 command failed when last run
-✗ make a0  exit 2  before later edits
+Needs attention
+✗ Ended with an error
+    Overloaded
+✗ make test-a0  exit 2  1 file changed since
     error: no
 
-1 command failed, then passed
-✓ ninja b0  failed once
+Checks
+✓ ninja b0  failed once before
+✗ make test-a0  1 file changed since
 
-1 call stopped
-⊘ Shell rm 0  rejected
+1 file changed  +1 -1
+  src/deep/down/file0.rs  +1 -1
 
 Plan  0 of 1 done
 [ ] Step 0
 
-✗ Ended with an error
-    Overloaded
+1 other call failed on the way, and 1 was rejected
 
 Last answer
   Nearly.";
@@ -216,7 +208,7 @@ fn a_subagent_that_failed_is_named() {
     let agent = |id, status| Call::new(id).name("Agent").subject(id).status(status).into();
     let events = [agent("Fix the tax", Status::Failed), agent("Look", Status::Succeeded)];
     let rows = rows(&digest(Scope::Whole, events).unwrap(), 80, 40);
-    assert_eq!(rows[rows.len() - 2..], ["1 subagent failed", "✗ Fix the tax"]);
+    assert_eq!(rows[2..4], ["Needs attention", "✗ Fix the tax  subagent failed"]);
 }
 
 #[test]
@@ -231,7 +223,7 @@ fn the_summary_fits_its_screen_and_keeps_every_section() {
     for (width, height) in [(100, 40), (40, 20), (80, 19), (20, 36)] {
         let rows = rows(&report, width, height);
         assert!(rows.len() <= height && rows.iter().all(|row| row.chars().count() <= width));
-        for words in ["200 files", ".rs", "error: no", "[ ] Step", "Overloaded", "Nearly"] {
+        for words in ["200 files", ".rs", "ninja", "[ ] Step", "Overloaded", "Nearly"] {
             assert!(rows.iter().any(|row| row.contains(words)), "{words}: {rows:#?}");
         }
     }
@@ -243,4 +235,44 @@ fn the_last_answer_is_the_last_message_even_behind_a_call_that_is_still_open() {
     let said = |text: &str| Event::Text(text.into());
     let events = [open, said("Waiting."), Event::EndOfText, said("It is "), said("done.")];
     assert_eq!(digest(Scope::Whole, events).unwrap().answer.unwrap().0, "It is done.");
+}
+
+#[test]
+fn each_turn_and_subagent_has_a_row_with_what_still_needs_attention() {
+    let within = |event: Event| Event::Within("a".into(), Box::new(event));
+    let edit = Call::new("e").name("Edit").target("/p/a.rs").status(Status::Succeeded);
+    let mut events = two_turns();
+    events.splice(
+        events.len() - 2..,
+        [
+            Call::new("a").name("Agent").subject("Port it").status(Status::Running).into(),
+            within(edit.into()),
+            within(shell(1, ("cargo test", 101, ""))),
+            within(Event::Usage(Usage::new(3000, 40))),
+            at(9042),
+            Call::new("a").status(Status::Succeeded).into(),
+        ],
+    );
+    let mut digest = Digest::new(Scope::Whole).keeping_turns();
+    events.into_iter().for_each(|event| digest.apply(event));
+    let report = digest.finish().unwrap();
+    let rows = |width| {
+        report
+            .turn_rows(&Layout::new(width))
+            .iter()
+            .map(|row| format!("{row}\n"))
+            .collect::<String>()
+    };
+    assert_eq!(
+        rows(80),
+        "\
+1  Fix it           1m 05s  1.0k in, 10 out  $0.50
+2  Try again           42s  3.2k in, 45 out  $0.25  1 file  ✗ cargo test
+     Agent Port it     30s  3.0k in, 40 out         1 file  ✗ cargo test
+"
+    );
+    assert_eq!(
+        rows(40),
+        "1  Fix it\n2  Try again        ✗ cargo test\n     Agent Port it  ✗ cargo test\n"
+    );
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod causes;
+mod conclusions;
 mod conversation;
 mod digest;
 mod drawing;

@@ -383,7 +383,7 @@ fn a_subagent_is_unseen_only_if_edits_of_it_can_be_missing() {
 #[test]
 fn a_skipped_record_counts_only_in_its_turn() {
     let is_whole = |turn| {
-        let mut digest = Digest::new(Scope::Turn(turn));
+        let mut digest = Digest::new(Scope::Turns(turn, turn));
         let skipped = Event::Within("agent".into(), Box::new(Event::Skipped));
         let events = [
             Event::Prompt("1".into()),

@@ -1,9 +1,12 @@
 //! The nodes of a report's summary, and of its net change.
 
-use super::{Anchor, Heading, Node, Outliner, call, reads};
+use super::{Anchor, Heading, Node, Outliner, call};
 use crate::{
-    Block, Call, Row, Style,
-    digest::report::{Link, PatchObstacle, Report},
+    Block, Row, Style,
+    digest::{
+        numbered::NumberedBlock,
+        report::{Link, PatchObstacle, Report},
+    },
     model::{block::Content, summary::SummaryLine},
     render::report::{LinkTarget, sections::LinkedLine},
 };
@@ -29,15 +32,17 @@ impl Outliner<'_> {
                 let rest = entries.split_off(MOST_ENTRIES);
                 entries.push(Node::More(format!("{} more", rest.len()), rest));
             }
+            let footers = section.footers.into_iter().map(|footer| self.entry(report, footer));
+            entries.extend(
+                footers.map(|(heading, below)| {
+                    Node::Entry(Heading { anchor: None, ..heading }, below)
+                }),
+            );
             nodes.push(Node::Section(self.entry(report, (section.heading, None)).0, entries));
         }
-        for ending in report.ending(&self.endless) {
-            let (heading, below) = self.entry(report, ending);
-            nodes.push(Node::Section(
-                heading,
-                Vec::from_iter(below.map(|row| Node::Remark(vec![row]))),
-            ));
-        }
+        nodes.extend(
+            report.other_mishaps().map(|count| Node::Remark(vec![Row::styled(&count, Style::DIM)])),
+        );
         if let Some((text, link)) = &report.answer {
             let target = Some(LinkTarget::Conversation(link.clone()));
             let start = match self.split_prose(text, ANSWER_LINES) {
@@ -62,7 +67,7 @@ impl Outliner<'_> {
     /// The net change of the report's file with this index, and where its last edit is.
     pub fn net_change(&mut self, report: &Report, at: usize) -> (Vec<Node>, Option<Anchor>) {
         let file = &report.files[at];
-        let last_edit = file.link.as_ref().and_then(|link| follow(report, link).0);
+        let last_edit = file.link.as_ref().and_then(|link| follow(report, link));
         // What something else wrote into the file is no more the agent's than what it only read.
         let contents = if file.changed_between {
             let why = PatchObstacle::Continuity;
@@ -71,15 +76,15 @@ impl Outliner<'_> {
             file.contents()
         };
         self.block = None;
-        let blocks = contents.into_iter().map(|content| Block { content, gap: false });
+        let blocks = contents.into_iter().map(|content| Block::alone(content, false));
         (blocks.flat_map(|block| self.nodes(&block)).collect(), last_edit)
     }
 
     fn entry(&mut self, report: &Report, (line, target): LinkedLine) -> (Heading, Option<Row>) {
-        let (anchor, call) = match target {
-            Some(LinkTarget::File(at)) => (Some(Anchor::File(at)), None),
+        let anchor = match target {
+            Some(LinkTarget::File(at)) => Some(Anchor::File(at)),
             Some(LinkTarget::Conversation(link)) => follow(report, &link),
-            None => (None, None),
+            None => None,
         };
         let SummaryLine { mut lead, subject, keeps_end, notes, below } = line;
         lead.trim_end();
@@ -89,12 +94,7 @@ impl Outliner<'_> {
         } else {
             self.one_line(subject.text())
         };
-        let is_shareable = |cause: &Row| {
-            call.is_none_or(|call| {
-                !reads::has_mixed_output(call) || reads::is_complaint(call, cause.text())
-            })
-        };
-        let below = below.filter(is_shareable).map(|row| {
+        let below = below.map(|row| {
             let mut row = self.masked(row);
             row.truncate(MOST_CAUSE_CELLS, self.layout.glyphs.ellipsis);
             row
@@ -104,12 +104,9 @@ impl Outliner<'_> {
 }
 
 /// Where a link leads: to its call, or to its block if the call has no heading.
-fn follow<'a>(report: &'a Report, link: &Link) -> (Option<Anchor>, Option<&'a Call>) {
-    let before = report.blocks.partition_point(|kept| kept.index <= link.block);
-    let Some(kept) = report.blocks[..before].last() else { return (None, None) };
-    let calls = call::with_headings(&kept.block);
-    match calls.iter().rposition(|call| call.id == link.call) {
-        Some(at) => (Some(Anchor::Call(kept.index, at)), Some(calls[at])),
-        None => (Some(Anchor::Block(kept.index)), None),
-    }
+fn follow(report: &Report, link: &Link) -> Option<Anchor> {
+    let before = report.blocks.partition_point(|numbered| numbered.index <= link.block);
+    let NumberedBlock { block, index, .. } = report.blocks[..before].last()?;
+    let call = call::with_headings(block).iter().rposition(|call| call.id == link.call);
+    Some(call.map_or(Anchor::Block(*index), |at| Anchor::Call(*index, at)))
 }

@@ -17,7 +17,7 @@ impl Report {
         let mut parts = Vec::new();
         for (at, file) in self.net_files() {
             for (index, content) in file.contents().into_iter().enumerate() {
-                let block = Block { content, gap: index == 0 && at > 0 };
+                let block = Block::alone(content, index == 0 && at > 0);
                 parts.push(ReportPart { block, target: Some(LinkTarget::File(at)) });
             }
         }
@@ -78,8 +78,7 @@ impl Report {
 
     fn add_closing_notices(&self, parts: &mut Vec<ReportPart>) {
         for (at, caveat) in self.caveats().into_iter().enumerate() {
-            let block =
-                Block { content: Content::Notice(caveat), gap: at == 0 && !parts.is_empty() };
+            let block = Block::alone(Content::Notice(caveat), at == 0 && !parts.is_empty());
             parts.push(ReportPart { block, target: None });
         }
     }

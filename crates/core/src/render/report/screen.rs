@@ -2,7 +2,7 @@
 
 use super::{
     LinkTarget, ReportPart,
-    sections::{Section, first_words},
+    sections::{LinkedLine, Section, first_words},
 };
 use crate::{
     Color, Layout, Row, Style,
@@ -29,7 +29,10 @@ impl Report {
         let header = title.into_iter().chain(self.header(layout).map(SummaryItem::Phrases));
         let mut parts: Vec<_> = header.map(|item| ReportPart::new(item, None)).collect();
         let part = |(line, target)| ReportPart::line(line, target);
-        let ending: Vec<_> = self.ending(layout).into_iter().map(part).collect();
+        let mishaps = Vec::from_iter(
+            self.other_mishaps()
+                .map(|count| ReportPart::new(SummaryItem::Phrases(vec![count]), None)),
+        );
         let sections = self.sections(layout);
         let answer = |rows| {
             let (text, link) = self.answer.as_ref()?;
@@ -41,11 +44,17 @@ impl Report {
             parts.iter().map(|part| layout.block(&part.block).len()).sum::<usize>()
         };
         let answers = usize::from(self.answer.is_some());
-        let headings = rows(&ending) + sections.len() + answers;
-        let least =
-            headings + answers + sections.iter().map(|section| section.entry_rows).sum::<usize>();
+        let headings = rows(&mishaps)
+            + sections.iter().map(|section| 1 + section.footers.len()).sum::<usize>()
+            + answers;
+        let least = headings
+            + answers
+            + sections
+                .iter()
+                .map(|section| section.entries.first().map_or(0, entry_rows))
+                .sum::<usize>();
         // On a small screen the empty rows go first, and then the header from its end.
-        let gaps = sections.len() + usize::from(!ending.is_empty()) + answers;
+        let gaps = sections.len() + usize::from(!mishaps.is_empty()) + answers;
         let gap = rows(&parts) + least + 2 * gaps <= height;
         while parts.len() > 1 && rows(&parts) + least > height {
             parts.pop();
@@ -58,16 +67,19 @@ impl Report {
             more.iter_mut().take(1).for_each(|first| first.block.gap = gap);
             parts.extend(more);
         };
-        for (Section { mut heading, entries, .. }, shown) in sections.into_iter().zip(shares) {
-            if shown > 0 && shown < entries.len() {
+        for (Section { mut heading, mut entries, footers, .. }, shown) in
+            sections.into_iter().zip(shares)
+        {
+            if shown < entries.len() {
                 let note = format!("{} not shown", entries.len() - shown);
                 heading.notes.push(Row::styled(&note, Style::DIM));
             }
+            entries.truncate(shown);
             set_off(
-                [(heading, None)].into_iter().chain(entries).take(shown + 1).map(part).collect(),
+                [(heading, None)].into_iter().chain(entries).chain(footers).map(part).collect(),
             );
         }
-        set_off(ending);
+        set_off(mishaps);
         if answer_rows > 0
             && let Some(answer) = answer(answer_rows)
         {
@@ -86,9 +98,10 @@ fn share(sections: &[Section], answer_needs: usize, mut rows: usize) -> (Vec<usi
         for (section, shown) in sections.iter().zip(&mut shares) {
             // The first round gives each section one entry.
             let pace = if *shown == 0 { 1 } else { section.pace };
-            let more = pace.min(section.entries.len() - *shown).min(rows / section.entry_rows);
-            *shown += more;
-            rows -= more * section.entry_rows;
+            for entry in section.entries[*shown..].iter().take(pace) {
+                let Some(left) = rows.checked_sub(entry_rows(entry)) else { break };
+                (*shown, rows) = (*shown + 1, left);
+            }
         }
         if answer < answer_needs && rows > 0 {
             (answer, rows) = (answer + 1, rows - 1);
@@ -97,4 +110,8 @@ fn share(sections: &[Section], answer_needs: usize, mut rows: usize) -> (Vec<usi
             return (shares, answer);
         }
     }
+}
+
+fn entry_rows((line, _): &LinkedLine) -> usize {
+    1 + usize::from(line.below.is_some())
 }

@@ -2,18 +2,13 @@
 
 use super::LinkTarget;
 use crate::{
-    Color, Layout, Row, Style,
-    digest::report::{
-        AfterFailure, ChangeKind, ChangedFile, FailedCommand, Link, PatchObstacle, Report,
-    },
+    Layout, Row, Style,
+    digest::report::{ChangeKind, ChangedFile, PatchObstacle, Report, Unseen, UnseenKind},
     model::{diff::LineCounts, plan::Plan, summary::SummaryLine},
     render::diff,
     rules::summary::{Phrases, Tense},
+    transcript::turns::Scope,
 };
-
-const RED: Style = Style::PLAIN.fg(Color::RED);
-const GREEN: Style = Style::PLAIN.fg(Color::GREEN);
-const YELLOW: Style = Style::PLAIN.fg(Color::YELLOW);
 
 /// A line, and where it leads.
 pub(crate) type LinkedLine = (SummaryLine, Option<LinkTarget>);
@@ -21,14 +16,15 @@ pub(crate) type LinkedLine = (SummaryLine, Option<LinkTarget>);
 pub(crate) struct Section {
     pub heading: SummaryLine,
     pub entries: Vec<LinkedLine>,
-    /// How many rows each entry takes at most, and how many entries it gets in each round.
-    pub entry_rows: usize,
+    /// What follows the entries, and is never left out.
+    pub footers: Vec<LinkedLine>,
+    /// How many entries it gets in each round of sharing a screen.
     pub pace: usize,
 }
 
 impl Section {
-    fn new(heading: SummaryLine, entries: impl Iterator<Item = LinkedLine>) -> Self {
-        Self { heading, entries: entries.collect(), entry_rows: 1, pace: 1 }
+    pub(super) fn new(heading: SummaryLine, entries: impl Iterator<Item = LinkedLine>) -> Self {
+        Self { heading, entries: entries.collect(), footers: Vec::new(), pace: 1 }
     }
 }
 
@@ -39,9 +35,12 @@ impl Report {
 
     /// The runs of phrases under the title.
     pub(crate) fn header(&self, layout: &Layout) -> impl Iterator<Item = Vec<String>> {
-        let turns = match self.turn {
-            Some(turn) => Some(format!("turn {turn} of {}", self.turns)),
-            None => (self.turns > 1).then(|| format!("{} turns", self.turns)),
+        let turns = match self.scope {
+            Scope::Turns(first, last) if first == last => {
+                Some(format!("turn {first} of {}", self.turns))
+            }
+            Scope::Turns(first, last) => Some(format!("turns {first} to {last} of {}", self.turns)),
+            Scope::Whole => (self.turns > 1).then(|| format!("{} turns", self.turns)),
         };
         let models = Some(self.models.join(", ")).filter(|models| !models.is_empty());
         let branch = self.branch.as_ref().map(|branch| format!("on {branch}"));
@@ -62,29 +61,6 @@ impl Report {
     }
 
     pub(crate) fn sections(&self, layout: &Layout) -> Vec<Section> {
-        let glyphs = layout.glyphs;
-        let leading = |line, link: &Link| (line, Some(LinkTarget::Conversation(link.clone())));
-        let failing =
-            self.failing.iter().map(|command| leading(failing(layout, command), &command.link));
-        let recovered = self.recovered.iter().map(|command| {
-            let notes =
-                vec![Row::styled(&format!("failed {}", times(command.failures)), Style::DIM)];
-            leading(
-                SummaryLine { notes, ..signed(glyphs.succeeded, GREEN, &command.brief) },
-                &command.link,
-            )
-        });
-        let subagents = (self.failed_subagents.iter())
-            .map(|(task, link)| leading(signed(glyphs.failed, RED, &first_words(task)), link));
-        let stopped = self.stopped.iter().map(|call| {
-            let mut line = signed(glyphs.stopped, YELLOW, &call.subject);
-            line.lead.push(&call.name, Style::BOLD);
-            line.lead.push(" ", Style::PLAIN);
-            leading(
-                SummaryLine { notes: vec![Row::styled(call.word(), YELLOW)], ..line },
-                &call.link,
-            )
-        });
         let steps = self.plan.iter().filter(|step| step.is_open());
         let steps =
             steps.map(|step| (signed(step.checkbox().trim_end(), Style::PLAIN, &step.text), None));
@@ -92,55 +68,85 @@ impl Report {
         let plan =
             SummaryLine { notes: vec![Row::styled(&progress, Style::DIM)], ..heading("Plan") };
 
-        // Where not all files fit, those that changed most say most.
-        let mut files: Vec<(usize, &ChangedFile)> = self.files.iter().enumerate().collect();
-        let size = |file: &ChangedFile| file.lines.map_or(0, |lines| lines.added + lines.removed);
-        files.sort_by_key(|(_, file)| (file.is_outside, std::cmp::Reverse(size(file))));
-        let files =
-            files.into_iter().map(|(at, file)| (file.line(layout), Some(LinkTarget::File(at))));
-
-        let counted = |words: &str, count, noun| heading(&words.replace('#', &plural(count, noun)));
         let sections = [
-            Section { pace: 3, ..Section::new(self.files_heading(layout), files) },
-            Section {
-                entry_rows: 2,
-                ..Section::new(
-                    counted("# failed when last run", self.failing.len(), "command"),
-                    failing,
-                )
-            },
-            Section::new(
-                counted("# failed, then passed", self.recovered.len(), "command"),
-                recovered,
-            ),
-            Section::new(counted("# failed", self.failed_subagents.len(), "subagent"), subagents),
-            Section::new(counted("# stopped", self.stopped.len(), "call"), stopped),
+            self.attention_section(layout),
+            self.checks_section(layout),
+            self.files_section(layout),
+            self.delivered.section(),
             Section::new(plan, steps),
         ];
-        sections.into_iter().filter(|section| !section.entries.is_empty()).collect()
+        sections
+            .into_iter()
+            .filter(|section| section.entries.len() + section.footers.len() > 0)
+            .collect()
+    }
+
+    fn files_section(&self, layout: &Layout) -> Section {
+        // Where not all files fit, those that changed most say most.
+        let mut files: Vec<(usize, &ChangedFile)> = self.net_files().collect();
+        let size = |file: &ChangedFile| file.lines.map_or(0, |lines| lines.added + lines.removed);
+        files.sort_by_key(|(_, file)| (file.is_outside, std::cmp::Reverse(size(file))));
+        let aside = self.files.len() - files.len();
+        let entries =
+            files.iter().map(|(at, file)| (file.line(layout), Some(LinkTarget::File(*at))));
+
+        let remark = |text: &str| signed(" ", Style::PLAIN, text);
+        let unseen = |kind| {
+            let all: Vec<&Unseen> =
+                self.unseen.iter().filter(|unseen| unseen.kind == kind).collect();
+            let (first, more) = all.split_first()?;
+            let mut line = remark(&first.text);
+            if kind == UnseenKind::Command {
+                let commands: Vec<_> =
+                    all.iter().map(|unseen| shortened(layout, &unseen.text)).collect();
+                let lead = if files.is_empty() { "By" } else { "Also by" };
+                line = remark(&format!(
+                    "{lead} {}: {}",
+                    plural(all.len(), "command"),
+                    commands.join(", ")
+                ));
+            } else if !more.is_empty() {
+                line.notes.push(Row::styled(&format!("+{} more", more.len()), Style::DIM));
+            }
+            Some((line, first.link.clone().map(LinkTarget::Conversation)))
+        };
+        let kinds = [UnseenKind::Command, UnseenKind::Subagent, UnseenKind::Skipped];
+        let mut footers: Vec<_> = kinds.into_iter().filter_map(unseen).collect();
+        if aside > 0 {
+            let words =
+                format!("{} set aside: plans, memory or temporary files", plural(aside, "file"));
+            footers.push((
+                SummaryLine { subject: Row::styled(&words, Style::DIM), ..remark("") },
+                None,
+            ));
+        }
+        Section { footers, pace: 3, ..Section::new(self.files_heading(layout), entries) }
     }
 
     pub(super) fn files_heading(&self, layout: &Layout) -> SummaryLine {
-        let mut line = heading(&format!("{} changed", plural(self.files.len(), "file")));
-        let known = self.files.iter().filter_map(|file| file.lines);
-        let is_net = self.files.iter().all(|file| file.hunks.is_ok());
-        line.notes
-            .extend(known.reduce(LineCounts::plus).map(|lines| counts(layout, lines, is_net)));
+        let files = || self.net_files().map(|(_, file)| file);
+        let mut line = match files().count() {
+            0 => heading("No edits in the log"),
+            count => heading(&format!("{} changed", plural(count, "file"))),
+        };
+        let is_net = files().all(|file| file.hunks.is_ok());
+        let sum = files().filter_map(|file| file.lines).reduce(LineCounts::plus);
+        line.notes.extend(sum.map(|lines| counts(layout, lines, is_net)));
         line
     }
+}
 
-    pub(crate) fn ending(&self, layout: &Layout) -> Vec<LinkedLine> {
-        let error = self.error.as_ref().map(|(text, link)| {
-            let mut line = signed(layout.glyphs.failed, RED, "");
-            line.subject = Row::styled("Ended with an error", Style::BOLD);
-            line.below = Some(Row::styled(text.trim(), Style::PLAIN));
-            (line, Some(LinkTarget::Conversation(link.clone())))
-        });
-        let interruption = self.was_interrupted.then(|| {
-            let subject = Row::styled("Interrupted", Style::BOLD);
-            (SummaryLine { subject, ..signed(layout.glyphs.stopped, YELLOW, "") }, None)
-        });
-        error.into_iter().chain(interruption).collect()
+/// So that several commands fit a row, each keeps its first words and its last.
+fn shortened(layout: &Layout, command: &str) -> String {
+    const MOST_BYTES: usize = 40;
+    let words: Vec<&str> = command.split_whitespace().collect();
+    match words[..] {
+        [program, second, _, .., last] if command.len() > MOST_BYTES => {
+            let second =
+                if second.len() > MOST_BYTES / 2 { String::new() } else { format!(" {second}") };
+            format!("{program}{second} {} {last}", layout.glyphs.ellipsis)
+        }
+        _ => command.to_owned(),
     }
 }
 
@@ -166,32 +172,17 @@ impl ChangedFile {
     }
 }
 
-fn failing(layout: &Layout, command: &FailedCommand) -> SummaryLine {
-    let mut line = signed(layout.glyphs.failed, RED, &command.brief);
-    line.notes.extend(command.exit_code.map(|code| Row::styled(&format!("exit {code}"), RED)));
-    let since = match command.since {
-        AfterFailure::Edits => Some("before later edits".to_owned()),
-        AfterFailure::SimilarPassed => Some("a similar run passed later".to_owned()),
-        AfterFailure::UnclearRun => Some("a later run hid its result".to_owned()),
-        AfterFailure::Nothing | AfterFailure::Passed => None,
-    };
-    let repeats = (command.failures > 1).then(|| format!("failed {}", times(command.failures)));
-    line.notes.extend(since.into_iter().chain(repeats).map(|note| Row::styled(&note, Style::DIM)));
-    line.below = command.cause.as_ref().map(|cause| Row::styled(cause, Style::PLAIN));
-    line
-}
-
 fn counts(layout: &Layout, lines: LineCounts, is_net: bool) -> Row {
     let mut row = Row::styled(if is_net { "" } else { "about " }, Style::DIM);
     row.append(&diff::counts(layout, lines));
     row
 }
 
-fn heading(words: &str) -> SummaryLine {
+pub(super) fn heading(words: &str) -> SummaryLine {
     SummaryLine { subject: Row::styled(words, Style::BOLD), ..SummaryLine::default() }
 }
 
-fn signed(sign: &str, style: Style, subject: &str) -> SummaryLine {
+pub(super) fn signed(sign: &str, style: Style, subject: &str) -> SummaryLine {
     let mut lead = Row::styled(sign, style);
     lead.push(" ", Style::PLAIN);
     SummaryLine {
@@ -201,12 +192,8 @@ fn signed(sign: &str, style: Style, subject: &str) -> SummaryLine {
     }
 }
 
-fn plural(count: usize, noun: &str) -> String {
+pub(super) fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn times(count: usize) -> String {
-    if count == 1 { "once".to_owned() } else { format!("{count} times") }
 }
 
 /// The beginning of a prompt or a task, on one line.

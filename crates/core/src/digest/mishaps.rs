@@ -1,0 +1,101 @@
+//! What went wrong apart from commands: subagents that failed, calls that were stopped, a bad end.
+
+use super::report::{Attention, AttentionKind, Link, Report, StoppedCall};
+use crate::{Call, Category, Status, model::call::Timing, script::verdicts::shown};
+
+/// Older stopped calls and failed subagents are only counted.
+const MOST_KEPT: usize = 100;
+
+/// Each list has the latest first.
+#[derive(Debug, Default)]
+pub(super) struct Mishaps {
+    stopped: Vec<StoppedCall>,
+    /// The subagents that failed, and whether each has since been run again with success.
+    subagents: Vec<(Attention, bool)>,
+    /// The main agent's calls that got no result, and after which it did nothing more.
+    left_open: Vec<Attention>,
+}
+
+impl Mishaps {
+    /// The main agent says or does something new.
+    pub fn go_on(&mut self) {
+        self.left_open.clear();
+    }
+
+    pub fn add(&mut self, call: &Call, link: &Link, is_of_subagent: bool) {
+        let is_subagent = call.kind() == Category::Agent;
+        if !is_subagent && !call.state().is_stopped() {
+            return;
+        }
+        let name = call.request.name.clone().unwrap_or_else(|| "Tool".to_owned());
+        let subject =
+            call.request.subject.clone().unwrap_or_else(|| call.request.targets.join(", "));
+        let attention =
+            |kind, subject| Attention { link: Some(link.clone()), ..Attention::new(kind, subject) };
+        match call.state() {
+            Status::Failed => {
+                let task = if subject.is_empty() { name } else { subject };
+                let cause = last_words(call);
+                add_first(
+                    &mut self.subagents,
+                    (Attention { cause, ..attention(AttentionKind::Subagent, task) }, false),
+                );
+            }
+            Status::Succeeded => {
+                let retried =
+                    self.subagents.iter_mut().filter(|(failed, _)| failed.subject == subject);
+                retried.for_each(|(_, is_redone)| *is_redone = true);
+            }
+            status if status.is_stopped() => {
+                if status == Status::Unfinished
+                    && !is_of_subagent
+                    && call.context.timing != Timing::Late
+                {
+                    let command = (call.kind() == Category::Command).then(|| subject.clone());
+                    let open = attention(AttentionKind::Unfinished, format!("{name} {subject}"));
+                    add_first(&mut self.left_open, Attention { command, ..open });
+                }
+                self.stopped.retain(|old| (&old.name, &old.subject) != (&name, &subject));
+                add_first(
+                    &mut self.stopped,
+                    StoppedCall { name, subject, status, link: link.clone() },
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// `is_cut_short` says that the input ends in the middle of its last turn.
+    pub fn finish(self, report: &mut Report, is_cut_short: bool) {
+        report.stopped = self.stopped;
+        for (failed, is_redone) in self.subagents {
+            report.failed_subagents.push(failed.subject.clone());
+            report.attention.extend((!is_redone).then_some(failed));
+        }
+        let mut end = Vec::from_iter(report.error.as_ref().map(|(text, link)| Attention {
+            cause: Some(text.trim().to_owned()),
+            link: Some(link.clone()),
+            ..Attention::new(AttentionKind::Error, "Ended with an error".to_owned())
+        }));
+        let unfinished = |words: &str| Attention::new(AttentionKind::Unfinished, words.to_owned());
+        end.extend(report.was_interrupted.then(|| unfinished("The last turn was interrupted")));
+        end.extend(self.left_open.into_iter().rev());
+        if end.is_empty() && is_cut_short {
+            end.push(unfinished("The last turn never ended"));
+        }
+        // Whatever else stands, a bad end says that the work was not over.
+        report.attention.splice(..0, end);
+    }
+}
+
+fn add_first<T>(list: &mut Vec<T>, item: T) {
+    list.truncate(MOST_KEPT - 1);
+    list.insert(0, item);
+}
+
+/// The first line of a failed subagent's result, or else the reason that its agent gave.
+fn last_words(call: &Call) -> Option<String> {
+    let text = call.view().result_text();
+    let first = text.lines().map(shown).find(|line| !line.is_empty());
+    first.map(|line| line.into_owned()).or(call.outcome.reason.clone())
+}

@@ -1,0 +1,296 @@
+//! The programs of a script in order, each with what the shell does to its output and exit code.
+
+pub(crate) use super::lexer::Joint;
+use super::{
+    invocation::{CommandKind, Invocation, joined},
+    is_temporary,
+    lexer::{self, Grouping, Pipeline, Stage},
+};
+
+/// Later programs are left out.
+const MOST_PROGRAMS: usize = 200;
+
+/// How much of a program's output reaches the script's. Later variants show less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Visible {
+    /// At least the end, where programs say how they fared.
+    End,
+    /// At most so many first lines.
+    Start(usize),
+    /// The lines that a search for failures matches.
+    Failures,
+    /// Any lines, or none.
+    Some,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    pub invocation: Invocation,
+    /// Its words as they are written.
+    pub text: String,
+    pub here_document: String,
+    /// The files that it is redirected to, or that `tee` fills.
+    pub written: Vec<String>,
+    pub visible: Visible,
+    /// What stands before its pipeline, if it begins one.
+    pub joint: Option<Joint>,
+    /// Whether its exit code is that of its pipeline.
+    pub decides_pipeline: bool,
+    /// Whether the script fails if it does.
+    pub decides_script: bool,
+    /// Whether it puts a file's contents into the output, or may.
+    pub prints_file: bool,
+}
+
+/// `directory` is where the script begins, if that is known.
+pub(crate) fn programs(script: &str, directory: Option<&str>) -> Vec<Program> {
+    let mut walk = Walk {
+        programs: Vec::new(),
+        shell: ShellState { directory: directory.map(str::to_owned), ..<_>::default() },
+    };
+    let surroundings = Surroundings {
+        visible: Visible::End,
+        decides_script: true,
+        is_piped_into: false,
+        depth: 0,
+    };
+    walk.list(lexer::pipelines(script, 0), surroundings);
+    let mut programs = walk.programs;
+    // In `make > log; tail log` the second program only shows what the first printed.
+    for at in 0..programs.len() {
+        let (before, [reader, ..]) = programs.split_at_mut(at) else { break };
+        let is_read =
+            |file: &String| reader.prints_file && reader.invocation.operands.contains(file);
+        let mut checks = before.iter_mut().filter(|program| program.invocation.matters());
+        if let Some(writer) = checks.rfind(|program| program.written.iter().any(is_read)) {
+            writer.visible = through(&reader.invocation).max(reader.visible);
+            reader.prints_file = false;
+        }
+    }
+    programs
+}
+
+impl Program {
+    /// Whether it changes files of the project, or may.
+    pub fn changes_files(&self) -> bool {
+        let Invocation { changes_files, operands, directory, program, .. } = &self.invocation;
+        let is_lasting = |path: &String| !is_temporary(&joined(directory.as_deref(), path));
+        let targets = match &**program {
+            "cp" | "ln" | "rsync" => &operands[operands.len().saturating_sub(1)..],
+            "sed" | "gsed" | "perl" => operands.get(1..).unwrap_or_default(),
+            _ => operands,
+        };
+        let has_lasting_target = if targets.is_empty() {
+            is_lasting(&".".to_owned())
+        } else {
+            targets.iter().any(is_lasting)
+        };
+        (*changes_files && has_lasting_target)
+            || self.written.iter().any(|path| is_lasting(path) && !path.ends_with(".log"))
+    }
+}
+
+#[derive(Clone, Default)]
+struct ShellState {
+    directory: Option<String>,
+    /// `set -e` and `set -o pipefail`.
+    exits_on_error: bool,
+    has_pipefail: bool,
+}
+
+/// What a group passes on to its programs.
+#[derive(Clone, Copy)]
+struct Surroundings {
+    visible: Visible,
+    decides_script: bool,
+    is_piped_into: bool,
+    depth: usize,
+}
+
+struct Walk {
+    programs: Vec<Program>,
+    shell: ShellState,
+}
+
+impl Walk {
+    fn list(&mut self, list: Vec<Pipeline>, outer: Surroundings) {
+        // `|| exit 1` changes nothing about what a success proves.
+        let only_exits = |pipeline: &Pipeline| matches!(&pipeline.stages[0].words[..], [exit, code] if exit == "exit" && code != "0");
+        let list: Vec<_> = list
+            .into_iter()
+            .filter(|pipeline| pipeline.joint != Joint::Or || !only_exits(pipeline))
+            .collect();
+        let joints: Vec<Joint> = list.iter().map(|pipeline| pipeline.joint).collect();
+        let last_chain = joints.iter().rposition(|joint| *joint != Joint::And).unwrap_or(0);
+        for (at, pipeline) in list.into_iter().enumerate() {
+            let stands_alone = joints[at..].iter().take(2).all(|joint| *joint == Joint::Sequence);
+            let decides_list = pipeline.joint != Joint::Or
+                && !pipeline.is_in_background
+                && (at >= last_chain || (self.shell.exits_on_error && stands_alone));
+            let visible = if pipeline.is_in_background { Visible::Some } else { outer.visible };
+            self.pipeline(
+                pipeline,
+                Surroundings {
+                    visible,
+                    decides_script: outer.decides_script && decides_list,
+                    ..outer
+                },
+            );
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: Pipeline, outer: Surroundings) {
+        let stages =
+            pipeline.stages.into_iter().take(MOST_PROGRAMS.saturating_sub(self.programs.len()));
+        let invoked = |stage: Stage| {
+            (
+                Invocation::of(&stage.words, &stage.here_document, self.shell.directory.clone()),
+                stage,
+            )
+        };
+        let stages: Vec<_> = stages.map(invoked).collect();
+        let filters: Vec<Visible> =
+            stages.iter().map(|(invocation, _)| through(invocation)).collect();
+        let first = self.programs.len();
+        for (at, (invocation, stage)) in stages.into_iter().enumerate() {
+            let decides_pipeline = at + 1 == filters.len() || self.shell.has_pipefail;
+            let is_redirected = stage.output_file.is_some() || stage.hides_errors;
+            let own = if is_redirected { Visible::Some } else { outer.visible };
+            let surroundings = Surroundings {
+                visible: filters[at + 1..].iter().copied().fold(own, Visible::max),
+                decides_script: outer.decides_script && decides_pipeline,
+                is_piped_into: outer.is_piped_into || at > 0,
+                depth: outer.depth + 1,
+            };
+            self.stage(invocation, stage, surroundings, decides_pipeline);
+        }
+        if let Some(program) = self.programs.get_mut(first) {
+            program.joint = Some(pipeline.joint);
+        }
+    }
+
+    fn stage(
+        &mut self,
+        mut invocation: Invocation,
+        stage: Stage,
+        own: Surroundings,
+        decides_pipeline: bool,
+    ) {
+        let before = self.shell.clone();
+        self.list(
+            stage.substitutions,
+            Surroundings {
+                visible: Visible::Some,
+                decides_script: false,
+                is_piped_into: false,
+                ..own
+            },
+        );
+        self.shell = before.clone();
+        let inner = invocation
+            .inner_script
+            .take()
+            .map(|script| (Grouping::Subshell, lexer::pipelines(&script, own.depth)));
+        if let Some((grouping, list)) = stage.group.or(inner) {
+            let is_conditional = grouping == Grouping::Conditional;
+            // A branch that was not taken is as quiet as one that went well.
+            let visible =
+                if is_conditional { own.visible.max(Visible::Failures) } else { own.visible };
+            self.list(
+                list,
+                Surroundings {
+                    visible,
+                    decides_script: own.decides_script && !is_conditional,
+                    ..own
+                },
+            );
+            if grouping == Grouping::Subshell {
+                self.shell = before;
+            }
+            if stage.input_file.is_none() && stage.output_file.is_none() {
+                return;
+            }
+        }
+        self.follow(&invocation);
+        let is_tee = invocation.is("tee") || invocation.is("tee-object");
+        let teed = if is_tee { &invocation.operands[..] } else { &[] };
+        let is_fed = own.is_piped_into || !stage.here_document.is_empty();
+        let reads_file = match invocation.kind {
+            CommandKind::Printer => {
+                !is_fed || names_file(&invocation) || stage.words.iter().any(|word| word == "xargs")
+            }
+            CommandKind::Preparation => stage.input_file.is_some(),
+            _ => false,
+        };
+        self.programs.push(Program {
+            prints_file: reads_file && stage.output_file.is_none(),
+            written: stage.output_file.into_iter().chain(teed.iter().cloned()).collect(),
+            invocation,
+            text: stage.text,
+            here_document: stage.here_document,
+            visible: own.visible,
+            joint: None,
+            decides_pipeline,
+            decides_script: own.decides_script,
+        });
+    }
+
+    /// Takes in what a program does to its shell.
+    fn follow(&mut self, invocation: &Invocation) {
+        let shell = &mut self.shell;
+        match (&*invocation.program, &invocation.operands[..]) {
+            ("cd" | "pushd" | "set-location", [to]) if to != "-" => {
+                shell.directory = Some(joined(shell.directory.as_deref(), to))
+            }
+            ("cd" | "popd", _) => shell.directory = None,
+            ("set", operands) => {
+                for flag in &invocation.flags {
+                    let is_on = flag.name.starts_with('-');
+                    if flag.name.contains('e') {
+                        shell.exits_on_error = is_on;
+                    }
+                    if flag.name.ends_with('o')
+                        && operands.iter().any(|option| option == "pipefail")
+                    {
+                        shell.has_pipefail = is_on;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether a filter is given a file beside its input. The first operand of most is their program.
+fn names_file(filter: &Invocation) -> bool {
+    let own = usize::from(!matches!(&*filter.program, "cat" | "head" | "tail" | "diff" | "paste"));
+    let is_path =
+        |word: &String| word.contains(['.', '/']) && !word.contains([' ', '|', '*', '\\']);
+    filter.program != "tr" && filter.operands.iter().skip(own).any(is_path)
+}
+
+/// What a program lets through of the output that is piped into it.
+fn through(filter: &Invocation) -> Visible {
+    let flags = || filter.flags.iter().map(|flag| flag.name.to_ascii_lowercase());
+    match &*filter.program {
+        "tail" | "tee" | "cat" | "tee-object" | "out-string" => Visible::End,
+        "select-object" | "select" if flags().any(|flag| flag == "-last") => Visible::End,
+        "head" => {
+            let mut numbers = flags().chain(filter.operands.iter().cloned());
+            let lines = numbers.find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok());
+            if flags().any(|flag| flag.starts_with("-c")) {
+                Visible::Some
+            } else {
+                Visible::Start(lines.unwrap_or(10))
+            }
+        }
+        "grep" | "egrep" | "rg" | "select-string" => {
+            let seeks_failures =
+                filter.operands.iter().any(|pattern| pattern.to_ascii_lowercase().contains("fail"));
+            let inverts = flags().any(|flag| flag.contains('v'));
+            // What an inverted search takes out is noise, unless it is the failures.
+            if seeks_failures == inverts { Visible::Some } else { Visible::Failures }
+        }
+        _ => Visible::Some,
+    }
+}
