@@ -108,6 +108,7 @@ fn lines(found: &Found) -> String {
         object["text"] = json!(hit.line);
         object["match"] = json!(hit.matched());
         let time = hit.time.and_then(|time| jiff::Timestamp::try_from(time).ok());
+        object["turn"] = json!(hit.turn);
         object["time"] = json!(time.map(|time| time.to_string()));
         object["call"] = json!(hit.call_id);
         json::inert(&json::without_nulls(object))

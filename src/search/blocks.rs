@@ -11,6 +11,7 @@ use crate::input::{Feed, Sink};
 pub struct BlockPlace {
     /// Among the conversation's blocks.
     pub index: usize,
+    pub turn: Option<usize>,
     pub time: Option<SystemTime>,
 }
 
@@ -38,7 +39,7 @@ impl Placer {
         for block in self.transcript.take_settled() {
             let is_work = matches!(block.kind(), BlockKind::Prose | BlockKind::Thought);
             let time = if is_work || block.group().is_some() { self.last_work } else { self.now };
-            let place = BlockPlace { index: self.count, time };
+            let place = BlockPlace { index: self.count, turn: Some(block.turn()), time };
             self.settled.push((place, block));
             self.count += 1;
         }

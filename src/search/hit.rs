@@ -16,6 +16,7 @@ const CONTEXT: usize = 200;
 pub struct Hit {
     /// The index among the conversation's blocks.
     pub block: usize,
+    pub turn: Option<usize>,
     pub time: Option<SystemTime>,
     pub kind: PassageKind,
     pub is_said: bool,
@@ -49,6 +50,7 @@ impl Hit {
         let about = about.and_then(|about| about.lines().next());
         Self {
             block: place.index,
+            turn: place.turn,
             time: passage.call.and_then(|call| call.started_at()).or(place.time),
             kind: passage.kind,
             is_said: passage.is_said(),

@@ -133,7 +133,7 @@ fn the_limit_bounds_the_hits_of_all_conversations() {
 }
 
 #[test]
-fn a_hit_tells_its_time_and_call() {
+fn a_hit_tells_its_turn_time_and_call() {
     let home = Home::new();
     let here = &home.path();
     let call =
@@ -149,9 +149,11 @@ fn a_hit_tells_its_time_and_call() {
         record["uuid"] = format!("u{day}").into();
     }
     claude(&home, here, "one", &records);
-    let place = |hit: &Value| format!("{} {}", &hit["time"].as_str().unwrap()[8..10], hit["call"]);
+    let place = |hit: &Value| {
+        format!("{} {} {}", hit["turn"], &hit["time"].as_str().unwrap()[8..10], hit["call"])
+    };
     let places: Vec<_> = hits(&home, &["x"]).iter().map(place).collect();
-    assert_eq!(places, ["01 null", "02 null", "03 null", "04 \"c1\""]);
+    assert_eq!(places, ["1 01 null", "1 02 null", "2 03 null", "2 04 \"c1\""]);
 }
 
 #[test]
