@@ -72,7 +72,11 @@ impl KeyDecoder {
             return None;
         }
         let has_alt = mem::take(self).is_prefixed;
-        match terminput_crossterm::to_crossterm(parsed.ok()??).ok()? {
+        let parsed = parsed.ok()??;
+        if is_desktop_shortcut(&parsed) {
+            return None;
+        }
+        match terminput_crossterm::to_crossterm(parsed).ok()? {
             Event::Key(key) if key.kind == KeyEventKind::Release => None,
             Event::Key(mut key) => {
                 key.modifiers
@@ -82,6 +86,14 @@ impl KeyDecoder {
             event => Some(event),
         }
     }
+}
+
+/// Such as Super+C, which a text field would take for the bare letter.
+fn is_desktop_shortcut(event: &terminput::Event) -> bool {
+    use terminput::{Event, KeyCode, KeyModifiers};
+    let desktop = KeyModifiers::SUPER | KeyModifiers::HYPER | KeyModifiers::META;
+    let Event::Key(key) = event else { return false };
+    matches!(key.code, KeyCode::Char(_)) && key.modifiers.intersects(desktop)
 }
 
 /// A sequence that the parser would misread, in a form that it reads right.
@@ -164,6 +176,13 @@ mod tests {
         assert_eq!(decode([&b"\x1b\x1b"[..]]), [escape.clone(), escape.clone()]);
         assert_eq!(decode([&b"\x1b"[..], b"q"]), [escape, q]);
         assert_eq!(decode([&b"\x1b\x1b[D"[..]]), [key(KeyCode::Left, KeyModifiers::ALT)]);
+    }
+
+    #[test]
+    fn a_letter_with_super_hyper_or_meta_is_no_key() {
+        for bytes in ["\x1b[99;9u", "\x1b[99;10u", "\x1b[99;17u", "\x1b[99;33u", "\x1b[27;9;99~"] {
+            assert_eq!(decode([bytes.as_bytes()]), []);
+        }
     }
 
     proptest! {
