@@ -12,6 +12,7 @@ mod forms;
 mod incoming;
 mod messages;
 mod opening;
+mod planning;
 mod preferences;
 mod receipt;
 mod replies;
@@ -27,7 +28,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use toolfold_agents::internal::{acp::ENDED, json::Json};
+use toolfold_agents::internal::{
+    acp::{ENDED, client::ClientNotes},
+    json::Json,
+};
 
 pub use self::{
     change::{AgentChange, Approval, Decision, PermissionOption, WantedBy},
@@ -40,6 +44,7 @@ pub use self::{
         prompt::{Attachment, FileContent, MOST_IMAGE_BYTES, UserPrompt},
         protocol::{FormValue, RpcReply},
     },
+    planning::Planning,
     preferences::{ChosenBy, Preferences},
 };
 use self::{
@@ -202,6 +207,10 @@ impl Connection {
     /// The name under which toolfold knows the agent, however it was started.
     pub fn known_name(&self) -> Option<&'static str> {
         self.capabilities.agent.map(|agent| agent.profile().name)
+    }
+
+    pub fn notes(&self) -> &'static ClientNotes {
+        self.capabilities.notes()
     }
 
     /// Whether the agent's command of this name is known to clear the conversation.

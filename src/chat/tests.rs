@@ -2,8 +2,10 @@
 
 mod approvals;
 mod background;
+mod forms;
 mod frames;
 mod inquiries;
+mod planning;
 mod preferences;
 mod questions;
 mod resuming;
@@ -84,7 +86,11 @@ impl Test {
     }
 
     fn receive(&mut self, message: Value) {
-        self.chat.receive(Record::detached(&message.to_string(), 1));
+        self.receive_line(&message.to_string());
+    }
+
+    fn receive_line(&mut self, line: &str) {
+        self.chat.receive(Record::detached(line, 1));
         if !self.chat.questions().is_shown() {
             self.draw();
         }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     agent::{self, Agent},
-    program::{Home, recording},
+    program::{Home, claude_call, recording},
     terminal::Terminal,
 };
 
@@ -78,4 +78,44 @@ fn no_agent_starts_if_the_conversation_cannot_be_read() {
     let output = home.run(&["chat", "--from", "missing.jsonl"], "");
     assert!(output.code == 1 && output.stderr.contains("cannot open missing.jsonl"), "{output:?}");
     assert!(!home.path().join("child").exists());
+}
+
+/// The briefing that is made of these records.
+fn briefing_of(records: &str) -> String {
+    let home = Home::new();
+    agent::install(&home);
+    home.write("earlier.jsonl", records);
+    let _terminal = Terminal::toolfold(&home, &["chat", "--from", "earlier.jsonl", "Go on"]);
+    texts(&Agent::ready(&home).expect("session/prompt"))[1].to_owned()
+}
+
+#[test]
+fn the_briefing_keeps_the_users_answers_and_only_the_plan_that_was_approved() {
+    let questions = json!({"questions": [{"question": "Which rounding?"}]});
+    let plan = |id, plan| claude_call(id, "ExitPlanMode", json!({"plan": plan}), "Approved");
+    let text = briefing_of(
+        &[
+            claude_call("1", "AskUserQuestion", questions, r#""Which rounding?"="Half even"."#),
+            plan("2", "An older plan"),
+            plan("3", "1. Round **late**"),
+            plan("4", "A refused plan")
+                .replace("\"tool_result\"", "\"tool_result\",\"is_error\":true"),
+        ]
+        .concat(),
+    );
+    assert!(text.contains("questions\n\nWhich rounding?\nHalf even\n"), "{text}");
+    assert!(text.contains("## The plan that I approved\n\n1. Round **late**\n"), "{text}");
+}
+
+#[test]
+fn codexs_plan_is_the_message_that_its_approval_follows() {
+    let said = |kind, text| json!({"timestamp": "2026-01-01T00:00:00Z", "type": "event_msg", "payload": {"type": kind, "message": text}});
+    let records = [
+        said("user_message", "Plan it"),
+        said("agent_message", "1. Round late"),
+        said("user_message", "Implement the plan."),
+        said("agent_message", "Done."),
+    ];
+    let text = briefing_of(&records.map(|record| format!("{record}\n")).concat());
+    assert!(text.contains("## The plan that I approved\n\n1. Round late\n"), "{text}");
 }

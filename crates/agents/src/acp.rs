@@ -7,6 +7,7 @@ mod calls;
 pub mod client;
 mod content;
 pub mod decoder;
+mod forms;
 pub mod naming;
 mod progress;
 pub mod quirks;

@@ -129,7 +129,11 @@ impl Connection {
         let Some((option, value)) =
             option.zip(option.and_then(|option| option.value_called(&preference.value)))
         else {
-            return self.cannot_configure(context, at, "it has none of that name");
+            let is_ambiguous =
+                option.is_some_and(|option| option.provided_as(&preference.value).len() > 1);
+            let why =
+                if is_ambiguous { "several providers have it" } else { "it has none of that name" };
+            return self.cannot_configure(context, at, why);
         };
         let method = protocol::set_option(&session.id, option, &value.id);
         let pending = Pending::Configure { at, option: option.id.clone(), value: value.id.clone() };

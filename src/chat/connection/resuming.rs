@@ -4,7 +4,7 @@
 use toolfold_agents::internal::acp::client::{LastUsed, Recall};
 
 use super::{
-    ChosenBy, Connection, Decision, Goal, OptionCategory, Phase, Preferences, SessionId,
+    ChosenBy, Connection, Decision, Goal, OptionCategory, OptionId, Phase, Preferences, SessionId,
     SessionOption,
     preferences::{OptionKey, Preference},
 };
@@ -64,6 +64,7 @@ impl Connection {
 
     /// A conversation has been opened, and its replay is over.
     pub(super) fn choose_options(&mut self, context: &mut ChatContext) {
+        self.separate_planning();
         match (self.goal.clone(), self.carried_over.take()) {
             (Goal::New | Goal::Rejoin(_), Some(present)) => self.apply(context, present),
             (Goal::Load(id) | Goal::Rejoin(id), _) => {
@@ -109,8 +110,14 @@ impl Connection {
         }
 
         self.wanted = self.preferences.clone();
+        let begins_planning = |id: &OptionId, value: &str| {
+            notes
+                .planning
+                .is_some_and(|planning| planning.id == id.as_str() && planning.on == value)
+        };
         // An option that was chosen for another conversation may approve everything in this one.
         self.wanted.0.retain(|preference| match &preference.target {
+            OptionKey::Other(id) if begins_planning(id, &preference.value) => true,
             OptionKey::Other(id) => self.offer.option(id).is_some_and(SessionOption::tunes_model),
             OptionKey::Category(_) => true,
         });

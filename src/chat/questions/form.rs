@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use toolfold_agents::internal::{
-    acp::client::Inquiry,
+    acp::client::{ClientNotes, Inquiry, OwnAnswer},
     json::{Json, wire},
 };
 
@@ -68,6 +68,8 @@ struct Field {
     format: TextConstraint,
     /// Whether any text will do, beside the options.
     takes_other: bool,
+    /// The field in which the agent wants such a text, with its key.
+    own_answer: Option<(String, OwnAnswer)>,
 }
 
 #[derive(Clone, Debug)]
@@ -119,10 +121,11 @@ impl Field {
             if schema.default.is_array() { schema.default.items() } else { vec![schema.default] };
         Self {
             key: key.to_owned(),
-            text: schema
-                .description
-                .string()
-                .map_or(title.clone(), |more| format!("{title}: {more}")),
+            text: match schema.description.string() {
+                Some(more) if title.ends_with('?') => format!("{title} ({more})"),
+                Some(more) => format!("{title}: {more}"),
+                None => title,
+            },
             kind,
             is_required,
             default: defaults
@@ -137,7 +140,39 @@ impl Field {
                 name: schema.format.text().into(),
             },
             takes_other: false,
+            own_answer: None,
         }
+    }
+
+    /// Also takes the text for the field with this key, which then needs no step of its own.
+    fn absorb(&mut self, key: &str, own: OwnAnswer) {
+        let stand_in = own.stand_in.map(|value| OnPick::Value(value.to_owned()));
+        self.options.retain(|option| Some(&option.action) != stand_in.as_ref());
+        (self.takes_other, self.own_answer) = (true, Some((key.to_owned(), own)));
+    }
+
+    fn lists(&self, value: &str) -> bool {
+        self.options.iter().any(|option| matches!(&option.action, OnPick::Value(it) if it == value))
+    }
+
+    /// The values for the agent by their keys, or a sentence that tells the user what is wrong.
+    fn values(&self, given: &[String]) -> Result<Vec<(String, FormValue)>, String> {
+        let Some((own_key, own)) = &self.own_answer else {
+            return Ok(vec![(self.key.clone(), self.value(given)?)]);
+        };
+        let (mut picked, typed): (Vec<String>, Vec<String>) =
+            given.iter().cloned().partition(|value| self.lists(value));
+        let mut values = Vec::new();
+        if !typed.is_empty() {
+            values.push((own_key.clone(), FormValue::String(typed.join(", "))));
+        }
+        if picked.is_empty() {
+            picked.extend(own.stand_in.map(str::to_owned));
+        }
+        if !picked.is_empty() {
+            values.push((self.key.clone(), self.value(&picked)?));
+        }
+        Ok(values)
     }
 
     /// The field's key is the question's index.
@@ -156,6 +191,7 @@ impl Field {
             bounds: [None; 2],
             format: TextConstraint::default(),
             takes_other: true,
+            own_answer: None,
         }
     }
 
@@ -192,14 +228,18 @@ impl Field {
 
 impl Form {
     /// `params` are those of `elicitation/create`.
-    pub fn new(params: Json) -> Self {
+    pub fn new(params: Json, notes: &ClientNotes) -> Self {
         let params: FormRequest = params.parse();
         let schema: Schema = params.requested_schema.parse();
         let required = schema.required.items();
-        let field = |(key, json): &(std::borrow::Cow<str>, Json)| {
-            Field::new(key, *json, required.iter().any(|name| name.is(key)))
-        };
-        Self::of(&params.message.text(), schema.properties.entries().iter().map(field).collect())
+        let mut fields: Vec<Field> = Vec::new();
+        for (key, json) in schema.properties.entries() {
+            match ((notes.own_answer)(&key, json), fields.last_mut()) {
+                (Some(own), Some(field)) if field.key == own.question => field.absorb(&key, own),
+                _ => fields.push(Field::new(&key, json, required.iter().any(|name| name.is(&key)))),
+            }
+        }
+        Self::of(&params.message.text(), fields)
     }
 
     pub fn of_inquiries(inquiries: Vec<Inquiry>) -> Self {
@@ -232,10 +272,14 @@ impl Form {
         self.at >= self.fields.len()
     }
 
+    /// Whether the field that is being asked has boxes to tick.
+    pub fn takes_many(&self) -> bool {
+        self.fields.get(self.at).is_some_and(|field| field.kind == FieldKind::Many)
+    }
+
     /// Takes a value. Returns whether that is all that the field needs.
     pub fn give(&mut self, value: String) -> bool {
-        let takes_many =
-            self.fields.get(self.at).is_some_and(|field| field.kind == FieldKind::Many);
+        let takes_many = self.takes_many();
         if !takes_many {
             self.given = vec![value];
         } else if let Some(at) = self.given.iter().position(|given| *given == value) {
@@ -254,7 +298,7 @@ impl Form {
             _ => std::mem::take(&mut self.given),
         };
         if given.iter().any(|given| !given.is_empty()) {
-            self.values.insert(field.key.clone(), field.value(&given)?);
+            self.values.extend(field.values(&given)?);
         } else if field.is_required {
             return Err("This needs an answer".to_owned());
         }
@@ -277,10 +321,7 @@ impl Form {
             return FieldPrompt { text: self.message.clone(), choices, typed: None };
         };
         let mut choices = field.options.clone();
-        let is_listed = |value: &&String| {
-            field.options.iter().any(|option| option.action == OnPick::Value((*value).clone()))
-        };
-        let others = self.given.iter().filter(|value| field.takes_other && !is_listed(value));
+        let others = self.given.iter().filter(|value| field.takes_other && !field.lists(value));
         choices.extend(others.map(|value| Choice::new(value, OnPick::Value(value.clone()))));
         for choice in &mut choices {
             let is_in = |values: &[String]| matches!(&choice.action, OnPick::Value(value) if values.contains(value));

@@ -7,7 +7,7 @@ use super::{
     question::Question,
 };
 use crate::chat::connection::{
-    Decision, Goal, Named, PastSession, SessionOption, SignIn, WantedBy,
+    Decision, Goal, Named, PastSession, Planning, SessionOption, SignIn, WantedBy,
 };
 
 /// Only the start of a history entry is searched: a long text would match any fuzzy query.
@@ -115,8 +115,8 @@ pub fn history(entries: &[String]) -> Question {
     Question::menu("Search the history", choices.collect(), 0)
 }
 
-/// The values of one option, with the current one picked.
-pub fn values(option: &SessionOption) -> Question {
+/// The values of one option, with the current one picked. A switch for `planning` follows them.
+pub fn values(option: &SessionOption, planning: Option<Planning>) -> Question {
     let current = option.values.iter().position(|value| value.id == option.current);
     let choices = option.values.iter().enumerate().map(|(at, value)| {
         let label =
@@ -124,5 +124,13 @@ pub fn values(option: &SessionOption) -> Question {
         let action = OnPick::SetOption { option: option.id.clone(), value: value.id.clone() };
         Choice::new(&label, action).note(&value.description)
     });
-    Question::menu(&option.name, choices.collect(), current.unwrap_or(0))
+    let switch = planning.map(|Planning { option, on, off, is_on }| {
+        let set = |to: &Named| OnPick::SetOption { option: option.clone(), value: to.id.clone() };
+        if is_on {
+            Choice::new(&format!("Leave {}", on.name), set(off))
+        } else {
+            Choice::new(&on.name, set(on)).note(&on.description)
+        }
+    });
+    Question::menu(&option.name, choices.chain(switch).collect(), current.unwrap_or(0))
 }

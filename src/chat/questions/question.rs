@@ -115,6 +115,10 @@ impl Question {
         matches!(self.purpose, Purpose::Menu)
     }
 
+    pub fn is_form(&self) -> bool {
+        matches!(self.purpose, Purpose::Form { .. })
+    }
+
     pub fn is_decision(&self) -> bool {
         matches!(self.purpose, Purpose::Decision)
     }
@@ -169,6 +173,16 @@ impl Question {
     /// Whether any choice is an answer, as opposed to skipping or declining.
     pub fn offers_values(&self) -> bool {
         self.choices.iter().any(|choice| matches!(choice.action, OnPick::Value(_)))
+    }
+
+    pub fn has_boxes(&self) -> bool {
+        matches!(&self.purpose, Purpose::Form { form, .. } if form.takes_many())
+    }
+
+    /// What Space does: it ticks the box that is picked.
+    pub fn by_space(&self) -> Option<OnPick> {
+        let action = self.by_index(self.picked?)?;
+        (self.has_boxes() && matches!(action, OnPick::Value(_))).then_some(action)
     }
 
     pub fn picked(&self) -> Option<usize> {

@@ -146,6 +146,10 @@ impl Painter<'_> {
             vec!["Tab first, to answer"]
         } else if visibility == Visibility::Part && chat.questions().has_unread_part() {
             vec!["PgDn to the end, to allow"]
+        } else if question.has_boxes() && question.typed().is_some() {
+            vec!["Arrows and Space tick", "or type your own, then Enter"]
+        } else if question.has_boxes() {
+            vec!["Arrows and Space tick", "Enter picks"]
         } else if question.typed().is_some() && question.offers_values() {
             vec!["Arrows pick, or type your own", "then Enter"]
         } else if question.typed().is_some() {

@@ -42,8 +42,11 @@ impl Painter<'_> {
         let offer = connection.offer();
         let value =
             |category| offer.option_for(category).map_or("", |option| option.current_name());
-        let (name, model, mode) =
-            (connection.name(), value(OptionCategory::Model), value(OptionCategory::Mode));
+        let (name, model) = (connection.name(), value(OptionCategory::Model));
+        let mode = &match connection.planning().filter(|planning| planning.is_on) {
+            Some(planning) => format!("{}, {}", planning.on.name, value(OptionCategory::Mode)),
+            None => value(OptionCategory::Mode).to_owned(),
+        };
         let context =
             offer.context_used().map(|used| format!("{used}% context")).unwrap_or_default();
         let project = self.chat.project();

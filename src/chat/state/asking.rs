@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Chat, Focus};
 use crate::chat::{
     composer::Delivery,
-    connection::{OptionId, Phase},
+    connection::{OptionCategory, OptionId, Phase},
     effect::UiRequest,
     questions::{Answered, OnPick, Question, Questions, Visibility, menus},
 };
@@ -178,11 +178,17 @@ impl Chat {
     /// Sets an option to the value with this name or id. Without one, opens its menu.
     pub(super) fn choose_value(&mut self, id: &OptionId, name: &str) {
         let Some(option) = self.connection.offer().option(id) else { return };
+        let mode = self.connection.offer().option_for(OptionCategory::Mode);
+        let is_mode = mode.is_some_and(|mode| mode.id == *id);
         if let Some(value) = option.value_called(name) {
             let value = value.id.clone();
             self.connection.set_option(&mut self.context, id.clone(), value);
+        } else if is_mode && let Some(planning) = self.connection.planning_called(name) {
+            let (id, value) = (planning.option.clone(), planning.on.id.clone());
+            self.connection.set_option(&mut self.context, id, value);
         } else if name.is_empty() {
-            self.ask(menus::values(option));
+            let planning = if is_mode { self.connection.planning() } else { None };
+            self.ask(menus::values(option, planning));
         } else {
             let ids: Vec<&str> = option.values.iter().map(|value| value.id.as_str()).collect();
             self.context.error(&format!(

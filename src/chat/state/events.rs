@@ -203,7 +203,8 @@ impl Chat {
                 self.follow_call(&path, has_other_arguments)
             }
             AgentChange::AsksForm(request, params) => {
-                self.ask(Question::form(request, Form::new(Json::new(&params)), None))
+                let form = Form::new(Json::new(&params), self.connection.notes());
+                self.ask(Question::form(request, form, None))
             }
             AgentChange::AsksToVisit(request, url) => {
                 let text =

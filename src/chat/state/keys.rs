@@ -119,6 +119,7 @@ impl Chat {
                 self.questions.turn_page(key.code == KeyCode::PageDown, self.geometry.question);
             }
             (_, KeyCode::BackTab) if !has_menu => self.choose(OptionCategory::Mode, ""),
+            (None, KeyCode::Char(' ')) if self.space_is_for_form() => self.tick_box(),
             _ if self.question_has_keys() => self.question_key(key),
             _ => self.draft_key(key),
         }
@@ -146,6 +147,26 @@ impl Chat {
             self.connection.restart(&mut self.context);
         } else {
             self.cancel();
+        }
+    }
+
+    /// Whether a form is open, and no text has been begun in which a space could stand.
+    fn space_is_for_form(&self) -> bool {
+        let Some(form) = self.questions.first().filter(|first| first.is_form()) else {
+            return false;
+        };
+        if self.question_has_keys() {
+            form.typed().is_none_or(Draft::is_empty)
+        } else {
+            self.composer.draft().is_empty()
+        }
+    }
+
+    fn tick_box(&mut self) {
+        if self.question_has_keys()
+            && let Some(action) = self.questions.first().and_then(|first| first.by_space())
+        {
+            self.answer(action);
         }
     }
 

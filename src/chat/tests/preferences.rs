@@ -103,3 +103,19 @@ fn model_without_a_name_is_our_menu_with_the_groups_even_if_the_agent_has_such_a
     test.press("/model --fast x\r");
     test.expect("session/prompt");
 }
+
+#[test]
+fn a_model_needs_its_provider_only_if_several_have_it() {
+    let values = ["a/small", "a/large", "b/large"].map(|id| json!({"value": id}));
+    let model = json!({"id": "model", "currentValue": "a/large", "options": values});
+    let start = |name: &str| {
+        let wanted = Preferences::default().with(ChosenBy::Flag, None, Some(name.to_owned()));
+        let mut test = Test::preferring(Goal::New, wanted);
+        test.reply("initialize", json!({}));
+        test.reply("session/new", json!({"sessionId": "s", "configOptions": [model]}));
+        test
+    };
+    assert_eq!(start("Small").expect("session/set_config_option")["value"], "a/small");
+    start("large").shows("several providers have it");
+    start("mall").shows("none of that name");
+}

@@ -42,6 +42,12 @@ impl Calls {
         self.count == 0
     }
 
+    /// A new call that the agent knows nothing of.
+    pub fn made_up(&mut self) -> Call {
+        self.count += 1;
+        Call::new(format!("#{}", self.count))
+    }
+
     fn drawn_id(&self, session: &str, id: &str) -> String {
         self.tracked.get((session, id)).map_or_else(|| id.to_owned(), |call| call.id.clone())
     }

@@ -15,6 +15,12 @@ pub struct ClientNotes {
     pub inquiries: fn(&Update) -> Vec<Inquiry>,
     /// What to add to the result of that request. Each question has one answer or several.
     pub answers: fn(&[Vec<String>]) -> Map<String, Value>,
+    /// Tells, from a form field's key and schema, whether it takes the user's own answer to another.
+    pub own_answer: fn(&str, Json) -> Option<OwnAnswer>,
+    /// For an agent whose planning is no mode, but an option beside that.
+    pub planning: Option<PlanningOption>,
+    /// The prompts that it writes in the user's name, when they approve the plan in its last message.
+    pub plan_approvals: &'static [&'static str],
     /// For an agent that signs in only in its own interface: the flags without which it opens that.
     /// The arguments that it advertises for a sign-in in the terminal are then of no use.
     pub acp_flags_to_drop: &'static [&'static str],
@@ -43,6 +49,9 @@ impl ClientNotes {
         drops_unread_steering: false,
         inquiries: |_| Vec::new(),
         answers: |_| Map::new(),
+        own_answer: |_, _| None,
+        planning: None,
+        plan_approvals: &[],
         acp_flags_to_drop: &[],
         wants_text_embedded: false,
         misreads_links: false,
@@ -111,6 +120,23 @@ pub struct Inquiry {
     pub text: String,
     pub options: Vec<InquiryOption>,
     pub takes_several: bool,
+}
+
+/// A form's field for free text, which belongs to a question with options.
+#[derive(Clone, Debug)]
+pub struct OwnAnswer {
+    /// The key of that question's field.
+    pub question: String,
+    /// The option that must then be sent for the question, and which means nothing by itself.
+    pub stand_in: Option<&'static str>,
+}
+
+/// An option's id, and the ids of its two values.
+#[derive(Clone, Copy)]
+pub struct PlanningOption {
+    pub id: &'static str,
+    pub on: &'static str,
+    pub off: &'static str,
 }
 
 pub struct InquiryOption {

@@ -7,6 +7,7 @@ use toolfold_core::{Call, Event, Status};
 
 use super::{
     client::{Poll, Steering},
+    forms::AskedForm,
     naming::Dialect,
     quirks::Traffic,
     session::{self, Session},
@@ -79,6 +80,7 @@ enum OpenRequest {
         call: String,
         rejecting: Vec<String>,
     },
+    Form(AskedForm),
     Other,
 }
 
@@ -167,6 +169,9 @@ impl Acp {
                 OpenRequest::Other
             }
             "session/request_permission" => self.permission(params, cx),
+            "elicitation/create" => {
+                self.session.form(params).map_or(OpenRequest::Other, OpenRequest::Form)
+            }
             ENDED => {
                 cx.events.extend(params.update.title.string().map(|why| Event::Error(why.into())));
                 return self.start_afresh(cx);
@@ -249,6 +254,9 @@ impl Acp {
                 for content in (poll.messages_in)(message.result) {
                     self.session.steered(&session::words(content), cx);
                 }
+            }
+            Some(OpenRequest::Form(form)) => {
+                cx.emit_in(&form.path, form.answered(self.session.calls.made_up(), &answer))
             }
             Some(OpenRequest::Other | OpenRequest::Steering(_)) => {}
             // A later prompt has joined the turn, or has taken its place.

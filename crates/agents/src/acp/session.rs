@@ -5,6 +5,7 @@ use toolfold_core::{Event, internal::Recent};
 use super::{
     call_update::CallUpdate,
     calls::Calls,
+    forms::AskedForm,
     naming::Dialect,
     quirks::Traffic,
     subagents::Subagents,
@@ -17,7 +18,7 @@ use crate::{
         attachments,
         context::Context,
         errors, markup,
-        tool::steps::steps,
+        tool::{shape::Shape, steps::steps},
         user::User,
         user_message::{self, UserMessage},
     },
@@ -132,6 +133,17 @@ impl Session {
         self.end_replayed(cx);
         let known = self.calls.known_shape(session, update, occasion);
         self.mention(session, CallUpdate::new(update, occasion, self.turn, known), cx);
+    }
+
+    /// The form in a request, unless a call draws its questions.
+    pub fn form(&self, params: &Params) -> Option<AskedForm> {
+        let session = params.session_id.text();
+        let call = Update { tool_call_id: params.tool_call_id, ..Update::default() };
+        let is_drawn =
+            self.calls.known_shape(&session, &call, Occasion::Update) == Some(Shape::Question);
+        (params.requested_schema.exists() && !is_drawn).then(|| {
+            AskedForm::new(params, self.dialect.agent.client_notes(), self.path(&session, None))
+        })
     }
 
     pub fn extension(&mut self, method: &str, params: &Params, cx: &mut Context) {

@@ -20,8 +20,10 @@ wire! {
         pub cwd: Json<'a>,
         pub prompt: Json<'a>,
         pub options: Json<'a>,
-        /// What an extension passes on.
+        /// What an extension passes on, or a form's words.
         pub message: Json<'a>,
+        pub tool_call_id: Json<'a>,
+        pub requested_schema: Json<'a>,
         // Rare, and an `Update` is large enough that copying two more slows every message.
         tool_call: Json<'a>,
         subject: Json<'a>,
@@ -84,6 +86,9 @@ wire! {
     pub struct Answer {
         pub stop_reason: Json<'a>,
         pub outcome: Json<'a>,
+        /// What the user has done with a form, and its values.
+        pub action: Json<'a>,
+        pub content: Json<'a>,
         pub usage: Json<'a>,
         #[serde(rename = "_meta")]
         pub meta: Object<Members<'a>>,

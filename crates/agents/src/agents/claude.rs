@@ -117,6 +117,7 @@ impl Agent for Claude {
             mode_recall: Recall::Logged,
             last_used: Some(last_used::read),
             clearing_commands: &["clear", "reset"],
+            own_answer: acp::own_answer,
             session_meta: background::subscription,
             ..ClientNotes::NONE
         }

@@ -16,7 +16,7 @@ use std::borrow::Cow;
 
 use crate::{
     acp::{
-        client::{ClientNotes, Recall},
+        client::{ClientNotes, PlanningOption, Recall},
         quirks::Quirks,
         wire::Update,
     },
@@ -94,6 +94,9 @@ impl Agent for Codex {
             mode_recall: Recall::Logged,
             model_recall: Recall::Logged,
             last_used: Some(last_used::read),
+            own_answer: acp::own_answer,
+            planning: Some(PlanningOption { id: "collaboration_mode", on: "plan", off: "default" }),
+            plan_approvals: &["Implement the plan.", "Implement the approved plan."],
             ..ClientNotes::NONE
         }
     }

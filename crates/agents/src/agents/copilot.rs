@@ -76,6 +76,7 @@ const TOOLS: ToolTable = ToolTable {
         ("newString", Argument::NewText),
         ("file_text", Argument::Content),
         ("input", Argument::Patch),
+        ("message", Argument::Questions),
         ("skill", Argument::Topic),
         ("fact", Argument::Topic),
     ],

@@ -107,7 +107,8 @@ impl SessionOption {
         value.map_or(&self.current, |value| &value.name)
     }
 
-    /// The value with this id, or else with this id or name in any case.
+    /// The value with this id, or else with this id or name in any case, or else the only one that
+    /// has this name after its provider.
     pub fn value_called(&self, name: &str) -> Option<&Named> {
         let is_like = |value: &&Named| {
             [&value.id, &value.name].iter().any(|word| word.eq_ignore_ascii_case(name))
@@ -116,6 +117,16 @@ impl SessionOption {
             .iter()
             .find(|value| value.id == name)
             .or_else(|| self.values.iter().find(is_like))
+            .or_else(|| match self.provided_as(name)[..] {
+                [only] => Some(only),
+                _ => None,
+            })
+    }
+
+    /// The values whose id is `PROVIDER/` and then this name.
+    pub fn provided_as(&self, name: &str) -> Vec<&Named> {
+        let ending = format!("/{}", name.to_lowercase());
+        self.values.iter().filter(|value| value.id.to_lowercase().ends_with(&ending)).collect()
     }
 }
 

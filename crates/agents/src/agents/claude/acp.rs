@@ -12,6 +12,7 @@ use super::{
 use crate::{
     acp::{
         call_update::{CallUpdate, Naming, StructuredResult, TerminalText, TextUse},
+        client::OwnAnswer,
         quirks::{Mending, Quirks, Traffic},
         tracked::{CallRole, Occasion},
         usage::AcpTokens,
@@ -41,6 +42,12 @@ fn meta<'a>(update: &Update<'a>) -> ClaudeMeta<'a> {
 pub fn recognise(call: &Update) -> Evidence {
     let by_id = Evidence::Possible.when(call.tool_call_id.text().starts_with("toolu_"));
     Evidence::Certain.when(meta(call).tool_name.exists()).max(by_id)
+}
+
+/// Each `question_N` of a form is followed by a `question_N_custom`.
+pub fn own_answer(key: &str, _: Json) -> Option<OwnAnswer> {
+    let question = key.strip_suffix("_custom").filter(|key| key.starts_with("question_"))?;
+    Some(OwnAnswer { question: question.to_owned(), stand_in: None })
 }
 
 /// Without the capability for it, this adapter and Codex's report a compaction as a call.

@@ -6,6 +6,7 @@ use super::{Codex, item::agent_status};
 use crate::{
     acp::{
         call_update::{CallUpdate, Naming, StructuredResult, TextUse},
+        client::OwnAnswer,
         naming::{by_kind, quoted},
         quirks::{Mending, Quirks, Traffic},
         tracked::CallRole,
@@ -43,6 +44,16 @@ wire! {
 pub fn recognise(call: &Update) -> Evidence {
     Evidence::Likely
         .when(call.name.is("exec_command") || call.tool_call_id.text().starts_with("exec-"))
+}
+
+/// A note follows each question that takes other answers.
+pub fn own_answer(_: &str, schema: Json) -> Option<OwnAnswer> {
+    let own: Members =
+        schema.parse::<Members>().get("_meta").parse::<Members>().get("codex").parse();
+    own.get("role").is("user_note").then(|| OwnAnswer {
+        question: own.get("questionId").text().into_owned(),
+        stand_in: Some("None of the above"),
+    })
 }
 
 /// A listing is a `read` that only its title gives away, and a command's two streams come merged.
@@ -114,6 +125,11 @@ fn name<'a>(call: &mut CallUpdate<'a>, input: &AdapterInput<'a>) {
             call.naming = Naming::Tool(by_kind(&Codex, call).into())
         }
         "edit" if is_unnamed => call.naming = Naming::Native("apply_patch".into()),
+        // The plan has just come as a message.
+        "switch_mode" if sent.tool_call_id.text().starts_with("plan-review:") => {
+            call.naming = Naming::Tool(Tool::new(&Codex, "ExitPlanMode", Shape::Proposal).into());
+            call.arguments = "".into();
+        }
         "other" if is_unnamed && call.title == "wait" => {
             call.naming = Naming::Native("wait_agent".into())
         }

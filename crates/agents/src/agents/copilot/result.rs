@@ -16,6 +16,8 @@ use crate::decode::{
 
 /// The message of a refusal without a reason.
 const REJECTED: &str = "The user rejected this tool call.";
+/// It stands before the answers to a form, each of which has a line.
+const RESPONDED: &str = "User responded:";
 
 /// `file` is the path in the call's arguments.
 pub fn read(outcome: &mut Outcome, reply: &CopilotResult, shape: Shape, file: &str, cx: &Context) {
@@ -46,6 +48,11 @@ pub fn read(outcome: &mut Outcome, reply: &CopilotResult, shape: Shape, file: &s
         // It refuses a path that exists, and only its arguments tell how the text ends.
         Shape::Write => outcome.created = reply.detailed_content.head().contains("\ncreate file "),
         Shape::Edit | Shape::Patch => outcome.diffs = diff::all(reply.detailed_content, file, cx),
+        Shape::Question => {
+            if let Some(answers) = reply.detailed_content.text().strip_prefix(RESPONDED) {
+                outcome.show(outcome::Reply::Output(answers.trim().to_owned().into()));
+            }
+        }
         _ => {}
     }
     let images = reply.binary_results_for_llm.list::<Detail>();

@@ -138,14 +138,8 @@ impl Tool {
     fn asking(&mut self, call: Call, list: Json) -> Call {
         self.questions = questions::asked(list);
         match &self.questions[..] {
-            [] => call,
             [only] if only.text.is_empty() => call.subject(arguments::brief(list)),
-            [only] => call.subject(&only.text),
-            several => {
-                let texts: Vec<&str> =
-                    several.iter().map(|question| question.text.as_str()).collect();
-                call.subject(format!("{} questions", several.len())).output(texts.join("\n"))
-            }
+            asked => questions::asking(call, asked),
         }
     }
 

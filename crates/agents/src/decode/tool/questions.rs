@@ -1,5 +1,7 @@
 //! Questions that an agent puts to the user, and the user's answers.
 
+use toolfold_core::Call;
+
 use crate::json::{Json, wire};
 
 wire! {
@@ -25,7 +27,18 @@ pub struct UserAnswer {
     pub text: String,
 }
 
+impl AskedQuestion {
+    /// One to which an answer refers by `key`.
+    pub fn new(text: String, key: &str) -> Self {
+        Self { text, names: std::array::from_fn(|_| key.to_owned()) }
+    }
+}
+
+/// The questions in a list, or the one that is a text.
 pub fn asked(list: Json) -> Vec<AskedQuestion> {
+    if let Some(text) = list.string() {
+        return vec![AskedQuestion::new(text.into_owned(), "0")];
+    }
     let convert = |(index, asked): (usize, Asked)| AskedQuestion {
         text: asked.question.or(asked.header).text().into_owned(),
         names: [asked.header.text().into_owned(), asked.id.text().into_owned(), index.to_string()],
@@ -61,6 +74,18 @@ pub fn answers_to(questions: &[AskedQuestion], result: &str) -> Vec<UserAnswer> 
         })
     });
     if listed.is_empty() { quoted.collect() } else { listed }
+}
+
+/// `call` asking these questions.
+pub fn asking(call: Call, questions: &[AskedQuestion]) -> Call {
+    match questions {
+        [] => call,
+        [only] => call.subject(&only.text),
+        several => {
+            let texts: Vec<&str> = several.iter().map(|question| question.text.as_str()).collect();
+            call.subject(format!("{} questions", several.len())).output(texts.join("\n"))
+        }
+    }
 }
 
 /// A single question stands in the heading. Of several, each stands above its answer.
