@@ -81,16 +81,15 @@ pub fn summary_rows(report: &Report, layout: &Layout, height: Option<usize>) -> 
     rows(&parts, layout).flatten().take(height.unwrap_or(usize::MAX)).collect()
 }
 
-/// The summary or the net diff of the conversation in `spool`, for a screen of this size.
-pub fn of_spool(
-    spool: &Store,
+/// The summary or the net diff of a conversation, for a screen of this size.
+pub fn page(
+    input: Rereadable,
     page: Page,
     look: &Look,
     (width, height): (usize, usize),
 ) -> Result<Vec<Row>> {
     let digest = Digest::new(Scope::Whole).keeping_edits();
-    let (report, _) =
-        read(Rereadable::File(spool.clone(), None), "the conversation", digest, || true)?;
+    let (report, _) = read(input, "the conversation", digest, || true)?;
     let layout = look.layout.clone().width(width);
     Ok(match page {
         Page::Summary => summary_rows(&report, &layout, Some(height.max(LEAST_HEIGHT))),
@@ -111,7 +110,8 @@ mod tests {
         let spool = Store::new(File::open(path).unwrap());
         let look = Look { layout: Layout::new(80).syntax(false), color: false, ascii: false };
         let text = |page| {
-            let rows = of_spool(&spool, page, &look, (60, 20)).unwrap();
+            let rows =
+                super::page(Rereadable::File(spool.clone(), None), page, &look, (60, 20)).unwrap();
             assert!(rows.iter().all(|row| row.width() <= 60));
             rows.iter().map(|row| format!("{row}\n")).collect::<String>()
         };

@@ -1,15 +1,17 @@
 //! The client's side of ACP: what we have asked of the agent, and what state that leaves it in.
 //!
 //! This file has the state, and the start and the end of a process. The stages between them have a
-//! file each: [`sign_in`], [`opening`], [`resuming`], [`turn`] and [`steering`]. What the agent writes is sorted
+//! file each: [`sign_in`], [`opening`], [`loading`], [`forking`], [`resuming`], [`turn`] and [`steering`]. What the agent writes is sorted
 //! by [`incoming`], which hands the answers to our own requests to [`replies`], and the agent's
 //! requests to [`approvals`] and [`forms`]. Whatever concerns the rest of the
 //! chat is reported as a [`AgentChange`].
 
 mod approvals;
 mod change;
+mod forking;
 mod forms;
 mod incoming;
+mod loading;
 mod messages;
 mod opening;
 mod planning;
@@ -32,11 +34,14 @@ use toolfold_agents::internal::{
     acp::{ENDED, client::ClientNotes},
     json::Json,
 };
+use toolfold_core::Block;
 
 pub use self::{
     change::{AgentChange, Approval, Decision, PermissionOption, WantedBy},
+    loading::LogLookup,
     messages::{
         capabilities::SignIn,
+        cursors::RewindPoint,
         element::Named,
         ids::{OptionId, RequestId, SessionId},
         offer::{Offer, OptionCategory, SessionOption},
@@ -49,8 +54,10 @@ pub use self::{
 };
 use self::{
     forms::NativeQuestion,
+    loading::LockWait,
     messages::{
         capabilities::Capabilities,
+        cursors::RewindPoints,
         damaged::Envelope,
         past::SessionPages,
         protocol::{self, Method},
@@ -92,6 +99,8 @@ pub enum Goal {
     Load(SessionId),
     /// The one on the screen, after a restart.
     Rejoin(SessionId),
+    /// A copy of the one on the screen: whole, or up to this prompt.
+    Fork(SessionId, Option<RewindPoint>),
 }
 
 struct OpenSession {
@@ -103,14 +112,22 @@ struct OpenSession {
     saved_mode: Option<String>,
 }
 
+/// Where the past of a conversation that is being opened is drawn from.
+enum Replay {
+    None,
+    Wire,
+    Log(Vec<Block>),
+}
+
 /// A request of ours that awaits its reply.
 enum Pending {
     Initialize,
     Authenticate,
     List(SessionPages),
     Open {
-        replays: bool,
+        replay: Replay,
     },
+    Fork(Option<RewindPoint>),
     Prompt,
     /// A steering message, with the warnings to show if the agent accepts it.
     Steer {
@@ -140,7 +157,9 @@ pub struct Connection {
     /// When the agent last wrote a message, or else when we began to wait for one.
     silent_since: Duration,
     goal: Goal,
+    lock: Option<LockWait>,
     session: Option<OpenSession>,
+    rewind_points: RewindPoints,
     capabilities: Capabilities,
     offer: Offer,
     preferences: Preferences,
@@ -160,6 +179,8 @@ pub struct Connection {
     native_questions: HashMap<RequestId, NativeQuestion>,
     stderr: StderrTail,
     stray_lines: usize,
+    /// How many lines about retries have been shown from the stderr in this turn.
+    retry_lines: usize,
     /// Of the message that is being skipped.
     skipped: Envelope,
     changes: VecDeque<AgentChange>,
@@ -175,7 +196,9 @@ impl Connection {
             phase_began: Duration::ZERO,
             silent_since: Duration::ZERO,
             goal,
+            lock: None,
             session: None,
+            rewind_points: RewindPoints::default(),
             capabilities: Capabilities::default(),
             offer: Offer::default(),
             preferences: Preferences::default(),
@@ -190,6 +213,7 @@ impl Connection {
             native_questions: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
+            retry_lines: 0,
             skipped: Envelope::default(),
             changes: VecDeque::new(),
         }
@@ -252,6 +276,10 @@ impl Connection {
 
     pub fn has_session(&self) -> bool {
         self.session.is_some()
+    }
+
+    pub fn session_id(&self) -> Option<&SessionId> {
+        self.session.as_ref().map(|session| &session.id)
     }
 
     /// The id with which the conversation can be opened again.
@@ -318,6 +346,7 @@ impl Connection {
     /// When [`time_out`](Self::time_out) is due. A start does not time out while the user is asked.
     pub fn deadline(&self, is_asking_user: bool) -> Option<Duration> {
         match self.phase {
+            _ if let Some(retry) = self.next_try() => Some(retry),
             Phase::Starting | Phase::Opening if !is_asking_user => {
                 Some(self.silent_since + START_TIMEOUT)
             }
@@ -328,6 +357,9 @@ impl Connection {
 
     /// The agent has been silent for so long that its replay is over, or its start is in doubt.
     pub fn time_out(&mut self, context: &mut ChatContext) {
+        if self.next_try().is_some() {
+            return self.try_again(context);
+        }
         if self.phase == Phase::Replaying {
             context.note(ENDED, json!({}));
             return self.choose_options(context);
@@ -344,6 +376,7 @@ impl Connection {
         self.report(AgentChange::Disconnected);
         self.settle_steering(true);
         self.pending.clear();
+        self.lock = None;
         self.native_questions.clear();
         self.stderr = StderrTail::default();
         self.skipped = Envelope::default();

@@ -4,10 +4,10 @@ use std::{mem, time::Duration};
 
 use serde_json::{Value, json};
 use toolfold_agents::internal::{
-    acp::{Acp, wire::Message},
+    acp::{Acp, client::BackgroundCommand, wire::Message},
     input::Record,
 };
-use toolfold_core::{Block, Event, Transcript};
+use toolfold_core::{Block, Call, Event, Transcript, internal::LiveTranscript};
 
 use super::effect::{Effect, UiRequest};
 
@@ -99,6 +99,23 @@ impl ChatContext {
     /// Where a call is in the transcript: the ids of the subagents around it, and then its own.
     pub fn path_to(&self, session: &str, call: &str) -> Vec<String> {
         self.decoder.path_to(session, call)
+    }
+
+    /// The commands that run in the background, each with its call.
+    pub fn background_commands(&self) -> impl Iterator<Item = (&BackgroundCommand, &Call)> {
+        let commands = self.decoder.background_commands();
+        commands.filter_map(|it| Some((it, self.transcript.in_background(&it.path)?)))
+    }
+
+    /// Leaves out the agent's replay of the conversation that is loaded next.
+    pub fn skip_replay(&mut self, session: &str) {
+        self.decoder.skip_replay(session);
+    }
+
+    /// Draws what stands in the place of such a replay.
+    pub fn append(&mut self, blocks: Vec<Block>) {
+        self.revision += 1;
+        self.transcript.append(blocks);
     }
 
     /// Sends a message to the agent.

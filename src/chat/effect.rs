@@ -53,6 +53,10 @@ pub enum Effect {
     PasteImage,
     /// Lists the agent's saved conversations from its logs, for an agent that cannot list them.
     ListSaved,
+    /// Finds and draws the log of the conversation whose id is this, or begins with it.
+    ReadLog(SessionId),
+    /// Reads the files that an edit which waits for approval would change.
+    ReadEdited(Vec<String>),
     /// Reads from a conversation's log which mode and model it last had.
     ReadLastUsed(SessionId),
 }
@@ -69,6 +73,10 @@ pub enum UiRequest {
     Report(Page),
     /// Appends the briefing.
     Briefing,
+    /// Appends the commands that run in the background, with their latest output.
+    Jobs,
+    /// Offers this text as the draft, where that can be edited.
+    Suggest(String),
     Suspend,
     /// The user is needed, and may be looking elsewhere.
     Bell,

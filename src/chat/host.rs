@@ -3,10 +3,12 @@
 
 mod attachments;
 mod clipboard;
+mod edited;
 mod editor;
 mod files;
 mod foreground;
 pub mod history;
+mod jobs;
 mod logs;
 mod message;
 mod process;
@@ -36,18 +38,20 @@ use self::{
     recorder::Recorder,
 };
 use super::{
+    connection::LogLookup,
     effect::{Effect, Invocation},
     state::Chat,
 };
 use crate::{
     error::{Error, Result, ResultExt},
+    input::Rereadable,
     output::look::Look,
     platform,
     report::{self, Page},
     settings::Launch,
     terminal,
 };
-use toolfold_core::Row;
+use toolfold_core::{Layout, Row};
 
 /// The exit code that a shell gives a command which it cannot start.
 const CANNOT_START: i64 = 127;
@@ -108,13 +112,26 @@ impl Host {
         self.recorder.spool()
     }
 
+    /// Reads the open conversation from the agent's log, which holds more than the wire. Without
+    /// one that can be read, it takes all that went over the wire.
+    fn read_conversation<T>(&mut self, read: impl Fn(Rereadable) -> Result<T>) -> Result<T> {
+        let connection = self.chat.connection();
+        let log = (connection.known_name().zip(connection.session_id()))
+            .and_then(|(agent, id)| logs::open(agent, id));
+        if let Some(Ok(result)) = log.map(&read) {
+            return Ok(result);
+        }
+        let no_spool = || Error::new("That needs a temporary file, and none can be written");
+        read(Rereadable::File(self.spool().ok_or_else(no_spool)?, None))
+    }
+
+    pub fn jobs(&self, layout: &Layout) -> Vec<Row> {
+        jobs::rows(self.chat.context(), layout)
+    }
+
     /// The summary or the net change so far. If there is none, a hint says why.
     pub fn report(&mut self, page: Page, look: &Look, size: (usize, usize)) -> Vec<Row> {
-        let rows = match self.spool() {
-            Some(spool) => report::of_spool(&spool, page, look, size),
-            None => Err(Error::new("That needs a temporary file, and none can be written")),
-        };
-        match rows {
+        match self.read_conversation(|input| report::page(input, page, look, size)) {
             Ok(rows) => [vec![Row::new()], rows].concat(),
             Err(error) => {
                 self.chat.hint(error.to_string().lines().next().unwrap_or_default());
@@ -162,6 +179,7 @@ impl Host {
             HostEvent::Files(paths) => self.chat.found_files(paths),
             HostEvent::Image(path) => self.chat.pasted_image(path),
             HostEvent::Saved(found) => self.chat.found_sessions(found),
+            HostEvent::Log(id, log) => self.chat.found_log(&id, log),
             HostEvent::LastUsed(id, last) => self.chat.found_last_used(&id, last),
             HostEvent::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
@@ -268,6 +286,16 @@ impl Host {
                 let agent = self.chat.connection().known_name().unwrap_or(&self.launch.name);
                 let (directory, agent) = (self.directory(), agent.to_owned());
                 self.in_background(move || HostEvent::Saved(logs::sessions(&agent, &directory)));
+            }
+            Effect::ReadLog(id) => {
+                let agent = self.chat.connection().known_name();
+                self.in_background(move || {
+                    let log = agent.map_or(LogLookup::Missing, |agent| logs::look_up(agent, &id));
+                    HostEvent::Log(id, log)
+                });
+            }
+            Effect::ReadEdited(paths) => {
+                self.chat.found_edited(&edited::read(paths, &self.directory()))
             }
             Effect::ReadLastUsed(id) => {
                 let agent = self.chat.connection().known_name();

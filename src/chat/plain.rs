@@ -115,6 +115,10 @@ impl PlainLoop<'_> {
                         self.host.chat.briefing().map(|briefing| briefing.rows(&self.layout()));
                     self.append(&rows.unwrap_or_default())?;
                 }
+                UiRequest::Jobs => {
+                    self.write()?;
+                    self.append(&self.host.jobs(&self.layout()))?;
+                }
                 UiRequest::SignIn(invocation) => {
                     self.host.sign_in(invocation);
                     return Ok(true);

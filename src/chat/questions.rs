@@ -12,7 +12,7 @@ mod question;
 mod queue;
 mod subject;
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use toolfold_core::Call;
 
@@ -189,6 +189,19 @@ impl Questions {
         });
         self.revision += u64::from(!changed.is_empty());
         self.first_id().is_some_and(|first| changed.contains(&first))
+    }
+
+    /// The files that would show where the first question's edit lies. It says so once, and only
+    /// now, since an edit that was approved before may have changed them.
+    pub fn files_to_read(&mut self) -> Option<Vec<String>> {
+        self.queue.first_mut()?.subject_mut()?.take_unread_files()
+    }
+
+    pub fn place_edit(&mut self, files: &HashMap<String, String>) {
+        if let Some(subject) = self.queue.first_mut().and_then(Question::subject_mut) {
+            subject.place(files);
+            self.revision += 1;
+        }
     }
 
     /// A number that changes whenever what a question asks does.

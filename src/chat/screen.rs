@@ -211,6 +211,12 @@ impl ScreenLoop<'_> {
                     let rows = self.host.chat.briefing().map(|briefing| briefing.rows(&layout));
                     self.inline.settle(&rows.unwrap_or_default());
                 }
+                UiRequest::Jobs => {
+                    self.settle();
+                    let layout = self.look.layout.clone().width(self.size.0);
+                    self.inline.settle(&self.host.jobs(&layout));
+                }
+                UiRequest::Suggest(text) => self.host.chat.suggest(&text),
                 UiRequest::Edit(text) => {
                     self.lend_terminal(Mode::Normal)?;
                     self.host.edit(&text);

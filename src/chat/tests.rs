@@ -2,14 +2,17 @@
 
 mod approvals;
 mod background;
+mod forking;
 mod forms;
 mod frames;
 mod inquiries;
+mod placing;
 mod planning;
 mod preferences;
 mod questions;
 mod resuming;
 mod sessions;
+mod stalls;
 mod steering;
 mod typing;
 
@@ -22,7 +25,7 @@ use toolfold_core::Layout;
 
 use super::{
     composer::Composer,
-    connection::{Connection, Goal, Preferences},
+    connection::{Connection, Goal, LogLookup, Preferences},
     effect::{Effect, UiRequest},
     screen::{cache::LiveRowCache, frame::frame},
     state::{Chat, Geometry},
@@ -52,6 +55,12 @@ impl Test {
 
     /// All effects so far, but for the messages that [`sent`](Self::sent) has returned.
     fn effects(&mut self) -> &mut Vec<Effect> {
+        for effect in self.chat.take_effects() {
+            match effect {
+                Effect::ReadLog(id) => self.chat.found_log(&id, LogLookup::Missing),
+                effect => self.effects.push(effect),
+            }
+        }
         self.effects.extend(self.chat.take_effects());
         &mut self.effects
     }

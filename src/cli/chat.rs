@@ -16,7 +16,7 @@ pub struct ChatArgs {
     /// Continue the latest conversation in this directory
     #[arg(short = 'c', long = "continue", conflicts_with = "resume")]
     pub latest: bool,
-    /// Resume the conversation with this id, or pick one
+    /// Resume the conversation with this id or its first 8 characters, or pick one
     #[arg(short, long, value_name = "ID", num_args = 0..=1)]
     pub resume: Option<Option<String>>,
     /// Hand over: brief the agent on this conversation, a file or an id, with the first prompt

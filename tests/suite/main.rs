@@ -5,6 +5,7 @@
 mod agent;
 mod awkward;
 mod chat;
+mod chat_files;
 mod churn;
 mod ci;
 mod debug;

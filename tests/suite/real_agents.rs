@@ -1,6 +1,8 @@
 //! `toolfold chat` with the real agents and a scripted model. `docs/architecture.md` says how
 //! to run these.
 
+mod extras;
+
 use std::{fs, thread::sleep};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -115,6 +117,12 @@ fn work_with(agent: &str) {
     let (home, is_idle) = (Home::new(), |screen: &str| screen.contains(IDLE));
     let mut run = Run::start(&home, agent, "fix-bug", &[]);
     run.turn(0, is_idle);
+    run.terminal.press("/toolfold:diff\r");
+    run.terminal.shows("✓ Changed src/");
+    run.terminal.press("/toolfold:summary\r");
+    run.terminal.shows("2 files changed");
+    let history = run.terminal.history();
+    assert!(history.rsplit("✓ Changed src/").next().unwrap().contains(" tokens in"), "{history}");
     run.quit_having_drawn(&[
         "✓ Read 2 files",
         "+1 -1",
@@ -125,7 +133,7 @@ fn work_with(agent: &str) {
 
     let run = Run::start(&home, agent, "fix-bug", &["--continue"]);
     run.terminal.shows("Ran 1 command, searched");
-    run.quit_having_drawn(&["Find the bug and fix it.", "✓ Read 2 files", "Fixed"]);
+    run.quit_having_drawn(&["Find the bug and fix it.", "✓ Read 2 files", "test.sh", "Fixed"]);
 
     let home = Home::new();
     let mut run = Run::start(&home, agent, "trouble", flags_to_ask(agent));
@@ -147,6 +155,7 @@ fn work_with(agent: &str) {
     let was_killed = agent == "codex" && history.contains("soak.sh  exit 137");
     let was_stopped = history.contains("⊘ Shell") || was_killed;
     assert!(!history.contains("✗ Shell rm") && was_stopped, "{history}");
+    assert!(agent != "copilot" || history.contains("  rejected"), "{history}");
 }
 
 /// A turn of the model with one call, in the spelling of both scripted models.
@@ -299,7 +308,10 @@ fn resumes_what_follows_clear(agent: &str) {
     run.terminal.press("/clear\r");
     run.terminal.shows("New conversation");
     run.turn(1, |screen| screen.contains("Begun.") && screen.contains(IDLE));
-    let printed = run.quit();
+    let mut printed = run.quit();
+    // Ids that begin with the time tell two such conversations apart only late.
+    let id = &mut printed[1];
+    id.truncate(id.len() - 4);
 
     let run =
         Run::scripted(&home, agent, &threads, &Vec::from_iter(printed.iter().map(String::as_str)));
@@ -307,16 +319,32 @@ fn resumes_what_follows_clear(agent: &str) {
     assert!(!run.terminal.history().contains("Seen."), "{}", run.terminal.history());
 }
 
-fn ends_a_background_command() {
+fn ends_a_background_command(agent: &str) {
     let home = Home::new();
-    home.write("dev/ledger/wait.sh", "until [ -e go ]; do sleep 0.1; done; exit 3");
+    let script = "until [ -e go ]; do echo listening; sleep 0.5; done; exit 3";
+    home.write("dev/ledger/wait.sh", script);
     let input = json!({"command": "sh wait.sh", "run_in_background": true});
-    let turns = json!([calling("call_1", "Bash", input), {"text": "Started."}]);
-    let mut run = Run::scripted(&home, "claude", &[("Start it", turns)], &[]);
+    let call = match agent {
+        "claude" => calling("call_1", "Bash", input),
+        _ => {
+            let input = json!({"cmd": "sh wait.sh", "yield_time_ms": 1500});
+            calling("call_1", "exec", json!(format!("text(await tools.exec_command({input}));")))
+        }
+    };
+    let turns = json!([call, {"text": "Started."}]);
+    let mut run = Run::scripted(&home, agent, &[("Start it", turns)], &[]);
     run.turn(0, |screen| screen.contains("Started.") && screen.contains(IDLE));
     run.terminal.shows("» Shell sh wait.sh  running in the background");
+    run.terminal.shows("1 job");
+    sleep(READING);
+    run.terminal.press("/jobs\r");
+    run.terminal.shows("listening\nTo stop one");
     home.write("dev/ledger/go", "");
     run.terminal.shows("✗ Shell sh wait.sh  exit 3");
+    run.terminal.stops_showing("1 job");
+    if agent == "claude" {
+        run.terminal.shows("goes on without a prompt");
+    }
 }
 
 /// The request for a write holds the file's old text, in which each control character takes six bytes.
@@ -369,22 +397,25 @@ fn is_answered(agent: &str, tool: &str) {
     let home = Home::new();
     let options =
         ["Half up", "Half even"].map(|label| json!({"label": label, "description": "A way"}));
-    let question = json!({"question": "Which rounding?", "header": "Rounding", "multiSelect": false, "options": options});
+    let mut question =
+        json!({"question": "Which rounding?", "header": "Rounding", "options": options});
+    let flags: &[&str] = if agent == "codex" {
+        question["id"] = json!("rounding");
+        &["--mode", "plan"]
+    } else {
+        question["multiSelect"] = json!(false);
+        &[]
+    };
     let turns =
         json!([calling("call_1", tool, json!({"questions": [question]})), {"text": "Noted."}]);
-    let mut run = Run::scripted(&home, agent, &[("Ask me", turns)], &[]);
+    let mut run = Run::scripted(&home, agent, &[("Ask me", turns)], flags);
     run.terminal.press("Ask me\r");
     run.terminal.shows("Half even  A way");
     sleep(READING);
-    if agent == "claude" {
-        // Its form has the free text as a field of its own.
-        run.terminal.press("\x1b[A\x1b[A\r");
-        run.terminal.shows("(2 of 2)");
-    }
     run.terminal.press("toward zero\r");
     run.terminal.shows("Noted.");
     assert!(times_heard(&home, "toward zero") > 0);
-    run.quit_having_drawn(&["toward zero"]);
+    run.quit_having_drawn(&["✓ Question Which rounding?\n    toward zero"]);
 }
 
 /// Another agent works and leaves its log. From that alone, this one's model learns what was done.
@@ -468,7 +499,16 @@ mod pi {
 }
 
 real! {
-    claudes_background_command_gets_its_true_end: ends_a_background_command();
+    claudes_background_command_gets_its_true_end: ends_a_background_command("claude");
+    codexs_background_command_gets_its_true_end: ends_a_background_command("codex");
+    codexs_question_is_answered: is_answered("codex", "request_user_input");
+    claude_goes_back: extras::goes_back("claude");
+    codex_goes_back: extras::goes_back("codex");
+    opencode_forks: extras::forks("opencode");
+    claudes_edit_shows_its_place: extras::places_an_edit();
+    claudes_retries_are_shown: extras::shows_retries();
+    codexs_plan_is_approved_and_handed_over: extras::plans();
+    codexs_lock_is_waited_for: extras::waits_for_the_lock();
     geminis_huge_request_is_refused: is_refused_a_huge_request("gemini");
     claudes_question_is_answered: is_answered("claude", "AskUserQuestion");
     claude_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("claude");

@@ -112,6 +112,7 @@ pub mod internal {
         },
         model::{
             call::{CallDetails, SubagentWork},
+            diff::placing::{placed, unplaced_files},
             diff::{Basis, Fidelity, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign},
             usage::{Spent, provisional},
         },
@@ -119,7 +120,7 @@ pub mod internal {
         render::report::{LinkTarget, ReportPart, sections::first_words},
         script::complaints::has_complaint,
         text::elapsed,
-        transcript::{MOST_SUBAGENT_DEPTH, turns::Scope},
+        transcript::{MOST_SUBAGENT_DEPTH, live::LiveTranscript, turns::Scope},
     };
 
     /// What an export is made from.

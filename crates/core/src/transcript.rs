@@ -2,6 +2,7 @@
 
 mod calls;
 mod group;
+pub(crate) mod live;
 mod meter;
 mod paragraphs;
 mod past;

@@ -18,6 +18,9 @@ pub enum SlashCommand {
     New,
     Clear,
     Resume,
+    Rewind,
+    Fork,
+    Jobs,
     View,
     Report(Page),
     Briefing,
@@ -32,18 +35,21 @@ impl SlashCommand {
         match self {
             Self::Help
             | Self::Queue
+            | Self::Jobs
             | Self::View
             | Self::Report(_)
             | Self::Briefing
             | Self::Restart
             | Self::Quit => true,
             Self::Mode | Self::Model | Self::Options => is_in_turn,
-            Self::New | Self::Clear | Self::Resume | Self::Login => false,
+            Self::New | Self::Clear | Self::Resume | Self::Rewind | Self::Fork | Self::Login => {
+                false
+            }
         }
     }
 }
 
-const OURS: [(&str, SlashCommand, &str); 14] = [
+const OURS: [(&str, SlashCommand, &str); 17] = [
     ("help", SlashCommand::Help, "Show the keys"),
     ("mode", SlashCommand::Mode, "Choose what the agent may do without asking"),
     ("model", SlashCommand::Model, "Choose the model"),
@@ -51,6 +57,9 @@ const OURS: [(&str, SlashCommand, &str); 14] = [
     ("queue", SlashCommand::Queue, "Send what follows after this turn, and not into it"),
     ("new", SlashCommand::New, "Start a new conversation"),
     ("resume", SlashCommand::Resume, "Go back to an earlier conversation"),
+    ("rewind", SlashCommand::Rewind, "Go back to an earlier prompt; files stay as they are"),
+    ("fork", SlashCommand::Fork, "Go on in a copy of this conversation"),
+    ("jobs", SlashCommand::Jobs, "Show the commands that run in the background"),
     ("view", SlashCommand::View, "Open the conversation in the viewer"),
     ("summary", SlashCommand::Report(Page::Summary), "Say what has changed and what still fails"),
     ("diff", SlashCommand::Report(Page::Changes), "Show the net change to each file"),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use toolfold_agents::internal::{
-    acp::wire::Message,
+    acp::wire::{Message, Params},
     input::Record,
     json::{Json, wire},
     repairing,
@@ -20,6 +20,7 @@ use crate::chat::{context::ChatContext, effect::Effect};
 
 /// Further lines that are not the protocol's are passed over in silence.
 const MOST_STRAY_LINES: usize = 3;
+const MOST_RETRY_LINES: usize = 10;
 const STRAY_LINE_BYTES: usize = 200;
 
 wire! {
@@ -88,11 +89,18 @@ impl Connection {
         true
     }
 
-    /// It is shown at once only while signing in, when it may hold a link or a code.
+    /// While signing in it is shown, as it may hold a link or a code. So are a turn's retries.
     pub fn receive_stderr(&mut self, context: &mut ChatContext, bytes: &[u8]) {
         let text = self.stderr.push(bytes);
         if self.phase == Phase::SigningIn && !text.trim_ascii().is_empty() {
             context.notice(&text);
+        } else if self.phase == Phase::Working {
+            let retries = text.lines().filter(|line| line.to_lowercase().contains("retrying"));
+            for line in retries.take(MOST_RETRY_LINES - self.retry_lines) {
+                self.retry_lines += 1;
+                let start = &line[..line.floor_char_boundary(STRAY_LINE_BYTES)];
+                context.notice(&format!("{}: {}", self.name, start.trim()));
+            }
         }
     }
 
@@ -108,6 +116,10 @@ impl Connection {
                     self.report(AgentChange::SteeringSettled { is_lost: false });
                 }
                 let update = || params().parse::<RawMessage>().update;
+                if self.capabilities.can_fork {
+                    let Params { session_id, update: read, .. } = &*message.params;
+                    self.rewind_points.follow(*session_id, read, update);
+                }
                 if self.tells_session_state(message) {
                     self.offer.update(update());
                 } else if message.params.update.tool_call_id.exists() {

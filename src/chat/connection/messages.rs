@@ -1,6 +1,7 @@
 //! The protocol's messages, read and written. Nothing here knows the connection's state.
 
 pub mod capabilities;
+pub mod cursors;
 pub mod damaged;
 pub mod element;
 pub mod ids;

@@ -3,7 +3,8 @@
 use toolfold_agents::internal::json::Json;
 
 use super::{
-    Connection, Decision, Goal, ModeStanding, OpenSession, PastSession, Pending, Phase, SessionId,
+    Connection, Decision, Goal, ModeStanding, OpenSession, PastSession, Pending, Phase, Replay,
+    SessionId, forking,
     messages::{element::ListElement, past::SessionPages, protocol},
 };
 use crate::chat::{context::ChatContext, effect::Effect};
@@ -12,35 +13,35 @@ impl Connection {
     pub fn open(&mut self, context: &mut ChatContext, goal: Goal) {
         self.goal = goal.clone();
         self.enter(context, Phase::Opening);
-        let (directory, agent) = (&self.directory, &self.capabilities);
-        let resume = |id| (protocol::resume_session(id, directory), false);
-        let (method, replays) = match &goal {
-            Goal::New => (protocol::new_session(directory), false),
+        let agent = &self.capabilities;
+        match &goal {
+            Goal::New => {
+                let meta = (agent.notes().session_meta)();
+                let method = protocol::new_session(&self.directory).with_meta(meta);
+                self.request(context, method, Pending::Open { replay: Replay::None });
+            }
             Goal::Rejoin(_) if !agent.can_reopen() => {
                 context
                     .notice(&format!("{} cannot resume, so this is a new conversation", self.name));
-                return self.open(context, Goal::New);
+                self.open(context, Goal::New);
             }
             _ if !agent.can_reopen() => {
-                return self
-                    .cannot_open(context, &format!("{} cannot resume a conversation.", self.name));
+                self.cannot_open(context, &format!("{} cannot resume a conversation.", self.name));
             }
             Goal::Latest | Goal::Pick if agent.can_list => {
-                return self.list(context, None, SessionPages::default());
+                self.list(context, None, SessionPages::default());
             }
-            Goal::Latest | Goal::Pick => return context.effect(Effect::ListSaved),
+            Goal::Latest | Goal::Pick => context.effect(Effect::ListSaved),
             // After a restart the conversation is still on the screen, and needs no replay.
-            Goal::Rejoin(id) if agent.can_resume => resume(id),
-            Goal::Load(id) if !agent.can_load => resume(id),
-            Goal::Load(id) | Goal::Rejoin(id) => (protocol::load_session(id, directory), true),
-        };
-        let method = method.with_meta((agent.notes().session_meta)());
-        self.request(context, method, Pending::Open { replays });
+            Goal::Rejoin(id) if agent.can_resume => self.reopen(context, id, Replay::None),
+            Goal::Rejoin(id) | Goal::Fork(id, _) => self.reopen(context, id, Replay::Wire),
+            Goal::Load(id) => self.load(context, id),
+        }
     }
 
-    pub(super) fn opened(&mut self, context: &mut ChatContext, result: Json, replays: bool) {
+    pub(super) fn opened(&mut self, context: &mut ChatContext, result: Json, replay: Replay) {
         let (id, is_saved) = match (&self.goal, result.parse::<ListElement>().session_id.string()) {
-            (Goal::Load(id) | Goal::Rejoin(id), _) => (id.clone(), true),
+            (Goal::Load(id) | Goal::Rejoin(id) | Goal::Fork(id, _), _) => (id.clone(), true),
             (_, Some(id)) => (SessionId::new(id), false),
             (_, None) => {
                 return self.fail(context, &format!("{} gave its conversation no id", self.name));
@@ -53,9 +54,12 @@ impl Connection {
             saved_mode: None,
         };
         if let Some(left) = self.session.replace(session).filter(|left| left.id != id) {
-            if self.goal == Goal::New {
-                context.notice("New conversation");
+            match &self.goal {
+                Goal::New => context.notice("New conversation"),
+                Goal::Fork(_, point) => forking::announce(context, &left.id, point.as_ref()),
+                _ => {}
             }
+            self.rewind_points.forget(&left.id);
             if self.capabilities.can_close {
                 self.request(context, protocol::close_session(&left.id), Pending::Close);
             }
@@ -65,12 +69,17 @@ impl Connection {
             context.notice("Restarted, in the same conversation");
         }
         self.offer.update(result);
-        if replays { self.enter(context, Phase::Replaying) } else { self.choose_options(context) }
+        match replay {
+            Replay::None => return self.choose_options(context),
+            Replay::Wire => {}
+            Replay::Log(blocks) => context.append(blocks),
+        }
+        self.enter(context, Phase::Replaying);
     }
 
     /// Stays in the open conversation if there is one, and otherwise offers a new one.
     pub(super) fn cannot_open(&mut self, context: &mut ChatContext, problem: &str) {
-        self.carried_over = None;
+        (self.carried_over, self.lock) = (None, None);
         if self.has_session() {
             context.hint(problem);
             self.enter(context, Phase::Idle);

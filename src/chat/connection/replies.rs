@@ -37,7 +37,11 @@ impl Connection {
             }
             Pending::Authenticate => self.open(context, self.goal.clone()),
             Pending::List(listing) => self.listed_page(context, result, listing),
-            Pending::Open { replays } => self.opened(context, result, replays),
+            Pending::Open { replay } => {
+                self.lock = None;
+                self.opened(context, result, replay);
+            }
+            Pending::Fork(point) => self.forked(context, result, point),
             Pending::Steer { problems } => self.steered(context, result, &problems),
             Pending::Prompt if self.has_open_prompt() => {}
             Pending::Prompt => {
@@ -91,6 +95,12 @@ impl Connection {
     /// The decoder has already drawn the error of a prompt, and of opening a conversation.
     fn refused(&mut self, context: &mut ChatContext, request: &Pending, error: &wire::RpcError) {
         let (why, needs_sign_in) = (error.describe(), error.code.int() == Some(AUTH_REQUIRED));
+        if let Pending::Open { .. } = request {
+            if (self.notes().is_locked)(error) {
+                return self.wait_for_lock(context);
+            }
+            self.lock = None;
+        }
         match request {
             Pending::Initialize => {
                 self.fail(context, &format!("{} refused to start: {why}", self.name))
@@ -128,6 +138,7 @@ impl Connection {
             Pending::Open { .. } => {
                 self.cannot_open(context, "That conversation could not be opened.")
             }
+            Pending::Fork(_) => self.cannot_open(context, "The conversation stays as it was."),
             Pending::Configure { at, .. } => self.cannot_configure(context, *at, &why),
             Pending::Authenticate | Pending::SetOption { .. } => context.error(&why),
             Pending::Close => {}

@@ -66,8 +66,10 @@ impl Connection {
     pub(super) fn choose_options(&mut self, context: &mut ChatContext) {
         self.separate_planning();
         match (self.goal.clone(), self.carried_over.take()) {
-            (Goal::New | Goal::Rejoin(_), Some(present)) => self.apply(context, present),
-            (Goal::Load(id) | Goal::Rejoin(id), _) => {
+            (Goal::New | Goal::Rejoin(_) | Goal::Fork(..), Some(present)) => {
+                self.apply(context, present)
+            }
+            (Goal::Load(id) | Goal::Rejoin(id) | Goal::Fork(id, _), _) => {
                 if self.capabilities.notes().last_used.is_none() {
                     return self.resume_with(context, LastUsed::default());
                 }

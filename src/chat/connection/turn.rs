@@ -17,7 +17,11 @@ impl Connection {
         }
         let content = prompt.blocks(&self.capabilities);
         let method = protocol::prompt(&session.id, content.blocks);
+        if self.capabilities.can_fork {
+            self.rewind_points.prompted(&session.id, prompt.text);
+        }
         self.turns += 1;
+        self.retry_lines = 0;
         self.has_rejected = false;
         self.enter(context, Phase::Working);
         self.request(context, method, Pending::Prompt);

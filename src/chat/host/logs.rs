@@ -1,19 +1,24 @@
 //! What a chat learns from the agent's saved logs.
 
 use std::{
+    collections::HashSet,
     io::{BufRead, BufReader},
+    ops::ControlFlow,
     path::Path,
 };
 
 use toolfold_agents::internal::{
     acp::client::LastUsed,
     agents,
-    saved::{Filter, Located, Unread, locate},
+    input::{Backing, Store},
+    saved::{Filter, Located, Unread, locate, with_id},
 };
+use toolfold_core::{Block, Transcript};
 
 use crate::{
-    chat::connection::{PastSession, SessionId},
+    chat::connection::{LogLookup, PastSession, SessionId},
     conversations,
+    input::{Feed, Rereadable, Source},
 };
 
 /// The conversations in the logs of the agent with this name, the latest first.
@@ -30,6 +35,37 @@ pub fn sessions(agent: &str, directory: &Path) -> Vec<PastSession> {
 fn log_of(agent: &'static str, id: &SessionId) -> Option<Located> {
     let own = locate(&Filter { agent: Some(agent), ..Filter::default() }, &Unread::default());
     own.into_iter().find(|log| log.id == id.as_str())
+}
+
+pub fn open(agent: &'static str, id: &SessionId) -> Option<Rereadable> {
+    Rereadable::of(Source::open(Some(&log_of(agent, id)?.path)).ok()?).ok()
+}
+
+/// Finds the agent's conversation whose id is this or begins with it, and draws its log.
+pub fn look_up(agent: &'static str, id: &SessionId) -> LogLookup {
+    if let Some(log) = log_of(agent, id) {
+        return LogLookup::Found(id.clone(), blocks(&log.path).unwrap_or_default());
+    }
+    let mut found = with_id(id.as_str(), &Unread::default());
+    found.retain(|saved| saved.agent == agent);
+    let ids: HashSet<&str> = found.iter().map(|saved| saved.id.as_str()).collect();
+    match found.first() {
+        None => LogLookup::Missing,
+        Some(_) if ids.len() > 1 => LogLookup::Ambiguous(ids.len()),
+        Some(log) => {
+            LogLookup::Found(SessionId::new(&log.id), blocks(&log.path).unwrap_or_default())
+        }
+    }
+}
+
+/// Results go to a temporary file of ours, since the agent may rewrite its log when it loads it.
+fn blocks(log: &Path) -> Option<Vec<Block>> {
+    let source = Source::open(Some(log)).ok()?;
+    let backing = Store::spool().map_or(Backing::Memory, Backing::Spool);
+    let transcript = Transcript::without_hidden_results();
+    let mut feed = Feed::new(&source.name, source.path.as_deref(), backing, transcript);
+    feed.read(source.bytes, |_| Ok(ControlFlow::Continue(()))).ok()?;
+    Some(feed.sink.take_settled())
 }
 
 /// `None` unless the log is read to its end, since any line may change the mode.

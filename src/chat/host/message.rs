@@ -4,7 +4,7 @@ use crossterm::event::Event;
 use toolfold_agents::internal::acp::client::LastUsed;
 
 use crate::{
-    chat::connection::{PastSession, SessionId},
+    chat::connection::{LogLookup, PastSession, SessionId},
     error::Result,
     platform::Signal,
     threads::Pause,
@@ -32,6 +32,7 @@ pub enum HostEvent {
     /// The clipboard's image has been saved to this file.
     Image(Result<String>),
     Saved(Vec<PastSession>),
+    Log(SessionId, LogLookup),
     LastUsed(SessionId, LastUsed),
     /// The editor has ended, with this text.
     Edited(Result<String>),

@@ -1,6 +1,6 @@
 //! One of the answers that a question offers.
 
-use crate::chat::connection::{Goal, OptionCategory, OptionId, SignIn};
+use crate::chat::connection::{Goal, OptionCategory, OptionId, RewindPoint, SignIn};
 
 /// What picking a choice does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,7 @@ pub enum OnPick {
     /// Closes a menu, and does nothing else.
     Close,
     Open(Goal),
+    Rewind(RewindPoint),
     SignIn(SignIn),
     Restart,
     /// Goes on as things are.

@@ -7,7 +7,7 @@ use super::{
     question::Question,
 };
 use crate::chat::connection::{
-    Decision, Goal, Named, PastSession, Planning, SessionOption, SignIn, WantedBy,
+    Decision, Goal, Named, PastSession, Planning, RewindPoint, SessionOption, SignIn, WantedBy,
 };
 
 /// Only the start of a history entry is searched: a long text would match any fuzzy query.
@@ -101,16 +101,22 @@ fn label(value: &Named) -> String {
     }
 }
 
+fn prompt_label(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
+    start.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn rewind(points: Vec<RewindPoint>) -> Question {
+    let choice =
+        |point: RewindPoint| Choice::new(&prompt_label(&point.prompt), OnPick::Rewind(point));
+    let text = "Go back to before which prompt?\nFiles are not restored.";
+    Question::menu(text, points.into_iter().map(choice).collect(), 0)
+}
+
 /// What was typed before, newest first and each once.
 pub fn history(entries: &[String]) -> Question {
     let mut seen = HashSet::new();
-    let choice = |text: &String| {
-        let start = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
-        Choice::new(
-            &start.split_whitespace().collect::<Vec<_>>().join(" "),
-            OnPick::Recall(text.clone()),
-        )
-    };
+    let choice = |text: &String| Choice::new(&prompt_label(text), OnPick::Recall(text.clone()));
     let choices = entries.iter().rev().filter(|text| seen.insert(*text)).map(choice);
     Question::menu("Search the history", choices.collect(), 0)
 }

@@ -144,6 +144,14 @@ impl Question {
         }
     }
 
+    pub(super) fn subject_mut(&mut self) -> Option<&mut Subject> {
+        if let Purpose::Approval { subject, .. } = &mut self.purpose {
+            subject.as_deref_mut()
+        } else {
+            None
+        }
+    }
+
     /// A command can do its harm in its last line. An edit's heading already tells what is at stake.
     pub(super) fn must_be_read_whole(&self) -> bool {
         matches!(self.purpose, Purpose::Approval { .. })

@@ -1,6 +1,11 @@
 //! The call that an approval is about.
 
-use toolfold_core::{Call, Category, Layout, Row, Style};
+use std::{collections::HashMap, mem};
+
+use toolfold_core::{
+    Call, Category, Layout, Row, Style,
+    internal::{placed, unplaced_files},
+};
 
 /// So wide that a row is a whole line.
 const UNWRAPPED: usize = 1 << 20;
@@ -8,8 +13,10 @@ const UNWRAPPED: usize = 1 << 20;
 #[derive(Debug)]
 pub struct Subject {
     call: Call,
-    /// Its rows, which are compared to tell whether an update changes what the user sees.
+    /// Its rows as the agent sent it, which are compared to tell whether an update changes it.
     lines: Vec<Row>,
+    /// The files that would tell where its diffs lie, until they have been asked for.
+    unread_files: Vec<String>,
     is_edit: bool,
     has_changed: bool,
 }
@@ -25,8 +32,9 @@ impl Subject {
         let heading = all.first().cloned().unwrap_or_default();
         let name = heading.spans().find(|(_, style)| *style == Style::BOLD).unwrap_or_default().0;
         let is_edit = matches!(Category::of(name), Category::Edit | Category::Write);
+        let unread_files = unplaced_files(&call);
         if !is_edit {
-            return Self { call, lines: all, is_edit, has_changed: false };
+            return Self { call, lines: all, unread_files, is_edit, has_changed: false };
         }
         let repeats_heading = |argument: &str| {
             let (key, path) = argument.split_once(": ").unwrap_or_default();
@@ -40,13 +48,22 @@ impl Subject {
         .filter(|argument| !repeats_heading(argument))
         .collect();
         let call = call.arguments(others.join("\n"));
-        Self { lines: lines(&call), call, is_edit, has_changed: false }
+        Self { lines: lines(&call), call, unread_files, is_edit, has_changed: false }
     }
 
     /// What the agent has made of the call, if that looks any different.
     pub fn updated(&self, call: Call, directory: &str) -> Option<Self> {
         let new = Self { has_changed: true, ..Self::new(call, directory) };
         (new.lines != self.lines).then_some(new)
+    }
+
+    pub fn take_unread_files(&mut self) -> Option<Vec<String>> {
+        Some(mem::take(&mut self.unread_files)).filter(|paths| !paths.is_empty())
+    }
+
+    /// Adds context and line numbers, from the texts of the files by their paths.
+    pub fn place(&mut self, files: &HashMap<String, String>) {
+        self.call = placed(&self.call, files);
     }
 
     pub fn call(&self) -> &Call {

@@ -10,7 +10,7 @@ use crate::chat::connection::{OptionCategory, Phase};
 /// The time that something has taken is shown from here on.
 const SLOW: Duration = Duration::from_secs(3);
 /// The agent's silence is pointed out from here on.
-const LONG_SILENCE: Duration = Duration::from_secs(60);
+const LONG_SILENCE: Duration = Duration::from_secs(10);
 
 impl Painter<'_> {
     /// What is going on, in a few words.
@@ -22,11 +22,15 @@ impl Painter<'_> {
         let doing = match chat.phase() {
             _ if !chat.questions().is_empty() => return None,
             Phase::Idle | Phase::Choosing | Phase::Down => return None,
+            Phase::Opening if let Some(since) = chat.connection().locked_since() => {
+                let waited = elapsed(chat.context().now().saturating_sub(since));
+                format!("Open elsewhere {waited}, Esc gives up")
+            }
             Phase::Starting | Phase::Opening => format!("Starting{time}"),
             Phase::Replaying => "Resuming".to_owned(),
             Phase::SigningIn => format!("Signing in{time}"),
             Phase::Working if silence >= LONG_SILENCE && !chat.transcript().is_running() => {
-                format!("Working{time}, silent for {}m", silence.as_secs() / 60)
+                format!("Working{time}, silent for {}", elapsed(silence))
             }
             Phase::Working => format!("Working{time}"),
             Phase::Cancelling => format!("Cancelling{time}"),
@@ -53,6 +57,11 @@ impl Painter<'_> {
         let branch =
             project.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
         let [path, project] = [&project.path, &project.name].map(|name| format!("{name}{branch}"));
+        let jobs = &match self.chat.context().background_commands().count() {
+            0 => String::new(),
+            1 => "1 job".to_owned(),
+            count => format!("{count} jobs"),
+        };
         let row = |parts: &[&str]| {
             let mut row = Row::styled(if activity.is_empty() { "  " } else { "" }, Style::PLAIN);
             row.append(&self.look.dotted(parts));
@@ -60,14 +69,14 @@ impl Painter<'_> {
         };
         // In a narrow terminal the mode stays longest, since it says what may happen unasked.
         let longest_first: [&[&str]; 6] = [
-            &[&activity, name, model, mode, &context, &path],
-            &[&activity, name, model, mode, &context, &project],
-            &[&activity, model, mode, &context, &project],
-            &[&activity, mode, &context, &project],
-            &[&activity, mode, &project],
-            &[&activity, mode, &context],
+            &[&activity, jobs, name, model, mode, &context, &path],
+            &[&activity, jobs, name, model, mode, &context, &project],
+            &[&activity, jobs, model, mode, &context, &project],
+            &[&activity, jobs, mode, &context, &project],
+            &[&activity, jobs, mode, &project],
+            &[&activity, jobs, mode, &context],
         ];
         let fitting = longest_first.into_iter().map(row).find(|row| row.width() <= self.width);
-        fitting.unwrap_or_else(|| self.layout.fit(row(&[&activity, mode])))
+        fitting.unwrap_or_else(|| self.layout.fit(row(&[&activity, mode, jobs])))
     }
 }

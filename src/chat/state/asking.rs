@@ -161,6 +161,7 @@ impl Chat {
             OnPick::Recall(text) => self.composer.recall(context, &text),
             OnPick::Close => {}
             OnPick::Open(goal) => connection.open(context, goal),
+            OnPick::Rewind(point) => connection.fork(context, Some(point)),
             OnPick::SignIn(way) => connection.sign_in(context, way),
             OnPick::Restart => connection.restart(context),
             OnPick::Quit => context.request(UiRequest::Quit),

@@ -82,6 +82,15 @@ impl Chat {
             SlashCommand::Clear => connection.clear(context),
             SlashCommand::Resume if argument.is_empty() => connection.open(context, Goal::Pick),
             SlashCommand::Resume => connection.open(context, Goal::Load(SessionId::new(argument))),
+            SlashCommand::Rewind => match connection.rewind_points() {
+                Ok(points) => self.ask(menus::rewind(points)),
+                Err(why) => context.notice(&why),
+            },
+            SlashCommand::Fork => connection.fork(context, None),
+            SlashCommand::Jobs if context.background_commands().next().is_some() => {
+                context.request(UiRequest::Jobs)
+            }
+            SlashCommand::Jobs => context.hint("No command is known to run in the background"),
             SlashCommand::View => context.request(UiRequest::View),
             SlashCommand::Report(page) => context.request(UiRequest::Report(page)),
             SlashCommand::Briefing if self.briefing.is_some() => {

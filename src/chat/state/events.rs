@@ -1,6 +1,6 @@
 //! What reaches a chat other than from the keyboard: the agent, the user's command, and time.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use toolfold_agents::internal::{acp::client::LastUsed, input::Record, json::Json};
 use toolfold_core::Event;
@@ -9,7 +9,9 @@ use super::{Chat, Focus};
 use crate::{
     chat::{
         composer::mentions,
-        connection::{AgentChange, Attachment, Connection, PastSession, Phase, SessionId},
+        connection::{
+            AgentChange, Attachment, Connection, LogLookup, PastSession, Phase, SessionId,
+        },
         context::ChatContext,
         effect::{Effect, OutgoingId, ProjectLabel},
         questions::{Form, Question, menus},
@@ -60,6 +62,15 @@ impl Chat {
     /// The conversations in the agent's logs, newest first.
     pub fn found_sessions(&mut self, found: Vec<PastSession>) {
         self.tell_connection(|connection, context| connection.listed(context, found));
+    }
+
+    pub fn found_log(&mut self, id: &SessionId, log: LogLookup) {
+        self.tell_connection(|connection, context| connection.found_log(context, id, log));
+    }
+
+    /// The texts of the files that the first question's edit would change, by their paths.
+    pub fn found_edited(&mut self, files: &HashMap<String, String>) {
+        self.questions.place_edit(files);
     }
 
     pub fn found_last_used(&mut self, id: &SessionId, last: LastUsed) {
@@ -179,6 +190,8 @@ impl Chat {
         }
         if self.questions.is_empty() {
             self.connection.stop_watching_calls();
+        } else if let Some(paths) = self.questions.files_to_read() {
+            self.context.effect(Effect::ReadEdited(paths));
         }
     }
 

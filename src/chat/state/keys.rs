@@ -48,6 +48,13 @@ impl Chat {
         self.edit_draft(|draft| *draft = Draft::of(text));
     }
 
+    /// Puts text into the draft, unless the user has begun something else.
+    pub fn suggest(&mut self, text: &str) {
+        if self.composer.draft().is_empty() {
+            self.replace_draft(text);
+        }
+    }
+
     /// Ctrl+C: clears the draft, or else stops the user's command, or else the turn, or else quits.
     pub fn interrupt(&mut self) {
         if !self.composer.draft().is_empty() {
@@ -143,6 +150,8 @@ impl Chat {
             self.focus = Focus::Draft;
         } else if self.phase() != Phase::Working && self.shell.is_running() {
             self.end_command(None);
+        } else if self.connection.locked_since().is_some() {
+            self.connection.stop_waiting_for_lock(&mut self.context);
         } else if self.phase() == Phase::SigningIn {
             self.connection.restart(&mut self.context);
         } else {

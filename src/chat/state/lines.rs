@@ -1,5 +1,7 @@
 //! What a typed line means in plain mode, where there are no single keys.
 
+use std::time::Duration;
+
 use super::{Chat, Focus};
 use crate::chat::{
     composer::{Delivery, draft},
@@ -9,11 +11,19 @@ use crate::chat::{
 
 /// Ctrl+D, with which a terminal ends a command's input.
 const END_OF_INPUT: &str = "\x04";
+/// How long a script waits for a conversation that is open elsewhere.
+const UNATTENDED_WAIT: Duration = Duration::from_secs(120);
 
 impl Chat {
     /// After the end of the input no one is left to answer, and nothing is approved on anyone's
     /// behalf. Returns whether there is still something to wait for.
     pub fn goes_on_alone(&mut self) -> bool {
+        let locked_since = self.connection.locked_since();
+        if locked_since.is_some_and(|since| since + UNATTENDED_WAIT <= self.context.now()) {
+            self.connection.stop_waiting_for_lock(&mut self.context);
+            self.connection.give_up(&self.context);
+            return false;
+        }
         if self.questions.iter().any(|question| question.request().is_none()) {
             self.connection.give_up(&self.context);
             return false;

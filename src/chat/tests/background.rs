@@ -99,3 +99,40 @@ fn a_command_that_a_message_moves_to_the_background_is_running_too() {
     end(&mut test, "failed", 3);
     test.shows("✗ Shell make  exit 3");
 }
+
+#[test]
+fn the_status_row_counts_what_runs_and_the_turn_that_its_end_begins_says_so() {
+    let mut test = working();
+    begin(&mut test);
+    complete(&mut test, json!({"backgroundTaskId": "b1"}), LAUNCHED);
+    test.answer(json!({"stopReason": "end_turn"}));
+    test.shows("1 job · mock");
+    end(&mut test, "completed", 0);
+    test.shows("\n  mock");
+    test.update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Built."}}));
+    test.update(json!({"sessionUpdate": "usage_update", "_meta": {"_claude/origin": {"kind": "task-notification"}}}));
+    test.shows("so the agent goes on without a prompt\n\nBuilt.");
+    assert!(test.chat.transcript().live().is_empty());
+}
+
+#[test]
+fn a_restart_ends_the_count() {
+    let mut test = working();
+    begin(&mut test);
+    complete(&mut test, json!({"backgroundTaskId": "b1"}), LAUNCHED);
+    test.press("/restart\r/jobs\r");
+    test.shows("No command is known to run");
+}
+
+#[test]
+fn codexs_command_outlives_a_turn_that_ends_well() {
+    for (reason, drawn) in [("end_turn", "1 job"), ("cancelled", "⊘ Shell make  cancelled")] {
+        let mut test = Test::working_with(json!({"agentInfo": {"name": "codex-acp"}}));
+        test.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "name": "exec_command", "kind": "execute", "status": "in_progress", "rawInput": {"command": "make"}, "_meta": {"terminal_info": {}}}));
+        test.answer(json!({"stopReason": reason}));
+        test.shows(drawn);
+        test.update(json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "failed", "_meta": {"terminal_exit": {"exit_code": 3}}}));
+        test.shows(if reason == "end_turn" { "✗ Shell make  exit 3" } else { drawn });
+        assert_eq!(test.chat.context().background_commands().count(), 0);
+    }
+}

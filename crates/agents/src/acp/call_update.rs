@@ -40,6 +40,10 @@ pub struct CallUpdate<'a> {
     pub ends_other: Option<(String, Status)>,
     /// Whether this sends it to the background, from where the agent will report its end.
     pub awaits_end: bool,
+    /// The file to which it then writes.
+    pub output_file: Option<String>,
+    /// Whether it is a command that goes on in the background if its turn ends first.
+    pub may_outlive_turn: bool,
     /// Whether a command without an exit code may have failed, whatever its status.
     pub may_hide_failure: bool,
 
@@ -129,6 +133,8 @@ impl<'a> CallUpdate<'a> {
             failure: Status::Failed,
             ends_other: None,
             awaits_end: false,
+            output_file: None,
+            may_outlive_turn: false,
             may_hide_failure: false,
             items: sent.content.list(),
             has_excerpts: false,

@@ -191,9 +191,7 @@ impl Calls {
                 for call in [Some(described), changed, Some(progressed)].into_iter().flatten() {
                     cx.emit_in(&tracked.path, call);
                 }
-                if update.awaits_end {
-                    self.background.start(&id, &tracked, cx);
-                }
+                self.background.follow(&id, &tracked, update, cx);
             }
         }
         self.tracked.insert((session, &*id), tracked);

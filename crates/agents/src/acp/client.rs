@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::wire::Update;
+use super::wire::{RpcError, Update};
 use crate::json::Json;
 
 pub struct ClientNotes {
@@ -34,6 +34,8 @@ pub struct ClientNotes {
     pub image_limits: fn(Json) -> ImageLimits,
     /// The `_meta` with which to open a conversation, unless it is null.
     pub session_meta: fn() -> Value,
+    /// Whether a conversation could not be opened only because another program has it open.
+    pub is_locked: fn(&RpcError) -> bool,
     pub mode_recall: Recall,
     pub model_recall: Recall,
     /// For an agent with a [`Recall::Logged`].
@@ -58,6 +60,7 @@ impl ClientNotes {
         drops_images_beside_files: false,
         image_limits: |_| ImageLimits::default(),
         session_meta: || Value::Null,
+        is_locked: |_| false,
         mode_recall: Recall::Lost,
         model_recall: Recall::Lost,
         last_used: None,
@@ -142,6 +145,14 @@ pub struct PlanningOption {
 pub struct InquiryOption {
     pub label: String,
     pub description: String,
+}
+
+/// A command that has gone to the background.
+pub struct BackgroundCommand {
+    /// Where its call is in the transcript.
+    pub path: Vec<String>,
+    /// Without one, its output comes in updates of the call.
+    pub output_file: Option<String>,
 }
 
 /// `None` where the agent names no limit.

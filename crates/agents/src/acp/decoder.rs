@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use toolfold_core::{Call, Event, Status};
 
 use super::{
-    client::{Poll, Steering},
+    client::{BackgroundCommand, Poll, Steering},
     forms::AskedForm,
     naming::Dialect,
     quirks::Traffic,
@@ -74,6 +74,8 @@ enum OpenRequest {
     Messages(&'static Poll),
     /// Opens a new conversation, or the one with this id, perhaps by replaying it.
     Open(String),
+    /// Copies the conversation with this id. What is replayed of the copy has been drawn.
+    Fork(String),
     /// For this session's call, with the ids of the options that reject it.
     Permission {
         session: String,
@@ -134,14 +136,17 @@ impl Acp {
     fn message(&mut self, message: &Message, cx: &mut Context) {
         let (method, params) = (message.method.text(), &*message.params);
         if method == "session/update" {
-            if self.is_repeating && params.session_id.is(&self.drawn_session) {
-                return;
+            if self.is_repeated(params.session_id) {
+                return self.session.overhear(&params.update, cx);
             }
             return self.session.update(&params.session_id.text(), &params.update, cx);
         }
         let request = match &*method {
             "" if message.id.or(message.error).exists() => return self.answer(message, cx),
             "" => return cx.skip_unknown(""),
+            "session/fork" if params.session_id.is(&self.drawn_session) => {
+                OpenRequest::Fork(self.drawn_session.clone())
+            }
             "session/new" | "session/load" | "session/resume" | "session/fork" => {
                 if let Some(cwd) = params.cwd.string() {
                     cx.set_directory(&cwd);
@@ -195,6 +200,23 @@ impl Acp {
             self.requests.drain(..self.requests.len().saturating_sub(MOST_OPEN));
             self.requests.push((message.id.raw().to_owned(), request));
         }
+    }
+
+    fn is_repeated(&self, session: Json) -> bool {
+        match self.requests.last() {
+            Some((_, OpenRequest::Fork(original))) if !session.is(original) => true,
+            _ => self.is_repeating && session.is(&self.drawn_session),
+        }
+    }
+
+    /// The conversation that is loaded next is drawn from its log, so its replay is not to be.
+    pub fn skip_replay(&mut self, session: &str) {
+        session.clone_into(&mut self.drawn_session);
+    }
+
+    /// Some of them may have ended, which the transcript tells.
+    pub fn background_commands(&self) -> impl Iterator<Item = &BackgroundCommand> {
+        self.session.calls.background.commands()
     }
 
     /// Where in the transcript a call is.
@@ -271,6 +293,9 @@ impl Acp {
             _ if error.code.int() == Some(REQUEST_CANCELLED) => {
                 self.session.end_turn("cancelled", cx)
             }
+            // The client waits for the lock, and says so once.
+            Some(OpenRequest::Open(_))
+                if (self.session.dialect.agent.client_notes().is_locked)(&error) => {}
             request if message.error.exists() => {
                 if error.code.int() != Some(AUTH_REQUIRED)
                     || matches!(request, Some(OpenRequest::Prompt))
@@ -282,9 +307,11 @@ impl Acp {
             Some(OpenRequest::Open(session)) => {
                 self.is_repeating &= session == self.drawn_session;
                 self.drawn_session = session;
+                self.session.forget_background();
                 self.session.end_replayed(cx);
                 cx.emit(Event::EndOfTurn);
             }
+            Some(OpenRequest::Fork(_)) => self.drawn_session = answer.session_id.text().into(),
             // Version 2 answers at once, without a reason, and ends the turn with an update.
             _ if answer.stop_reason.exists() => {
                 self.session.end_turn(&answer.stop_reason.text(), cx)

@@ -78,6 +78,11 @@ impl Dialect {
         self.wanted.is_none()
     }
 
+    /// Lets the agent learn from an update that is not drawn.
+    pub fn overhear(&mut self, update: &Update) {
+        self.quirks.normalise(Traffic::Update(update), &mut Mending::default());
+    }
+
     /// Lets the agent mend `traffic`, and emits the events that it adds.
     pub fn normalise(&mut self, traffic: Traffic, cx: &mut Context) -> Mending {
         let mut mending = Mending::default();

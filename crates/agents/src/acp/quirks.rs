@@ -49,6 +49,8 @@ pub struct Mending {
     pub instead: Option<Vec<Event>>,
     /// The end of a call that [awaits](CallUpdate::awaits_end) one.
     pub task_end: Option<TaskEnd>,
+    /// Whether it is the end of a turn that the agent began by itself.
+    pub ends_own_turn: bool,
     /// The id of the subagent's call within which a call or an update lies.
     pub parent: Option<String>,
 }

@@ -20,7 +20,7 @@ use crate::{
         errors, markup,
         tool::{shape::Shape, steps::steps},
         user::User,
-        user_message::{self, UserMessage},
+        user_message::{self, TaskEnd, UserMessage},
     },
     json::Json,
 };
@@ -40,11 +40,21 @@ const UNDRAWN: [&str; 11] = [
     "session_message_chunk",
 ];
 
+/// A turn that the agent takes without a prompt, to deal with the end of a background task.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum OwnTurn {
+    #[default]
+    None,
+    Due,
+    Running,
+}
+
 #[derive(Default)]
 pub(super) struct Session {
     pub dialect: Dialect,
     pub calls: Calls,
     turn: TurnPhase,
+    own_turn: OwnTurn,
     subagents: Subagents,
     /// A replayed message of the user, which comes in chunks.
     replayed: String,
@@ -77,6 +87,7 @@ impl Session {
         if std::mem::replace(&mut self.turn, TurnPhase::Running) == TurnPhase::Running {
             return cx.events.extend(user_message::during_turn(events));
         }
+        self.own_turn = OwnTurn::None;
         self.message.clear();
         self.drawn = Recent::default();
         self.dialect.normalise(Traffic::TurnBegins, cx);
@@ -98,12 +109,52 @@ impl Session {
     pub fn break_off(&mut self, cx: &mut Context) {
         self.end_replayed(cx);
         self.turn = TurnPhase::Idle;
+        self.forget_background();
         cx.emit(Event::EndOfTurn);
+    }
+
+    /// The process or the conversation is another now, and will not tell how those tasks end.
+    pub fn forget_background(&mut self) {
+        (self.calls.background, self.own_turn) = Default::default();
+    }
+
+    /// Takes from an update that is not drawn what later turns build on.
+    pub fn overhear(&mut self, update: &Update, cx: &mut Context) {
+        let kind = update.session_update.text();
+        cx.events.extend(usage::in_update(&kind, update));
+        if kind == "user_message_chunk" {
+            self.dialect.overhear(update);
+        }
+    }
+
+    fn end_task(&mut self, end: TaskEnd, cx: &mut Context) {
+        self.calls.background.end(end, cx);
+        if self.own_turn == OwnTurn::None {
+            self.own_turn = OwnTurn::Due;
+        }
+    }
+
+    /// The main agent says or does something.
+    fn announce_own_turn(&mut self, cx: &mut Context) {
+        if self.is_idle() && self.own_turn == OwnTurn::Due {
+            self.own_turn = OwnTurn::Running;
+            let why = "A background task has ended, so the agent goes on without a prompt";
+            cx.emit(Event::Notice(why.to_owned()));
+        }
+    }
+
+    /// Another task may have ended meanwhile, and gets a turn of its own.
+    fn end_own_turn(&mut self, cx: &mut Context) {
+        if self.is_idle() && self.own_turn == OwnTurn::Running {
+            self.end_turn("", cx);
+            self.own_turn = OwnTurn::Due;
+        }
     }
 
     pub fn end_turn(&mut self, reason: &str, cx: &mut Context) {
         let was_cancelled = std::mem::take(&mut self.turn) == TurnPhase::Cancelling;
         self.end_replayed(cx);
+        self.calls.background.end_turn(reason == "end_turn" && !was_cancelled, cx);
         if reason == "cancelled" || (was_cancelled && reason.is_empty()) {
             return cx.events.extend(user_message::interruption());
         }
@@ -149,7 +200,7 @@ impl Session {
     pub fn extension(&mut self, method: &str, params: &Params, cx: &mut Context) {
         let traffic = Traffic::Extension { method, params, is_between_turns: self.is_idle() };
         if let Some(end) = self.dialect.normalise(traffic, cx).task_end {
-            self.calls.background.end(end, cx);
+            self.end_task(end, cx);
         }
     }
 
@@ -164,7 +215,11 @@ impl Session {
 
     fn mention(&mut self, session: &str, mut call: CallUpdate, cx: &mut Context) {
         let parent = self.dialect.normalise(Traffic::Call(&mut call), cx).parent;
-        self.calls.mention(session, &call, self.path(session, parent), &self.dialect, cx);
+        let path = self.path(session, parent);
+        if path.is_empty() && call.is_first() {
+            self.announce_own_turn(cx);
+        }
+        self.calls.mention(session, &call, path, &self.dialect, cx);
     }
 
     pub fn update(&mut self, session: &str, update: &Update, cx: &mut Context) {
@@ -188,7 +243,10 @@ impl Session {
         }
         let mending = self.dialect.normalise(Traffic::Update(update), cx);
         if let Some(end) = mending.task_end {
-            self.calls.background.end(end, cx);
+            self.end_task(end, cx);
+        }
+        if mending.ends_own_turn {
+            self.end_own_turn(cx);
         }
         let path = self.path(session, mending.parent);
         if let Some(events) = mending.instead {
@@ -205,6 +263,7 @@ impl Session {
                 } else if kind == "user_message" && update.content.exists() {
                     self.replayed.clear();
                 }
+                self.own_turn = OwnTurn::None;
                 self.dialect.normalise(Traffic::TurnBegins, cx);
                 let text = words(update.content);
                 // A chunk can be a whole note to the model, with no line break between it and the words.
@@ -216,6 +275,9 @@ impl Session {
             "user_message_chunk" | "user_message" => return,
             kind if UNDRAWN.contains(&kind) => return,
             _ => self.end_replayed(cx),
+        }
+        if path.is_empty() && kind.starts_with("agent_") {
+            self.announce_own_turn(cx);
         }
         match &*kind {
             "agent_message_chunk" | "agent_message" => self.prose(session, update, &path, cx),

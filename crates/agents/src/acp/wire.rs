@@ -85,6 +85,7 @@ wire! {
     #[serde(rename_all = "camelCase")]
     pub struct Answer {
         pub stop_reason: Json<'a>,
+        pub session_id: Json<'a>,
         pub outcome: Json<'a>,
         /// What the user has done with a form, and its values.
         pub action: Json<'a>,
@@ -105,7 +106,7 @@ wire! {
     pub struct RpcError {
         pub code: Json<'a>,
         message: Json<'a>,
-        data: Json<'a>,
+        pub data: Json<'a>,
         details: Json<'a>,
     }
 }

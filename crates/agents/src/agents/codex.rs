@@ -94,6 +94,7 @@ impl Agent for Codex {
             mode_recall: Recall::Logged,
             model_recall: Recall::Logged,
             last_used: Some(last_used::read),
+            is_locked: acp::is_locked,
             own_answer: acp::own_answer,
             planning: Some(PlanningOption { id: "collaboration_mode", on: "plan", off: "default" }),
             plan_approvals: &["Implement the plan.", "Implement the approved plan."],

@@ -4,6 +4,7 @@ mod basis;
 mod cache;
 mod hunk;
 mod lines;
+pub(crate) mod placing;
 
 use std::sync::Arc;
 

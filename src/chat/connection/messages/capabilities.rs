@@ -40,6 +40,7 @@ wire! {
         list: Json<'a>,
         resume: Json<'a>,
         close: Json<'a>,
+        fork: Json<'a>,
     }
 }
 
@@ -104,6 +105,7 @@ pub struct Capabilities {
     pub can_resume: bool,
     pub can_list: bool,
     pub can_close: bool,
+    pub can_fork: bool,
     pub sign_ins: Vec<SignIn>,
 }
 
@@ -134,6 +136,7 @@ impl Capabilities {
             can_resume: has(sessions.resume),
             can_list: has(sessions.list),
             can_close: has(sessions.close),
+            can_fork: has(sessions.fork),
             sign_ins: greeting
                 .auth_methods
                 .list()

@@ -70,7 +70,10 @@ pub fn initialize() -> Method {
     let request = acp::InitializeRequest::new(ProtocolVersion::V1)
         .client_capabilities(capabilities)
         .client_info(acp::Implementation::new("toolfold", env!("CARGO_PKG_VERSION")));
-    method("initialize", request)
+    // The official types have cursors only as an unstable feature.
+    let mut params = json!(request);
+    params["clientCapabilities"]["session"]["cursors"] = json!({});
+    Method("initialize", params)
 }
 
 pub fn authenticate(id: &str) -> Method {
@@ -87,6 +90,15 @@ pub fn load_session(id: &SessionId, directory: &str) -> Method {
 
 pub fn resume_session(id: &SessionId, directory: &str) -> Method {
     method("session/resume", acp::ResumeSessionRequest::new(id, directory))
+}
+
+/// Copies a conversation: all of it, or what lies before the cursor.
+pub fn fork_session(id: &SessionId, directory: &str, cursor: Option<&str>) -> Method {
+    let mut params = json!({"sessionId": id.as_str(), "cwd": directory, "mcpServers": []});
+    if let Some(cursor) = cursor {
+        params["cursorId"] = json!(cursor);
+    }
+    Method("session/fork", params)
 }
 
 pub fn close_session(id: &SessionId) -> Method {

@@ -33,6 +33,14 @@ wire! {
         parent_tool_use_id: Json<'a>,
         non_execution_kind: Json<'a>,
     }
+
+    struct ApiRetry {
+        subtype: Json<'a>,
+        attempt: Json<'a>,
+        max_retries: Json<'a>,
+        error_status: Json<'a>,
+        error: Json<'a>,
+    }
 }
 
 fn meta<'a>(update: &Update<'a>) -> ClaudeMeta<'a> {
@@ -74,8 +82,13 @@ impl Quirks for ClaudeQuirks {
                 mending.task_end = self.background.end_in_update(sent);
                 return mending.instead = Some(Vec::new());
             }
-            Traffic::Update(sent) => sent,
+            Traffic::Update(sent) => {
+                let origin: Members = sent.meta.get("_claude/origin").parse();
+                mending.ends_own_turn = origin.get("kind").is("task-notification");
+                sent
+            }
             Traffic::Extension { method: background::SDK_MESSAGE, params, .. } => {
+                mending.added.extend(retry(params.message.parse()));
                 return mending.task_end = background::end_in_message(params.message);
             }
             Traffic::Answer { usage, meta } if usage.exists() => {
@@ -148,6 +161,20 @@ impl ClaudeQuirks {
         let last = std::mem::replace(&mut self.last_chunk, chunk);
         text.len() >= LEAST_COPY && last.0 == chunk.0 && last.1 != chunk.1
     }
+}
+
+/// The adapter itself says nothing while requests to the model fail, which can take minutes.
+fn retry(message: ApiRetry) -> Option<Event> {
+    message.subtype.is("api_retry").then(|| {
+        let cause = match (message.error_status.int(), &*message.error.text()) {
+            (None, "" | "unknown") => "no answer".to_owned(),
+            (None, kind) => kind.replace('_', " "),
+            (Some(status), "" | "unknown") => status.to_string(),
+            (Some(status), kind) => format!("{status} {}", kind.replace('_', " ")),
+        };
+        let [attempt, most] = [message.attempt, message.max_retries].map(Json::scalar);
+        Event::Notice(format!("Retrying after an API error ({attempt} of {most}): {cause}"))
+    })
 }
 
 /// Only the counts by model include subagents.

@@ -2,7 +2,7 @@
 //!
 //! The adapter reports their ends to a client with the capability `asyncTasks`. But it then takes
 //! that client for JetBrains AIR, and leaves out where in a file an edit lies. So `chat` asks for
-//! Claude Code's own notifications instead.
+//! Claude Code's own notifications instead, and cannot stop a command, which needs that capability.
 
 use serde_json::{Value, json};
 use toolfold_core::{Status, internal::Recent};
@@ -28,9 +28,10 @@ wire! {
     }
 }
 
-/// The `_meta` with which a session passes the ends of tasks on as [`SDK_MESSAGE`].
+/// The `_meta` with which a session passes the ends of tasks, and its retries, on as [`SDK_MESSAGE`].
 pub fn subscription() -> Value {
-    let wanted = json!([{"type": "system", "subtype": "task_notification"}]);
+    let wanted =
+        ["task_notification", "api_retry"].map(|kind| json!({"type": "system", "subtype": kind}));
     json!({"claudeCode": {"emitRawSDKMessages": wanted}})
 }
 
@@ -85,6 +86,7 @@ impl BackgroundCommands {
         let response: Members = response.parse();
         if response.has("backgroundTaskId") {
             self.placements.insert(id, Placement::Background);
+            call.output_file = response.get("backgroundOutputPath").string().map(String::from);
         } else if response.has("stdout") {
             self.placements.insert(id, Placement::Foreground);
         } else if let Some(TerminalText::Whole(text)) = &call.terminal

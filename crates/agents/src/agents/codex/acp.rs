@@ -11,7 +11,7 @@ use crate::{
         quirks::{Mending, Quirks, Traffic},
         tracked::CallRole,
         usage::AcpTokens,
-        wire::Update,
+        wire::{RpcError, Update},
     },
     agent::Agent,
     agents::claude::acp::mark_compaction,
@@ -44,6 +44,11 @@ wire! {
 pub fn recognise(call: &Update) -> Evidence {
     Evidence::Likely
         .when(call.name.is("exec_command") || call.tool_call_id.text().starts_with("exec-"))
+}
+
+/// Its own interface leaves a daemon behind, which holds the lock for about a minute longer.
+pub fn is_locked(error: &RpcError) -> bool {
+    error.data.parse::<Members>().get("reason").is("thread_active_writer")
 }
 
 /// A note follows each question that takes other answers.
@@ -145,6 +150,9 @@ fn name<'a>(call: &mut CallUpdate<'a>, input: &AdapterInput<'a>) {
 impl CodexQuirks {
     fn result(&mut self, call: &mut CallUpdate) {
         (call.text_use, call.has_excerpts) = (TextUse::DescriptionFirst, true);
+        // The model gets a command's first output after a while, and need not wait for its end.
+        call.may_outlive_turn =
+            call.status == Some(Status::Running) && call.sent.meta.has("terminal_info");
         if call.sent.name.is("view_image") {
             call.details = StructuredResult::of(call.sent.name, |outcome, _, _, _, _| {
                 outcome.reply = Reply::Image("image".to_owned())

@@ -22,6 +22,9 @@ impl Quirks for GeminiQuirks {
             Traffic::Update(update) if update.session_update.is("agent_message_chunk") => {
                 mending.instead = remark(&markup::plain(update.content))
             }
+            Traffic::Update(update) if update.session_update.is("agent_thought_chunk") => {
+                mending.instead = retry(markup::plain(update.content))
+            }
             Traffic::Answer { usage, .. } => {
                 mending.added.extend(usage::event(usage.parse::<AcpTokens>().with_reasoning()))
             }
@@ -47,6 +50,11 @@ fn mend(call: &mut CallUpdate) {
     if call.turn == TurnPhase::Idle && sent.content.is_empty() {
         call.failure = Status::Unfinished;
     }
+}
+
+/// It tells of a failed request as if the model had thought it.
+fn retry(text: String) -> Option<Vec<Event>> {
+    (text.starts_with("[Retry ") && text.ends_with("s...")).then(|| vec![Event::Notice(text)])
 }
 
 fn remark(text: &str) -> Option<Vec<Event>> {

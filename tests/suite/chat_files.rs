@@ -1,0 +1,93 @@
+//! What `toolfold chat` reads from files, beside the wire.
+
+use serde_json::{Value, json};
+
+use crate::{
+    agent::{self, Agent},
+    program::{Home, claude_call},
+    terminal::Terminal,
+};
+
+const ID: &str = "0a1b2c3d-0000-4000-8000-000000000001";
+
+fn claude() -> Value {
+    json!({"agentInfo": {"name": "claude-agent-acp"}, "agentCapabilities": {"loadSession": true}})
+}
+
+fn save_log(home: &Home, id: &str) {
+    let prompt = json!({"type": "user", "sessionId": id, "cwd": home.path(), "uuid": "u", "message": {"role": "user", "content": "Write it"}});
+    let input = json!({"file_path": home.path().join("tax.py"), "content": "RATE = 19\n"});
+    let call = claude_call("1", "Write", input, "File created successfully at: tax.py");
+    home.write(&format!(".claude/projects/shop/{id}.jsonl"), format!("{prompt}\n{call}"));
+}
+
+#[test]
+fn a_short_id_resumes_and_the_replay_and_the_reports_come_from_the_log() {
+    let home = Home::new();
+    agent::install(&home);
+    save_log(&home, ID);
+    let mut terminal = Terminal::toolfold(&home, &["chat", "--resume", &ID[..8]]);
+    let mut agent = Agent::connect(&home);
+    agent.answer("initialize", claude());
+    let load = agent.expect("session/load");
+    assert_eq!(load["params"]["sessionId"], ID);
+    let update = json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "From the wire"}});
+    agent.send(json!({"method": "session/update", "params": {"sessionId": ID, "update": update}}));
+    agent.send(json!({"id": load["id"], "result": {}}));
+    terminal.shows("✓ WriteFile tax.py");
+
+    terminal.press("/summary\r");
+    terminal.shows("1 file changed");
+    terminal.press("/diff\r");
+    terminal.shows("✓ Created tax.py");
+    assert!(!terminal.history().contains("From the wire"), "{}", terminal.history());
+
+    terminal.press("Go on\r");
+    agent.expect("session/prompt");
+    agent.send(json!({"method": "session/update", "params": {"sessionId": ID, "update": update}}));
+    terminal.shows("From the wire");
+}
+
+#[test]
+fn a_short_id_of_several_conversations_opens_none() {
+    let home = Home::new();
+    agent::install(&home);
+    save_log(&home, ID);
+    save_log(&home, &ID.replace("01", "02"));
+    let terminal = Terminal::toolfold(&home, &["chat", "--resume", &ID[..8]]);
+    let mut agent = Agent::connect(&home);
+    agent.answer("initialize", claude());
+    terminal.shows("2 conversations have an id that begins with");
+}
+
+#[test]
+fn an_edit_is_placed_in_the_file_on_disk() {
+    let home = Home::new();
+    agent::install(&home);
+    let path = home.write("tax.py", "# Rates\nRATE = 19\n");
+    let terminal = Terminal::toolfold(&home, &["chat", "mock", "Go"]);
+    let mut agent = Agent::ready_as(&home, claude());
+    agent.expect("session/prompt");
+    let input = json!({"file_path": path, "old_string": "19", "new_string": "7"});
+    let call = json!({"toolCallId": "1", "name": "Edit", "rawInput": input});
+    let params = json!({"sessionId": "s", "toolCall": call, "options": [{"optionId": "yes"}]});
+    agent.send(json!({"id": 7, "method": "session/request_permission", "params": params}));
+    terminal.shows("1   # Rates\n    2 - RATE = 19\n    2 + RATE = 7");
+}
+
+#[test]
+fn jobs_shows_the_end_of_a_background_commands_output() {
+    let home = Home::new();
+    agent::install(&home);
+    let path = home.write("b1.output", format!("first\n{}\x1b[2Jlistening", "more\n".repeat(30)));
+    let mut terminal = Terminal::toolfold(&home, &["chat", "mock", "Go"]);
+    let mut agent = Agent::ready_as(&home, claude());
+    let prompt = agent.expect("session/prompt");
+    let response = json!({"backgroundTaskId": "b1", "backgroundOutputPath": path});
+    agent.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "name": "Bash", "status": "completed", "rawInput": {"command": "serve"}, "_meta": {"claudeCode": {"toolResponse": response}}}));
+    agent.end_turn(&prompt, "end_turn");
+    terminal.shows("1 job");
+    terminal.press("/jobs\r");
+    terminal.shows("    more\n    listening\nTo stop one");
+    assert!(!terminal.history().contains("first") && terminal.history().contains("> Go"));
+}
