@@ -83,3 +83,21 @@ fn subagent_that_answers_only_with_an_api_error_has_failed() {
         }
     }
 }
+
+#[test]
+fn log_that_stops_after_words_within_a_turn_fails_the_check() {
+    let codex = |payload: Value| json!({"type": "event_msg", "payload": payload});
+    let started = codex(json!({"type": "task_started", "turn_id": "1"}));
+    let said = codex(json!({"type": "agent_message", "message": "First the parser."}));
+    let mut announces = claude("assistant", json!("First the parser."));
+    announces["message"]["stop_reason"] = "tool_use".into();
+    let logs = [
+        (vec![started.clone(), said.clone()], 3),
+        (vec![started, said.clone(), codex(json!({"type": "task_complete"}))], 0),
+        (vec![said], 0),
+        (vec![announces], 3),
+    ];
+    for (log, code) in logs {
+        assert_eq!(run(&["print", "--check"], jsonl(&log)).code, code, "{log:?}");
+    }
+}

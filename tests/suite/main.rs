@@ -14,6 +14,7 @@ mod drawings;
 mod endings;
 mod export;
 mod finding;
+mod formats;
 mod handover;
 mod keyboard;
 mod limits;

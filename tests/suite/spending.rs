@@ -54,6 +54,14 @@ fn codexs_two_running_totals_count_once_in_either_order_or_alone() {
 }
 
 #[test]
+fn codexs_joined_logs_each_count_from_zero() {
+    let thread = |number, tokens| {
+        [header(json!({"id": id(number)})), turn(number + 1, &[count(tokens, tokens)])].concat()
+    };
+    assert_eq!(summary_of(&[thread(1, 100), thread(3, 101)].concat())["tokens"]["input"], 201);
+}
+
+#[test]
 fn codexs_fork_leaves_out_the_copy_with_or_without_its_parents_header() {
     for source in [json!("cli"), json!({"subagent": {}})] {
         for parent in [header(json!({"id": id(1)})), Vec::new()] {

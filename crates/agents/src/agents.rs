@@ -9,6 +9,7 @@ mod opencode;
 mod pi;
 mod qwen;
 pub mod unknown;
+pub mod unread;
 
 use crate::agent::Agent;
 

@@ -9,10 +9,14 @@ use std::{collections::BTreeMap, path::PathBuf};
 use toolfold_core::Event;
 
 use crate::{
-    acp, agents,
+    acp,
+    agents::{
+        self,
+        unread::{self, UnreadFormat},
+    },
     decode::{
         context::Context,
-        format::{Decoder, Format},
+        format::{Decoder, Evidence, Format},
         setting::Setting,
         subagents::SubagentLogs,
     },
@@ -61,6 +65,8 @@ pub struct Detector {
     /// The number of the format in force, and its decoder.
     current: Option<(usize, Box<dyn Decoder>)>,
     waiting: Vec<Waiting>,
+    /// The format that is not read, if a record has been typical of one.
+    pub unread: Option<&'static UnreadFormat>,
     pub setting: Setting,
     pub logs: Option<SubagentLogs>,
     /// The file that is read, for messages.
@@ -84,8 +90,24 @@ impl Detector {
         self.is_decided() || !self.waiting.is_empty()
     }
 
+    /// Whether the text has the shape of a record: of the format in force, or else of any.
+    pub fn recognises(&self, text: &str) -> bool {
+        let Ok(members) = json::parse(text) else { return false };
+        let current = self.current.as_ref().map(|current| current.0);
+        let mut possible =
+            formats().enumerate().filter(|(at, _)| current.is_none_or(|is| is == *at));
+        possible.any(|(_, format)| (format.recognise)(&members) != Evidence::None)
+    }
+
+    fn is_misled(&self) -> bool {
+        self.unread.is_some_and(|format| format.misleads)
+    }
+
     /// Fails only if the record is not JSON.
     pub fn record(&mut self, record: Record, events: &mut Vec<Event>) -> serde_json::Result<()> {
+        if self.is_misled() {
+            return Ok(());
+        }
         let mut unknown = Vec::new();
         if self.is_decided() && self.waiting.is_empty() {
             unknown = self.decode(record, events)?;
@@ -94,6 +116,11 @@ impl Detector {
             }
         }
         let members: Members = json::parse(record.text)?;
+        self.unread = unread::format_of(&members).or(self.unread);
+        if self.is_misled() {
+            self.waiting.clear();
+            return Ok(());
+        }
         let weights: Vec<u32> =
             formats().map(|format| (format.recognise)(&members) as u32).collect();
         let most = weights.iter().copied().max().unwrap_or(0);

@@ -31,6 +31,8 @@ pub(crate) enum Unreadable {
     /// With the warning about the first line.
     NoRecord(String),
     NoConversation,
+    /// With the name of a format that is not read.
+    OtherFormat(&'static str),
     NothingToDraw,
 }
 
@@ -67,7 +69,7 @@ impl Error {
             Unreadable::Binary(Binary::Compressed(_)) => ErrorKind::Compressed,
             Unreadable::Binary(_) => ErrorKind::Binary,
             Unreadable::NoRecord(_) => ErrorKind::NotJson,
-            Unreadable::NoConversation => ErrorKind::UnknownFormat,
+            Unreadable::NoConversation | Unreadable::OtherFormat(_) => ErrorKind::UnknownFormat,
             Unreadable::NothingToDraw => ErrorKind::NothingToDraw,
         }
     }
@@ -87,7 +89,13 @@ impl Error {
             Unreadable::NothingToDraw => {
                 "holds only bookkeeping: no message, call or error".to_owned()
             }
-            Unreadable::NoConversation => "is JSON, but not an agent's conversation".to_owned(),
+            Unreadable::NoConversation => {
+                "is JSON, but not an agent's conversation in a format that toolfold knows"
+                    .to_owned()
+            }
+            Unreadable::OtherFormat(name) => {
+                format!("looks like {name}, which toolfold cannot read")
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod compression;
 mod document;
 mod encoding;
 mod frame;
+mod glued;
 mod record;
 mod repair;
 mod scan;
@@ -15,6 +16,7 @@ pub use self::{
     compression::{Bytes, Compression, Unpacked},
     encoding::TextStream,
     frame::{Frame, Framer},
+    glued::glued_records,
     record::{Backing, Record},
     repair::repairing,
     store::Store,

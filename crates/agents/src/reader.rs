@@ -8,7 +8,10 @@ use crate::{
     decode::subagents::SubagentLogs,
     detect::Detector,
     error::{Error, Unreadable},
-    input::{Backing, Binary, CHUNK, Frame, Framer, is_too_deep, read_some, repairing},
+    input::{
+        Backing, Binary, CHUNK, Frame, Framer, Record, glued_records, is_too_deep, read_some,
+        repairing,
+    },
     json::MOST_DEPTH,
 };
 
@@ -68,6 +71,9 @@ impl Reader {
 
     /// Fails as soon as it is clear that reading on is useless.
     pub fn check(&self) -> Result<(), Error> {
+        if let Some(format) = self.records.detector.unread.filter(|format| format.misleads) {
+            return Err(Unreadable::OtherFormat(format.name).into());
+        }
         match self.records.binary {
             Some(kind) if !self.records.detector.has_evidence() => {
                 Err(Unreadable::Binary(kind).into())
@@ -87,6 +93,7 @@ impl Reader {
         detector.finish(events);
         if !detector.is_decided() {
             return Err(Error::from(match warnings.first() {
+                _ if let Some(format) = detector.unread => Unreadable::OtherFormat(format.name),
                 _ if *has_json => Unreadable::NoConversation,
                 Some(warning) => Unreadable::NoRecord(warning.clone()),
                 None => Unreadable::Empty,
@@ -100,6 +107,10 @@ impl Reader {
         warnings.extend(detector.unknown_types());
         if *has_content || events[before..].iter().any(is_content) {
             Ok(())
+        } else if let Some(format) = detector.unread {
+            Err(Unreadable::OtherFormat(format.name).into())
+        } else if detector.unknown_types().is_some() {
+            Err(Unreadable::NoConversation.into())
         } else {
             Err(Unreadable::NothingToDraw.into())
         }
@@ -205,9 +216,19 @@ impl RecordDecoding {
                             format!("not valid JSON at column {}", error.column())
                         };
                         self.lose(record.line + error.line().saturating_sub(1) as u64, &why);
+                        self.salvage(record, events);
                     }
                 }
             }
+        }
+    }
+
+    /// Decodes the whole records that follow a cut one in its line.
+    fn salvage(&mut self, line: Record, events: &mut Vec<Event>) {
+        for text in glued_records(line.text, |text| self.detector.recognises(text)) {
+            let record = Record::detached(text, line.line);
+            let decoded = repairing(record, &mut |record| self.detector.record(record, events));
+            self.has_json |= decoded.is_ok();
         }
     }
 

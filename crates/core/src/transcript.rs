@@ -420,7 +420,11 @@ impl Transcript {
     fn end_background(&mut self, status: Status, ends: impl Fn(&Call) -> bool) {
         for mut call in mem::take(&mut self.background) {
             if ends(&call) {
-                Arc::make_mut(&mut call).set_status(status);
+                let ended = Arc::make_mut(&mut call);
+                if status == Status::Unfinished && ended.context.first_output.is_some() {
+                    ended.outcome.reason = Some("no end reported".to_owned());
+                }
+                ended.set_status(status);
                 self.settle_group(vec![call]);
             } else {
                 self.background.push_back(call);

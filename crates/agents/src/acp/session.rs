@@ -49,12 +49,25 @@ enum OwnTurn {
     Running,
 }
 
+/// How far a turn is by version 2's `state_update`, which is all that the agent's side alone has.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum StatedTurn {
+    #[default]
+    Idle,
+    /// A message of the user is still the turn's prompt.
+    Begun,
+    Working,
+}
+
 #[derive(Default)]
 pub(super) struct Session {
     pub dialect: Dialect,
     pub calls: Calls,
     turn: TurnPhase,
     own_turn: OwnTurn,
+    stated: StatedTurn,
+    /// Whether the input has the client's side, whose messages the agent only echoes.
+    has_prompts: bool,
     subagents: Subagents,
     /// A replayed message of the user, which comes in chunks.
     replayed: String,
@@ -77,6 +90,7 @@ impl Session {
     /// `has_drawn_commands` is for a client that drew the user's commands as they ran.
     pub fn prompt(&mut self, content: Json, has_drawn_commands: bool, cx: &mut Context) {
         self.end_replayed(cx);
+        self.has_prompts = true;
         let text = words(content);
         let events = if has_drawn_commands {
             let prompt = Event::Prompt(attachments::split(&text).0);
@@ -108,8 +122,8 @@ impl Session {
     /// Ends whatever is going on, without a reason to give.
     pub fn break_off(&mut self, cx: &mut Context) {
         self.end_replayed(cx);
-        self.turn = TurnPhase::Idle;
         self.forget_background();
+        (self.turn, self.stated) = (TurnPhase::Idle, StatedTurn::Idle);
         cx.emit(Event::EndOfTurn);
     }
 
@@ -175,13 +189,25 @@ impl Session {
     pub fn end_replayed(&mut self, cx: &mut Context) {
         if !self.replayed.is_empty() {
             let text = std::mem::take(&mut self.replayed);
-            cx.events.extend(self.user.read(self.dialect.agent, &text));
+            let events = self.user.read(self.dialect.agent, &text);
+            match self.stated {
+                StatedTurn::Working => cx.events.extend(user_message::during_turn(events)),
+                StatedTurn::Idle | StatedTurn::Begun => cx.events.extend(events),
+            }
+        }
+    }
+
+    /// The agent has done something, after whatever the user has said.
+    fn works(&mut self, cx: &mut Context) {
+        self.end_replayed(cx);
+        if self.stated == StatedTurn::Begun {
+            self.stated = StatedTurn::Working;
         }
     }
 
     pub fn call(&mut self, session: &str, update: &Update, occasion: Occasion, cx: &mut Context) {
         self.dialect.learn_from(session, update);
-        self.end_replayed(cx);
+        self.works(cx);
         let known = self.calls.known_shape(session, update, occasion);
         self.mention(session, CallUpdate::new(update, occasion, self.turn, known), cx);
     }
@@ -257,14 +283,18 @@ impl Session {
         }
         let is_main = !self.subagents.knows(session);
         match &*kind {
-            "user_message_chunk" | "user_message" if is_main && self.is_idle() => {
+            "user_message_chunk" | "user_message"
+                if is_main && (self.is_idle() || !self.has_prompts) =>
+            {
                 if self.begins_message(update) {
                     self.end_replayed(cx);
                 } else if kind == "user_message" && update.content.exists() {
                     self.replayed.clear();
                 }
                 self.own_turn = OwnTurn::None;
-                self.dialect.normalise(Traffic::TurnBegins, cx);
+                if self.stated != StatedTurn::Working {
+                    self.dialect.normalise(Traffic::TurnBegins, cx);
+                }
                 let text = words(update.content);
                 // A chunk can be a whole note to the model, with no line break between it and the words.
                 let is_note = !text.trim().is_empty()
@@ -274,6 +304,7 @@ impl Session {
             // During a turn this only echoes the prompt.
             "user_message_chunk" | "user_message" => return,
             kind if UNDRAWN.contains(&kind) => return,
+            kind if kind.starts_with("agent_") => self.works(cx),
             _ => self.end_replayed(cx),
         }
         if path.is_empty() && kind.starts_with("agent_") {
@@ -319,6 +350,11 @@ impl Session {
     /// Version 2 tells the start and the end of a turn in this way.
     fn state(&mut self, update: &Update, cx: &mut Context) {
         self.dialect.normalise(Traffic::Answer { usage: update.usage, meta: &update.meta }, cx);
+        self.stated = match self.stated {
+            _ if update.state.is("idle") => StatedTurn::Idle,
+            StatedTurn::Idle => StatedTurn::Begun,
+            stated => stated,
+        };
         if update.state.is("idle") && update.error.exists() {
             cx.emit(Event::Error(update.error.parse::<RpcError>().describe()));
             self.end_turn("", cx);

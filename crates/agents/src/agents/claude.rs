@@ -17,6 +17,7 @@ mod usage;
 pub(super) mod user;
 pub(super) mod wire;
 mod wording;
+mod workflow;
 
 use std::borrow::Cow;
 

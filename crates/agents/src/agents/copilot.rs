@@ -6,6 +6,7 @@ mod diff;
 mod records;
 mod result;
 mod saved;
+mod thoughts;
 mod usage;
 mod wire;
 mod wording;

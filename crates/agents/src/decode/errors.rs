@@ -52,3 +52,8 @@ pub fn turn_failed() -> Event {
 pub fn refused() -> Event {
     Event::Error("Stopped: the model refused to continue".to_owned())
 }
+
+pub fn server_failed(name: Json, cause: Json) -> Event {
+    let cause = message(cause).map(|cause| format!(": {cause}")).unwrap_or_default();
+    Event::NonFatalError(format!("The MCP server {} failed to start{cause}", name.text()))
+}

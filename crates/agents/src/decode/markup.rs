@@ -164,3 +164,16 @@ pub fn plain(json: Json) -> String {
     texts.retain(|text| !text.is_empty());
     if texts.len() == 1 { texts.remove(0) } else { texts.join("\n") }
 }
+
+/// The text of an element as it was before it was escaped. Text that has a bare `&`, `<` or `>`
+/// never was.
+pub fn unescaped(text: &str) -> String {
+    const ENTITIES: [(&str, &str); 5] =
+        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    let is_entity =
+        |(at, _): (usize, &str)| ENTITIES.iter().any(|entity| text[at..].starts_with(entity.0));
+    if text.contains(['<', '>']) || !text.match_indices('&').all(is_entity) {
+        return text.to_owned();
+    }
+    ENTITIES.iter().fold(text.to_owned(), |text, (entity, sign)| text.replace(entity, sign))
+}

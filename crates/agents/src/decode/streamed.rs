@@ -33,9 +33,8 @@ impl Streamed {
         cx.emit(Event::EndOfText);
     }
 
-    pub fn whole_thought(&mut self, whole: Json, cx: &mut Context) {
-        let whole = whole.text();
-        cx.think(&[], rest(&mut self.thought, &whole).unwrap_or(&whole));
+    pub fn whole_thought(&mut self, whole: &str, cx: &mut Context) {
+        cx.think(&[], rest(&mut self.thought, whole).unwrap_or(whole));
     }
 }
 

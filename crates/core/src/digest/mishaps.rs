@@ -23,6 +23,10 @@ impl Mishaps {
     }
 
     pub fn add(&mut self, call: &Call, link: &Link, is_of_subagent: bool) {
+        // The end of a command can come after it was given up.
+        if call.context.timing == Timing::Late {
+            self.stopped.retain(|old| old.link.call != call.id);
+        }
         let is_subagent = call.kind() == Category::Agent;
         if !is_subagent && !call.state().is_stopped() {
             return;

@@ -7,7 +7,7 @@ use memchr::memmem;
 const LINE_BYTES: usize = 300;
 const PATH_BYTES: usize = 40;
 const SHELLS: [&str; 6] = ["bash", "zsh", "sh", "dash", "fish", "(eval)"];
-const FAULTS: [&str; 12] = [
+const FAULTS: &[&str] = &[
     "No such file",
     "no such file",
     "not found",
@@ -20,6 +20,22 @@ const FAULTS: [&str; 12] = [
     "illegal",
     "unknown",
     "unrecognized",
+    "requires an argument",
+    // What GNU's and BSD's programs say of a malformed pattern.
+    "Unmatched ",
+    "Invalid ",
+    "railing backslash",
+    "not balanced",
+    "unbalanced",
+    "empty (sub)expression",
+    "character class syntax",
+    "missing closing",
+    "missing terminating",
+    "unmatched closing",
+    "does not follow a repeatable",
+    "nothing to repeat",
+    "not fixed length",
+    "expression too big",
 ];
 /// What the programs also say when nothing has gone wrong. `head` closes its pipe on purpose.
 const REMARKS: [&str; 4] = ["inary file", "Broken pipe", "write error", "warning"];

@@ -100,8 +100,11 @@ impl Transcript {
         let state = update.state();
         let late = if let Some(continuation) = &mut settled.continuation {
             continuation.merge(update);
-            let has_result =
-                |call: &mut Box<Call>| call.outcome.reply.is_some() || state == Status::Failed;
+            let has_result = |call: &mut Box<Call>| {
+                call.outcome.reply.is_some()
+                    || state == Status::Failed
+                    || !call.state().is_stopped()
+            };
             settled
                 .continuation
                 .take_if(|call| state.is_final() && has_result(call))

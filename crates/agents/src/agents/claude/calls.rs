@@ -11,12 +11,13 @@ use super::{
     details,
     tasks::Tasks,
     wire::{ClaudeBlock, ClaudeRecord, ResultMeta},
-    wording,
+    wording, workflow,
 };
 use crate::{
     agent::Agent,
     decode::{
         context::Context,
+        markup,
         subagents::SubagentQuery,
         tool::{
             Tool,
@@ -38,6 +39,8 @@ struct OpenClaudeCall {
     is_background: bool,
     /// The subagent's own id.
     agent: String,
+    /// For a workflow, the id of its run.
+    run: Option<String>,
     /// For a poll of a background task: the task's id, and the poll, which is not drawn yet.
     polls: Option<(String, Box<Call>)>,
 }
@@ -60,6 +63,7 @@ impl OpenClaudeCall {
             is_denied: false,
             is_background: false,
             agent,
+            run: None,
             polls: None,
         }
     }
@@ -213,6 +217,10 @@ impl ClaudeCalls {
         if let Some(agent) = details.agent_id.string() {
             open.agent = agent.into_owned();
         }
+        if open.tool.name == "Workflow" {
+            let named = || workflow::run_in(&markup::plain(block.content));
+            open.run = details.run_id.string().map(String::from).or_else(named);
+        }
         if open.tool.shape == Shape::Task && outcome.is(Status::Succeeded) {
             self.todos.created(&id, &block.content.head());
         }
@@ -345,7 +353,9 @@ fn search<'a>(call: &'a str, agent: &'a str, cx: &Context) -> SubagentQuery<'a> 
 }
 
 fn attach(id: &str, open: &OpenClaudeCall, cx: &mut Context) {
-    if (open.tool.shape == Shape::Agent && open.work == BackgroundWork::Unknown)
+    if let Some(run) = &open.run {
+        workflow::attach(run, &[&open.path[..], &[id.to_owned()]].concat(), cx);
+    } else if (open.tool.shape == Shape::Agent && open.work == BackgroundWork::Unknown)
         || open.work == BackgroundWork::OwnLog
     {
         cx.attach(&open.path, &search(id, &open.agent, cx));

@@ -45,6 +45,7 @@ wire! {
         persisted_output_path: Json<'a>,
         status: Json<'a>,
         pub agent_id: Json<'a>,
+        pub run_id: Json<'a>,
         task_id: Json<'a>,
         task: Object<PolledTask<'a>>,
         file: Json<'a>,

@@ -59,6 +59,8 @@ pub struct Messages {
     user: User,
     has_messages: bool,
     is_stream: bool,
+    /// Whether the last response has said that calls follow.
+    announces_calls: bool,
     /// Whether the turn has shown why it ended, which its closing record would repeat.
     explained: bool,
     /// Whether the last thing was a compaction, of which the summary that follows is part.
@@ -109,7 +111,7 @@ impl Decoder for Messages {
     }
 
     fn marks_ends(&self) -> bool {
-        self.is_stream
+        self.is_stream || self.announces_calls
     }
 }
 
@@ -131,6 +133,7 @@ impl Messages {
             user: User::default(),
             has_messages: false,
             is_stream: false,
+            announces_calls: false,
             explained: false,
             compacted: false,
         }
@@ -260,6 +263,7 @@ impl Messages {
                 self.calls.response_logged(&response, cx);
             }
             (self.compacted, self.has_messages) = (false, true);
+            self.announces_calls = line.message.stop_reason.is("tool_use");
             self.queue.model_answered();
         }
         self.problems.model_answered();
@@ -427,7 +431,9 @@ impl Messages {
                     self.delivered(&text, path, cx);
                 }
             }
-            kind if kind.starts_with("hook_") || kind == "max_turns_reached" => {
+            kind if kind.starts_with("hook_")
+                || matches!(kind, "max_turns_reached" | "deferred_tools_delta") =>
+            {
                 self.report(json, path, cx)
             }
             _ => {}
@@ -501,7 +507,8 @@ impl Messages {
             cx.say(&[], notice.result.text());
         }
         if !failed && !explained {
-            cx.events.extend(stopped_short(notice.stop_reason));
+            let stop = self.problems.of_terminal_reason(&notice.terminal_reason.text());
+            cx.events.extend(stopped_short(notice.stop_reason).or(stop));
         }
         self.end_turn(cx);
     }

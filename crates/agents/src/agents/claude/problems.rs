@@ -1,6 +1,6 @@
 //! What goes wrong outside any call: the API, hooks, plugins, servers, limits and the sign-in.
 
-use toolfold_core::Event;
+use toolfold_core::{Event, internal::Recent};
 
 use crate::{
     decode::{errors, markup, user_message},
@@ -27,6 +27,8 @@ wire! {
         compact_result: Json<'a>,
         compact_error: Json<'a>,
         mcp_servers: Json<'a>,
+        #[serde(rename = "failedMcpServers")]
+        failed_servers: Json<'a>,
         plugin_errors: Json<'a>,
         rate_limit_info: Object<Members<'a>>,
         outcome: Json<'a>,
@@ -52,11 +54,16 @@ wire! {
 pub struct Problems {
     /// The cause that was drawn last, until the model answers again.
     last: String,
+    /// Whether one of the problems since then was no mere remark.
+    has_blocked: bool,
+    /// A log names these again whenever the list of tools changes.
+    failed_servers: Recent<(), 64>,
 }
 
 impl Problems {
     pub fn model_answered(&mut self) {
         self.last.clear();
+        self.has_blocked = false;
     }
 
     fn is_news(&mut self, cause: &str) -> bool {
@@ -68,7 +75,33 @@ impl Problems {
     }
 
     fn error(&mut self, what: &str, cause: &str) -> Option<Event> {
-        self.news(what, cause).map(Event::Error)
+        let error = self.news(what, cause).map(Event::Error);
+        self.has_blocked |= error.is_some();
+        error
+    }
+
+    /// A stream reports these ends as a success, and may give no other sign of them.
+    pub fn of_terminal_reason(&mut self, reason: &str) -> Option<Event> {
+        let text = match reason {
+            _ if std::mem::take(&mut self.has_blocked) => return None,
+            "hook_stopped" | "stop_hook_prevented" => "A hook stopped the turn",
+            "tool_deferred" | "tool_deferred_unavailable" => "Stopped: a hook deferred a call",
+            "max_turns" => "Stopped at the limit of turns",
+            "budget_exhausted" => "Stopped at the limit of cost",
+            "blocking_limit" | "prompt_too_long" | "rapid_refill_breaker" => {
+                "Stopped: the conversation is too long for the model"
+            }
+            "api_error"
+            | "model_error"
+            | "image_error"
+            | "malformed_tool_use_exhausted"
+            | "structured_output_retry_exhausted"
+            | "turn_setup_failed" => {
+                return Some(Event::Error(format!("Stopped: {}", reason.replace('_', " "))));
+            }
+            _ => return None,
+        };
+        Some(Event::Error(text.to_owned()))
     }
 
     fn non_fatal(&mut self, what: &str, cause: &str) -> Option<Event> {
@@ -128,6 +161,14 @@ impl Problems {
                 "Saving the conversation failed",
                 &report.error.or(report.error_code).text(),
             ),
+            "deferred_tools_delta" => {
+                let mut servers = report.failed_servers.list::<ProblemReport>();
+                servers.retain(|server| self.failed_servers.insert(server.name.raw(), ()));
+                return servers
+                    .iter()
+                    .map(|server| errors::server_failed(server.name, server.error))
+                    .collect();
+            }
             "agents_killed" => Some(Event::Notice("All background agents were stopped".to_owned())),
             "max_turns_reached" => {
                 self.error("Stopped at the limit of turns", report.max_turns.raw())
@@ -165,6 +206,7 @@ impl Problems {
             }
             _ if content.trim().is_empty() || !report.kind.is("system") => None,
             _ if report.level.is("error") || report.prevent_continuation.is_true() => {
+                self.has_blocked = true;
                 self.is_news(&content).then(|| Event::Error(without_blank_lines(&content)))
             }
             _ if report.level.is("warning") || kind.ends_with("fallback") => {
@@ -201,9 +243,7 @@ fn start_up(init: &ProblemReport) -> Vec<Event> {
     let servers = init.mcp_servers.list::<ProblemReport>().into_iter().filter_map(|server| {
         let name = server.name.text();
         match &*server.status.text() {
-            "failed" => {
-                Some(Event::NonFatalError(format!("The MCP server {name} failed to start")))
-            }
+            "failed" => Some(errors::server_failed(server.name, server.error)),
             "needs-auth" => Some(Event::Notice(format!("The MCP server {name} needs a sign-in"))),
             _ => None,
         }

@@ -67,7 +67,13 @@ impl SavedLogs for ClaudeLogs {
     }
 
     fn companion_folders(&self, log: &Path, _: &str) -> Vec<PathBuf> {
-        ["subagents", "tool-results"].map(|folder| log.with_extension("").join(folder)).into()
+        let own = log.with_extension("");
+        let runs = own.join(super::workflow::RUNS).read_dir().into_iter().flatten().flatten();
+        ["subagents", "tool-results"]
+            .map(|folder| own.join(folder))
+            .into_iter()
+            .chain(runs.map(|run| run.path()))
+            .collect()
     }
 
     fn repository<'a>(&self, directory: &'a Path) -> &'a Path {

@@ -26,8 +26,10 @@ const CAVEAT: &str =
 const SUMMARY: &str =
     "This session is being continued from a previous conversation that ran out of context.";
 const STOPPED_BY_HOOK: &str = "Operation stopped by hook: ";
+const FROM_PEER: &str = "Another Claude session sent a message";
 /// Elements in which others than the user speak.
-const VOICES: [&str; 5] = [
+const VOICES: [&str; 6] = [
+    "agent-message",
     "teammate-message",
     "ci-monitor-event",
     "cross-session-message",
@@ -83,10 +85,22 @@ fn is_note_of_task(text: &str) -> bool {
     text.starts_with("{\"task_id\"") && Json::new(text).parse::<Members>().has("task_type")
 }
 
+fn after_peer_heading(text: &str) -> Option<&str> {
+    let (heading, message) = text.strip_prefix(FROM_PEER)?.split_once(":\n")?;
+    matches!(heading, "" | " while you were working").then(|| message.trim())
+}
+
 /// What teammates and monitors have sent, if the text is nothing else.
 fn from_others(text: &str) -> Option<String> {
-    let elements = markup::only_elements(text)
-        .filter(|all| all.iter().all(|one| VOICES.contains(&one.tag)))?;
+    let elements = match after_peer_heading(text) {
+        Some(message) if !message.starts_with('<') => return Some(message.to_owned()),
+        // What follows the elements tells the model how far to trust them.
+        Some(message) => {
+            markup::only_elements(&message[..message.rfind("-message>")? + "-message>".len()])
+        }
+        None => markup::only_elements(text),
+    };
+    let elements = elements.filter(|all| all.iter().all(|one| VOICES.contains(&one.tag)))?;
     let said = |element: &Element| {
         let sender = element.attributes.split('"').nth(1).unwrap_or(element.tag);
         let content = element.content.trim();
@@ -119,8 +133,8 @@ pub fn task_end(text: &str) -> Option<TaskEnd> {
         call: field(&["tool-use-id"]),
         task: field(&["task-id", "agent-id", "shell-id"]),
         status: field(&["status"]),
-        summary: field(&["summary"]),
-        answer: markup::inside(text, "result").map(str::to_owned),
+        summary: markup::unescaped(&field(&["summary"])),
+        answer: markup::inside(text, "result").map(markup::unescaped),
     })
     .filter(|end| !end.status.is_empty() || !end.summary.is_empty())
 }

@@ -117,6 +117,7 @@ impl Decoder for RolloutDecoder {
                 cx.events.extend(name(payload.git.parse::<Git>().branch).map(Event::Branch));
                 if kind == "session_meta" {
                     self.history.session(payload);
+                    self.tokens.begin_thread(payload.id);
                 }
             }
             "event_msg" if payload.kind.is("task_started") || payload.kind.is("turn_started") => {
@@ -146,6 +147,7 @@ impl Decoder for RolloutDecoder {
             "response_item" => self.response(payload, cx),
             "compacted" => self.compaction(cx),
             "world_state"
+            | "retained_context"
             | "inter_agent_communication"
             | "inter_agent_communication_metadata"
             | "security_risk_score"
@@ -160,7 +162,10 @@ impl Decoder for RolloutDecoder {
     }
 
     fn finish(&mut self, cx: &mut Context) {
+        // The end of the input does not complete a turn.
+        let turn = self.turn;
         self.end_turn(cx);
+        self.turn = turn;
         self.calls.finish(cx);
     }
 
@@ -310,6 +315,11 @@ impl RolloutDecoder {
                 self.end_turn(cx);
                 cx.events.extend(usage::milliseconds(payload.duration_ms).map(Event::Duration));
                 cx.events.extend(user_message::interruption());
+            }
+            "mcp_startup_complete" => {
+                for server in payload.failed.list::<Members>() {
+                    cx.emit(errors::server_failed(server.get("server"), server.get("error")));
+                }
             }
             "thread_name_updated" => cx.emit(Event::Title(payload.thread_name.text().into_owned())),
             // There are dozens of other events, all about settings, usage and progress.

@@ -3,7 +3,7 @@
 use toolfold_core::{Event, Usage, internal::Recent};
 
 use crate::{
-    decode::usage::{self, RunningTotal, sum},
+    decode::usage::{self, Latest, RunningTotal, sum},
     json::{Json, wire},
 };
 
@@ -36,6 +36,7 @@ impl Thread {
 /// added up by itself, and for a turn the larger sum counts.
 #[derive(Default)]
 pub struct RolloutTokens {
+    id: Latest,
     thread: Thread,
     seen: Recent<(), 256>,
     by_events: Usage,
@@ -43,6 +44,13 @@ pub struct RolloutTokens {
 }
 
 impl RolloutTokens {
+    /// In logs that were joined, each thread has a running total of its own.
+    pub fn begin_thread(&mut self, id: Json) {
+        if self.id.change(id).is_some() {
+            self.thread = Thread::default();
+        }
+    }
+
     pub fn begin_turn(&mut self) {
         (self.by_events, self.by_records) = Default::default();
     }

@@ -1,10 +1,11 @@
 //! Copilot CLI's `events.jsonl`, and `copilot --output-format json`, which sends the same records.
 
-use toolfold_core::{Call, Event, Status};
+use toolfold_core::{Call, Event, Status, internal::Recent};
 
 use super::{
     Copilot,
     calls::CopilotCalls,
+    thoughts::Thoughts,
     usage::CopilotTokens,
     wire::{CopilotRecord, CopilotResult, Data, Detail},
 };
@@ -66,6 +67,8 @@ struct CopilotDecoder {
     calls: CopilotCalls,
     tokens: CopilotTokens,
     streamed: Streamed,
+    thoughts: Thoughts,
+    failed_servers: Recent<(), 64>,
     user: User,
     model: Latest,
     /// Whether the model's last message had no calls. Its "turn" is only one response.
@@ -98,6 +101,11 @@ impl Decoder for CopilotDecoder {
             "assistant.reasoning_delta" if path.is_empty() => {
                 self.streamed.thought(data.delta_content, cx)
             }
+            // The stream's copy only repeats the pieces.
+            "assistant.reasoning" if !line.ephemeral.is_true() => {
+                self.think(data.content, &path, cx)
+            }
+            "assistant.turn_start" if path.is_empty() => self.thoughts = Thoughts::default(),
             "assistant.turn_end" if path.is_empty() && std::mem::take(&mut self.has_answered) => {
                 cx.emit(Event::EndOfTurn)
             }
@@ -134,7 +142,7 @@ impl Decoder for CopilotDecoder {
                     )),
                 );
             }
-            "abort" => cx.emit_all_in(&path, user_message::interruption()),
+            "abort" => self.abort(&data.reason.text(), &path, cx),
             "result" if line.exit_code.exists() => self.exit(line.exit_code, cx),
             kind if kind.starts_with("session.") => self.session(kind, data, &path, cx),
             kind if family(kind).is_some() || line.ephemeral.is_true() => {}
@@ -172,9 +180,32 @@ impl CopilotDecoder {
             // The totals belong to no one turn.
             "session.shutdown" => {
                 self.calls.end_announced(cx);
+                if data.shutdown_type.is("error")
+                    && (data.error_reason.exists() || !self.has_failed)
+                {
+                    let cause = data.error_reason.string().unwrap_or("no reason given".into());
+                    cx.emit(Event::Error(format!(
+                        "Copilot CLI shut down: {}",
+                        errors::readable(&cause)
+                    )));
+                    self.has_failed = true;
+                }
                 cx.emit(Event::EndOfTurn);
                 cx.events.extend(self.tokens.exit(data.model_metrics));
                 Some(Event::EndOfTurn)
+            }
+            "session.mcp_servers_loaded" => {
+                for server in data.servers.list::<Members>() {
+                    cx.events.extend(self.server(
+                        server.get("name"),
+                        server.get("status"),
+                        server.get("error"),
+                    ));
+                }
+                None
+            }
+            "session.mcp_server_status_changed" => {
+                self.server(data.server_name, data.status, data.error)
             }
             "session.error" => {
                 self.has_failed = true;
@@ -197,6 +228,28 @@ impl CopilotDecoder {
             _ => None,
         };
         cx.emit_all_in(path, event);
+    }
+
+    fn server(&mut self, name: Json, status: Json, cause: Json) -> Option<Event> {
+        (status.is("failed") && self.failed_servers.insert(name.raw(), ()))
+            .then(|| errors::server_failed(name, cause))
+    }
+
+    /// Not every abort is the user's.
+    fn abort(&mut self, reason: &str, path: &[String], cx: &mut Context) {
+        if reason.is_empty() || reason.to_lowercase().contains("user") || reason == "remote_command"
+        {
+            return cx.emit_all_in(path, user_message::interruption());
+        }
+        self.has_failed |= path.is_empty();
+        let error = Event::Error(format!("Stopped: {}", reason.replace('_', " ")));
+        cx.emit_all_in(path, [error, Event::EndOfTurn]);
+    }
+
+    fn think(&mut self, text: Json, path: &[String], cx: &mut Context) {
+        let text = text.text();
+        let news = self.thoughts.news(&text);
+        if path.is_empty() { self.streamed.whole_thought(news, cx) } else { cx.think(path, news) }
     }
 
     fn prompt(&mut self, data: &Data, cx: &mut Context) {
@@ -228,15 +281,13 @@ impl CopilotDecoder {
         if !requests.iter().any(|request| request.name.text().starts_with("read_")) {
             self.calls.end_announced(cx);
         }
+        self.think(data.reasoning_text, path, cx);
         if path.is_empty() {
             (self.has_answered, self.has_failed) = (requests.is_empty(), false);
             cx.events.extend(self.model.change(data.model).map(Event::Model));
-            let mut streamed = std::mem::take(&mut self.streamed);
-            streamed.whole_thought(data.reasoning_text, cx);
-            streamed.whole_text(data.content, cx);
+            std::mem::take(&mut self.streamed).whole_text(data.content, cx);
         } else {
             self.calls.subagent_said(path, data.content);
-            cx.think(path, &data.reasoning_text.text());
             cx.say(path, data.content.text());
         }
         cx.events.extend(self.tokens.response(data.output_tokens));

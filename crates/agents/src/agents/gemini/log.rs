@@ -111,6 +111,8 @@ pub struct GeminiLogDecoder {
     open: Recent<Tool>,
     /// The latest prompt, as long as the model has not answered it.
     unanswered: Option<String>,
+    /// Whether a cancel is yet to be drawn. The calls that it ended are logged after it.
+    is_cancelled: bool,
     user: User,
 }
 
@@ -134,6 +136,7 @@ impl Decoder for GeminiLogDecoder {
             self.message(&message.parse(), cx);
         }
         if line.rewind_to.exists() {
+            self.end_cancelled_turn(cx);
             self.settle(cx);
             // A prompt whose request failed is taken back in the same way.
             if self.unanswered.take().is_some_and(|id| line.rewind_to.is(&id)) {
@@ -152,7 +155,8 @@ impl Decoder for GeminiLogDecoder {
     }
 
     fn held(&self) -> Vec<Event> {
-        self.latest.iter().flat_map(|latest| latest.1.clone()).collect()
+        let cancel = self.is_cancelled.then(user_message::interruption).into_iter().flatten();
+        self.latest.iter().flat_map(|latest| latest.1.clone()).chain(cancel).collect()
     }
 }
 
@@ -161,6 +165,13 @@ impl GeminiLogDecoder {
         if let Some((id, events)) = self.latest.take() {
             self.settled.insert(id, ());
             cx.events.extend(events);
+        }
+    }
+
+    fn end_cancelled_turn(&mut self, cx: &mut Context) {
+        if std::mem::take(&mut self.is_cancelled) {
+            self.settle(cx);
+            cx.events.extend(user_message::interruption());
         }
     }
 
@@ -174,6 +185,12 @@ impl GeminiLogDecoder {
                 }
             }
             return;
+        }
+        let is_aftermath = message.tool_calls.items.iter().any(|call| call.status.is("cancelled"))
+            || message.content.items.iter().any(|part| part.function_response.name.exists())
+            || self.latest.as_ref().is_some_and(|latest| latest.0 == id && !id.is_empty());
+        if !is_aftermath {
+            self.end_cancelled_turn(cx);
         }
         if id.is_empty() || self.latest.as_ref().is_some_and(|latest| latest.0 != id) {
             self.settle(cx);
@@ -210,9 +227,7 @@ impl GeminiLogDecoder {
                 message.tool_calls.items.iter().for_each(|call| self.call(call, &id, cx));
             }
             "error" => cx.emit(Event::Error(errors::readable(&text))),
-            "info" if text == "Request cancelled." => {
-                cx.events.extend(user_message::interruption())
-            }
+            "info" if text == "Request cancelled." => self.is_cancelled = true,
             "info" | "warning" if !text.trim().is_empty() => cx.emit(Event::Notice(text)),
             "info" | "warning" => {}
             other => cx.skip_unknown(other),

@@ -35,7 +35,7 @@ wire! {
 /// Improves `outcome` with a tool's metadata. `file` is the path in the call's arguments.
 pub fn read(outcome: &mut Outcome, json: Json, shape: Shape, file: &str, cx: &Context) {
     let metadata: ToolMetadata = json.parse();
-    outcome.is_listing = shape == Shape::Read && metadata.display.kind.is("directory");
+    outcome.is_listing |= shape == Shape::Read && metadata.display.kind.is("directory");
     match shape {
         Shape::Shell => {
             outcome.exit_code = metadata.exit.int();

@@ -107,6 +107,7 @@ wire! {
         error: Json<'a>,
         filename: Json<'a>,
         mime: Json<'a>,
+        metadata: Json<'a>,
         tokens: Json<'a>,
         cost: Json<'a>,
         /// Only from the database: the messages of a task's subagent.
@@ -136,6 +137,8 @@ pub struct Parts {
     /// The stream sends parts as they end, so a call can come before the words that introduce it.
     /// A step's calls wait here, with the part ids that give their order.
     calls: Vec<(String, Call)>,
+    /// Whether the present step has a call whose result the model is yet to see.
+    step_has_call: bool,
     knows_directory: bool,
     next_is_users: bool,
     /// What the snapshots' paths are relative to.
@@ -197,6 +200,7 @@ impl Parts {
         self.follow_undo(message.info.id, cx);
         if message.info.role.is("user") {
             parts.iter().for_each(|part| self.follow_undo(part.id, cx));
+            self.step_has_call = false;
             self.next_is_users = parts.iter().any(|part| part.text.is(BY_USER));
             let words = |part: &OpencodePart| match &*part.kind.text() {
                 "text" if !part.synthetic.is_true() => Some(part.text.text().into_owned()),
@@ -259,6 +263,11 @@ impl Parts {
     }
 
     fn part(&mut self, part: &OpencodePart, cx: &mut Context) {
+        if part.kind.is("tool")
+            && !part.metadata.parse::<Members>().get("providerExecuted").is_true()
+        {
+            self.step_has_call = true;
+        }
         match &*part.kind.text() {
             "text" => cx.say(&[], part.text.text()),
             "reasoning" => cx.think(&[], &part.text.text()),
@@ -267,11 +276,17 @@ impl Parts {
                 let updates = self.call(part, cx);
                 self.calls.extend(updates.map(|update| (part.id.text().into_owned(), update)));
             }
-            "step-start" => self.end_step(cx),
+            "step-start" => {
+                self.end_step(cx);
+                self.step_has_call = false;
+            }
             "step-finish" => {
                 self.end_step(cx);
                 self.count(part, cx);
+                let has_call = std::mem::take(&mut self.step_has_call);
                 match &*part.reason.text() {
+                    // Some providers give this reason after a call too, and opencode goes on.
+                    "stop" if has_call => {}
                     "stop" => cx.emit(Event::EndOfTurn),
                     "length" => cx.events.extend([errors::cut_off(), Event::EndOfTurn]),
                     "content-filter" => cx.events.extend([errors::refused(), Event::EndOfTurn]),

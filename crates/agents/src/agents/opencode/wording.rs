@@ -36,6 +36,9 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
             Some(note) if note.contains("timeout") => outcome.fail("timed out"),
             _ => {}
         }
+    } else if shape == Shape::Read {
+        outcome.is_listing = text.head().lines().nth(1) == Some("<type>directory</type>")
+            && text.head().starts_with("<path>");
     } else if (shape == Shape::Agent && text.head().lines().next().is_some_and(is_failed_task))
         || (shape == Shape::Other && text.head().starts_with(INVALID))
     {

@@ -1,7 +1,7 @@
 //! Pairs pi's calls with their results.
 
 use toolfold_core::{
-    Call, Status,
+    Call, Event, Status,
     internal::{CallDetails, Recent},
 };
 
@@ -13,8 +13,27 @@ use crate::{
         tool::{Tool, arguments::Arguments, shape::Shape},
         usage,
     },
-    json::{Json, Members},
+    json::{Json, Members, wire},
 };
+
+wire! {
+    /// The calls that a script has made. Their results are not recorded, only their errors.
+    struct NestedCalls {
+        calls: Json<'a>,
+        complete: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct NestedCall {
+        id: Json<'a>,
+        name: Json<'a>,
+        /// Left out if they are large.
+        arguments: Json<'a>,
+        status: Json<'a>,
+        error: Json<'a>,
+        duration_ms: Json<'a>,
+    }
+}
 
 /// A result, which the log and the stream spell differently.
 pub struct Ended<'a> {
@@ -77,6 +96,38 @@ impl PiCalls {
         call
     }
 
+    /// Draws the calls within a script, unless the stream has sent them as they ran.
+    pub fn nested(&mut self, json: Json, response: &str, cx: &mut Context) {
+        let NestedCalls { calls, complete } = json.parse();
+        let mut has_news = false;
+        for NestedCall { id, name, arguments, status, error, duration_ms } in calls.list() {
+            if self.ended.remove(id.raw()).is_some() || self.open.remove(id.raw()).is_some() {
+                continue;
+            }
+            has_news = true;
+            let call = self.begin(Call::new(id.text()).response(response), id, name, arguments, cx);
+            cx.emit(if arguments.exists() {
+                call
+            } else {
+                call.subject("(its arguments are not in the log)")
+            });
+            if status.is("unfinished") {
+                self.open.remove(id.raw());
+                cx.emit(Call::new(id.text()).status(Status::Unfinished));
+                continue;
+            }
+            let is_error = Json::new(if status.is("ok") { "false" } else { "true" });
+            let (content, details, milliseconds) = (error, Json::default(), duration_ms);
+            self.end(&Ended { id, name, content, details, is_error, milliseconds }, cx);
+            // Some models number their calls afresh in every response.
+            self.ended.remove(id.raw());
+        }
+        if has_news && complete.raw() == "false" {
+            let notice = "The log holds the calls of this script only in part";
+            cx.events.extend([Event::Notice(notice.to_owned()), Event::Skipped]);
+        }
+    }
+
     pub fn end(&mut self, result: &Ended, cx: &mut Context) {
         if !self.ended.insert(result.id.raw(), ()) {
             return;
@@ -98,7 +149,8 @@ impl PiCalls {
                 Shape::Write if is_known => outcome.overwrote = true,
                 Shape::Write => call = call.may_create(),
                 Shape::Read if open.asks_for_whole_file && result.details.is_empty() => {
-                    let is_text = !result.content.raw().contains("\"Read image file [");
+                    let is_text = result.content.exists()
+                        && !result.content.raw().contains("\"Read image file [");
                     if is_text {
                         call = call.whole_file(cx.body(result.content, markup::plain));
                     }

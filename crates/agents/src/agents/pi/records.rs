@@ -109,6 +109,7 @@ wire! {
         tool_call_id: Json<'a>,
         tool_name: Json<'a>,
         details: Json<'a>,
+        nested_calls: Json<'a>,
         is_error: Json<'a>,
         display: Json<'a>,
         command: Json<'a>,
@@ -254,6 +255,7 @@ impl PiDecoder {
                 let (id, name, milliseconds) =
                     (message.tool_call_id, message.tool_name, message.duration_ms);
                 self.calls.end(&Ended { id, name, content, details, is_error, milliseconds }, cx);
+                self.calls.nested(message.nested_calls, &self.messages.to_string(), cx);
                 self.working_until = message.timestamp.int();
                 self.count(message.usage, cx);
             }
@@ -292,7 +294,7 @@ impl PiDecoder {
         for block in message.content.list::<PiBlock>() {
             match &*block.kind.text() {
                 "text" => self.streamed.whole_text(block.text, cx),
-                "thinking" => self.streamed.whole_thought(block.thinking, cx),
+                "thinking" => self.streamed.whole_thought(&block.thinking.text(), cx),
                 "toolCall" => {
                     let call = Call::new(block.id.text()).response(&response);
                     let call = self.calls.begin(call, block.id, block.name, block.arguments, cx);

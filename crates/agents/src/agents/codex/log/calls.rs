@@ -45,6 +45,11 @@ enum OpenCodexCall {
     Close(String),
     /// Asks for more output of the command with this session number.
     Poll(i64),
+    /// Types into the command with this session number. `interrupts` is for Ctrl-C.
+    Input {
+        session: Option<i64>,
+        interrupts: bool,
+    },
 }
 
 #[derive(Default)]
@@ -104,7 +109,8 @@ impl CodexCalls {
             }
             "write_stdin" => {
                 call = call.subject(keys(&fields.chars.text()));
-                OpenCodexCall::Call(Box::new(Tool::new(&Codex, tool.name, Shape::Shell)))
+                let interrupts = fields.chars.text().contains('\u{3}');
+                OpenCodexCall::Input { session: fields.session_id.int(), interrupts }
             }
             _ => OpenCodexCall::Call(Box::new(tool)),
         };
@@ -196,6 +202,9 @@ impl CodexCalls {
                 }
                 cx.emit(tool.end(Call::new(id), outcome));
             }
+            OpenCodexCall::Input { session, interrupts } => {
+                self.typed(&id, session, interrupts, payload.output, cx)
+            }
             OpenCodexCall::Poll(session) => self.polled(&id, session, payload.output, cx),
             open => self.collaborated(
                 &id,
@@ -242,6 +251,40 @@ impl CodexCalls {
             }
         };
         cx.emit(update);
+    }
+
+    /// If the keys have ended a command, the result is that command's own.
+    fn typed(
+        &mut self,
+        id: &str,
+        session: Option<i64>,
+        interrupts: bool,
+        output: Json,
+        cx: &mut Context,
+    ) {
+        let tool = Tool::new(&Codex, "ShellInput", Shape::Shell);
+        let (mut outcome, running) = model_copy::read(&tool, output, cx);
+        let command =
+            session.and_then(|session| Some((session, self.sessions.get(session)?.0.clone())));
+        match command {
+            Some((session, command)) if outcome.exit_code.is_some() => {
+                cx.emit(Call::new(id).status(Status::Succeeded));
+                if interrupts && outcome.exit_code != Some(0) && !self.ended.contains(&command) {
+                    let last_words =
+                        model_copy::report(&markup::plain(model_copy::unwrapped(output))).text;
+                    self.sessions.remove(session);
+                    cx.emit(Call::new(command).more_output(last_words).status(Status::Cancelled));
+                } else {
+                    self.polled(id, session, output, cx);
+                }
+            }
+            _ => {
+                if running.is_some() {
+                    outcome.status = Some(Status::Succeeded);
+                }
+                cx.emit(tool.end(Call::new(id), outcome));
+            }
+        }
     }
 
     fn polled(&mut self, poll: &str, session: i64, output: Json, cx: &mut Context) {

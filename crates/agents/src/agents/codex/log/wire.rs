@@ -37,6 +37,7 @@ wire! {
         pub turn_id: Json<'a>,
         pub forked_from_id: Json<'a>,
         pub error: Json<'a>,
+        pub failed: Json<'a>,
         pub status: Json<'a>,
         pub source: Json<'a>,
         pub model: Json<'a>,
