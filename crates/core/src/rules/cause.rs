@@ -261,11 +261,18 @@ pub(crate) fn quote(
     };
     let reason =
         if call.outcome.is_failed_by_output { None } else { call.outcome.reason.as_deref() };
+    // A task that runs alone is named only in the echo of its command and in its failure.
+    let is_only_echoed = |task: &str| {
+        let named = || lines().filter(|line| line.starts_with(task));
+        named().any(|line| line[task.len()..].starts_with("$ "))
+            && !named().any(|line| is_cause(&line))
+    };
     // Tasks that run side by side put their names before their lines, and before their failure.
     let summing_up = outcome.verdicts.iter().rfind(|verdict| verdict.meaning == Meaning::Failed);
     let task = summing_up
         .and_then(|verdict| verdict.line.split_inclusive("] ").next())
-        .filter(|task| task.ends_with("] "));
+        .filter(|task| task.starts_with('[') && task.ends_with("] "))
+        .filter(|task| !is_only_echoed(task));
     let last_words = || {
         let before_end =
             lines().take_while(|line| summing_up.is_none_or(|verdict| verdict.line != *line));
@@ -286,7 +293,15 @@ pub(crate) fn quote(
 fn best(verdicts: &[Verdict], is_chosen: impl Fn(&Verdict) -> bool) -> Option<&Verdict> {
     let first =
         |meaning| verdicts.iter().find(|verdict| verdict.meaning == meaning && is_chosen(verdict));
-    [Meaning::Cause, Meaning::NeverStarted, Meaning::Finding].into_iter().find_map(first)
+    let first =
+        [Meaning::Cause, Meaning::NeverStarted, Meaning::Finding].into_iter().find_map(first)?;
+    let is_alike =
+        |verdict: &&Verdict| (verdict.meaning, verdict.tools) == (first.meaning, first.tools);
+    verdicts
+        .iter()
+        .filter(is_alike)
+        .filter(|verdict| is_chosen(verdict))
+        .min_by_key(|verdict| verdict.row)
 }
 
 fn has_fault_word(line: &str) -> bool {

@@ -202,10 +202,19 @@ impl Invocation {
             words = rest;
             let (name, attached) = match word.split_once('=') {
                 Some((name, value)) => (name, Some(value)),
+                // The number of jobs may be attached, follow, or be left out.
+                None if word == "-j" && rest.first().is_some_and(|next| is_number(next)) => {
+                    ("-j", None)
+                }
                 None if word.starts_with("-j") => ("-j", Some(&word[2..])),
                 None => (&**word, None),
             };
-            let (effect, takes_value) = tools::flag(&self.program, name);
+            let (effect, takes_value) = match tools::flag(&self.program, name) {
+                (FlagEffect::Disarms, _) if attached == Some("false") => {
+                    (FlagEffect::Neutral, false)
+                }
+                meaning => meaning,
+            };
             let value = match (attached, rest.split_first()) {
                 (None, Some((value, rest))) if takes_value => {
                     words = rest;
@@ -375,6 +384,10 @@ fn program_name(path: &str) -> String {
         "python" => "python".to_owned(),
         _ => name.to_owned(),
     }
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with("$(") || word.parse::<u32>().is_ok()
 }
 
 fn assignment(word: &str) -> Option<(&str, &str)> {

@@ -177,7 +177,8 @@ impl<'a> Evidence<'a> {
             || (self.says(at, &[Meaning::PartPassed])
                 && (sees_end || *visible == Visible::Failures));
         let has_success = self.says(at, &[Meaning::Passed, Meaning::PartPassed]);
-        let is_quiet = invocation.voice == Voice::Quiet
+        let has_passed = has_passed && !(invocation.relays() && self.goes_on_badly(at, sees_end));
+        let is_quiet = (invocation.voice == Voice::Quiet && !self.says_the_unknown(at))
             || (invocation.voice == Voice::Announcing
                 && invocation.kind != CommandKind::Check(Purpose::Test));
         let is_own_slip = |(verdict, _): &(&Verdict, bool)| {
@@ -211,6 +212,32 @@ impl<'a> Evidence<'a> {
             }
             () => RunResult::Unknown,
         }
+    }
+
+    /// Whether a task, after one of its tools has passed, goes on to a failure or out of sight.
+    fn goes_on_badly(&self, at: usize, sees_end: bool) -> bool {
+        let mut last_first = self.said[at].iter().rev().map(|(verdict, _)| verdict);
+        let last = last_first.find(|verdict| verdict.is_failure() || verdict.is_success());
+        last.is_some_and(|verdict| verdict.is_failure())
+            || (!sees_end && matches!(self.programs[at].visible, Visible::Start(_)))
+    }
+
+    /// Whether all the output is this program's, and holds lines that the table cannot explain. They
+    /// may be a failure in other words, or what `tail` left of one.
+    fn says_the_unknown(&self, at: usize) -> bool {
+        let is_mute = |other: &Program| {
+            matches!(&*other.invocation.program, "cd" | "true" | "tee")
+                || (other.invocation.kind == CommandKind::Printer && !other.prints_file)
+        };
+        let is_alone = self
+            .programs
+            .iter()
+            .enumerate()
+            .all(|(other, program)| other == at || is_mute(program));
+        let mut lines = self.output.lines().map(verdicts::shown);
+        is_alone
+            && !self.output.contains("warning")
+            && lines.any(|line| !line.is_empty() && !verdicts::is_no_cause(&line))
     }
 
     /// Whether a failure that was taken for another program's could also be this one's.

@@ -65,7 +65,7 @@ pub(super) enum ToolRole {
 #[rustfmt::skip]
 const TOOLS: &[(ToolRole, &str)] = &[
     (Checks(Test, Plain), "cargo test, cargo t, cargo nextest run, go test, gotestsum, ginkgo, pytest, \
-        unittest, jest, vitest, vitest run, mocha, ava, playwright test, cypress run, bun test, \
+        unittest, unittest discover, jest, vitest, vitest run, mocha, ava, playwright test, cypress run, bun test, \
         deno test, node --test, dotnet test, rspec, rails test, cucumber, phpunit, pest, artisan test, \
         swift test, mix test, dart test, flutter test, bats, prove, invoke-pester, manage.py test"),
     (Checks(Test, Relaying), "ctest, meson test, bazel test, tox, nox, hatch test, zig test, ng test, \
@@ -74,7 +74,8 @@ const TOOLS: &[(ToolRole, &str)] = &[
         swiftc, py_compile, compileall"),
     (Checks(Build, Plain), "cargo build, cargo b, cargo check, cargo c, cargo doc, dotnet build, \
         msbuild, swift build, vite build, next build, webpack, mix compile, sphinx-build, mkdocs build"),
-    (Checks(Build, Relaying), "cmake --build, ninja, meson compile, bazel build, xcodebuild, \
+    (Checks(Build, Announcing), "cmake --build, ninja"),
+    (Checks(Build, Relaying), "meson compile, bazel build, xcodebuild, \
         zig build, docker build, docker compose build, ng build, nest build, uv build, poetry build, \
         cabal build, stack build"),
     (Checks(Types, Quiet), "tsc, tsgo, vue-tsc, deno check"),
@@ -147,6 +148,7 @@ const TOOLS: &[(ToolRole, &str)] = &[
 const ALIASES: &[(&str, &str)] = &[
     ("cargo test", "cargo t"), ("cargo build", "cargo b"), ("cargo check", "cargo c"),
     ("go test", "gotestsum"), ("vitest", "vitest run"), ("phpstan", "phpstan analyse"),
+    ("unittest", "unittest discover"),
     ("swiftlint", "swiftlint lint"), ("markdownlint", "markdownlint-cli, markdownlint-cli2"),
 ];
 
@@ -216,30 +218,48 @@ const FLAGS: &[(&str, FlagEffect, &str)] = {
             -trimpath, -buildvcs=, -benchmem, -a"),
         ("go, gotestsum, golangci-lint", Widens, "-race, -tags=, --build-tags=, -bench=, -fuzz="),
         ("go, cargo", OnlyCompiles, "-c, --no-run"),
+        ("go, gotestsum", Narrows, "-skip="),
+        ("golangci-lint", Narrows, "--new-from-rev=, --disable=, -D=, --enable-only="),
         ("go, gotestsum", SelectsTests, "-run="),
         ("cargo", Widens, "--workspace, --all, --all-targets, --all-features, --features=, -F=, -D=, \
             --include-ignored, --release"),
         ("cargo", SelectsPackage, "-p=, --package="),
         ("cargo", Differs, "--no-default-features, --ignored, --manifest-path="),
-        ("cargo", Narrows, "--test=, --bin=, --example=, --exclude=, --skip=, -A="),
+        ("cargo", Narrows, "--test=, --bin=, --example=, --exclude=, --skip=, -A=, -E=, --tests"),
         ("cargo", Neutral, "--locked, --frozen, --offline, --no-fail-fast, --nocapture, --no-capture, \
-            --show-output, --test-threads=, --message-format=, --allow-dirty, --no-deps"),
+            --show-output, --test-threads=, --message-format=, --allow-dirty, --no-deps, \
+            --color=, --target-dir=, -W="),
         ("pytest", Neutral, "-x, -s, -l, -n=, -p=, -r=, -ra, -rA, -xq, -xv, -xvs, -vs, -sv, -svx, -W=, \
-            --tb=, --maxfail=, --durations=, --cov, --cov-report=, --no-cov, --no-header, --disable-warnings"),
+            --tb=, --maxfail=, --durations=, --cov, --cov-report=, --no-cov, --no-header, --disable-warnings, \
+            -qx, -qs, -sq, -sx, -rf, -rs, -rx, -rfE, --exitfirst, --ff, --capture=, --color=, --junitxml="),
         ("pytest, unittest", SelectsTests, "-k="),
         ("pytest", Narrows, "-m=, --ignore=, --deselect="),
+        ("unittest", Neutral, "-b, -f"),
+        ("unittest", Narrows, "-s=, -p="),
+        ("ruff, flake8", Differs, "--select=, --ignore="),
+        ("jest", Neutral, "-i, -w=, --maxWorkers="),
+        ("mocha", Neutral, "-b, -R=, --exit"),
+        ("eslint, shellcheck, rubocop, rspec", Neutral, "-f=, -fd"),
+        ("rspec", SelectsTests, "-e=, --example="),
+        ("phpunit", Neutral, "--testdox, --stop-on-failure"),
+        ("pytest, jest, vitest, eslint, golangci-lint, phpunit, rubocop, swift", Differs, "-c="),
+        ("prettier", OnlyChecks, "-c, -l"),
+        ("clang-format, php-cs-fixer, pint", OnlyChecks, "--dry-run, --test"),
+        ("gcc, g++, cc, c++, clang, clang++, javac, rustc", Neutral, "-g, -o=, -d=, -O, -O0, -O1, -O2, -O3"),
+        ("gcc, g++, cc, c++, clang, clang++", Widens, "-Wall, -Wextra, -Werror, -pedantic"),
         ("npm, pnpm, yarn, bun, turbo", SelectsPackage, "--filter=, -F=, --workspace="),
         ("npm", SelectsPackage, "-w="),
         ("npm, pnpm, yarn, bun", Widens, "-r, --recursive, --workspaces, -ws"),
         ("tsc, tsgo, vue-tsc", Differs, "-p=, --project="),
         ("tsc, tsgo, vue-tsc", Neutral, "--noEmit, -b, --build, --pretty, --incremental"),
-        ("mvn, mvnw", Neutral, "-B, -e, -U, -o, -ntp, --batch-mode"),
+        ("mvn, mvnw", Neutral, "-B, -e, -U, -o, -ntp, --batch-mode, -X, -am, -T="),
+        ("mvn, mvnw", OnlyCompiles, "-DskipTests"),
         ("mvn, mvnw", SelectsPackage, "-pl="),
         ("gradle, gradlew", Neutral, "--no-daemon, --info, --stacktrace, --continue, --console=, --rerun-tasks"),
         ("gradle, gradlew", Narrows, "-x="),
-        ("make, gmake", Neutral, "-k, -s, -B"),
+        ("make, gmake", Neutral, "-k, -s, -B, --no-print-directory"),
         ("make, gmake", Disarms, "-n"),
-        ("make, gmake, just", Differs, "-f="),
+        ("make, gmake, just, mvn, mvnw", Differs, "-f="),
         ("cmake", Neutral, "--build"),
         ("ctest", Neutral, "--output-on-failure, -V, --test-dir="),
         ("ctest", SelectsTests, "-R="),
@@ -255,6 +275,13 @@ const FLAGS: &[(&str, FlagEffect, &str)] = {
             "-i, -i.bak, -Ei, -ri, -ni, -pi, -0pi, -pi.bak, -0777pi, --in-place, --inplace"),
         ("gofmt, gofumpt, goimports, shfmt, prettier", Fixes, "-w"),
         ("rubocop, standardrb", Fixes, "-a, -A, --autocorrect, --autocorrect-all"),
+        // To these wrappers, such flags take no value.
+        ("docker, docker-compose, podman", Neutral, "-t, -P"),
+        ("sudo, uv, uvx, env, timeout, gtimeout, xargs", Neutral, "-v, -t"),
+        ("sudo, uv, uvx", Neutral, "-n, -k, -s"),
+        ("docker, docker-compose, podman", Neutral, "--name=, --network=, --platform=, --mount=, \
+            --entrypoint=, --profile="),
+        ("uv, uvx", Neutral, "--with-requirements=, --with-editable="),
         ("env, sudo, timeout, gtimeout, nice, xargs, docker, docker-compose, podman, conda, uv, uvx, \
             npx, dotenv", Neutral, "-u=, --user=, -e=, --env=, --env-file=, -w=, --workdir=, -f=, --file=, \
             -v=, --volume=, -p=, --package=, --python=, --with=, --from=, --extra=, --group=, -n=, -k=, -s=, -I=, -P="),

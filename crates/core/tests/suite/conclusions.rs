@@ -6,7 +6,7 @@ use toolfold_core::{
 };
 
 /// A command, its exit code and its output.
-type Run<'a> = (&'a str, i64, &'a str);
+pub type Run<'a> = (&'a str, i64, &'a str);
 
 const GO_FAILS: &str =
     "--- FAIL: TestTax (0.00s)\n    tax_test.go:14: got 13\nFAIL\nFAIL\tshop/tax\t0.004s";
@@ -29,11 +29,11 @@ fn report(events: impl IntoIterator<Item = Event>) -> Report {
     digest.finish().unwrap()
 }
 
-fn after(runs: &[Run]) -> Report {
+pub fn after(runs: &[Run]) -> Report {
     report(runs.iter().enumerate().map(|(id, run)| call(id, *run).into()))
 }
 
-fn standing(runs: &[Run]) -> Vec<String> {
+pub fn standing(runs: &[Run]) -> Vec<String> {
     after(runs).attention.into_iter().map(|attention| attention.subject).collect()
 }
 

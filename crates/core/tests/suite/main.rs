@@ -13,5 +13,6 @@ mod properties;
 mod recap;
 mod rules;
 mod theme;
+mod verdicts;
 #[cfg(feature = "ratatui")]
 mod widget;
