@@ -149,6 +149,7 @@ fn status(status: Status) -> &'static str {
         Status::Rejected => "rejected",
         Status::Cancelled => "cancelled",
         Status::Unfinished => "unfinished",
+        Status::Unknown => "unknown",
         _ => "running",
     }
 }

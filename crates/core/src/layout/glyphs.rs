@@ -5,6 +5,7 @@ pub(crate) struct Glyphs {
     pub succeeded: &'static str,
     pub failed: &'static str,
     pub stopped: &'static str,
+    pub unknown: &'static str,
     /// A call that was still running when its row had to be written for good.
     pub overdue: &'static str,
     pub spinner: &'static [&'static str],
@@ -27,6 +28,7 @@ impl Glyphs {
         succeeded: "✓",
         failed: "✗",
         stopped: "⊘",
+        unknown: "○",
         overdue: "»",
         spinner: &["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"],
         thought: "~",
@@ -45,6 +47,7 @@ impl Glyphs {
         succeeded: "+",
         failed: "x",
         stopped: "-",
+        unknown: "=",
         overdue: "*",
         spinner: &[".", "o", "O", "o"],
         thought: "~",

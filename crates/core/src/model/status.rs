@@ -22,6 +22,9 @@ pub enum Status {
     Cancelled,
     /// Had no result when its turn ended.
     Unfinished,
+    /// Was made, in a log that does not record what came of it. It is neither a success nor a
+    /// failure, and its edits are not taken to have happened.
+    Unknown,
 }
 
 impl Status {
@@ -39,6 +42,11 @@ impl Status {
         matches!(self, Self::Pending | Self::Running)
     }
 
+    /// Nothing says that it went wrong, or that it needs anyone.
+    pub(crate) fn is_untroubled(self) -> bool {
+        matches!(self, Self::Pending | Self::Running | Self::Succeeded | Self::Unknown)
+    }
+
     pub(crate) fn is_final(self) -> bool {
         !self.is_open() && self != Self::Background
     }
@@ -46,8 +54,10 @@ impl Status {
     /// Agents misreport, so an update can only make a final status worse.
     pub(super) fn then(self, update: Self) -> Self {
         match (self, update) {
-            (Self::Succeeded, Self::Failed) => update,
-            (Self::Succeeded | Self::Failed, Self::Rejected | Self::Cancelled) => update,
+            (Self::Succeeded | Self::Unknown, Self::Failed) => update,
+            (Self::Succeeded | Self::Failed | Self::Unknown, Self::Rejected | Self::Cancelled) => {
+                update
+            }
             _ if self.is_final() => self,
             (Self::Running | Self::Background, Self::Pending) => self,
             (Self::Background, Self::Running) => self,

@@ -28,8 +28,9 @@ const MOST_ROWS: usize = 12;
 /// A reason is meant to be a few words, and is outside the budget of the results.
 const MOST_REASON_CELLS: usize = 120;
 
-fn sign(layout: &Layout, status: Status) -> (&'static str, Role) {
-    match status {
+fn sign(layout: &Layout, status: Status) -> (&'static str, Style) {
+    let (sign, role) = match status {
+        Status::Unknown => return (layout.glyphs.unknown, Style::PLAIN),
         Status::Succeeded | Status::Background => (layout.glyphs.succeeded, Role::Success),
         Status::Failed => (layout.glyphs.failed, Role::Failure),
         Status::Rejected | Status::Cancelled | Status::Unfinished => {
@@ -37,17 +38,18 @@ fn sign(layout: &Layout, status: Status) -> (&'static str, Role) {
         }
         Status::Waiting => ("?", Role::Attention),
         Status::Pending | Status::Running => (layout.spinner(layout.now), Role::Running),
-    }
+    };
+    (sign, layout.style(role))
 }
 
 /// A sign, then bold words.
 pub(super) fn start(layout: &Layout, status: Status, words: &str) -> Row {
-    signed(layout, sign(layout, status), words)
+    signed(sign(layout, status), words)
 }
 
-fn signed(layout: &Layout, (sign, role): (&str, Role), words: &str) -> Row {
+fn signed((sign, style): (&str, Style), words: &str) -> Row {
     let mut row = Row::with_capacity(96);
-    row.push(sign, layout.style(role));
+    row.push(sign, style);
     row.push(" ", Style::PLAIN);
     row.push(words, Style::BOLD);
     row
@@ -62,6 +64,9 @@ pub(super) fn summary(layout: &Layout, calls: &[Arc<Call>]) -> Row {
     let open = calls.iter().filter(|call| call.state().is_open());
     let count = |tense| Counts::of(calls).phrase(&layout.phrases, tense);
     let mut row = match open.map(|call| call.times.started).min() {
+        None if calls.iter().any(|call| call.state() == Status::Unknown) => {
+            start(layout, Status::Unknown, &count(Tense::Past))
+        }
         None => start(layout, Status::Succeeded, &count(Tense::Past)),
         Some(since) => {
             let words = count(Tense::Present) + layout.glyphs.ellipsis;
@@ -134,11 +139,11 @@ pub(super) fn lead(layout: &Layout, call: &Call) -> Row {
         || (call.context.awaits_end && call.state() == Status::Background)
         || matches!(cause::first_output(call), Some(FirstOutput::NamesError));
     let sign = if is_in_doubt {
-        (layout.glyphs.overdue, Role::Running)
+        (layout.glyphs.overdue, layout.style(Role::Running))
     } else {
         sign(layout, call.state())
     };
-    signed(layout, sign, call.request.name.as_deref().unwrap_or("Tool"))
+    signed(sign, call.request.name.as_deref().unwrap_or("Tool"))
 }
 
 /// A call's own rows: its sign, name, subject and notes.
@@ -225,6 +230,7 @@ pub(super) fn notes(layout: &Layout, call: &Call, mut notes: Vec<Row>) -> Vec<Ro
         (Status::Rejected, _) => note("rejected", attention),
         (Status::Cancelled, _) => note("cancelled", attention),
         (Status::Unfinished, _) => note("unfinished", attention),
+        (Status::Unknown, _) => note("result unknown", Style::DIM),
         (Status::Waiting, _) => note("needs approval", attention),
         (Status::Background, _) if call.context.awaits_end => {
             note("running in the background", Style::DIM)

@@ -49,7 +49,7 @@ fn forces_expansion(call: &Call) -> bool {
 /// R3, with the exceptions of R4: a stopped call and an image leave the summary.
 fn joins_summary(call: &Call) -> bool {
     call.folds()
-        && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
+        && call.state().is_untroubled()
         && call.context.timing == Timing::InPlace
         && gave_text(call)
 }
@@ -57,7 +57,7 @@ fn joins_summary(call: &Call) -> bool {
 /// R4. What a folding call prints while it runs is hidden too, since it is about to be.
 pub(crate) fn hides_result(call: &Call) -> bool {
     call.folds()
-        && matches!(call.state(), Status::Pending | Status::Running | Status::Succeeded)
+        && call.state().is_untroubled()
         && gave_text(call)
         && !call.request.by_user
         && !call.is_focused()
@@ -121,7 +121,7 @@ fn gave_text(call: &Call) -> bool {
 /// Whether a response only gathers and nothing in it went wrong, so that it joins its like.
 pub(crate) fn only_gathers(response: &[Arc<Call>]) -> bool {
     response.iter().all(|call| {
-        let well = call.state().is_open() || call.state() == Status::Succeeded;
+        let well = call.state().is_open() || call.state().is_untroubled();
         call.folds() && well && !call.request.by_user
     })
 }

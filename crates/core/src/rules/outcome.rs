@@ -35,6 +35,7 @@ impl ScriptOutcome {
                 ScriptExit::Unknown
             }
             Status::Failed | Status::Succeeded => ScriptExit::Success,
+            Status::Unknown => return Self::unrecorded(call),
             _ => return None,
         };
         let mut programs =
@@ -53,6 +54,14 @@ impl ScriptOutcome {
         let verdicts = verdicts::find(&output);
         let results = results::results(&mut programs, exit, &output, &verdicts);
         Some(Self { programs, results, output, verdicts })
+    }
+
+    /// Not even the silence of a tool counts here, since its output is missing too.
+    fn unrecorded(call: &Call) -> Option<Self> {
+        let programs =
+            flow::programs(call.request.subject.as_ref()?, call.request.directory.as_deref());
+        let results = vec![RunResult::Unknown; programs.len()];
+        Some(Self { programs, results, output: Arc::default(), verdicts: Vec::new() })
     }
 
     fn has_failure(&self) -> bool {

@@ -19,8 +19,14 @@ use crate::{
 };
 
 const LANDMARKS: [Landmark; 3] = [Landmark::Prompt, Landmark::Edit, Landmark::Failure];
-const ENDINGS: [Status; 5] =
-    [Status::Succeeded, Status::Failed, Status::Rejected, Status::Cancelled, Status::Unfinished];
+const ENDINGS: [Status; 6] = [
+    Status::Succeeded,
+    Status::Failed,
+    Status::Rejected,
+    Status::Cancelled,
+    Status::Unfinished,
+    Status::Unknown,
+];
 
 /// A list of blocks that only grows.
 #[derive(Clone, Debug, Default)]

@@ -349,3 +349,23 @@ fn a_call_without_a_result_is_a_bad_end_only_if_nothing_follows_it() {
             .is_empty()
     );
 }
+
+#[test]
+fn a_call_of_unknown_status_passes_nothing_fails_nothing_and_leaves_a_gap_in_the_patch() {
+    let unknown = |id: &str, name| Call::new(id).name(name).status(Status::Unknown);
+    let calls = [
+        unknown("1", "ReadFile").target("a.txt"),
+        unknown("2", "Edit").target("a.txt").diff(Diff::excerpt("a.txt", "a", "b")),
+        unknown("3", "Shell").subject("tsc && git commit -m Done"),
+    ]
+    .map(|call| call.response("only"));
+    let report = report(calls.clone().map(Event::from));
+    assert!(report.attention.is_empty() && report.stopped.is_empty() && report.files.is_empty());
+    assert!(report.delivered.commits.is_empty());
+    assert_eq!(report.checks[0].result, CheckResult::Unknown);
+    assert_eq!(report.unseen[0].text, "The log does not say what came of an edit");
+
+    let rows: Vec<String> = Layout::new(80).group(calls).iter().map(|it| it.to_string()).collect();
+    assert_eq!(rows[..2], ["○ Read 1 file  a.txt", "○ Edit a.txt  +1 -1  result unknown"]);
+    assert_eq!(rows[rows.len() - 1], "○ Shell tsc && git commit -m Done  result unknown");
+}

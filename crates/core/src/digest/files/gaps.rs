@@ -36,7 +36,7 @@ impl Gaps {
         if call.kind().edits() {
             let is_open = match call.state() {
                 Status::Succeeded => call.changes().is_empty(),
-                status => status == Status::Unfinished,
+                status => matches!(status, Status::Unfinished | Status::Unknown),
             };
             if is_open {
                 self.open_edits.insert(call.id.clone(), link());
