@@ -3,30 +3,39 @@
 //! The fuzzer builds this module on its own, so it uses nothing else of the program.
 
 mod assignments;
+mod cues;
 mod homes;
+mod idioms;
+mod joints;
+mod names;
 mod pattern;
-mod shapes;
+mod private_keys;
+mod statements;
 #[cfg(test)]
 mod tests;
+mod values;
+mod vendors;
 
-use std::{cmp::Reverse, collections::HashSet, ops::Range};
+use std::{cmp::Reverse, collections::HashSet, ops::Range, sync::LazyLock};
 
 use toolfold_core::internal::{
     export::{Mask, Replacement},
     hash,
 };
 
-use self::homes::Homes;
+use self::{cues::Cues, homes::Homes};
 
 const SECRET: &str = "[redacted]";
 const HOME: &str = "~";
+
+static CUES: LazyLock<Cues> = LazyLock::new(|| Cues::new(vendors::cues().chain(idioms::cues())));
 
 pub struct Masker {
     /// `None` if nothing is to be masked.
     homes: Option<Homes>,
     /// What has been found. A text can be masked several times, so only different ones count.
     secrets: HashSet<u64>,
-    found_homes: HashSet<usize>,
+    found_homes: HashSet<u64>,
 }
 
 impl Masker {
@@ -54,11 +63,7 @@ impl Masker {
 impl Mask for Masker {
     fn find(&mut self, text: &str) -> Vec<Replacement> {
         let Some(homes) = &self.homes else { return Vec::new() };
-        let mut secrets = Vec::new();
-        if shapes::is_suspect(text) {
-            shapes::find(text, &mut secrets);
-            assignments::find(text, &mut secrets);
-        }
+        let mut secrets = secrets_despite_escapes(text);
         secrets.sort_by_key(|bytes| (bytes.start, Reverse(bytes.end)));
         secrets.dedup_by(|next, first| {
             let overlaps = next.start < first.end;
@@ -70,7 +75,7 @@ impl Mask for Masker {
         for (bytes, home) in homes.find(text) {
             let next = secrets.get(secrets.partition_point(|secret| secret.end <= bytes.start));
             if next.is_none_or(|secret| secret.start >= bytes.end) {
-                self.found_homes.insert(home);
+                self.found_homes.insert(hash(home));
                 found.push((bytes, HOME));
             }
         }
@@ -81,6 +86,33 @@ impl Mask for Masker {
         found.sort_by_key(|(bytes, _)| bytes.start);
         found
     }
+}
+
+/// In any order, and they may overlap.
+fn secrets(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for index in CUES.found_in(text) {
+        match index.checked_sub(vendors::cues().len()) {
+            None => vendors::find(index, text, &mut found),
+            Some(index) => idioms::find(index, text, &mut found),
+        }
+    }
+    private_keys::find(text, &mut found);
+    assignments::find(text, &mut found);
+    found
+}
+
+/// Markdown may spell a name `API\_KEY`, and a token likewise.
+fn secrets_despite_escapes(text: &str) -> Vec<Range<usize>> {
+    if !text.contains("\\_") {
+        return secrets(text);
+    }
+    // Where each backslash is missing from the plain text.
+    let escapes: Vec<_> =
+        text.match_indices("\\_").enumerate().map(|(earlier, (at, _))| at - earlier).collect();
+    let original = |at: usize| at + escapes.partition_point(|escape| *escape < at);
+    let found = secrets(&text.replace("\\_", "_"));
+    found.into_iter().map(|bytes| original(bytes.start)..original(bytes.end)).collect()
 }
 
 /// The part of each line that lies in `bytes`, without the blanks around it. The lines stay, so

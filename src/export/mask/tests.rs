@@ -1,3 +1,10 @@
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::{Config, RngSeed},
+};
+
 use super::*;
 
 fn masked(text: &str) -> String {
@@ -60,6 +67,96 @@ fn code_that_only_handles_secrets_is_left_alone() {
         text.starts_with("-----BEGIN PRIVATE KEY-----") && hasValidPrivateKeyHeader(text)
     "#;
     assert_eq!(masked(code), code);
+}
+
+/// A line of the file is a letter that picks the secret, a blank, and a form with `§` for the secret.
+#[test]
+fn a_secret_is_masked_in_every_ordinary_form() {
+    let (noise, hex) = (random(32), "3f9a0c7e".repeat(4));
+    let uuid = format!("{}-3f9a-0c7e-3f9a-{}", &hex[..8], &hex[..12]);
+    let mut leaks = Vec::new();
+    for line in include_str!("tests/forms.txt").lines() {
+        let secrets = match &line[..1] {
+            "R" => vec![noise.as_str()],
+            "H" => vec![hex.as_str()],
+            "U" => vec![uuid.as_str()],
+            "P" => vec!["Tr0ub4dor", "Winter2031!", "k9Lm_vv41"],
+            "S" => vec!["x7$kq!Pz#41w", "Xk9(mQ2vLa", "{Xk9mQ2vLb", "Xk9'mQ2vLc", "maple.tundra"],
+            _ => vec!["correcthorse"],
+        };
+        for secret in secrets {
+            let text = masked(&line[2..].replace('↵', "\n").replace('§', secret));
+            let mut parts = secret.split(|c: char| !c.is_ascii_alphanumeric());
+            if parts.any(|part| part.len() >= 4 && text.contains(part)) {
+                leaks.push(text);
+            }
+        }
+    }
+    assert_eq!(leaks, [""; 0]);
+}
+
+#[test]
+fn what_only_looks_like_a_secret_stays() {
+    let texts = include_str!("tests/harmless.txt").lines().map(|line| line.replace('↵', "\n"));
+    let changed: Vec<_> = texts.filter(|text| masked(text) != *text).collect();
+    assert_eq!(changed, [""; 0]);
+}
+
+#[test]
+fn a_diff_of_a_named_field_shows_neither_value() {
+    assert_eq!(
+        masked("- name: DB_PASSWORD\n  value: walnut\n  value: harbour\n- name: A\n  value: shown"),
+        "- name: DB_PASSWORD\n  value: [redacted]\n  value: [redacted]\n- name: A\n  value: shown"
+    );
+}
+
+#[test]
+fn markdowns_escapes_hide_no_secret() {
+    let text = format!("a\\_b ghp\\_{} and API\\_TOKEN=ab\\_cd\\_12 c\\_d", random(36));
+    assert_eq!(masked(&text), "a\\_b [redacted] and API\\_TOKEN=[redacted] c\\_d");
+}
+
+#[test]
+fn the_middle_of_a_key_is_masked_but_not_that_of_a_certificate() {
+    let line = random(64);
+    assert_eq!(masked(&format!("a\n{line}\n{line}\nb")), "a\n[redacted]\n[redacted]\nb");
+    assert_eq!(masked(&format!("12:{line}")), "12:[redacted]");
+    let certificate = format!("-----BEGIN CERTIFICATE-----\n{line}\n{line}\n");
+    for text in [certificate, format!("integrity sha384-{line}"), "3f9a0c7e".repeat(8)] {
+        assert_eq!(masked(&text), text);
+    }
+}
+
+#[test]
+fn any_home_is_masked_if_the_directory_lies_in_none() {
+    let mut masker = Masker::new("/root", r"D:\shop");
+    assert_eq!(
+        masker.apply(r"C:\Users\Ada L\a /mnt/c/Users/ada/b /home/ada/c /Users/ada/d"),
+        r"~\a ~/b ~/c ~/d"
+    );
+    let others = r"/home/node/app C:\Users\Public\a src/home/page/a https://e.test/home/feed/";
+    assert_eq!(masker.apply(others), others);
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn forms_that_are_cut_and_glued_give_ordered_stretches_within_lines(
+        pieces in vec((any::<Index>(), any::<Index>(), select(&["é→", "\\_", "'", "\"", "a1b2c3", "\n", ""][..])), 1..12),
+    ) {
+        let forms: Vec<_> = include_str!("tests/forms.txt").lines().collect();
+        let mut text = String::new();
+        for (form, cut, filler) in pieces {
+            let form = form.get(&forms)[2..].replace('↵', "\n").replace('§', filler);
+            text.extend([&form[..form.floor_char_boundary(cut.index(form.len() * 2))], filler]);
+        }
+        let mut at = 0;
+        for (bytes, _) in Masker::new("/root", "").find(&text) {
+            prop_assert!(at <= bytes.start && !bytes.is_empty() && !text[bytes.clone()].contains('\n'));
+            at = bytes.end;
+        }
+    }
 }
 
 #[test]
