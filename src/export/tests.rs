@@ -104,7 +104,8 @@ fn everywhere(text: &str) -> Vec<Event> {
         Event::Prompt(at(0)),
         Event::Thought(text.to_owned()),
         Event::Text(text.to_owned()),
-        shell("s", &at(1), &at(2)).exit_code(1).reason(text).label(text).into(),
+        shell("s", &at(1), text).exit_code(1).reason(text).label(text).into(),
+        shell("o", "make", &at(2)).exit_code(1).into(),
         edit.diff(Diff::between(text, "old\n", at(3))).into(),
         Call::new("r").name("Grep").target(text).status(Status::Succeeded).into(),
         Call::new("m").name(text).status(Status::Succeeded).output(text.repeat(60)).into(),
@@ -218,6 +219,36 @@ fn what_was_only_read_is_in_no_document_however_its_call_ended() {
         assert!(document.contains("cat: b: No such file") && document.contains("1 line left out"));
     }
     assert!(export(ExportFormat::Json, &events).contains("PRIVATE"));
+}
+
+#[test]
+fn of_a_command_that_prints_a_file_only_complaints_and_verdicts_are_shared() {
+    let failed = "FAILED tests/test_tax.py::test_half - assert 1 == 2";
+    let tool = |name: &str, subject: &str| {
+        Call::new(name).name(name).subject(subject).status(Status::Succeeded).output("PRIVATE")
+    };
+    let events = [
+        shell("1", "cat .env || echo none", "error: PRIVATE").into(),
+        shell("2", "cat .env; pytest", &format!("error: PRIVATE\n{failed}")).exit_code(1).into(),
+        shell("3", "cat .env; make lint", "error: PRIVATE\nOops").exit_code(2).into(),
+        shell("4", "cat a b; true", "cat: PRIVATE\ncat: b: No such file").into(),
+        shell("5", "cat .env", "PRIVATE").by_user().into(),
+        shell("6", toolfold_core::internal::UNKNOWN_START, "PRIVATE").into(),
+        tool("files.read_text_file", "path: .env").into(),
+        tool("mcp_github_get_file_contents", "path: .env").into(),
+        tool("desktop.start_process", "command: head .env").into(),
+        tool("search.create_issue", "title: Tax").output("Created SHOP-1").into(),
+        tool("files.read_file", "path: b").status(Status::Failed).output("No file b").into(),
+    ];
+    for format in [ExportFormat::Markdown, ExportFormat::Html] {
+        let document = export(format, &events);
+        assert!(!document.contains("PRIVATE"), "{document}");
+        assert_eq!(document.matches("output left out").count(), 9, "{document}");
+        assert_eq!(document.matches(failed).count(), 2, "{document}");
+        for kept in ["Its cause is left out", "cat: b: No such file", "SHOP-1", "No file b"] {
+            assert!(document.contains(kept), "{kept} in {document}");
+        }
+    }
 }
 
 #[test]

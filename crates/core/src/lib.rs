@@ -111,7 +111,7 @@ pub mod internal {
             title::TitleChoice,
         },
         model::{
-            call::{CallDetails, SubagentWork},
+            call::{CallDetails, SubagentWork, UNKNOWN_START},
             diff::placing::{placed, unplaced_files},
             diff::{Basis, Fidelity, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign},
             usage::{Spent, provisional},

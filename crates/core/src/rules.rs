@@ -5,4 +5,5 @@ pub(crate) mod cause;
 pub(crate) mod fold;
 pub(crate) mod outcome;
 pub(crate) mod recap;
+pub(crate) mod sharing;
 pub(crate) mod summary;

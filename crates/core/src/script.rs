@@ -2,8 +2,8 @@
 //!
 //! The `lexer` cuts a script into pipelines, `flow` lists its programs with what the shell does to
 //! their output and exit code, and `invocation` says what each one is. `results` then weighs the
-//! script's exit code and output. All that is known of particular tools is in two tables, `tools`
-//! and `verdicts`. Nothing here decides what is safe to run.
+//! script's exit code and output. All that is known of particular tools is in the tables of `tools`,
+//! `printing` and `verdicts`. Nothing here decides what is safe to run.
 
 pub(crate) mod complaints;
 pub(crate) mod coverage;
@@ -11,6 +11,7 @@ pub(crate) mod flow;
 pub(crate) mod invocation;
 mod lexer;
 pub(crate) mod nested;
+mod printing;
 pub(crate) mod results;
 pub(crate) mod tools;
 pub(crate) mod verdicts;

@@ -10,6 +10,9 @@ use std::{
 
 use crate::{Body, Category, Diff, Status, Step, Transcript, model::plan::Plan, recent::hash};
 
+/// The subject of a call of which the input has only the result.
+pub const UNKNOWN_START: &str = "(its start is not in the input)";
+
 /// Enough of an id to tell the calls of one block apart. A short id is its own short form.
 pub(crate) fn short_id(id: &str) -> String {
     if id.len() <= 8 { id.to_owned() } else { format!("{:08x}", hash(id) as u32) }

@@ -1,6 +1,6 @@
 //! A conversation as a tree without a width, for formats that do their own wrapping.
 //!
-//! It follows the same rules as the rows. AfterFailure it is made to be passed on, it holds nothing that
+//! It follows the same rules as the rows. Since it is made to be passed on, it holds nothing that
 //! was only read, and each text goes through a [`Mask`] before anything is cut from it.
 
 mod call;

@@ -2,13 +2,16 @@
 
 pub(crate) use super::lexer::Joint;
 use super::{
-    invocation::{CommandKind, Invocation, joined},
+    invocation::{Invocation, joined},
     is_temporary,
     lexer::{self, Grouping, Pipeline, Stage},
+    printing::{self, Command},
 };
 
 /// Later programs are left out.
 const MOST_PROGRAMS: usize = 200;
+/// A script within another's words counts as so many levels of nesting, since it is read twice.
+const CARRIED_DEPTH: usize = 6;
 
 /// How much of a program's output reaches the script's. Later variants show less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,32 +43,39 @@ pub(crate) struct Program {
     pub decides_script: bool,
     /// Whether it puts a file's contents into the output, or may.
     pub prints_file: bool,
+    /// The files that it is given to print.
+    pub printed: Vec<String>,
 }
 
 /// `directory` is where the script begins, if that is known.
 pub(crate) fn programs(script: &str, directory: Option<&str>) -> Vec<Program> {
-    let mut walk = Walk {
-        programs: Vec::new(),
-        shell: ShellState { directory: directory.map(str::to_owned), ..<_>::default() },
-    };
+    programs_at(script, directory, 0)
+}
+
+fn programs_at(script: &str, directory: Option<&str>, depth: usize) -> Vec<Program> {
+    let shell = ShellState { directory: directory.map(str::to_owned), ..<_>::default() };
+    let mut walk = Walk { shell, ..Walk::default() };
     let surroundings = Surroundings {
         visible: Visible::End,
+        destination: Destination::Output,
         decides_script: true,
         is_piped_into: false,
-        depth: 0,
+        depth,
     };
-    walk.list(lexer::pipelines(script, 0), surroundings);
+    walk.list(lexer::pipelines(script, depth), surroundings);
     let mut programs = walk.programs;
     // In `make > log; tail log` the second program only shows what the first printed.
     for at in 0..programs.len() {
         let (before, [reader, ..]) = programs.split_at_mut(at) else { break };
-        let is_read =
-            |file: &String| reader.prints_file && reader.invocation.operands.contains(file);
+        let is_read = |file: &String| reader.prints_file && reader.printed.contains(file);
         let mut checks = before.iter_mut().filter(|program| program.invocation.matters());
         if let Some(writer) = checks.rfind(|program| program.written.iter().any(is_read)) {
             writer.visible = through(&reader.invocation).max(reader.visible);
-            reader.prints_file = false;
+            reader.prints_file = reader.printed.iter().any(|file| !writer.written.contains(file));
         }
+    }
+    if let (true, Some(last)) = (walk.has_left_out, programs.last_mut()) {
+        last.prints_file = true;
     }
     programs
 }
@@ -98,18 +108,34 @@ struct ShellState {
     has_pipefail: bool,
 }
 
+/// Where a file's text ends up if a program prints it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Destination {
+    Output,
+    /// In a variable, or among the words of another program.
+    Words,
+    /// In a file, or in a program that does not repeat it.
+    Elsewhere,
+}
+
 /// What a group passes on to its programs.
 #[derive(Clone, Copy)]
 struct Surroundings {
     visible: Visible,
+    destination: Destination,
     decides_script: bool,
     is_piped_into: bool,
     depth: usize,
 }
 
+#[derive(Default)]
 struct Walk {
     programs: Vec<Program>,
     shell: ShellState,
+    /// Whether some variable may hold a file's text by now.
+    has_file_in_variable: bool,
+    /// Whether there were too many programs.
+    has_left_out: bool,
 }
 
 impl Walk {
@@ -140,8 +166,9 @@ impl Walk {
     }
 
     fn pipeline(&mut self, pipeline: Pipeline, outer: Surroundings) {
-        let stages =
-            pipeline.stages.into_iter().take(MOST_PROGRAMS.saturating_sub(self.programs.len()));
+        let room = MOST_PROGRAMS.saturating_sub(self.programs.len());
+        self.has_left_out |= pipeline.stages.len() > room;
+        let stages = pipeline.stages.into_iter().take(room);
         let invoked = |stage: Stage| {
             (
                 Invocation::of(&stage.words, &stage.here_document, self.shell.directory.clone()),
@@ -151,6 +178,16 @@ impl Walk {
         let stages: Vec<_> = stages.map(invoked).collect();
         let filters: Vec<Visible> =
             stages.iter().map(|(invocation, _)| through(invocation)).collect();
+        let is_diverted = |stage: &Stage| {
+            stage.output_file.as_deref().is_some_and(|file| !printing::is_output_device(file))
+        };
+        // What is printed before this stage does not get out of the pipeline.
+        let first_to_get_out = (0..stages.len()).rev().find_map(|at| {
+            let (invocation, stage) = &stages[at];
+            let consumes =
+                || at > 0 && Command { invocation, words: &stage.words }.consumes_input();
+            if is_diverted(stage) { Some(at + 1) } else { consumes().then_some(at) }
+        });
         let first = self.programs.len();
         for (at, (invocation, stage)) in stages.into_iter().enumerate() {
             let decides_pipeline = at + 1 == filters.len() || self.shell.has_pipefail;
@@ -158,6 +195,11 @@ impl Walk {
             let own = if is_redirected { Visible::Some } else { outer.visible };
             let surroundings = Surroundings {
                 visible: filters[at + 1..].iter().copied().fold(own, Visible::max),
+                destination: if Some(at) < first_to_get_out {
+                    Destination::Elsewhere
+                } else {
+                    outer.destination
+                },
                 decides_script: outer.decides_script && decides_pipeline,
                 is_piped_into: outer.is_piped_into || at > 0,
                 depth: outer.depth + 1,
@@ -177,10 +219,20 @@ impl Walk {
         decides_pipeline: bool,
     ) {
         let before = self.shell.clone();
+        let command = Command { invocation: &invocation, words: &stage.words };
+        let reads_file = self.reads_file(command, &stage, own);
+        let prints_file = reads_file && own.destination == Destination::Output;
+        let printed = if prints_file { command.files() } else { Vec::new() };
+        let printed = printed.into_iter().map(str::to_owned).collect();
+        self.has_file_in_variable |=
+            command.loads_file(&stage) || (reads_file && own.destination == Destination::Words);
+        let is_echoed =
+            !stage.substitutions.is_empty() && (stage.group.is_some() || command.echoes());
         self.list(
             stage.substitutions,
             Surroundings {
                 visible: Visible::Some,
+                destination: if is_echoed { own.destination } else { Destination::Words },
                 decides_script: false,
                 is_piped_into: false,
                 ..own
@@ -207,23 +259,16 @@ impl Walk {
             if grouping == Grouping::Subshell {
                 self.shell = before;
             }
-            if stage.input_file.is_none() && stage.output_file.is_none() {
+            if !prints_file && stage.input_file.is_none() && stage.output_file.is_none() {
                 return;
             }
         }
         self.follow(&invocation);
         let is_tee = invocation.is("tee") || invocation.is("tee-object");
         let teed = if is_tee { &invocation.operands[..] } else { &[] };
-        let is_fed = own.is_piped_into || !stage.here_document.is_empty();
-        let reads_file = match invocation.kind {
-            CommandKind::Printer => {
-                !is_fed || names_file(&invocation) || stage.words.iter().any(|word| word == "xargs")
-            }
-            CommandKind::Preparation => stage.input_file.is_some(),
-            _ => false,
-        };
         self.programs.push(Program {
-            prints_file: reads_file && stage.output_file.is_none(),
+            prints_file,
+            printed,
             written: stage.output_file.into_iter().chain(teed.iter().cloned()).collect(),
             invocation,
             text: stage.text,
@@ -233,6 +278,33 @@ impl Walk {
             decides_pipeline,
             decides_script: own.decides_script,
         });
+    }
+
+    /// Whether the program prints a file, wherever that then goes.
+    fn reads_file(&self, command: Command, stage: &Stage, own: Surroundings) -> bool {
+        let is_script = |text: &&str| text.contains([' ', '\n']);
+        let prints = |script: &str| {
+            let programs = programs_at(script, None, own.depth + CARRIED_DEPTH);
+            programs.iter().any(|program| program.prints_file)
+        };
+        let carries_one = || {
+            let words = command.carried_words();
+            let values = words.iter().map(|word| word.strip_prefix("--command=").unwrap_or(word));
+            let mut scripts = values.chain([&*stage.here_document]).filter(is_script);
+            !words.is_empty()
+                && (command.carries_printer(stage, own.is_piped_into) || scripts.any(prints))
+        };
+        // A shell's script is walked as any other.
+        let is_walked = command.invocation.inner_script.is_some();
+        // PowerShell's searches read the files that a listing hands them.
+        let follows_listing = self.programs.last().is_some_and(|last| {
+            own.is_piped_into
+                && matches!(&*last.invocation.program, "get-childitem" | "gci" | "dir")
+        });
+        stage.is_unread
+            || command.prints_file(stage, own.is_piped_into && !follows_listing)
+            || (self.has_file_in_variable && command.shows_variable())
+            || (!is_walked && carries_one())
     }
 
     /// Takes in what a program does to its shell.
@@ -259,14 +331,6 @@ impl Walk {
             _ => {}
         }
     }
-}
-
-/// Whether a filter is given a file beside its input. The first operand of most is their program.
-fn names_file(filter: &Invocation) -> bool {
-    let own = usize::from(!matches!(&*filter.program, "cat" | "head" | "tail" | "diff" | "paste"));
-    let is_path =
-        |word: &String| word.contains(['.', '/']) && !word.contains([' ', '|', '*', '\\']);
-    filter.program != "tr" && filter.operands.iter().skip(own).any(is_path)
 }
 
 /// What a program lets through of the output that is piped into it.

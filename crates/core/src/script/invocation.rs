@@ -364,7 +364,7 @@ impl Invocation {
 }
 
 /// `test`, `debug` and `unit` in `testDebug:unit`.
-pub(super) fn name_words(name: &str) -> Vec<String> {
+pub(crate) fn name_words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (before, c) in " ".chars().chain(name.chars()).zip(name.chars()) {
         if before.is_lowercase() && c.is_uppercase() {
@@ -376,7 +376,7 @@ pub(super) fn name_words(name: &str) -> Vec<String> {
 }
 
 /// `python` for `.venv/bin/python3.12`, and `eslint` for `eslint@9`.
-fn program_name(path: &str) -> String {
+pub(super) fn program_name(path: &str) -> String {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
     let name = file.split('@').next().unwrap_or_default();
     let name = [".exe", ".cmd", ".bat"].iter().fold(name, |name, end| name.trim_end_matches(end));

@@ -48,12 +48,14 @@ pub(super) struct Stage {
     pub group: Option<(Grouping, Vec<Pipeline>)>,
     /// What runs in its `$(…)`, `<(…)` and backquotes.
     pub substitutions: Vec<Pipeline>,
+    /// Whether it stands for text that was left unread, which can do anything.
+    pub is_unread: bool,
 }
 
 impl Stage {
     fn is_empty(&self) -> bool {
         let is_redirected = self.input_file.is_some() || self.output_file.is_some();
-        self.words.is_empty() && self.group.is_none() && !is_redirected
+        self.words.is_empty() && self.group.is_none() && !is_redirected && !self.is_unread
     }
 }
 
@@ -75,7 +77,7 @@ impl<'a> Lexer<'a> {
         let (mut list, mut pipeline) = (Vec::new(), Pipeline::default());
         self.depth += 1;
         if self.depth > MOST_DEPTH {
-            self.rest = "";
+            (self.rest, stage.is_unread) = ("", true);
         }
         while self.skip_blanks() {
             if self.redirection(&mut stage) {
@@ -143,7 +145,7 @@ impl<'a> Lexer<'a> {
 
     fn parentheses(&mut self, stage: &mut Stage) {
         let inner = self.list(")", Stage::default());
-        if stage.words.is_empty() {
+        if stage.words.is_empty() && stage.group.is_none() {
             stage.group = Some((Grouping::Subshell, inner));
         } else {
             stage.substitutions.extend(inner);
@@ -168,6 +170,8 @@ impl<'a> Lexer<'a> {
         if let Some(grouping) = grouping {
             // The words after these are no program.
             let words = Vec::from_iter(matches!(written, "for" | "case").then_some(word));
+            // PowerShell puts a branch's condition and its blocks side by side.
+            stage.substitutions.extend(stage.group.take().into_iter().flat_map(|(_, list)| list));
             stage.group =
                 Some((grouping, self.list(own_closer, Stage { words, ..<_>::default() })));
         } else {
@@ -215,7 +219,12 @@ impl<'a> Lexer<'a> {
         match self.take_any(&["((", "(", "{"]) {
             Some("((") => _ = self.take_through("))"),
             Some("(") => stage.substitutions.extend(self.list(")", Stage::default())),
-            Some(_) => _ = self.take_through("}"),
+            Some(_) => {
+                // A default value can be a substitution.
+                if let Some((_, script)) = self.take_through("}").split_once("$(") {
+                    stage.substitutions.extend(pipelines(script, self.depth));
+                }
+            }
             None => {}
         }
     }

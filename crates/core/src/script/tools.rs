@@ -113,7 +113,11 @@ const TOOLS: &[(ToolRole, &str)] = &[
         column, fold, rev, grep, egrep, fgrep, rg, ag, ack, zcat, zgrep, jq, xmllint, plutil, diff, comm, \
         strings, xxd, od, hexdump, base64, dd, iconv, envsubst, json.tool, git show, git diff, git blame, \
         git grep, git cat-file, git stash show, get-content, gc, type, select-string, sls, findstr, \
-        select-object, select, out-string"),
+        select-object, select, out-string, import-csv, format-hex, batcat, $pager, zless, zmore, gzcat, \
+        bzcat, xzcat, zstdcat, ugrep, mawk, nawk, gojq, jaq, dasel, tomlq, xq, mlr, expand, \
+        join, shuf, sdiff, diff3, colordiff, hexyl, base32, pygmentize, glow, pdftotext, \
+        git range-diff, gh pr diff, hg diff, svn diff, jj diff, jj show, jj file show, sops decrypt, \
+        ansible-vault view, kubectl config view, docker compose config, docker-compose config"),
     (Wraps(0), "env, time, sudo, doas, nice, nohup, exec, stdbuf, caffeinate, xargs, xvfb-run, \
         cross-env, dotenv, npx, bunx, pnpx, uvx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, \
         bun x, uv run, uv tool run, pipx run, poetry run, pipenv run, pdm run, hatch run, pixi run, \
@@ -139,7 +143,9 @@ const TOOLS: &[(ToolRole, &str)] = &[
     (RunsTasks("sbt", Relaying), "sbt"),
     (Prepares, "cd, pushd, popd, set-location, echo, printf, write-host, write-output, sleep, export, \
         unset, set, source, ., pwd, true, :, for, case, mkdir, tee, tee-object, wc, date, exit"),
-    (Other, "git stash list, git stash drop, git worktree add, npm ci, pnpm install, yarn install, bun install, \
+    (Other, "git log, git whatchanged, git reflog, git diff-tree, git diff-index, git diff-files, \
+        git format-patch, git status, git config, hg log, jj log, tar, bsdtar, gzip, gunzip, openssl, gpg, \
+        git stash list, git stash drop, git worktree add, npm ci, pnpm install, yarn install, bun install, \
         mise install, mise tasks, composer install, vitest watch"),
 ];
 
@@ -316,7 +322,7 @@ pub(super) fn items(list: &'static str) -> impl Iterator<Item = &'static str> {
     list.split(", ")
 }
 
-pub(super) fn is_listed(list: &'static str, word: &str) -> bool {
+pub(crate) fn is_listed(list: &'static str, word: &str) -> bool {
     items(list).any(|item| item == word)
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use toolfold_core::{
     Call, Event, Status,
-    internal::{MOST_SUBAGENT_DEPTH, Recent},
+    internal::{MOST_SUBAGENT_DEPTH, Recent, UNKNOWN_START},
 };
 
 use super::{
@@ -209,7 +209,7 @@ impl ClaudeCalls {
         let mut open = self.open.remove(&*id).unwrap_or_else(|| {
             let tool = Tool::of(self.agent, details.tool_name());
             if is_first {
-                call = tool.named(call.clone()).subject("(its start is not in the input)");
+                call = tool.named(call.clone()).subject(UNKNOWN_START);
             }
             OpenClaudeCall::new(tool, path)
         });

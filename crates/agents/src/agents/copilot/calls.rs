@@ -2,7 +2,7 @@
 
 use toolfold_core::{
     Call, Event, Status,
-    internal::{MOST_SUBAGENT_DEPTH, Recent},
+    internal::{MOST_SUBAGENT_DEPTH, Recent, UNKNOWN_START},
 };
 
 use super::{
@@ -151,7 +151,7 @@ impl CopilotCalls {
         let OpenCopilotCall { tool, path, withheld, .. } =
             *self.open.remove(&*id).unwrap_or_else(|| {
                 let tool = Tool::of(&Copilot, "");
-                call = tool.named(call.clone()).subject("(its start is not in the input)");
+                call = tool.named(call.clone()).subject(UNKNOWN_START);
                 Box::new(OpenCopilotCall {
                     tool,
                     path: path.to_vec(),

@@ -2,7 +2,7 @@
 
 use toolfold_core::{
     Call, Event, Status,
-    internal::{CallDetails, Recent},
+    internal::{CallDetails, Recent, UNKNOWN_START},
 };
 
 use super::{Pi, diff};
@@ -135,7 +135,7 @@ impl PiCalls {
         let mut call = Call::new(result.id.text());
         let open = self.open.remove(result.id.raw()).unwrap_or_else(|| {
             let tool = Tool::of(&Pi, &result.name.text());
-            call = tool.named(call.clone()).subject("(its start is not in the input)");
+            call = tool.named(call.clone()).subject(UNKNOWN_START);
             Box::new(OpenPiCall { tool, asks_for_whole_file: false, path: String::new() })
         });
         let status = if result.is_error.is_true() { Status::Failed } else { Status::Succeeded };

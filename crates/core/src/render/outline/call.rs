@@ -98,12 +98,15 @@ impl Outliner<'_> {
         self.calls += 1;
         let diffs = fold::shown_diffs(call);
         let files: Vec<_> = diffs.iter().map(|diff| self.diff_lines(call, diff)).collect();
-        let is_withheld = reads::is_withheld(call);
-        let notes = if is_withheld {
-            vec![Row::styled("output hidden", Style::DIM)]
-        } else {
-            render::call::result_notes(&self.layout, call, &files)
-        };
+        let mut notes = render::call::result_notes(&self.layout, call, &files);
+        let shows_reply = !fold::hides_result(call) && !fold::diffs_replace_result(call);
+        let mut output = Vec::new();
+        if let (true, Some(body)) = (shows_reply, call.output_body()) {
+            let (rows, note) =
+                reads::shared_rows(&self.layout, call, listing::output_rows(&body.text()));
+            output = rows;
+            notes.extend(note);
+        }
         let mut heading = Heading { anchor, ..self.heading(call, notes) };
 
         let mut inner = Vec::new();
@@ -115,8 +118,8 @@ impl Outliner<'_> {
             inner.push(Node::Script(script));
         }
         inner.extend(self.actions(call));
-        if !fold::hides_result(call) && !fold::diffs_replace_result(call) && !is_withheld {
-            inner.extend(self.reply(call));
+        if shows_reply {
+            inner.extend(self.reply(call, output));
         }
         for (file, lines) in diffs.iter().zip(files) {
             if render::call::names_each_file(call) {
@@ -187,14 +190,12 @@ impl Outliner<'_> {
         nodes
     }
 
-    fn reply(&mut self, call: &Call) -> Vec<Node> {
+    /// `output` is what may be shared of a plain result.
+    fn reply(&mut self, call: &Call, mut output: Vec<Row>) -> Vec<Node> {
         match &call.outcome.reply {
-            Some(Reply::Output(body) | Reply::More(body)) => {
-                let mut rows = listing::output_rows(&body.text(), self.mask);
-                if reads::has_mixed_output(call) {
-                    rows = reads::complaints(&self.layout, call, rows);
-                }
-                let mut listing = Listing::of_rows(rows);
+            Some(Reply::Output(_) | Reply::More(_)) => {
+                crate::text::mask::rows(self.mask, &mut output);
+                let mut listing = Listing::of_rows(output);
                 listing.failure = Certainty::of(call);
                 Vec::from_iter((!listing.lines().is_empty()).then_some(Node::Listing(listing)))
             }

@@ -10,10 +10,7 @@ use crate::{
         budget::{self, Claim, Need},
         cause::Certainty,
     },
-    text::{
-        mask::{self, Mask},
-        terminal,
-    },
+    text::terminal,
 };
 
 /// A longer line of output is broken into parts, so that a cut can fall within it.
@@ -157,13 +154,12 @@ impl Listing {
 }
 
 /// The lines of output as a terminal would leave them.
-pub(super) fn output_rows(text: &str, mask: &mut dyn Mask) -> Vec<Row> {
+pub(super) fn output_rows(text: &str) -> Vec<Row> {
     let mut style = Style::PLAIN;
     let lines = crate::text::lines::split(output::trimmed(text));
     let mut rows: Vec<Row> = lines.map(|line| terminal::interpret(line, &mut style)).collect();
     rows.truncate(rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1));
     rows.drain(..rows.iter().take_while(|row| row.is_empty()).count());
-    mask::rows(mask, &mut rows);
     rows
 }
 

@@ -1,35 +1,24 @@
-//! Keeps out of an outline what a call only read, also where the call went wrong and a drawing
-//! shows it.
+//! Keeps out of an outline what may not be [shared](Sharing), and says so.
 
 use super::listing;
 use crate::{
-    Call, Category, Layout, Row, Status, Style,
-    rules::fold,
-    script::{complaints, flow},
+    Call, Layout, Row, Style,
+    rules::sharing::{self, Sharing},
 };
 
-/// A read that was stopped has nothing to show but a part of what it read.
-pub(super) fn is_withheld(call: &Call) -> bool {
-    fold::was_to_read(call) && call.state().is_stopped() && call.outcome.reply.is_some()
-}
-
-/// Whether the output of a call that has a row may mix complaints with what was read before them.
-pub(super) fn has_mixed_output(call: &Call) -> bool {
-    let is_shell = call.request.name.as_deref().map(Category::of) == Some(Category::Command);
-    fold::was_to_read(call) && (is_shell || call.kind() == Category::Command)
-}
-
-/// The complaints in such an output. Of the other lines only their number is left.
-pub(super) fn complaints(layout: &Layout, call: &Call, rows: Vec<Row>) -> Vec<Row> {
-    // A command that was blocked has read nothing, and its one line says why.
-    if call.state() == Status::Failed && call.outcome.exit_code.is_none() && rows.len() == 1 {
-        return rows;
+/// The rows of a call's output that may be shared, and a note for its heading if those are not all.
+pub(super) fn shared_rows(layout: &Layout, call: &Call, rows: Vec<Row>) -> (Vec<Row>, Option<Row>) {
+    if rows.is_empty() || (rows.len() == 1 && sharing::was_blocked(call)) {
+        return (rows, None);
     }
-    let programs = flow::programs(call.request.subject.as_deref().unwrap_or_default(), None);
-    let programs: Vec<String> =
-        programs.into_iter().map(|program| program.invocation.program).collect();
-    let shown =
-        (0..rows.len()).filter(|at| complaints::is_message(rows[*at].text(), &programs)).collect();
+    let sharing = Sharing::of(call);
+    let shown: Vec<_> = (0..rows.len()).filter(|at| sharing.allows(rows[*at].text())).collect();
+    let note = |words| Some(Row::styled(words, Style::DIM));
+    if shown.len() == rows.len() {
+        return (rows, None);
+    } else if shown.is_empty() {
+        return (Vec::new(), note("output left out: it may hold a file"));
+    }
     let (mut kept, mut at) = (Vec::new(), 0);
     for gap in listing::gaps(shown, rows.len()) {
         let (dots, lines) = (layout.glyphs.ellipsis, if gap.len() == 1 { "line" } else { "lines" });
@@ -38,5 +27,5 @@ pub(super) fn complaints(layout: &Layout, call: &Call, rows: Vec<Row>) -> Vec<Ro
         at = gap.end;
     }
     kept.extend_from_slice(&rows[at..]);
-    kept
+    (kept, note("output left out in part: it may hold a file"))
 }

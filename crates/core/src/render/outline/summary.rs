@@ -9,6 +9,7 @@ use crate::{
     },
     model::{block::Content, summary::SummaryLine},
     render::report::{LinkTarget, sections::LinkedLine},
+    rules::sharing::Sharing,
 };
 
 /// How many entries of a section are in view, and how many lines of the last answer.
@@ -81,6 +82,10 @@ impl Outliner<'_> {
     }
 
     fn entry(&mut self, report: &Report, (line, target): LinkedLine) -> (Heading, Option<Row>) {
+        let is_cause_shared = match (&target, &line.below) {
+            (Some(LinkTarget::Conversation(link)), Some(cause)) => is_shared(report, link, cause),
+            _ => true,
+        };
         let anchor = match target {
             Some(LinkTarget::File(at)) => Some(Anchor::File(at)),
             Some(LinkTarget::Conversation(link)) => follow(report, &link),
@@ -95,12 +100,25 @@ impl Outliner<'_> {
             self.one_line(subject.text())
         };
         let below = below.map(|row| {
+            if !is_cause_shared {
+                return Row::styled(
+                    "Its cause is left out: the output may hold a file",
+                    Style::DIM,
+                );
+            }
             let mut row = self.masked(row);
             row.truncate(MOST_CAUSE_CELLS, self.layout.glyphs.ellipsis);
             row
         });
         (Heading { lead: self.masked(lead), subject, notes, anchor }, below)
     }
+}
+
+/// Whether a line of the output of the failed command at `link` may be shared.
+fn is_shared(report: &Report, link: &Link, line: &Row) -> bool {
+    let here = report.attention.iter().filter(|attention| attention.link.as_ref() == Some(link));
+    let mut scripts = here.filter_map(|attention| attention.command.as_deref());
+    scripts.all(|script| Sharing::of_script(script, true).allows(line.text()))
 }
 
 /// Where a link leads: to its call, or to its block if the call has no heading.
