@@ -52,6 +52,7 @@ pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
     } else {
         write_patch(&report)?;
     }
+    reporting::ensure_log_held()?;
     Ok(if report.is_patch_whole() { ExitCode::SUCCESS } else { INCOMPLETE.into() })
 }
 

@@ -23,7 +23,10 @@ pub fn run(arguments: &ExportArgs) -> Result<ExitCode> {
     let report = reporting::read(source, digest)?;
 
     let mut masker = if arguments.no_redact { Masker::off() } else { export::masker(&report) };
-    let mut write = |out: &mut dyn io::Write| export::write(format, &report, &mut masker, out);
+    let mut write = |out: &mut dyn io::Write| {
+        export::write(format, &report, &mut masker, out)?;
+        reporting::ensure_log_held()
+    };
     match destination {
         Some(destination) => destination.fill(write)?,
         None => {

@@ -5,6 +5,7 @@ use std::{
     path::PathBuf,
 };
 
+use toolfold_agents::internal::input::has_lost_text;
 use toolfold_core::internal::{Digest, Report};
 
 use crate::{
@@ -30,7 +31,16 @@ pub fn read(source: Source, mut digest: Digest) -> Result<Report> {
     let name = source.name.clone();
     let (report, warnings) = report::read(Rereadable::of(source)?, &name, digest, || true)?;
     warnings.iter().for_each(|warning| terminal::warn(warning));
+    ensure_log_held()?;
     Ok(report)
+}
+
+/// Results are fetched from the log when they are needed, so this is due after the last use of a report.
+pub fn ensure_log_held() -> io::Result<()> {
+    if has_lost_text() {
+        return Err(io::Error::other("the log was rewritten while it was read; try again"));
+    }
+    Ok(())
 }
 
 /// What [`Source::open`] is to be given.

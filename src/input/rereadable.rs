@@ -42,6 +42,9 @@ impl FromStart {
 impl Read for FromStart {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.store.read_into(self.offset, buffer)?;
+        if length == 0 && self.store.metadata()?.len() < self.offset {
+            return Err(io::Error::other("it was cut short meanwhile"));
+        }
         self.offset += length as u64;
         Ok(length)
     }

@@ -1,6 +1,6 @@
 //! `toolfold export` as a command. What its formats hold is tested beside them.
 
-use std::{fs, os::unix::fs::symlink};
+use std::{fs, io::Read, os::unix::fs::symlink, process::Stdio};
 
 use serde_json::{Value, json};
 
@@ -118,4 +118,31 @@ fn a_link_stays_a_link_and_a_pipe_is_written_to() {
     assert!(link.is_symlink());
     let piped = home.run(&["export", &log, "-o", "/dev/fd/1"], "").stdout;
     assert_eq!(fs::read_to_string(real).unwrap(), piped);
+}
+
+#[test]
+fn a_log_that_is_rewritten_meanwhile_fails_the_export() {
+    let home = Home::new();
+    let log = home.path().join("log.jsonl");
+    let record = |role: &str, block: Value| {
+        let message = json!({"role": role, "content": [block]});
+        format!("{}\n", json!({"type": role, "session_id": "s", "message": message}))
+    };
+    let step = |number: usize| {
+        let (id, output) = (format!("c{number}"), format!("step {number} ").repeat(500));
+        let input = json!({"command": "./step.sh"});
+        record("assistant", json!({"type": "tool_use", "id": id, "name": "Bash", "input": input}))
+            + &record("user", json!({"type": "tool_result", "tool_use_id": id, "content": output}))
+    };
+    fs::write(&log, (100..300).map(step).collect::<String>()).unwrap();
+    let mut export = home.command(BINARY);
+    export.arg("export").arg(&log).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut export = export.spawn().unwrap();
+    // The export is far longer than a pipe holds, so it now waits.
+    export.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    fs::write(&log, (300..500).map(step).collect::<String>()).unwrap();
+    let end = export.wait_with_output().unwrap();
+    assert_eq!(end.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&end.stderr).contains("the log was rewritten"));
+    assert!(!String::from_utf8_lossy(&end.stdout).contains("step 499"));
 }

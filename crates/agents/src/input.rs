@@ -17,7 +17,7 @@ pub use self::{
     encoding::TextStream,
     frame::{Frame, Framer},
     glued::glued_records,
-    record::{Backing, Record},
+    record::{Backing, Record, has_lost_text},
     repair::repairing,
     store::Store,
 };

@@ -1,10 +1,28 @@
 //! A record, and handles on its parts that are fetched only if they are drawn.
 
-use std::{fs::File, ops::Range, path::Path, sync::Arc};
+use std::{
+    fs::File,
+    hash::{DefaultHasher, Hasher},
+    ops::Range,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use toolfold_core::Body;
 
 use super::Store;
+
+/// A body is fetched long after its reader has gone, perhaps from a subagent's log, and by code that
+/// knows no files. So there is nobody nearer to tell.
+static HAS_LOST_TEXT: AtomicBool = AtomicBool::new(false);
+
+/// Whether this process has asked some log for a text that it no longer held.
+pub fn has_lost_text() -> bool {
+    HAS_LOST_TEXT.load(Ordering::Relaxed)
+}
 
 /// Where a part of a record can be had again later.
 #[derive(Clone, Default)]
@@ -37,9 +55,25 @@ pub(super) enum Origin<'a> {
 /// A part of a record that is fetched only if it is needed.
 pub enum Slice {
     Buffer(Arc<String>, Range<usize>),
-    Store(Store, u64, usize),
-    Path(Arc<Path>, u64, usize),
+    Store(Store, u64, usize, Seal),
+    Path(Arc<Path>, u64, usize, Seal),
     Copy(String),
+}
+
+/// Tells a text from what takes its place when the file is rewritten. It covers only both ends, so
+/// that a long result which is never drawn costs no more than a short one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Seal(u32);
+
+impl Seal {
+    fn of(bytes: &[u8]) -> Self {
+        const END_BYTES: usize = 48;
+        let (start, rest) = bytes.split_at(bytes.len().min(END_BYTES));
+        let mut hasher = DefaultHasher::new();
+        hasher.write(start);
+        hasher.write(&rest[rest.len().saturating_sub(END_BYTES)..]);
+        Self(hasher.finish() as u32)
+    }
 }
 
 impl<'a> Record<'a> {
@@ -55,12 +89,18 @@ impl<'a> Record<'a> {
             (Some(Origin::Buffer(buffer, at)), Some(start)) => {
                 Slice::Buffer(Arc::clone(buffer), at + start..at + start + part.len())
             }
-            (Some(Origin::Store(store, at)), Some(start)) => {
-                Slice::Store(store.clone(), at + start as u64, part.len())
-            }
-            (Some(Origin::Path(path, at)), Some(start)) => {
-                Slice::Path(Arc::clone(path), at + start as u64, part.len())
-            }
+            (Some(Origin::Store(store, at)), Some(start)) => Slice::Store(
+                store.clone(),
+                at + start as u64,
+                part.len(),
+                Seal::of(part.as_bytes()),
+            ),
+            (Some(Origin::Path(path, at)), Some(start)) => Slice::Path(
+                Arc::clone(path),
+                at + start as u64,
+                part.len(),
+                Seal::of(part.as_bytes()),
+            ),
             _ => Slice::Copy(part.to_owned()),
         }
     }
@@ -70,16 +110,19 @@ impl Slice {
     /// A body that `read` makes from this part, each time that it is needed.
     pub fn into_body(self, read: impl Fn(&str) -> String + Send + Sync + 'static) -> Body {
         let text = move |slice: &Self| {
-            slice.with(&read).unwrap_or_else(|| "[the file no longer holds this]".to_owned())
+            slice.with(&read).unwrap_or_else(|| {
+                HAS_LOST_TEXT.store(true, Ordering::Relaxed);
+                "[the file no longer holds this]".to_owned()
+            })
         };
         match self {
             // A viewer keeps two or three of these for every call, so they get half the room.
-            Self::Store(store, offset, length)
+            Self::Store(store, offset, length, seal)
                 if let (Ok(offset), Ok(length)) =
                     (u32::try_from(offset), u32::try_from(length)) =>
             {
                 Body::lazy(move || {
-                    text(&Self::Store(store.clone(), offset.into(), length as usize))
+                    text(&Self::Store(store.clone(), offset.into(), length as usize, seal))
                 })
             }
             slice => Body::lazy(move || text(&slice)),
@@ -88,15 +131,18 @@ impl Slice {
 
     /// `None` if the file no longer holds it.
     fn with<T>(&self, read: impl FnOnce(&str) -> T) -> Option<T> {
-        let fetch = |store: &Store, offset, length| {
-            let bytes = store.read(offset, length).ok().filter(|bytes| bytes.len() == length)?;
+        let fetch = |store: &Store, offset, length, seal| {
+            let is_same = |bytes: &Vec<u8>| bytes.len() == length && Seal::of(bytes) == seal;
+            let bytes = store.read(offset, length).ok().filter(is_same)?;
             String::from_utf8(bytes).ok()
         };
         Some(match self {
             Self::Buffer(buffer, range) => read(&buffer[range.clone()]),
-            Self::Store(store, offset, length) => read(&fetch(store, *offset, *length)?),
-            Self::Path(path, offset, length) => {
-                read(&fetch(&Store::new(File::open(path).ok()?), *offset, *length)?)
+            Self::Store(store, offset, length, seal) => {
+                read(&fetch(store, *offset, *length, *seal)?)
+            }
+            Self::Path(path, offset, length, seal) => {
+                read(&fetch(&Store::new(File::open(path).ok()?), *offset, *length, *seal)?)
             }
             Self::Copy(copy) => read(copy),
         })
