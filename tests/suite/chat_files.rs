@@ -91,3 +91,34 @@ fn jobs_shows_the_end_of_a_background_commands_output() {
     terminal.shows("    more\n    listening\nTo stop one");
     assert!(!terminal.history().contains("first") && terminal.history().contains("> Go"));
 }
+
+#[test]
+fn a_fork_of_codexs_is_resumed_with_the_turns_that_it_inherited() {
+    let home = Home::new();
+    agent::install(&home);
+    let record = |kind, payload| {
+        format!(
+            "{}\n",
+            json!({"timestamp": "2026-01-01T00:00:00Z", "type": kind, "payload": payload})
+        )
+    };
+    let said = |text| record("event_msg", json!({"type": "user_message", "message": text}));
+    let path = |id| format!(".codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-{id}.jsonl");
+    let fork = ID.replace("01", "02");
+    let kept = record("session_meta", json!({"id": ID, "cwd": home.path()})) + &said("Kept");
+    let base = json!({"thread_id": ID, "end_byte_offset": kept.len()});
+    let header =
+        json!({"id": fork, "cwd": home.path(), "forked_from_id": ID, "history_base": base});
+    home.write(&path(ID), kept + &said("Abandoned"));
+    home.write(&path(&fork), record("session_meta", header) + &said("Anew"));
+
+    let terminal = Terminal::toolfold(&home, &["chat", "--resume", &fork]);
+    let mut agent = Agent::connect(&home);
+    let can = json!({"loadSession": true});
+    agent.answer(
+        "initialize",
+        json!({"agentInfo": {"name": "codex-acp"}, "agentCapabilities": can}),
+    );
+    agent.answer("session/load", json!({}));
+    terminal.shows("> Kept\n\n> Anew");
+}

@@ -57,15 +57,16 @@ impl Connection {
     }
 }
 
+/// The decoder has said that the conversation was forked, or went back.
 pub(super) fn announce(context: &mut ChatContext, original: &SessionId, to: Option<&RewindPoint>) {
-    let what = match to {
+    let files = match to {
         Some(RewindPoint { prompt, .. }) => {
             context.request(UiRequest::Suggest(prompt.clone()));
             let start: String =
                 prompt.lines().next().unwrap_or_default().chars().take(60).collect();
-            format!("Went back to before \"{start}\". Files are not restored.")
+            format!("The agent has forgotten all from \"{start}\" on. Files are not restored.")
         }
-        None => "Forked. Both conversations work on the same files.".to_owned(),
+        None => "Both conversations work on the same files.".to_owned(),
     };
-    context.notice(&format!("{what}\nThe original stays: /resume {}", original.as_str()));
+    context.notice(&format!("{files}\nThe original stays: /resume {}", original.as_str()));
 }

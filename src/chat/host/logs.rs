@@ -13,7 +13,7 @@ use toolfold_agents::internal::{
     input::{Backing, Store},
     saved::{Filter, Located, Unread, locate, with_id},
 };
-use toolfold_core::{Block, Transcript};
+use toolfold_core::{Block, Event, Transcript};
 
 use crate::{
     chat::connection::{LogLookup, PastSession, SessionId},
@@ -37,34 +37,46 @@ fn log_of(agent: &'static str, id: &SessionId) -> Option<Located> {
     own.into_iter().find(|log| log.id == id.as_str())
 }
 
+/// The whole conversation, for a fork with the turns that it has inherited.
+fn source(agent: &'static str, id: &SessionId) -> Option<Source> {
+    let log = log_of(agent, id)?;
+    let own = Source::open(Some(&log.path)).ok()?;
+    match log.with_inherited() {
+        Some(bytes) => Some(Source { path: None, bytes: bytes.ok()?, ..own }),
+        None => Some(own),
+    }
+}
+
 pub fn open(agent: &'static str, id: &SessionId) -> Option<Rereadable> {
-    Rereadable::of(Source::open(Some(&log_of(agent, id)?.path)).ok()?).ok()
+    Rereadable::of(source(agent, id)?).ok()
 }
 
 /// Finds the agent's conversation whose id is this or begins with it, and draws its log.
 pub fn look_up(agent: &'static str, id: &SessionId) -> LogLookup {
-    if let Some(log) = log_of(agent, id) {
-        return LogLookup::Found(id.clone(), blocks(&log.path).unwrap_or_default());
+    if let Some(source) = source(agent, id) {
+        return LogLookup::Found(id.clone(), blocks(source).unwrap_or_default());
     }
-    let mut found = with_id(id.as_str(), &Unread::default());
-    found.retain(|saved| saved.agent == agent);
-    let ids: HashSet<&str> = found.iter().map(|saved| saved.id.as_str()).collect();
-    match found.first() {
+    let found = with_id(id.as_str(), &Unread::default()).into_iter();
+    let ids: HashSet<String> = found.filter(|it| it.agent == agent).map(|it| it.id).collect();
+    match ids.iter().next().map(SessionId::new) {
         None => LogLookup::Missing,
         Some(_) if ids.len() > 1 => LogLookup::Ambiguous(ids.len()),
-        Some(log) => {
-            LogLookup::Found(SessionId::new(&log.id), blocks(&log.path).unwrap_or_default())
+        Some(whole) => {
+            let blocks = source(agent, &whole).and_then(blocks);
+            LogLookup::Found(whole, blocks.unwrap_or_default())
         }
     }
 }
 
 /// Results go to a temporary file of ours, since the agent may rewrite its log when it loads it.
-fn blocks(log: &Path) -> Option<Vec<Block>> {
-    let source = Source::open(Some(log)).ok()?;
+fn blocks(source: Source) -> Option<Vec<Block>> {
     let backing = Store::spool().map_or(Backing::Memory, Backing::Spool);
     let transcript = Transcript::without_hidden_results();
     let mut feed = Feed::new(&source.name, source.path.as_deref(), backing, transcript);
     feed.read(source.bytes, |_| Ok(ControlFlow::Continue(()))).ok()?;
+    for warning in feed.take_warnings() {
+        feed.sink.apply(Event::Notice(format!("In its log: {warning}")));
+    }
     Some(feed.sink.take_settled())
 }
 

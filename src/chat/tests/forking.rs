@@ -48,9 +48,12 @@ fn rewinding_goes_on_in_a_copy_up_to_the_prompt_and_can_be_done_again() {
     }
     test.answer(json!({}));
     test.wait(250);
-    test.shows("Did Third\n\n· Went back to before \"Third\". Files are not restored.");
+    test.shows("Did Third\n\n· Went back to an earlier prompt\n\n· The agent has forgotten all from \"Third\" on. Files are not restored.");
     test.shows("The original stays: /resume s");
     assert!(test.requests().contains(&UiRequest::Suggest("Third".to_owned())));
+
+    update_in(&mut test, "copy", chunk("agent", "Unasked"));
+    test.shows("Unasked");
 
     test.press("/rewind\r\r");
     let fork = test.expect("session/fork");
@@ -66,7 +69,7 @@ fn a_fork_is_not_drawn_again_and_takes_the_next_prompt() {
     test.answer(json!({"sessionId": "copy"}));
     test.reply("session/load", json!({}));
     test.wait(250);
-    test.shows("Did Third\n\n· Forked.");
+    test.shows("Did Third\n\n· Forked\n\n· Both");
     assert_eq!(test.expect("session/prompt")["sessionId"], "copy");
 }
 

@@ -26,6 +26,11 @@ fn retries_are_shown_wherever_the_agent_tells_of_them() {
     );
     test.shows(&format!("· {text}"));
 
+    let mut test = Test::working_with(json!({"agentInfo": {"name": "Copilot"}}));
+    let content = json!({"type": "text", "text": "Info: It broke off. Retrying..."});
+    test.update(json!({"sessionUpdate": "agent_message_chunk", "content": content}));
+    test.shows("· It broke off. Retrying...");
+
     let mut test = Test::working();
     test.chat.receive_stderr(b"chatter\nAttempt 1 failed. Retrying with backoff\n");
     test.shows("> Go\n\n· mock: Attempt 1 failed. Retrying with backoff");

@@ -29,13 +29,13 @@ pub fn goes_back(agent: &str) {
     run.terminal.press("/rewind\r");
     run.terminal.shows("Go back to before which prompt?");
     run.terminal.press("\r");
-    run.terminal.shows("Went back to before \"Go astray\"");
+    run.terminal.shows("forgotten all from \"Go astray\"");
     run.terminal.press("\x03");
     run.turn(2, answered("Found."));
     run.terminal.press("/rewind\r");
     run.terminal.shows("Go back to before which prompt?");
     run.terminal.press("\r");
-    run.terminal.shows("Went back to before \"Try anew\"");
+    run.terminal.shows("forgotten all from \"Try anew\"");
     run.terminal.press("\r");
     let has_answered_twice = || run.terminal.history().matches("Found.").count() == 2;
     assert!(eventually(has_answered_twice), "{}", run.terminal.history());
@@ -54,7 +54,7 @@ pub fn forks(agent: &str) {
     let mut run = Run::scripted(&home, agent, &three_prompts(), &["--model", "scripted"]);
     run.turn(0, answered("Begun."));
     run.terminal.press("/fork\r");
-    run.terminal.shows("Forked.");
+    run.terminal.shows("Both conversations");
     run.turn(2, answered("Found."));
     assert_eq!(run.terminal.history().matches("Begun.").count(), 1);
     assert_eq!(times_heard(&home, "Begun."), 1);

@@ -75,7 +75,10 @@ enum OpenRequest {
     /// Opens a new conversation, or the one with this id, perhaps by replaying it.
     Open(String),
     /// Copies the conversation with this id. What is replayed of the copy has been drawn.
-    Fork(String),
+    Fork {
+        original: String,
+        is_whole: bool,
+    },
     /// For this session's call, with the ids of the options that reject it.
     Permission {
         session: String,
@@ -86,14 +89,23 @@ enum OpenRequest {
     Other,
 }
 
+/// The agent's replay of a conversation that has been drawn already.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Repetition {
+    #[default]
+    None,
+    Awaited,
+    Begun,
+}
+
 #[derive(Default)]
 pub struct Acp {
     session: Session,
     /// Each side numbers its own requests, so an answer belongs to the latest one with its id.
     requests: Vec<(String, OpenRequest)>,
-    /// The conversation that was drawn last, and whether the agent is now replaying that same one.
+    /// The conversation that was drawn last.
     drawn_session: String,
-    is_repeating: bool,
+    repetition: Repetition,
     draws_commands_live: bool,
     /// Only for a live connection. A recording has that of its reader.
     setting: Option<Setting>,
@@ -136,7 +148,12 @@ impl Acp {
     fn message(&mut self, message: &Message, cx: &mut Context) {
         let (method, params) = (message.method.text(), &*message.params);
         if method == "session/update" {
-            if self.is_repeated(params.session_id) {
+            let kind = params.update.session_update;
+            // A notice is about now, such as a setting that is ignored.
+            if self.is_repeated(params.session_id) && !kind.is("notice") {
+                if self.repetition == Repetition::Awaited && kind.is("user_message_chunk") {
+                    self.repetition = Repetition::Begun;
+                }
                 return self.session.overhear(&params.update, cx);
             }
             return self.session.update(&params.session_id.text(), &params.update, cx);
@@ -144,20 +161,23 @@ impl Acp {
         let request = match &*method {
             "" if message.id.or(message.error).exists() => return self.answer(message, cx),
             "" => return cx.skip_unknown(""),
-            "session/fork" if params.session_id.is(&self.drawn_session) => {
-                OpenRequest::Fork(self.drawn_session.clone())
-            }
+            "session/fork" if params.session_id.is(&self.drawn_session) => OpenRequest::Fork {
+                original: self.drawn_session.clone(),
+                is_whole: !params.cursor_id.exists(),
+            },
             "session/new" | "session/load" | "session/resume" | "session/fork" => {
                 if let Some(cwd) = params.cwd.string() {
                     cx.set_directory(&cwd);
                 }
                 if method == "session/load" {
-                    self.is_repeating = params.session_id.is(&self.drawn_session);
+                    let is_drawn = params.session_id.is(&self.drawn_session);
+                    self.repetition = if is_drawn { Repetition::Awaited } else { Repetition::None };
                 }
                 OpenRequest::Open(params.session_id.text().into_owned())
             }
             "session/prompt" => {
-                (self.drawn_session, self.is_repeating) = (params.session_id.text().into(), false);
+                self.drawn_session = params.session_id.text().into();
+                self.repetition = Repetition::None;
                 self.session.prompt(params.prompt, self.draws_commands_live, cx);
                 OpenRequest::Prompt
             }
@@ -178,6 +198,10 @@ impl Acp {
                 self.session.form(params).map_or(OpenRequest::Other, OpenRequest::Form)
             }
             ENDED => {
+                // What follows a replay is new, also without a prompt.
+                if self.repetition == Repetition::Begun {
+                    self.repetition = Repetition::None;
+                }
                 cx.events.extend(params.update.title.string().map(|why| Event::Error(why.into())));
                 return self.start_afresh(cx);
             }
@@ -204,8 +228,8 @@ impl Acp {
 
     fn is_repeated(&self, session: Json) -> bool {
         match self.requests.last() {
-            Some((_, OpenRequest::Fork(original))) if !session.is(original) => true,
-            _ => self.is_repeating && session.is(&self.drawn_session),
+            Some((_, OpenRequest::Fork { original, .. })) if !session.is(original) => true,
+            _ => self.repetition != Repetition::None && session.is(&self.drawn_session),
         }
     }
 
@@ -305,13 +329,19 @@ impl Acp {
                 self.session.end_turn("", cx);
             }
             Some(OpenRequest::Open(session)) => {
-                self.is_repeating &= session == self.drawn_session;
+                if session != self.drawn_session {
+                    self.repetition = Repetition::None;
+                }
                 self.drawn_session = session;
                 self.session.forget_background();
                 self.session.end_replayed(cx);
                 cx.emit(Event::EndOfTurn);
             }
-            Some(OpenRequest::Fork(_)) => self.drawn_session = answer.session_id.text().into(),
+            Some(OpenRequest::Fork { is_whole, .. }) => {
+                self.drawn_session = answer.session_id.text().into();
+                let what = if is_whole { "Forked" } else { "Went back to an earlier prompt" };
+                cx.emit(Event::Notice(what.to_owned()));
+            }
             // Version 2 answers at once, without a reason, and ends the turn with an update.
             _ if answer.stop_reason.exists() => {
                 self.session.end_turn(&answer.stop_reason.text(), cx)

@@ -46,7 +46,9 @@ enum OwnTurn {
     #[default]
     None,
     Due,
-    Running,
+    Running {
+        is_another_due: bool,
+    },
 }
 
 /// How far a turn is by version 2's `state_update`, which is all that the agent's side alone has.
@@ -143,25 +145,27 @@ impl Session {
 
     fn end_task(&mut self, end: TaskEnd, cx: &mut Context) {
         self.calls.background.end(end, cx);
-        if self.own_turn == OwnTurn::None {
-            self.own_turn = OwnTurn::Due;
+        match &mut self.own_turn {
+            OwnTurn::Running { is_another_due } => *is_another_due = true,
+            other => *other = OwnTurn::Due,
         }
     }
 
     /// The main agent says or does something.
     fn announce_own_turn(&mut self, cx: &mut Context) {
         if self.is_idle() && self.own_turn == OwnTurn::Due {
-            self.own_turn = OwnTurn::Running;
+            self.own_turn = OwnTurn::Running { is_another_due: false };
             let why = "A background task has ended, so the agent goes on without a prompt";
             cx.emit(Event::Notice(why.to_owned()));
         }
     }
 
-    /// Another task may have ended meanwhile, and gets a turn of its own.
     fn end_own_turn(&mut self, cx: &mut Context) {
-        if self.is_idle() && self.own_turn == OwnTurn::Running {
+        if self.is_idle()
+            && let OwnTurn::Running { is_another_due } = self.own_turn
+        {
             self.end_turn("", cx);
-            self.own_turn = OwnTurn::Due;
+            self.own_turn = if is_another_due { OwnTurn::Due } else { OwnTurn::None };
         }
     }
 

@@ -23,6 +23,7 @@ wire! {
         /// What an extension passes on, or a form's words.
         pub message: Json<'a>,
         pub tool_call_id: Json<'a>,
+        pub cursor_id: Json<'a>,
         pub requested_schema: Json<'a>,
         // Rare, and an `Update` is large enough that copying two more slows every message.
         tool_call: Json<'a>,

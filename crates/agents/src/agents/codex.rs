@@ -6,6 +6,7 @@ mod last_used;
 mod log;
 mod model_copy;
 mod prose;
+mod questions;
 mod saved;
 mod script;
 mod stream;
@@ -26,6 +27,7 @@ use crate::{
         format::{Evidence, Format},
         tool::{
             arguments::Argument,
+            outcome::{Outcome, Rest, ResultText},
             shape::{Shape, ToolTable},
         },
         user_message::UserMessage,
@@ -95,7 +97,7 @@ impl Agent for Codex {
             model_recall: Recall::Logged,
             last_used: Some(last_used::read),
             is_locked: acp::is_locked,
-            own_answer: acp::own_answer,
+            own_answer: questions::own_answer,
             planning: Some(PlanningOption { id: "collaboration_mode", on: "plan", off: "default" }),
             plan_approvals: &["Implement the plan.", "Implement the approved plan."],
             ..ClientNotes::NONE
@@ -132,6 +134,13 @@ impl Agent for Codex {
 
     fn moved_memory(&self) -> Option<&'static str> {
         saved::MOVED_MEMORY.as_deref()
+    }
+
+    fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
+        if shape == Shape::Question {
+            outcome.answers = questions::answers(&text.whole());
+        }
+        Rest::Output
     }
 
     fn clean_result<'a>(&self, _: Shape, text: &'a str) -> Cow<'a, str> {

@@ -64,6 +64,11 @@ impl Located {
         self.logs.assemble(&self.path, Pace::Once).unwrap_or_else(|| unpacked(&self.path))
     }
 
+    /// All that the agent goes on from, if that is more than [`open`](Self::open) gives.
+    pub fn with_inherited(&self) -> Option<io::Result<Bytes>> {
+        self.logs.with_inherited(&self.path)
+    }
+
     /// The repository, if `directory` is a worktree that the agent made of it.
     pub fn repository<'a>(&self, directory: &'a Path) -> &'a Path {
         self.logs.repository(directory)

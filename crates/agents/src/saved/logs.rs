@@ -113,6 +113,11 @@ pub trait SavedLogs: Sync {
         None
     }
 
+    /// The records of a fork whose log only refers to what it has inherited, with that before them.
+    fn with_inherited(&self, _path: &Path) -> Option<io::Result<Bytes>> {
+        None
+    }
+
     /// Whether a log that does not name its directory is known to be of this one.
     fn is_of(&self, _head: &str, _directory: &Path) -> bool {
         false

@@ -6,7 +6,6 @@ use super::{Codex, item::agent_status};
 use crate::{
     acp::{
         call_update::{CallUpdate, Naming, StructuredResult, TextUse},
-        client::OwnAnswer,
         naming::{by_kind, quoted},
         quirks::{Mending, Quirks, Traffic},
         tracked::CallRole,
@@ -49,16 +48,6 @@ pub fn recognise(call: &Update) -> Evidence {
 /// Its own interface leaves a daemon behind, which holds the lock for about a minute longer.
 pub fn is_locked(error: &RpcError) -> bool {
     error.data.parse::<Members>().get("reason").is("thread_active_writer")
-}
-
-/// A note follows each question that takes other answers.
-pub fn own_answer(_: &str, schema: Json) -> Option<OwnAnswer> {
-    let own: Members =
-        schema.parse::<Members>().get("_meta").parse::<Members>().get("codex").parse();
-    own.get("role").is("user_note").then(|| OwnAnswer {
-        question: own.get("questionId").text().into_owned(),
-        stand_in: Some("None of the above"),
-    })
 }
 
 /// A listing is a `read` that only its title gives away, and a command's two streams come merged.

@@ -65,16 +65,25 @@ impl SavedLogs for CodexLogs {
     fn assemble(&self, path: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
         let name = stem(path);
         let is_reverted = name.starts_with("rollout-") && !name.ends_with(thread(name));
-        let path = Some(path).filter(|path| is_reverted && path.is_file())?.canonicalize().ok()?;
-        let unread = &Unread::default();
-        let mut others = root_of(&path).map(|root| rollouts(root, unread)).unwrap_or_default();
-        // A log that was copied elsewhere may have its base beside it.
-        others.extend(unread.children(path.parent()?).filter(|path| path.is_file()));
-        others.retain(|other| stem(other) != name);
-        Some(
-            unpacked(&path).and_then(|log| with_history(growing(log, pace), &others, MOST_REVERTS)),
-        )
+        if is_reverted { after_its_base(path, pace) } else { None }
     }
+
+    fn with_inherited(&self, path: &Path) -> Option<io::Result<Bytes>> {
+        let (log, mut header) = (unpacked(path).ok()?.take(MOST_HEADER_BYTES), Vec::new());
+        BufReader::new(log).read_until(b'\n', &mut header).ok()?;
+        history_base(&header)?;
+        after_its_base(path, Pace::Once)
+    }
+}
+
+fn after_its_base(log: &Path, pace: Pace) -> Option<io::Result<Bytes>> {
+    let path = log.canonicalize().ok().filter(|path| path.is_file())?;
+    let unread = &Unread::default();
+    let mut others = root_of(&path).map(|root| rollouts(root, unread)).unwrap_or_default();
+    // A log that was copied elsewhere may have its base beside it.
+    others.extend(unread.children(path.parent()?).filter(|path| path.is_file()));
+    others.retain(|other| stem(other) != stem(log));
+    Some(unpacked(&path).and_then(|log| with_history(growing(log, pace), &others, MOST_REVERTS)))
 }
 
 fn root_of(log: &Path) -> Option<&Path> {
@@ -108,7 +117,7 @@ fn rollouts(root: &Path, unread: &Unread) -> Vec<PathBuf> {
     logs
 }
 
-/// A reverted log holds only the later turns, and says how much of an earlier log still counts.
+/// A reverted or forked log holds only the later turns, and says how much of an earlier log still counts.
 /// The earliest log's header stands for all.
 fn with_history(log: Bytes, others: &[PathBuf], depth: usize) -> io::Result<Bytes> {
     let (mut log, mut header) = (BufReader::new(log), Vec::new());

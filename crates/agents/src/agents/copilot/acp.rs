@@ -133,6 +133,9 @@ impl CopilotQuirks {
             return None;
         }
         let text = markup::plain(update.content);
+        if let Some(retry) = text.strip_prefix("Info: ").filter(|it| it.ends_with(" Retrying...")) {
+            return Some(vec![Event::Notice(retry.to_owned())]);
+        }
         // The call's row says as much.
         let is_receipt = text.strip_prefix("Info: ").is_some_and(|words| {
             words == "Operation cancelled by user" || (!words.is_empty() && words == self.new_file)
