@@ -57,6 +57,51 @@ def joined_by_agent(folder: Path, logs: Path, toolfold: Path) -> dict[str, Path]
     return joined
 
 
+def changed_repository(folder: Path, files: int) -> tuple[Path, Path]:
+    """A repository with so many changed files of 200 lines, and the log that read and edited each."""
+    project, path = folder / "repository", folder / "repository.jsonl"
+    if path.exists():
+        return project, path
+    records: list[dict[str, object]] = []
+
+    def say(role: str, content: object, **more: object) -> None:
+        message = {"id": f"m{len(records)}", "role": role, "content": content}
+        head = {"type": role, "sessionId": "s", "uuid": str(len(records)), "cwd": str(project)}
+        records.append({**head, "message": message, **more})
+
+    def call(name: str, arguments: dict[str, str], output: str, **more: object) -> None:
+        own = f"toolu_{len(records)}"
+        say("assistant", [{"type": "tool_use", "id": own, "name": name, "input": arguments}])
+        say("user", [{"type": "tool_result", "tool_use_id": own, "content": output}], **more)
+
+    texts = {
+        project / f"part{file % 20}/module{file}.py": [
+            f"value_{line} = compute({file}, {line}, scale={line % 7})" for line in range(200)
+        ]
+        for file in range(files)
+    }
+    for file, lines in texts.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("\n".join(lines) + "\n")
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start", "--allow-empty"]):
+        subprocess.run([*git, *words], cwd=project, env=environment(folder), check=True)
+    say("user", "Round the values")
+    for file, lines in texts.items():
+        before, old = file.read_text(), lines[100:105]
+        new = [line.replace("compute", "rounded") for line in old]
+        sides = [(" ", lines[97:100]), ("-", old), ("+", new), (" ", lines[105:108])]
+        hunk: dict[str, object] = {"oldStart": 98, "oldLines": 11, "newStart": 98, "newLines": 11}
+        hunk["lines"] = [sign + line for sign, side in sides for line in side]
+        result = {"filePath": str(file), "originalFile": before, "structuredPatch": [hunk]}
+        edit = {"file_path": str(file), "old_string": "\n".join(old), "new_string": "\n".join(new)}
+        call("Read", {"file_path": str(file)}, before)
+        call("Edit", edit, "The file has been updated.", toolUseResult=result)
+        file.write_text(before.replace(edit["old_string"], edit["new_string"]))
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return project, path
+
+
 def million_lines(folder: Path) -> Path:
     call = {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "seq"}}
     output = "".join(f"line-{number}\n" for number in range(1_000_000))

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds toolfold and its inputs, runs it beside its peers, and prints the ratios.
 
-Needs Linux, jq and GNU time. These are used if they are on the PATH: ripgrep, wisp,
+Needs Linux, Git, jq and GNU time. These are used if they are on the PATH: ripgrep, wisp,
 claude-history, claude-replay and fast-resume.
 """
 
@@ -116,6 +116,15 @@ def bench_summary() -> None:
         report(f"summary, {megabytes} MB", peak_mib(command, FOLDER), " MiB", None, files)
 
 
+def bench_review() -> None:
+    project, log = inputs.changed_repository(FOLDER, 1000)
+    review: Command = [TOOLFOLD, "review", "--json", "--against", "HEAD", log]
+    peers: list[Command] = [["git", "diff", "HEAD"], [TOOLFOLD, "summary", log]]
+    diff, summary, own = times([*peers, review], project, 11)
+    ratio("review --json, 1,000 files, CPU", own.cpu, diff.cpu + summary.cpu, 1.5, "both")
+    ratio("review --json, 1,000 files", own.wall, diff.wall + summary.wall, 1.5, "both")
+
+
 def bench_formats() -> None:
     files = {"the 100 MB log as a stream": inputs.log(FOLDER, 100, "--stream")}
     files |= {name: inputs.repeated(FOLDER, name, 30) for name in FORMATS}
@@ -219,6 +228,7 @@ def main() -> None:
     parts = {
         "print": bench_print,
         "summary": bench_summary,
+        "review": bench_review,
         "export": bench_export,
         "formats": bench_formats,
         "view": bench_view,

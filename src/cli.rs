@@ -100,6 +100,9 @@ pub enum Command {
     /// Show a conversation's net change to each file; redirected, as a Git patch
     #[command(after_help = examples::diff())]
     Diff(report::DiffArgs),
+    /// Review Git's diff, with the edit or command that each hunk came from
+    #[command(after_help = examples::review())]
+    Review(report::ReviewArgs),
     /// Write a conversation as Markdown, HTML or JSON, with secrets masked
     #[command(after_help = examples::export())]
     Export(report::ExportArgs),

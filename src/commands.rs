@@ -8,6 +8,7 @@ pub mod list;
 pub mod manual;
 pub mod print;
 mod reporting;
+pub mod review;
 pub mod search;
 pub mod summary;
 pub mod view;

@@ -4,14 +4,17 @@ mod chat;
 mod cli;
 mod commands;
 mod conversations;
+mod editor;
 mod error;
 mod export;
 mod fuzzy;
+mod git;
 mod input;
 mod output;
 mod platform;
 mod print;
 mod report;
+mod review;
 mod search;
 mod settings;
 mod terminal;
@@ -54,6 +57,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         }
         Some(Command::Summary(arguments)) => commands::summary::run(&arguments),
         Some(Command::Diff(arguments)) => commands::diff::run(&arguments),
+        Some(Command::Review(arguments)) => commands::review::run(&arguments),
         Some(Command::Export(arguments)) => commands::export::run(&arguments),
         Some(Command::List(arguments)) => commands::list::run(&arguments),
         Some(Command::Search(arguments)) => commands::search::run(&arguments),

@@ -18,9 +18,11 @@ use std::{
 };
 
 use crossterm::event::Event;
+use toolfold_core::internal::Scope;
 
 use self::picker::Picked;
 pub use self::{
+    pager::Changes,
     picker::{Picker, typed::Typed},
     viewer::Viewer,
 };
@@ -42,6 +44,13 @@ pub enum Start {
     Viewer {
         source: Source,
         follow: bool,
+    },
+    /// A page of changes, with its conversation behind it.
+    Changes {
+        changes: Box<Changes>,
+        origin: Rereadable,
+        name: String,
+        scope: Scope,
     },
     /// The latest conversation of this directory, and each that begins there later.
     Latest(PathBuf),
@@ -66,6 +75,8 @@ struct EventLoop {
     /// Keeps the key reader waiting, so that it takes nothing from whoever has the terminal next.
     key_reader: Option<Pause>,
     warnings: Vec<String>,
+    /// Takes each viewer's comments, which are copied and printed at the end.
+    comments: Sender<String>,
 }
 
 pub fn run(start: Start, look: Look) -> Result<Exit> {
@@ -74,19 +85,31 @@ pub fn run(start: Start, look: Look) -> Result<Exit> {
     platform::on_signals(move |signal| drop(signals.send(ViewMessage::Signal(signal))))?;
     let guard = Guard::enter(Mode::FullScreen).context("cannot use the terminal")?;
     events::spawn(sender.clone(), ViewMessage::Keys);
+    let (comments, prompts) = mpsc::channel();
     let mut event_loop =
-        EventLoop { look, sender, messages, key_reader: None, warnings: Vec::new() };
+        EventLoop { look, sender, messages, key_reader: None, warnings: Vec::new(), comments };
     let exit = match start {
-        Start::Picker(picker) => event_loop.pick(*picker)?,
-        Start::Viewer { source, follow } => event_loop.view(source, follow, None)?,
-        Start::Latest(directory) => latest::follow(&mut event_loop, directory)?,
+        Start::Picker(picker) => event_loop.pick(*picker),
+        Start::Viewer { source, follow } => event_loop.view(source, follow, None),
+        Start::Latest(directory) => latest::follow(&mut event_loop, directory),
+        Start::Changes { changes, origin, name, scope } => {
+            let viewer = event_loop.viewer(origin, scope, &name, false);
+            let exit = viewer.and_then(|viewer| event_loop.show(viewer.beginning_with(*changes)));
+            // They were given when the conversation was first read.
+            event_loop.warnings.clear();
+            exit
+        }
     };
     if let Some(pause) = event_loop.key_reader {
         pause.end_thread();
     }
     drop(guard);
     event_loop.warnings.iter().for_each(|warning| terminal::warn(warning));
-    Ok(exit.unwrap_or(Exit::Program(ExitCode::SUCCESS)))
+    let prompts = prompts.try_iter().collect::<Vec<_>>().join("\n");
+    if !prompts.is_empty() {
+        viewer::copy(&prompts).and_then(|()| terminal::write(&prompts))?;
+    }
+    Ok(exit?.unwrap_or(Exit::Program(ExitCode::SUCCESS)))
 }
 
 impl EventLoop {
@@ -120,7 +143,12 @@ impl EventLoop {
     fn open(&self, source: Source, follow: bool) -> Result<Viewer> {
         let name = source.name.clone();
         let scope = source.scope;
-        Viewer::open(Rereadable::of(source)?, scope, &name, follow, &self.look, self.waker())
+        self.viewer(Rereadable::of(source)?, scope, &name, follow)
+    }
+
+    fn viewer(&self, origin: Rereadable, scope: Scope, name: &str, follow: bool) -> Result<Viewer> {
+        let viewer = Viewer::open(origin, scope, name, follow, &self.look, self.waker())?;
+        Ok(viewer.sending_comments(self.comments.clone()))
     }
 
     fn view(&mut self, source: Source, follow: bool, hit: Option<&Hit>) -> Result<Option<Exit>> {
@@ -128,6 +156,10 @@ impl EventLoop {
         if let Some(hit) = hit {
             viewer.seek(hit.block, &hit.as_written());
         }
+        self.show(viewer)
+    }
+
+    fn show(&mut self, mut viewer: Viewer) -> Result<Option<Exit>> {
         loop {
             viewer.draw()?;
             match self.next(viewer.is_busy()) {

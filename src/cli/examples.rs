@@ -80,11 +80,20 @@ pub fn summary() -> String {
     format!("Examples:\n{examples}")
 }
 
+pub fn review() -> String {
+    let examples = described(&[
+        ("toolfold review", "Review what this repository's latest conversation did"),
+        ("toolfold review --against main", "Trace all that differs from main"),
+        ("toolfold review --stat", "Count each file's hunks by origin"),
+    ]);
+    format!("Examples:\n{examples}")
+}
+
 pub fn diff() -> String {
     let examples = described(&[
         ("toolfold diff --stat", "What this directory's latest conversation changed"),
         ("toolfold diff log.jsonl | git apply", "Make a log's changes here"),
-        ("toolfold diff --color always | less -R", "Page through the drawing"),
+        ("toolfold diff --path src --turn -1", "What its last turn changed in one folder"),
     ]);
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \

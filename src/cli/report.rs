@@ -34,6 +34,30 @@ pub struct DiffArgs {
     /// Only count each file's added and removed lines
     #[arg(long)]
     pub stat: bool,
+    /// Only this file or folder, as the patch names it; can be repeated
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub path: Vec<String>,
+    /// Print it on a terminal too, however long it is
+    #[arg(long)]
+    pub no_pager: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// The stream, log or id, or - for standard input [default: this directory's latest conversation]
+    #[arg(value_name = "CONVERSATION", value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    /// The revision to compare the working tree with [default: where the conversation began]
+    #[arg(long, value_name = "REV")]
+    pub against: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Only print each file with its counts by origin, as when redirected
+    #[arg(long, conflicts_with = "json")]
+    pub stat: bool,
     #[command(flatten)]
     pub output: OutputArgs,
 }

@@ -19,6 +19,7 @@ use crate::{
     output::github_actions,
     report,
     terminal::{self, rows::RowWriter},
+    view::Changes,
 };
 
 /// The exit status if the log shows an edit that the patch lacks.
@@ -32,13 +33,32 @@ pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
     let source = reporting::open(&arguments.input)?;
     let digest = Digest::new(source.scope);
     let digest = if draws_diffs { digest.keeping_edits() } else { digest };
-    let report = reporting::read(source, digest)?;
+    let may_be_paged = draws_diffs && !arguments.no_pager && reporting::can_page();
+    let digest =
+        if may_be_paged { digest.keeping_trail().seen_within(source.scope) } else { digest };
+    let (mut report, kept) = reporting::read_for_pager(source, digest, may_be_paged)?;
+    if !arguments.path.is_empty() {
+        for path in report.keep_only(&arguments.path) {
+            warn(&format!("the log records no net change at {path}"));
+        }
+    }
     if draws_diffs || arguments.stat {
         let parts = if draws_diffs { report.changes() } else { report.change_counts(&look.layout) };
-        let mut out = RowWriter::new(look.color);
-        for rows in report::rows(&parts, &look.layout) {
-            out.push(&rows);
-            out.flush()?;
+        let height = terminal::size().1;
+        let is_long = || report::rows(&parts, &look.layout).flatten().nth(height - 1).is_some();
+        if let Some(kept) = kept
+            && is_long()
+        {
+            let code = reporting::page(kept, Changes::of_report(&report, &look.layout), look)?;
+            if code != ExitCode::SUCCESS {
+                return Ok(code);
+            }
+        } else {
+            let mut out = RowWriter::new(look.color);
+            for rows in report::rows(&parts, &look.layout) {
+                out.push(&rows);
+                out.flush()?;
+            }
         }
         for file in report.files.iter().filter(|file| !file.is_aside) {
             match &file.hunks {

@@ -1,22 +1,24 @@
-//! What `summary`, `diff` and `export` share: which conversation is meant, and how wide the output is.
+//! What `summary`, `diff`, `review` and `export` share: which conversation is meant, and how wide the output is.
 
 use std::{
     io::{self, BufRead, IsTerminal},
     path::PathBuf,
+    process::ExitCode,
 };
 
 use toolfold_agents::internal::input::has_lost_text;
-use toolfold_core::internal::{Digest, Report};
+use toolfold_core::internal::{Digest, Report, Scope};
 
 use crate::{
     cli::report::{InputArgs, OutputArgs},
     conversations::{self, Area, Filter},
-    error::{Error, Result},
+    error::{Error, Result, ResultExt},
     input::{Rereadable, Source},
-    output::look::{DEFAULT_WIDTH, Look},
+    output::look::{self, DEFAULT_WIDTH, Look},
     report,
     settings::Settings,
     terminal,
+    view::{self, Changes},
 };
 
 pub fn open(input: &InputArgs) -> Result<Source> {
@@ -24,15 +26,49 @@ pub fn open(input: &InputArgs) -> Result<Source> {
 }
 
 /// Reads the conversation, and passes on the warnings about it.
-pub fn read(source: Source, mut digest: Digest) -> Result<Report> {
+pub fn read(source: Source, digest: Digest) -> Result<Report> {
+    Ok(read_for_pager(source, digest, false)?.0)
+}
+
+/// A conversation that was read, and that a pager can read again.
+pub struct KeptInput {
+    origin: Rereadable,
+    name: String,
+    scope: Scope,
+}
+
+/// The same as [`read`], and keeps the conversation if it `may_be_paged`.
+pub fn read_for_pager(
+    source: Source,
+    mut digest: Digest,
+    may_be_paged: bool,
+) -> Result<(Report, Option<KeptInput>)> {
     if let (None, Some(packed)) = (&source.path, &source.found_at) {
         report::add_title(&mut digest, packed);
     }
-    let name = source.name.clone();
-    let (report, warnings) = report::read(Rereadable::of(source)?, &name, digest, || true)?;
+    let (name, scope) = (source.name.clone(), source.scope);
+    let (mut input, mut kept) = (Rereadable::of(source)?, None);
+    if may_be_paged {
+        let [first, origin] = input.twice().with_context(|| format!("cannot read {name}"))?;
+        (input, kept) = (first, Some(KeptInput { origin, name: name.clone(), scope }));
+    }
+    let (report, warnings) = report::read(input, &name, digest, || true)?;
     warnings.iter().for_each(|warning| terminal::warn(warning));
     ensure_log_held()?;
-    Ok(report)
+    Ok((report, kept))
+}
+
+pub fn can_page() -> bool {
+    io::stdout().is_terminal() && !look::is_dumb_terminal()
+}
+
+/// Shows a page of changes, with the conversation behind it.
+pub fn page(input: KeptInput, changes: Changes, look: Look) -> Result<ExitCode> {
+    let (KeptInput { origin, name, scope }, changes) = (input, Box::new(changes));
+    match view::run(view::Start::Changes { changes, origin, name, scope }, look)? {
+        view::Exit::Program(code) => Ok(code),
+        view::Exit::Resume(_) => Ok(ExitCode::SUCCESS),
+    }
 }
 
 /// Results are fetched from the log when they are needed, so this is due after the last use of a report.

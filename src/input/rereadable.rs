@@ -25,6 +25,19 @@ impl Rereadable {
         let file = File::open(&path).with_context(|| format!("cannot open {}", source.name))?;
         Ok(Self::File(Store::new(file), Some(path)))
     }
+
+    /// Two that read the same. A pipe is read to its end for that, into a temporary file.
+    pub fn twice(self) -> io::Result<[Self; 2]> {
+        let (store, path) = match self {
+            Self::File(store, path) => (store, path),
+            Self::Pipe(mut pipe) => {
+                let mut copy = tempfile::tempfile()?;
+                io::copy(&mut pipe, &mut copy)?;
+                (Store::new(copy), None)
+            }
+        };
+        Ok([Self::File(store.clone(), path.clone()), Self::File(store, path)])
+    }
 }
 
 /// Reads a store by position, so that others can read and write it meanwhile.

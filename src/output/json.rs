@@ -24,7 +24,12 @@ pub fn without_nulls(mut object: Value) -> Value {
 
 /// The value on a line of its own. The runner of GitHub Actions would take `##[` for a command.
 pub fn inert(value: &Value) -> String {
-    escape_controls(&value.to_string()).replace("##[", r"##\u005b") + "\n"
+    inert_text(&value.to_string())
+}
+
+/// The same for a value that is already written.
+pub fn inert_text(json: &str) -> String {
+    escape_controls(json).replace("##[", r"##\u005b") + "\n"
 }
 
 /// JSON allows these characters as they are, but a terminal may act on them.

@@ -96,10 +96,14 @@ fn is_ready(input: impl AsFd, within: Duration) -> bool {
 /// The terminal's input, as bytes.
 pub struct Keyboard(File);
 
+/// The terminal to read keys from, also if standard input comes from elsewhere.
+pub fn typed_input() -> Option<File> {
+    stdin_file().filter(File::is_terminal).or_else(|| File::open("/dev/tty").ok())
+}
+
 impl Keyboard {
     pub fn open() -> Option<Self> {
-        let stdin = stdin_file().filter(File::is_terminal);
-        stdin.or_else(|| File::open("/dev/tty").ok()).map(Self)
+        typed_input().map(Self)
     }
 
     pub fn is_ready(&self, within: Duration) -> bool {

@@ -135,3 +135,8 @@ impl Drop for ProcessGroup {
         self.terminate();
     }
 }
+
+/// The console to read keys from, also if standard input comes from elsewhere.
+pub fn typed_input() -> Option<File> {
+    File::options().read(true).write(true).open("CONIN$").ok()
+}

@@ -129,12 +129,7 @@ fn cause(line: &str) -> &str {
 }
 
 pub fn file(file: &ChangedFile) -> Value {
-    let (status, old_path) = match &file.kind {
-        ChangeKind::Changed => ("changed", None),
-        ChangeKind::Created => ("created", None),
-        ChangeKind::Deleted => ("deleted", None),
-        ChangeKind::Moved(from) => ("moved", Some(from)),
-    };
+    let (status, old_path) = status(&file.kind);
     without_nulls(json!({
         "path": file.path,
         "added": file.lines.map(|lines| lines.added),
@@ -156,4 +151,14 @@ fn command(command: &FailedCommand) -> Value {
 
 fn start(text: &str, bytes: usize) -> &str {
     &text[..text.ceil_char_boundary(bytes)]
+}
+
+/// A file's `status` and `old_path`.
+pub fn status(kind: &ChangeKind) -> (&'static str, Option<&str>) {
+    match kind {
+        ChangeKind::Changed => ("changed", None),
+        ChangeKind::Created => ("created", None),
+        ChangeKind::Deleted => ("deleted", None),
+        ChangeKind::Moved(from) => ("moved", Some(from)),
+    }
 }

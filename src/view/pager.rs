@@ -1,20 +1,28 @@
 //! The core's `Conversation` widget with modes, reports and a status row around it. It touches no
 //! terminal, file or clock.
 
+mod changes;
+mod comments;
 mod draw;
 mod keys;
 mod reports;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
+
 use toolfold_core::{
     Action, Conversation, Landmark, Layout,
     internal::{Archive, Direction, Loading, Paging, RowRef, Scope},
 };
 
-use self::reports::ShownReport;
+pub use self::changes::Changes;
+use self::{
+    comments::Comment,
+    reports::{PageKind, ShownReport},
+};
 use super::index::{IndexUpdate, ReadProgress};
-use crate::{output::look::Look, report::Page};
+use crate::output::look::Look;
 
 /// What a key asks of the program around the pager.
 #[derive(Debug, PartialEq, Eq)]
@@ -24,6 +32,11 @@ pub enum Reaction {
     Copy(String),
     /// Digest this part of the conversation, for [`Pager::show`].
     Report(Scope),
+    /// Open the first of these files that exists in the user's editor.
+    Edit {
+        places: Vec<PathBuf>,
+        line: usize,
+    },
     Suspend,
 }
 
@@ -36,7 +49,12 @@ enum PagerMode {
     /// Waiting for the block with this index to be read, to search from there.
     Seeking(usize),
     /// Waiting for a report.
-    Awaiting(Page),
+    Awaiting(PageKind),
+    /// Typing the words of the comment with this index.
+    Commenting {
+        at: usize,
+        typed: String,
+    },
 }
 
 pub struct Pager {
@@ -45,6 +63,9 @@ pub struct Pager {
     /// It still receives blocks while a report covers it.
     conversation: Conversation,
     shown: Option<ShownReport>,
+    /// The pages from which the reader went into the conversation, the last one last.
+    left_pages: Vec<ShownReport>,
+    comments: Vec<Comment>,
     size: (usize, usize),
     mode: PagerMode,
     /// What is searched for. Empty for nothing.
@@ -63,6 +84,8 @@ impl Pager {
             name: name.rsplit(['/', '\\']).next().unwrap_or(name).to_owned(),
             conversation: Conversation::new(),
             shown: None,
+            left_pages: Vec::new(),
+            comments: Vec::new(),
             look,
             size,
             mode: PagerMode::Reading,
@@ -126,6 +149,25 @@ impl Pager {
         std::mem::take(&mut self.warnings)
     }
 
+    /// The reader's comments as one prompt, with the one that is being typed.
+    pub fn take_comments(&mut self) -> Option<String> {
+        self.stop_typing();
+        comments::prompt(&std::mem::take(&mut self.comments))
+    }
+
+    fn stop_typing(&mut self) {
+        if let PagerMode::Commenting { at, typed } =
+            std::mem::replace(&mut self.mode, PagerMode::Reading)
+        {
+            self.end_comment(at, Some(&typed));
+        }
+    }
+
+    /// Words for the status row, until the next key.
+    pub fn say(&mut self, message: impl Into<String>) {
+        self.message = Some(message.into());
+    }
+
     /// The rows above the status row.
     fn height(&self) -> usize {
         self.size.1.saturating_sub(1).max(1)
@@ -146,7 +188,8 @@ impl Pager {
             IndexUpdate::Restart => {
                 self.start_afresh();
                 self.warnings.clear();
-                (self.shown, self.mode) = (None, PagerMode::Reading);
+                self.stop_typing();
+                (self.shown, self.left_pages) = (None, Vec::new());
                 self.message = Some("The file was replaced, and has been read again".to_owned());
             }
         }
@@ -156,7 +199,6 @@ impl Pager {
         if std::mem::replace(&mut self.size, size) != size {
             let size = (size.0, self.height());
             self.conversation.viewport().resize(size);
-            self.front().viewport().resize(size);
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::{
     io::{self, Stdout},
-    sync::Arc,
+    path::PathBuf,
+    sync::{Arc, mpsc::Sender},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -13,10 +14,11 @@ use toolfold_core::internal::{Digest, Scope};
 
 use super::{
     index::Indexer,
-    pager::{Pager, Reaction},
+    pager::{Changes, Pager, Reaction},
 };
 use crate::{
-    error::{Error, Result},
+    editor,
+    error::{Error, Result, ResultExt},
     input::Rereadable,
     output::look::Look,
     platform,
@@ -34,6 +36,15 @@ pub struct Viewer {
     job: Option<Job>,
     wake: Wake,
     screen: FullScreen,
+    comment_sink: Option<Sender<String>>,
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        if let (Some(prompt), Some(sink)) = (self.pager.take_comments(), &self.comment_sink) {
+            let _ = sink.send(prompt);
+        }
+    }
 }
 
 pub type FullScreen = Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;
@@ -43,6 +54,27 @@ pub fn screen() -> io::Result<FullScreen> {
     // Clearing through ratatui asks where the cursor is, which can block for seconds.
     terminal::write("\x1b[H\x1b[2J")?;
     Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(CHUNK, io::stdout())))
+}
+
+/// Puts text on the terminal's clipboard.
+pub fn copy(text: &str) -> io::Result<()> {
+    terminal::write(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)))
+}
+
+/// Opens the first of these files that exists, and waits for the editor to end.
+fn edit(places: &[PathBuf], line: usize) -> Result<()> {
+    let file = places.iter().find(|place| place.is_file());
+    let file =
+        std::path::absolute(file.ok_or_else(|| Error::new("That file is not in this project"))?)?;
+    let (mut command, name) = editor::command()?;
+    command.args(editor::at_line(&name, &file, line));
+    // The conversation may have come through standard input.
+    if let Some(keyboard) = platform::typed_input() {
+        command.stdin(keyboard);
+    }
+    terminal::lend(|| command.status())?
+        .with_context(|| format!("Cannot start {name}; set $EDITOR"))?;
+    Ok(())
 }
 
 impl Viewer {
@@ -58,7 +90,19 @@ impl Viewer {
         let pager = Pager::new(name, look.clone(), terminal::size(), follow);
         let wake: Wake = Arc::new(wake);
         let indexer = Indexer::spawn(origin, scope, name, follow, Wake::clone(&wake));
-        Ok(Self { pager, indexer, scope, job: None, wake, screen: screen()? })
+        Ok(Self { pager, indexer, scope, job: None, wake, screen: screen()?, comment_sink: None })
+    }
+
+    /// Shows a page of changes in front of the conversation. Leaving that leaves the viewer.
+    pub fn beginning_with(mut self, changes: Changes) -> Self {
+        self.pager.begin_with_changes(changes);
+        self
+    }
+
+    /// However it ends, the reader's comments then go to `sink` as one prompt.
+    pub fn sending_comments(mut self, sink: Sender<String>) -> Self {
+        self.comment_sink = Some(sink);
+        self
     }
 
     /// Whether it should be drawn again without waiting for a key, to go on with a search.
@@ -89,14 +133,20 @@ impl Viewer {
         match self.pager.input(event) {
             Reaction::None => {}
             Reaction::Quit => return Ok(false),
-            Reaction::Copy(text) => {
-                terminal::write(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)))?
+            Reaction::Copy(text) => copy(&text)?,
+            Reaction::Edit { places, line } => {
+                self.pager.say(match edit(&places, line) {
+                    Ok(()) => "The page still shows the file as it was".to_owned(),
+                    Err(error) => error.to_string(),
+                });
+                self.screen = screen()?;
             }
             Reaction::Report(scope) => {
                 let origin = self.indexer.origin();
                 let open = || origin.ok_or_else(|| Error::new("nothing has been read yet"));
                 let scope = if scope == Scope::Whole { self.scope } else { scope };
                 let digest = Digest::new(scope).seen_within(self.scope).keeping_edits();
+                let digest = digest.keeping_trail().keeping_turns();
                 self.job = Some(Job::spawn(open, digest, Wake::clone(&self.wake)));
             }
             Reaction::Suspend => {

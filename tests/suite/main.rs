@@ -25,6 +25,7 @@ mod program;
 mod real_agents;
 mod released;
 mod reports;
+mod review;
 mod scripts;
 mod search;
 mod spending;

@@ -118,7 +118,7 @@ fn the_viewer_leads_from_the_summary_to_a_files_net_change_and_to_its_edit() {
     terminal.press("s");
     terminal.shows("2 files changed");
     terminal.press("/money.py\r\r");
-    terminal.shows("✓ Changed src/money.py  +1 -1");
+    terminal.shows("src/money.py  +1 -1 ─");
     terminal.press("q");
     terminal.shows("2 files changed");
     terminal.press("\r\r");

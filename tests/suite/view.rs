@@ -84,6 +84,6 @@ fn piped_utf_16_has_its_summary_and_its_net_change() {
     terminal.shows("2 files changed");
     terminal.shows("src/money.py  +1 -1");
     terminal.press("c");
-    terminal.shows("✓ Changed src/money.py  +1 -1");
+    terminal.shows("src/money.py  +1 -1 ─");
     terminal.shows("+     return round(");
 }

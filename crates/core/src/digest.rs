@@ -11,6 +11,7 @@ pub(crate) mod numbered;
 pub(crate) mod paths;
 pub(crate) mod report;
 pub(crate) mod title;
+pub(crate) mod trail;
 mod turns;
 
 use std::mem;
@@ -20,6 +21,7 @@ use self::{
     numbered::NumberedBlock,
     paths::{Paths, Surroundings},
     report::Report,
+    trail::Trail,
 };
 use crate::{
     Event, Transcript,
@@ -35,6 +37,7 @@ pub struct Digest {
     transcript: Transcript,
     paths: Paths,
     builder: ReportBuilder,
+    trail: Option<Trail>,
     /// How many blocks have settled, from the first of the turn `counted_from` on.
     blocks: usize,
     counted_from: usize,
@@ -63,6 +66,12 @@ impl Digest {
     pub fn keeping_edits(mut self) -> Self {
         self.builder.files.keeps_edits = true;
         self
+    }
+
+    /// Keeps what each edit wrote and each command named, so that a diff can be traced to them.
+    #[must_use]
+    pub fn keeping_trail(self) -> Self {
+        Self { trail: Some(Trail::default()), ..self }
     }
 
     /// Keeps a row for each turn and subagent.
@@ -111,6 +120,7 @@ impl Digest {
             Event::Title(_) => {}
             Event::Model(model) => about.model = known(model).or(about.model.take()),
             Event::Branch(branch) => about.branch = known(branch).or(about.branch.take()),
+            Event::Commit(id) => _ = self.builder.report.first_commit.get_or_insert(id),
             Event::Snapshot(diffs) if self.scope.contains(self.transcript.current_turn()) => {
                 self.paths.note_edit_in(self.paths.current().clone());
                 self.builder.files.add_snapshot(&diffs, &self.paths);
@@ -174,6 +184,9 @@ impl Digest {
             self.blocks += usize::from(block.turn >= self.counted_from);
             if self.scope.contains(block.turn) {
                 self.builder.add(&block, index, time, &self.paths);
+                if let Some(trail) = &mut self.trail {
+                    trail.add(&block, index, &self.paths);
+                }
                 if self.keeps_blocks {
                     NumberedBlock { block, index, time }.add_to(&mut self.builder.report.blocks);
                 }
@@ -200,6 +213,7 @@ impl Digest {
         }
         self.builder.report.turns = turns;
         let mut report = self.builder.finish(&self.paths);
+        report.trail = self.trail.unwrap_or_default().finish(&self.paths);
         if let Scope::Turns(first, last) = self.scope {
             (report.scope, report.branch) = (Scope::Turns(first, last.min(turns)), self.branch);
         } else {

@@ -191,6 +191,13 @@ impl Item {
         }
     }
 
+    /// Whether it is a subagent that made the call with this id.
+    #[cfg(feature = "ratatui")]
+    pub(crate) fn hides_call(&self, id: &str) -> bool {
+        let ItemContent::PieceKind(PieceKind::Call(call)) = &self.shown else { return false };
+        short_id(&call.id) != short_id(id) && self.holds_call(id)
+    }
+
     /// All the text that the item shows or would show when opened to any depth, for searching.
     pub fn text(&self) -> String {
         let mut text = String::new();

@@ -13,6 +13,7 @@ mod lexer;
 pub(crate) mod nested;
 mod printing;
 pub(crate) mod results;
+pub(crate) mod targets;
 pub(crate) mod tools;
 pub(crate) mod verdicts;
 

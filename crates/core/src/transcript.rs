@@ -115,6 +115,7 @@ impl Transcript {
             | Event::Title(_)
             | Event::Model(_)
             | Event::Branch(_)
+            | Event::Commit(_)
             | Event::Snapshot(_)
             | Event::Skipped => {}
             Event::Directory(path) => self.directory = path.into(),

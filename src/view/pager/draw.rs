@@ -9,7 +9,7 @@ use crate::view::{
     index::ReadProgress,
 };
 
-const HELP: [(&str, &str); 15] = [
+const HELP: [(&str, &str); 16] = [
     ("j k, arrows", "down, up"),
     ("Space b", "a page down, up"),
     ("d u", "half a page down, up"),
@@ -19,6 +19,7 @@ const HELP: [(&str, &str); 15] = [
     ("p P", "next, previous prompt"),
     ("e E", "next, previous edit"),
     ("f F", "next, previous failure"),
+    ("t", "outline of the turns"),
     ("s S", "summary: all, this turn"),
     ("c C", "net change: all, this turn"),
     ("/ n N", "search, also in folds"),
@@ -27,13 +28,33 @@ const HELP: [(&str, &str); 15] = [
     ("q", "leave"),
 ];
 
+const CHANGES_HELP: [(&str, &str); 15] = [
+    ("j k Space b", "down, up; by a page"),
+    ("] [", "next, previous hunk"),
+    ("} {", "next, previous file"),
+    ("x X", "hunk of unknown origin"),
+    ("Enter", "go to the hunk's call"),
+    ("", "or open hidden lines"),
+    ("m", "mark the file as seen"),
+    ("o", "open $EDITOR here"),
+    ("v", "begin a range"),
+    ("a", "add a comment"),
+    ("Y", "copy all comments"),
+    ("y", "copy the range or file"),
+    ("/ n N", "search"),
+    ("s t", "summary, turns"),
+    ("q", "leave"),
+];
+
 impl Pager {
     pub fn draw(&mut self, buffer: &mut Buffer) {
         if let PagerMode::Help = self.mode {
             help(self, buffer);
         } else {
-            let area = Rect::new(0, 0, self.size.0 as u16, self.height() as u16);
+            let left = self.draw_sidebar(buffer);
+            let area = Rect::new(left as u16, 0, (self.size.0 - left) as u16, self.height() as u16);
             (&*self.front()).render(area, buffer);
+            self.draw_range(buffer);
         }
         let y = self.size.1.saturating_sub(1);
         let status = status(self);
@@ -42,9 +63,10 @@ impl Pager {
     }
 }
 
-fn help(pager: &Pager, buffer: &mut Buffer) {
+fn help(pager: &mut Pager, buffer: &mut Buffer) {
+    let keys = if pager.changes().is_some() { &CHANGES_HELP[..] } else { &HELP };
     let layout = pager.look.layout.clone().width(pager.size.0.saturating_sub(1));
-    for (y, (keys, action)) in HELP.iter().enumerate().take(pager.height()) {
+    for (y, (keys, action)) in keys.iter().enumerate().take(pager.height()) {
         let mut row = Row::styled(&format!("{keys:<14}"), Style::BOLD);
         row.push(action, Style::PLAIN);
         put(&pager.look, &layout.fit(row), (1, y), buffer);
@@ -59,6 +81,14 @@ fn status(pager: &mut Pager) -> Row {
     match (&pager.mode, pager.message.as_deref().or(pager.alert)) {
         (PagerMode::Help, _) => return padded("Any key returns"),
         (PagerMode::Typing(typed), _) => return padded(&format!("/{typed}_")),
+        (PagerMode::Commenting { at, typed }, _) => {
+            let place = pager.comments[*at].place();
+            let line = format!("{}: {typed}_", place.rsplit('/').next().unwrap_or(&place));
+            // The end stays in view.
+            let tails = line.char_indices().map(|(at, _)| &line[at..]).rev().map(padded);
+            let fits = |tail: &Row| tail.width() <= pager.size.0;
+            return tails.take_while(fits).last().unwrap_or_default();
+        }
         (PagerMode::Searching, _) => {
             let reached = percent(position.searching.unwrap_or_default());
             return padded(&format!("Searching at {reached}%, Esc stops"));
@@ -75,7 +105,9 @@ fn status(pager: &mut Pager) -> Row {
         _ => format!("{}%", percent(position.cursor.block)),
     };
     let enter = if let Some(shown) = &pager.shown {
-        if shown.lead().is_some() { "Enter jumps" } else { "q returns" }
+        shown.hint()
+    } else if pager.can_go_back() {
+        "q returns"
     } else if pager.conversation.viewport().can_open() {
         "Enter opens"
     } else if pager.conversation.viewport().is_inside() {
@@ -88,7 +120,12 @@ fn status(pager: &mut Pager) -> Row {
         1 => "1 warning".to_owned(),
         count => format!("{count} warnings"),
     };
-    let right = plain(pager.look.dotted([enter, &warnings, &place, "? help "]));
+    let comments = match pager.comments.len() {
+        0 => String::new(),
+        1 => "1 comment".to_owned(),
+        count => format!("{count} comments"),
+    };
+    let right = plain(pager.look.dotted([enter, &comments, &warnings, &place, "? help "]));
     let room = pager.size.0.saturating_sub(right.width());
     let name = pager.shown.as_ref().map_or_else(|| pager.name.clone(), ShownReport::title);
     let mut row = if room > 4 {

@@ -6,8 +6,7 @@ use toolfold_core::{
     internal::Direction::{Back, Forward},
 };
 
-use super::{Pager, PagerMode, Reaction};
-use crate::report::Page;
+use super::{PageKind, Pager, PagerMode, Reaction, comments};
 
 const WHEEL_ROWS: usize = 3;
 /// tmux silently drops a sequence that does not fit in 1 MiB, and Base64 makes four bytes of three.
@@ -19,6 +18,9 @@ impl Pager {
             (Event::Paste(text), PagerMode::Typing(typed)) => {
                 typed.push_str(text.lines().next().unwrap_or_default())
             }
+            (Event::Paste(text), PagerMode::Commenting { typed, .. }) => {
+                typed.push_str(&text.replace(['\r', '\n'], " "))
+            }
             (Event::Key(key), _) => {
                 self.message = None;
                 return self.key(*key);
@@ -26,7 +28,7 @@ impl Pager {
             (Event::Mouse(mouse), PagerMode::Reading) => match mouse.kind {
                 MouseEventKind::ScrollDown => self.scroll(Forward, WHEEL_ROWS),
                 MouseEventKind::ScrollUp => self.scroll(Back, WHEEL_ROWS),
-                MouseEventKind::Down(MouseButton::Left) => self.act(Action::SelectRow(mouse.row)),
+                MouseEventKind::Down(MouseButton::Left) => self.click(mouse.column, mouse.row),
                 _ => {}
             },
             _ => {}
@@ -34,11 +36,25 @@ impl Pager {
         Reaction::None
     }
 
+    fn click(&mut self, column: u16, row: u16) {
+        if !self.click_sidebar((column.into(), row.into())) {
+            self.act(Action::SelectRow(row));
+        }
+    }
+
     fn key(&mut self, key: KeyEvent) -> Reaction {
         let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
         let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
         match std::mem::replace(&mut self.mode, PagerMode::Reading) {
             PagerMode::Help => {}
+            PagerMode::Commenting { at, .. } if cancels => self.end_comment(at, None),
+            PagerMode::Commenting { at, typed } if key.code == KeyCode::Enter => {
+                self.end_comment(at, Some(&typed))
+            }
+            PagerMode::Commenting { at, mut typed } => {
+                type_into(&mut typed, key);
+                self.mode = PagerMode::Commenting { at, typed };
+            }
             mode if cancels && !matches!(mode, PagerMode::Reading) => {}
             PagerMode::Typing(mut typed) => {
                 match key.code {
@@ -49,15 +65,13 @@ impl Pager {
                         self.search(Forward);
                         return Reaction::None;
                     }
-                    KeyCode::Backspace if typed.pop().is_none() => return Reaction::None,
-                    KeyCode::Char('u') if is_control => typed.clear(),
-                    KeyCode::Char(c) if !is_control => typed.push(c),
-                    _ => {}
+                    KeyCode::Backspace if typed.is_empty() => return Reaction::None,
+                    _ => type_into(&mut typed, key),
                 }
                 self.mode = PagerMode::Typing(typed);
             }
             _ if is_control => return self.control_key(key.code),
-            _ => return self.reading_key(key.code),
+            _ => return self.changes_key(key.code).unwrap_or_else(|| self.reading_key(key.code)),
         }
         Reaction::None
     }
@@ -79,13 +93,20 @@ impl Pager {
 
     fn reading_key(&mut self, code: KeyCode) -> Reaction {
         match code {
-            KeyCode::Char('q') if self.shown.is_some() => self.leave_report(),
-            KeyCode::Esc if self.shown.is_some() && self.pattern.is_empty() => self.leave_report(),
+            KeyCode::Char('q') => return self.go_back(),
+            KeyCode::Esc if self.can_go_back() && self.pattern.is_empty() => return self.go_back(),
             KeyCode::Enter if self.shown.is_some() => self.follow_lead(),
-            KeyCode::Char(key @ ('s' | 'S')) => return self.request(Page::Summary, key == 'S'),
-            KeyCode::Char(key @ ('c' | 'C')) => return self.request(Page::Changes, key == 'C'),
-            KeyCode::Char('q') => return Reaction::Quit,
-            KeyCode::Char('y') => return self.copy(),
+            KeyCode::Char(key @ ('s' | 'S')) => return self.request(PageKind::Summary, key == 'S'),
+            KeyCode::Char(key @ ('c' | 'C')) => return self.request(PageKind::Changes, key == 'C'),
+            KeyCode::Char('t') => return self.request(PageKind::Turns, false),
+            KeyCode::Char('y') => {
+                let source = self.front().selected().map(|item| item.source());
+                return self.copy(source.unwrap_or_default());
+            }
+            KeyCode::Char('Y') => match comments::prompt(&self.comments) {
+                Some(prompt) => return self.copy(prompt),
+                None => self.say("There are no comments yet"),
+            },
             KeyCode::Char('j') | KeyCode::Down => self.act(Action::Down),
             KeyCode::Char('k') | KeyCode::Up => self.act(Action::Up),
             KeyCode::Char(' ') | KeyCode::PageDown => self.act(Action::PageDown),
@@ -113,8 +134,7 @@ impl Pager {
         Reaction::None
     }
 
-    fn copy(&mut self) -> Reaction {
-        let text = self.front().selected().map(|item| item.source()).unwrap_or_default();
+    pub(super) fn copy(&mut self, text: String) -> Reaction {
         let (message, reaction) = match text.lines().count() {
             0 => ("Nothing to copy here".to_owned(), Reaction::None),
             _ if text.len() > MOST_COPIED => {
@@ -125,5 +145,17 @@ impl Pager {
         };
         self.message = Some(message);
         reaction
+    }
+}
+
+fn type_into(typed: &mut String, key: KeyEvent) {
+    match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+        (KeyCode::Backspace, _) => _ = typed.pop(),
+        (KeyCode::Char('u'), true) => typed.clear(),
+        (KeyCode::Char('w'), true) => {
+            typed.truncate(typed.trim_end().rfind(' ').map_or(0, |space| space + 1))
+        }
+        (KeyCode::Char(c), false) => typed.push(c),
+        _ => {}
     }
 }

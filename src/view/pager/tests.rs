@@ -7,6 +7,8 @@ use toolfold_core::{
     internal::{Archive, Digest},
 };
 
+mod review;
+
 use super::{Pager, Reaction};
 use crate::{
     output::look::Look,
@@ -42,8 +44,12 @@ fn events() -> Vec<Event> {
 }
 
 fn pager() -> Pager {
+    pager_of(events())
+}
+
+fn pager_of(events: Vec<Event>) -> Pager {
     let mut transcript = Transcript::new();
-    events().into_iter().for_each(|event| transcript.apply(event));
+    events.into_iter().for_each(|event| transcript.apply(event));
     transcript.finish();
     let look = Look { layout: Layout::new(80).syntax(false), color: true, ascii: false };
     let mut pager = Pager::new("log", look, SIZE, false);
@@ -64,11 +70,12 @@ fn press(pager: &mut Pager, keys: &str) -> Reaction {
         let code = match key {
             '\r' => KeyCode::Enter,
             '\t' => KeyCode::Tab,
+            '\x1b' => KeyCode::Esc,
             letter => KeyCode::Char(letter),
         };
         reaction = pager.input(&Input::Key(code.into()));
         if let Reaction::Report(scope) = reaction {
-            let mut digest = Digest::new(scope);
+            let mut digest = Digest::new(scope).keeping_trail().keeping_turns();
             events().into_iter().for_each(|event| digest.apply(event));
             pager.show(digest.finish().map_err(|turns| turns.to_string()));
         }
@@ -210,7 +217,28 @@ fn enter_on_a_failure_in_the_summary_jumps_to_it_and_q_returns_to_the_same_place
 fn a_capital_asks_about_the_selected_turn_alone() {
     let mut pager = pager();
     press(&mut pager, "C");
-    assert_eq!(selected(&mut pager), "✓ Changed a.rs  +1 -1");
+    assert!(selected(&mut pager).starts_with("a.rs  +1 -1 ─"));
     press(&mut pager, "qpC");
     assert!(selected(&mut pager).contains("no net change"), "{}", screen(&mut pager));
+}
+
+#[test]
+fn the_outline_begins_at_the_selected_turn_and_leads_to_any_other() {
+    let mut pager = pager();
+    press(&mut pager, "pt");
+    assert!(selected(&mut pager).starts_with("2  Second"), "{}", screen(&mut pager));
+    press(&mut pager, "k\r");
+    assert_eq!(selected(&mut pager), "> First");
+}
+
+#[test]
+fn q_returns_from_an_edit_to_the_same_row_of_the_net_change() {
+    let mut pager = pager();
+    press(&mut pager, "c]j");
+    let before = screen(&mut pager);
+    press(&mut pager, "\r");
+    assert_eq!(selected(&mut pager), "✓ Edit a.rs  +1 -1");
+    assert_eq!(press(&mut pager, "q"), Reaction::None);
+    assert_eq!(screen(&mut pager), before);
+    assert_eq!(press(&mut pager, "qq"), Reaction::Quit);
 }

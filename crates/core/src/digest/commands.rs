@@ -106,15 +106,7 @@ impl Commands {
             return;
         }
         self.changing_commands += 1;
-        let redirection = program
-            .written
-            .first()
-            .filter(|file| !program.text.contains(*file) && !script::is_temporary(file));
-        let text = format!(
-            "{}{}",
-            run::one_line(&program.text),
-            redirection.map(|file| format!(" > {file}")).unwrap_or_default()
-        );
+        let text = change_text(program);
         if self.unseen.len() < MOST_UNSEEN && self.unseen.iter().all(|known| known.text != text) {
             self.unseen.push(Unseen { kind: UnseenKind::Command, text, link: Some(link.clone()) });
         }
@@ -171,6 +163,19 @@ impl Commands {
         report.delivered = self.delivered;
         report.unseen.extend(self.unseen);
     }
+}
+
+/// A program that changes files, on one line, with the file that it is redirected to.
+pub(super) fn change_text(program: &Program) -> String {
+    let redirection = program
+        .written
+        .first()
+        .filter(|file| !program.text.contains(*file) && !script::is_temporary(file));
+    format!(
+        "{}{}",
+        run::one_line(&program.text),
+        redirection.map(|file| format!(" > {file}")).unwrap_or_default()
+    )
 }
 
 /// A task does, and so do the hooks of a commit or a push.

@@ -57,6 +57,10 @@ impl Paths {
         self.first.as_ref().unwrap_or(&self.current)
     }
 
+    pub fn work_trees(&self) -> &[FullPath] {
+        &self.work_trees
+    }
+
     /// The directory that is in force.
     pub fn current(&self) -> &FullPath {
         &self.current

@@ -8,7 +8,7 @@ pub use self::conclusions::{
     Attention, AttentionKind, Check, CheckResult, Commit, Delivered, FailedCommand, Stint,
 };
 pub(crate) use self::conclusions::{LaterRun, StandingFailure};
-use super::numbered::NumberedBlock;
+use super::{numbered::NumberedBlock, paths::FullPath, trail::Trail};
 use crate::{
     Diff, Item, Status, Step,
     model::{counts::Recap, diff::LineCounts, usage::Spent},
@@ -26,6 +26,8 @@ pub struct Report {
     pub models: Vec<String>,
     /// The last branch that was named.
     pub branch: Option<String>,
+    /// The first commit that the log names as the working tree's. It is unchecked.
+    pub first_commit: Option<String>,
     /// Where the conversation worked. The files' paths are relative to it.
     pub directory: String,
     /// Which of its directories that is.
@@ -76,11 +78,26 @@ pub struct Report {
     pub went_on: bool,
     /// The conversation itself, if the digest was to keep it.
     pub blocks: Vec<NumberedBlock>,
+    pub(crate) trail: Trail,
     pub(crate) plan: Vec<Step>,
     pub(crate) recap: Option<Recap>,
 }
 
 impl Report {
+    /// Drops the files that are neither at nor under one of these paths, which may be relative to
+    /// its directory. Returns the paths that have none.
+    pub fn keep_only<'a>(&mut self, paths: &'a [String]) -> Vec<&'a String> {
+        let directory = FullPath::of_directory(&self.directory);
+        let holds = |path: &str, file: &ChangedFile| {
+            let path = directory.join(path);
+            [file.first_path(), &file.path]
+                .iter()
+                .any(|own| directory.join(own).within(&path).is_some())
+        };
+        self.files.retain(|file| paths.iter().any(|path| holds(path, file)));
+        paths.iter().filter(|path| !self.files.iter().any(|file| holds(path, file))).collect()
+    }
+
     /// The steps of the last plan that are neither done nor dropped.
     pub fn open_steps(&self) -> impl Iterator<Item = &str> {
         self.plan.iter().filter(|step| step.is_open()).map(|step| step.text.as_str())

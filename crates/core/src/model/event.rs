@@ -59,6 +59,9 @@ pub enum Event {
     /// files it is more complete than the diffs of the turn's calls. It is not promised.
     #[doc(hidden)]
     Snapshot(Vec<Diff>),
+    /// The id of the commit that the working tree is at. It is not promised.
+    #[doc(hidden)]
+    Commit(String),
     /// A record that may have held an edit could not be read, or not exactly. It is not promised.
     #[doc(hidden)]
     Skipped,

@@ -1,5 +1,6 @@
 //! The parts of a summary, which are fitted to the width when they are drawn.
 
+use super::sheet::SheetItem;
 use crate::Row;
 
 #[derive(Clone, Debug)]
@@ -9,6 +10,7 @@ pub(crate) enum SummaryItem {
     Phrases(Vec<String>),
     /// The first rows of some Markdown.
     Markdown(String, usize),
+    Sheet(SheetItem),
 }
 
 /// One row, and perhaps a second under it.
@@ -33,6 +35,7 @@ impl SummaryItem {
             }
             Self::Phrases(phrases) => phrases.join(" · "),
             Self::Markdown(text, _) => text.clone(),
+            Self::Sheet(item) => item.text().to_owned(),
         }
     }
 }

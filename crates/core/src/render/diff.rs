@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-const NO_NEWLINE: &str = "  (no final newline)";
+pub(super) const NO_NEWLINE: &str = "  (no final newline)";
 /// Below this much room for code, the indent gives way.
 const LEAST_CODE: usize = 28;
 

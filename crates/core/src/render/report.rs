@@ -2,10 +2,13 @@
 
 mod changes;
 mod conclusions;
+pub(crate) mod origins;
+pub(crate) mod page;
 mod patch;
 pub(super) mod rows;
 mod screen;
 pub(crate) mod sections;
+mod sheet;
 mod turns;
 
 use crate::{

@@ -204,7 +204,11 @@ impl Transcript {
             Event::Duration(_) | Event::TotalCostUsd(_) | Event::Snapshot(_) | Event::Skipped => {
                 return;
             }
-            Event::Agent(_) | Event::Title(_) | Event::Model(_) | Event::Branch(_) => return,
+            Event::Agent(_)
+            | Event::Title(_)
+            | Event::Model(_)
+            | Event::Branch(_)
+            | Event::Commit(_) => return,
             _ => {}
         }
         if self.depth >= super::MOST_SUBAGENT_DEPTH {

@@ -11,7 +11,7 @@ use super::{
     },
     search::{Pattern, RunningSearch, SearchStep},
 };
-use crate::{Block, Item, Landmark, Layout, Row, digest::report::Link};
+use crate::{Block, Item, Landmark, Layout, Row, digest::report::Link, model::block::Content};
 
 /// The columns left of the text, which mark the selection.
 const GUTTER: usize = 2;
@@ -225,8 +225,7 @@ impl Viewport {
 
     /// The selection keeps its line of the screen. If nothing can scroll, it goes to that end.
     pub fn scroll(&mut self, direction: Direction, rows: usize) -> bool {
-        let line = self.visible().iter().position(|place| *place == self.cursor).unwrap_or(0);
-        let before = self.top;
+        let (line, before) = (self.selected_line(), self.top);
         self.top = self.document.moved(before, direction, rows);
         self.fill_screen();
         let has_moved = self.top != before;
@@ -265,6 +264,48 @@ impl Viewport {
             self.document.entries(link.block).iter().any(|entry| link.is_in(&entry.item));
         let is_wanted = |item: &Item| if has_call { link.is_in(item) } else { !is_gap(item) };
         self.go_to(self.find_in(link.block, is_wanted));
+    }
+
+    /// The same, but opens the subagents that the call lies in, and shows the prose before it.
+    pub fn show_call(&mut self, link: &Link) {
+        self.follow_link(link);
+        let hides_call = |item: &Item| item.hides_call(&link.call);
+        while self.document.item(self.cursor, hides_call) == Some(true) && self.toggle() {
+            self.follow_link(link);
+        }
+        let is_prose = |block: usize| {
+            self.document
+                .block(block)
+                .is_some_and(|block| matches!(block.content, Content::Prose(_)))
+        };
+        let above: Vec<RowRef> =
+            self.document.walk(self.cursor, Back).take(self.height() / 2 + 1).collect();
+        let prose = above.iter().skip_while(|place| !is_prose(place.block));
+        let top = prose.take_while(|place| is_prose(place.block)).last().or(above.last());
+        self.top = top.copied().unwrap_or(self.top);
+        self.fill_screen();
+    }
+
+    /// Selects a block's first words, with some of what leads up to them in view.
+    pub fn go_to_block(&mut self, block: usize) {
+        self.go_to(self.find_in(block, |item| !is_gap(item)));
+    }
+
+    /// Selects a block's first words, on this line of the screen if there is enough above them.
+    pub fn select_on_line(&mut self, block: usize, line: usize) {
+        self.begin_with(block);
+        self.top = self.document.moved(self.cursor, Back, line.min(self.height() - 1));
+        self.fill_screen();
+    }
+
+    /// The line of the screen that the selection is on.
+    pub fn selected_line(&self) -> usize {
+        self.visible().iter().position(|place| *place == self.cursor).unwrap_or(0)
+    }
+
+    /// The block on each line of the screen.
+    pub fn visible_blocks(&self) -> Vec<usize> {
+        self.visible().iter().map(|place| place.block).collect()
     }
 
     fn find_in(&self, block: usize, is_wanted: impl Fn(&Item) -> bool) -> RowRef {

@@ -13,6 +13,7 @@ mod properties;
 mod recap;
 mod rules;
 mod theme;
+mod tracing;
 mod verdicts;
 #[cfg(feature = "ratatui")]
 mod widget;

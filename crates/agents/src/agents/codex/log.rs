@@ -114,7 +114,9 @@ impl Decoder for RolloutDecoder {
                 }
                 let name = |name: Json| name.string().map(String::from);
                 cx.events.extend(name(payload.model).map(Event::Model));
-                cx.events.extend(name(payload.git.parse::<Git>().branch).map(Event::Branch));
+                let git: Git = payload.git.parse();
+                cx.events.extend(name(git.branch).map(Event::Branch));
+                cx.events.extend(name(git.commit_hash).map(Event::Commit));
                 if kind == "session_meta" {
                     self.history.session(payload);
                     self.tokens.begin_thread(payload.id);

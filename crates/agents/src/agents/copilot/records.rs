@@ -167,6 +167,7 @@ impl CopilotDecoder {
             "session.start" | "session.resume" => {
                 let context: Detail = data.context.parse();
                 context.cwd.string().inspect(|directory| cx.set_directory(directory));
+                cx.events.extend(context.head_commit.string().map(|id| Event::Commit(id.into())));
                 context.branch.string().map(|branch| Event::Branch(branch.into()))
             }
             "session.context_changed" => {

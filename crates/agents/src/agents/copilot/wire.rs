@@ -90,6 +90,7 @@ wire! {
         pub kind: Json<'a>,
         pub cwd: Json<'a>,
         pub branch: Json<'a>,
+        pub head_commit: Json<'a>,
         pub tool_call_id: Json<'a>,
         pub exit_code: Json<'a>,
         #[serde(alias = "sessionId")]

@@ -44,6 +44,12 @@ impl FullPath {
         &self.text
     }
 
+    /// The folders that it lies in, the nearest first.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> {
+        let slashes = self.text.rmatch_indices('/').filter(|(slash, _)| *slash > 0);
+        slashes.map(|(slash, _)| Self::of_directory(&self.text[..slash]))
+    }
+
     pub fn key(&self) -> &str {
         &self.key
     }

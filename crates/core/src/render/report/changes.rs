@@ -44,7 +44,7 @@ impl Report {
     }
 
     /// The edits that the log tells of and does not hold. Commands are not among them.
-    fn gaps(&self) -> impl Iterator<Item = &Unseen> {
+    pub fn gaps(&self) -> impl Iterator<Item = &Unseen> {
         self.unseen.iter().filter(|unseen| unseen.kind != UnseenKind::Command)
     }
 

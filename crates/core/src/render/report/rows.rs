@@ -14,6 +14,7 @@ pub(crate) fn of_item(layout: &Layout, item: &SummaryItem) -> Vec<Row> {
         SummaryItem::Line(line) => line.rows(layout),
         SummaryItem::Phrases(phrases) => message::phrases(layout, phrases.iter().cloned()),
         SummaryItem::Markdown(text, most) => beginning(layout, text, *most),
+        SummaryItem::Sheet(item) => super::sheet::rows(layout, item),
     }
 }
 
@@ -34,7 +35,7 @@ fn beginning(layout: &Layout, text: &str, most: usize) -> Vec<Row> {
 }
 
 impl SummaryLine {
-    fn rows(&self, layout: &Layout) -> Vec<Row> {
+    pub(super) fn rows(&self, layout: &Layout) -> Vec<Row> {
         // A heading has no lead, and is not cut for a note.
         let least =
             if self.lead.is_empty() { layout.width } else { LEAST_SUBJECT.max(layout.width / 2) };

@@ -15,10 +15,8 @@ const MOST_ANSWER_ROWS: usize = 8;
 const MOST_ANSWER_BYTES: usize = 4000;
 
 impl Report {
-    /// The summary, in `height` rows if that leaves one for each section. Without a height,
-    /// nothing is left out.
-    pub fn summary(&self, layout: &Layout, height: Option<usize>) -> Vec<ReportPart> {
-        let height = height.unwrap_or(usize::MAX);
+    /// The title, and the phrases under it.
+    pub(super) fn title_parts(&self, layout: &Layout) -> Vec<ReportPart> {
         let title = self.title.as_ref().map(|title| {
             SummaryItem::Line(SummaryLine {
                 lead: Row::styled("> ", Style::BOLD.fg(Color::CYAN)),
@@ -27,7 +25,14 @@ impl Report {
             })
         });
         let header = title.into_iter().chain(self.header(layout).map(SummaryItem::Phrases));
-        let mut parts: Vec<_> = header.map(|item| ReportPart::new(item, None)).collect();
+        header.map(|item| ReportPart::new(item, None)).collect()
+    }
+
+    /// The summary, in `height` rows if that leaves one for each section. Without a height,
+    /// nothing is left out.
+    pub fn summary(&self, layout: &Layout, height: Option<usize>) -> Vec<ReportPart> {
+        let height = height.unwrap_or(usize::MAX);
+        let mut parts = self.title_parts(layout);
         let part = |(line, target)| ReportPart::line(line, target);
         let mishaps = Vec::from_iter(
             self.other_mishaps()

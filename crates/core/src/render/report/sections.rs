@@ -137,7 +137,7 @@ impl Report {
 }
 
 /// So that several commands fit a row, each keeps its first words and its last.
-fn shortened(layout: &Layout, command: &str) -> String {
+pub(super) fn shortened(layout: &Layout, command: &str) -> String {
     const MOST_BYTES: usize = 40;
     let words: Vec<&str> = command.split_whitespace().collect();
     match words[..] {

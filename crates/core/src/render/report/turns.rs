@@ -1,9 +1,13 @@
 //! A table with one row for each turn and subagent.
 
-use super::sections::{first_words, plural};
+use super::{
+    LinkTarget, ReportPart,
+    sections::{first_words, plural},
+};
 use crate::{
     Layout, Row, Style,
     digest::report::{Report, Stint},
+    model::summary::SummaryLine,
 };
 
 /// Columns give way, from the cost to the files, before a prompt gets fewer cells than this,
@@ -12,6 +16,16 @@ const LEAST_PROMPT: usize = 16;
 const MOST_ATTENTION: usize = 30;
 
 impl Report {
+    /// The [`turn_rows`](Self::turn_rows), each leading to its turn or subagent.
+    pub fn turn_parts(&self, layout: &Layout) -> Vec<ReportPart> {
+        let stints = self.by_turn.iter().flat_map(|turn| [turn].into_iter().chain(&turn.subagents));
+        let part = |(subject, stint): (Row, &Stint)| {
+            let line = SummaryLine { subject, ..SummaryLine::default() };
+            ReportPart::line(line, Some(LinkTarget::Conversation(stint.link.clone())))
+        };
+        self.turn_rows(layout).into_iter().zip(stints).map(part).collect()
+    }
+
     /// The digest must have kept the turns.
     pub fn turn_rows(&self, layout: &Layout) -> Vec<Row> {
         let stints: Vec<(&Stint, bool)> = (self.by_turn.iter())

@@ -53,6 +53,7 @@ wire! {
 
     pub struct Git {
         pub branch: Json<'a>,
+        pub commit_hash: Json<'a>,
     }
 
     pub struct TokenCount {
