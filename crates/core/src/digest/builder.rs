@@ -31,6 +31,8 @@ pub(super) struct ReportBuilder {
     mishaps: Mishaps,
     pub turns: Option<TurnLedger>,
     pub is_cut_short: bool,
+    /// The first turn with a prompt. Its last prompt names a report of some turns.
+    title_turn: Option<usize>,
     /// The last message. Blocks do not tell where a message begins, so it is taken
     /// from the events.
     answer: String,
@@ -88,7 +90,10 @@ impl ReportBuilder {
         report.started = report.started.or(now);
         match content {
             Content::Prompt(text) => {
-                report.title = Some(super::title::of_prompt(text).to_owned());
+                if self.title_turn.is_none_or(|first| first == *turn) {
+                    (report.title, self.title_turn) =
+                        (Some(super::title::of_prompt(text).to_owned()), Some(*turn));
+                }
                 report.went_on |= !text.starts_with('/');
                 self.files.end_turn();
             }

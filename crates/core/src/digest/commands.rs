@@ -128,7 +128,10 @@ impl Commands {
         let invocation = &mut program.invocation;
         invocation.locate(&resolve);
         // What is tried out in a scratch folder says nothing about the project.
-        let is_scratch = invocation.directory.as_deref().is_some_and(script::is_temporary);
+        let makes_folder = outcome.programs.iter().any(|program| program.invocation.is("mktemp"));
+        let is_scratch = invocation.directory.as_deref().is_some_and(|directory| {
+            script::is_temporary(directory) || (makes_folder && directory.starts_with('$'))
+        });
         if is_scratch && !script::is_temporary(base.text()) && invocation.matters() {
             invocation.kind = CommandKind::Other;
         }

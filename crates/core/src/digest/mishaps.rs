@@ -10,10 +10,17 @@ const MOST_KEPT: usize = 100;
 #[derive(Debug, Default)]
 pub(super) struct Mishaps {
     stopped: Vec<StoppedCall>,
-    /// The subagents that failed, and whether each has since been run again with success.
-    subagents: Vec<(Attention, bool)>,
+    subagents: Vec<FailedSubagent>,
     /// The main agent's calls that got no result, and after which it did nothing more.
     left_open: Vec<Attention>,
+}
+
+#[derive(Debug)]
+struct FailedSubagent {
+    attention: Attention,
+    /// Whether it was refused at once, as one of an unknown type is. Any later one makes up for that.
+    never_started: bool,
+    is_redone: bool,
 }
 
 impl Mishaps {
@@ -40,15 +47,21 @@ impl Mishaps {
             Status::Failed => {
                 let task = if subject.is_empty() { name } else { subject };
                 let cause = last_words(call);
+                let attention = Attention { cause, ..attention(AttentionKind::Subagent, task) };
+                let is_brief = call.view().duration().is_some_and(|time| time.as_secs() == 0);
+                let never_started = is_brief && call.conversation.is_none();
                 add_first(
                     &mut self.subagents,
-                    (Attention { cause, ..attention(AttentionKind::Subagent, task) }, false),
+                    FailedSubagent { attention, never_started, is_redone: false },
                 );
             }
             Status::Succeeded => {
-                let retried =
-                    self.subagents.iter_mut().filter(|(failed, _)| failed.subject == subject);
-                retried.for_each(|(_, is_redone)| *is_redone = true);
+                for failed in &mut self.subagents {
+                    let is_later =
+                        failed.attention.link.as_ref().is_some_and(|own| own.block < link.block);
+                    failed.is_redone |=
+                        is_later && (failed.never_started || failed.attention.subject == subject);
+                }
             }
             status if status.is_stopped() => {
                 if status == Status::Unfinished
@@ -72,7 +85,7 @@ impl Mishaps {
     /// `is_cut_short` says that the input ends in the middle of its last turn.
     pub fn finish(self, report: &mut Report, is_cut_short: bool) {
         report.stopped = self.stopped;
-        for (failed, is_redone) in self.subagents {
+        for FailedSubagent { attention: failed, is_redone, .. } in self.subagents {
             report.failed_subagents.push(failed.subject.clone());
             report.attention.extend((!is_redone).then_some(failed));
         }

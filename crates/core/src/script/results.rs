@@ -178,9 +178,6 @@ impl<'a> Evidence<'a> {
                 && (sees_end || *visible == Visible::Failures));
         let has_success = self.says(at, &[Meaning::Passed, Meaning::PartPassed]);
         let has_passed = has_passed && !(invocation.relays() && self.goes_on_badly(at, sees_end));
-        let is_quiet = (invocation.voice == Voice::Quiet && !self.says_the_unknown(at))
-            || (invocation.voice == Voice::Announcing
-                && invocation.kind != CommandKind::Check(Purpose::Test));
         let is_own_slip = |(verdict, _): &(&Verdict, bool)| {
             verdict.meaning == Meaning::NeverStarted
                 && (!self.may_quote || verdict.fit(invocation) > Some(verdicts::Fit::Possible))
@@ -203,7 +200,7 @@ impl<'a> Evidence<'a> {
                 }
             }
             () if invocation.is("cd") && self.complains(at) => RunResult::Failed,
-            () if is_quiet
+            () if self.is_quiet(at) && !(invocation.voice == Voice::Quiet && self.says_the_unknown(at))
                 && sees_end
                 && !self.says(at, &[Meaning::Trouble])
                 && !self.shares_a_failure(at) =>
@@ -269,11 +266,10 @@ impl<'a> Evidence<'a> {
             culprits.retain(|at| self.can_fail(*at));
             // A program that says that it passed, or would have said otherwise, leaves it to a later one.
             let last = culprits.last().copied();
-            culprits.retain(|at| {
-                Some(*at) == last
-                    || results[*at] != RunResult::Passed
-                    || self.output.trim().is_empty()
-            });
+            let is_excused = |at: usize| results[at] == RunResult::Passed || self.is_quiet(at);
+            if !self.output.trim().is_empty() {
+                culprits.retain(|at| Some(*at) == last || !is_excused(*at));
+            }
         }
         let (Some(&first), Some(&last)) = (culprits.first(), culprits.last()) else { return };
         // A program that matters is not excused by an earlier one that only may have failed.
@@ -284,6 +280,11 @@ impl<'a> Evidence<'a> {
                     .all(|at| *at == last || self.programs[*at].invocation.changes_files));
         for at in deciding().collect::<Vec<_>>() {
             results[at] = match results[at] {
+                RunResult::Unknown
+                    if at < first && !is_shown && self.is_quiet(at) && Some(at) >= reached =>
+                {
+                    RunResult::Unknown
+                }
                 _ if at < first => RunResult::Passed,
                 _ if at > last => RunResult::Skipped,
                 _ if self.says(at, &[Meaning::Needless]) => RunResult::Unknown,
@@ -293,6 +294,14 @@ impl<'a> Evidence<'a> {
                 _ => RunResult::Unknown,
             };
         }
+    }
+
+    /// Whether the program would have said so, had it failed. Tests always give a verdict.
+    fn is_quiet(&self, at: usize) -> bool {
+        let program = &self.programs[at].invocation;
+        program.voice == Voice::Quiet
+            || (program.voice == Voice::Announcing
+                && program.kind != CommandKind::Check(Purpose::Test))
     }
 
     fn can_fail(&self, at: usize) -> bool {

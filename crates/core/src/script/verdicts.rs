@@ -65,13 +65,14 @@ const LINES: &[(&str, Meaning, &str)] = &[
     ("", NeverStarted, r"\S*python[\d.]*: (No module named|can't open file)|error: Failed to spawn: |ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT|npm (error|ERR!) could not determine executable"),
 
     // Go
-    (GO, NeverStarted, r"go: (cannot find main module|go\.mod file not found|warning: .* matched no packages)|(stat |pattern ).*(directory not found|no such file or directory|does not contain (main module|modules listed))|no Go files in |package \S+ is not in (std|GOROOT)|package \S+: build constraints exclude all"),
+    (GO, NeverStarted, r"go: (cannot find main module|go\.mod file not found|warning: .* matched no packages)|(stat |pattern ).*(directory not found|no such file or directory|does not contain (main module|modules listed))|fork/exec .*: exec format error|no Go files in |package \S+ is not in (std|GOROOT)|package \S+: build constraints exclude all"),
     ("go test", Cause, r"--- FAIL: |WARNING: DATA RACE"),
     ("go test", Finding, r"panic: "),
-    ("go test", Remark, r"FAIL\s+\S+ \[setup failed\]|ok\s.*\[no tests to run\]|\S+\.go:1: : # "),
+    ("go test", Remark, r"FAIL\s.*\[setup failed\]|ok\s.*\[no tests to run\]|\S+\.go:1: : # "),
     ("go test", Failed, r#"\{"Time":"[^"]+","Action":"fail""#),
     ("go test", Failed, r"FAIL$|FAIL(\t| {2,})\S+(\s+[\d.]+s| \[build failed\])"),
     ("go test", PartPassed, r"ok\s+\S+\s+([\d.]+s|\(cached\))|PASS$|--- PASS: "),
+    ("golangci-lint run", NeverStarted, r"Error: can't load config"),
     ("golangci-lint run", Finding, r"\S+\.go:\d+(:\d+)?: .* \([a-z0-9]+\)$"),
     (GO, Finding, r"(vet: )?\S+\.go:\d+:\d+: |\S*go\.(mod|work):\d+(:\d+)?: |go: updates to go\.mod needed"),
     ("", Trouble, r"\S+_test\.go:\d+: "),

@@ -96,6 +96,7 @@ fn each_program_has_its_kind_whatever_wraps_it() {
         "npm run test:watch",
         "python /tmp/test_it.py",
         "cd /tmp/try && git commit",
+        "d=$(mktemp -d); git -C $d push",
         "go run ./cmd/test",
     ] {
         assert_eq!(kind(command), None, "{command}");
@@ -179,6 +180,7 @@ fn in_a_chain_the_program_that_failed_is_found_and_a_skipped_delivery_stands() {
     let pull = ("git pull && git push && git status", 1, "CONFLICT (content): Merge conflict in a");
     assert_eq!(standing(&[pull, ("git status", 0, "")]), ["git push"]);
     assert!(standing(&[("go build -o a . && ./a x", 2, "unknown command x")]).is_empty());
+    assert!(standing(&[("go build -o a . && ./a x", 1, "Error: bad usage")]).is_empty());
     assert!(
         standing(&[("git commit -m a", 1, "nothing to commit, working tree clean")]).is_empty()
     );
@@ -368,4 +370,22 @@ fn a_call_of_unknown_status_passes_nothing_fails_nothing_and_leaves_a_gap_in_the
     let rows: Vec<String> = Layout::new(80).group(calls).iter().map(|it| it.to_string()).collect();
     assert_eq!(rows[..2], ["○ Read 1 file  a.txt", "○ Edit a.txt  +1 -1  result unknown"]);
     assert_eq!(rows[rows.len() - 1], "○ Shell tsc && git commit -m Done  result unknown");
+}
+
+#[test]
+fn a_failed_subagent_stands_until_its_task_is_done_or_it_only_never_started() {
+    let stands = |seconds, later_task: &str| {
+        let agent = |id, task: &str| Call::new(id).name("Agent").subject(task);
+        let failed = agent("1", "Port it").status(Status::Failed);
+        let events = [
+            Event::Time(std::time::UNIX_EPOCH),
+            failed.duration(std::time::Duration::from_secs(seconds)).into(),
+            agent("2", later_task).status(Status::Succeeded).into(),
+        ];
+        !report(events).attention.is_empty()
+    };
+    assert_eq!(
+        [stands(60, "Look"), stands(60, "Port it"), stands(0, "Look")],
+        [true, false, false]
+    );
 }
