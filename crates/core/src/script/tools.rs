@@ -86,7 +86,7 @@ const TOOLS: &[(ToolRole, &str)] = &[
         clang-tidy, phpcs, ktlint, codespell, typos"),
     (Checks(Lint, Plain), "cargo clippy, cargo deny, ruff check, pylint, biome check, biome lint, \
         biome ci, oxlint, deno lint, next lint, markdownlint-cli2, rubocop, standardrb, swiftlint, \
-        swiftlint lint, dart analyze, flutter analyze, terraform validate"),
+        swiftlint lint, gosec, govulncheck, bandit, semgrep, dart analyze, flutter analyze, terraform validate"),
     (Checks(Mixed, Relaying), "pre-commit run, prek run, lefthook run, lint-staged"),
     (Delivers(Commit, Quiet), "git commit, jj commit"),
     (Delivers(Push, Quiet), "git push, jj git push"),

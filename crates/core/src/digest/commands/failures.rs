@@ -91,9 +91,18 @@ impl Failures {
             link: moment.link.clone(),
         };
         let mut new = Failure { command, suspects, moment };
-        let repeated = self.failures.extract_if(.., |old| old.is_repeated_by(&new));
-        let repeats: usize = repeated.map(|old| old.command.failures).sum();
-        new.command.failures += repeats;
+        for old in self.failures.extract_if(.., |old| old.is_repeated_by(&new)).collect::<Vec<_>>()
+        {
+            new.command.failures += old.command.failures;
+            // If nothing was edited in between, a run that hid its cause has that of the one before.
+            if new.command.cause.is_none() && old.moment.edits == new.moment.edits {
+                new.suspects
+                    .iter_mut()
+                    .take(1)
+                    .for_each(|first| first.cause.clone_from(&old.command.cause));
+                new.command.cause = old.command.cause;
+            }
+        }
         if self.failures.len() >= MOST_FAILURES {
             let weight =
                 |at: &usize| (!self.failures[*at].has_recovered(), self.failures[*at].matters());
