@@ -152,12 +152,12 @@ impl ReportBuilder {
     }
 
     pub fn finish(self, paths: &Paths) -> Report {
-        let mut report = self.report;
+        let mut report = Report { recap: self.tally.recap(), ..self.report };
         self.commands.finish(&mut report, &self.files);
         self.mishaps.finish(&mut report, self.is_cut_short);
         self.files.finish(&mut report, paths);
         report.by_turn = self.turns.map(|turns| turns.finish(&report)).unwrap_or_default();
         report.answer = (!self.answer.is_empty()).then_some((self.answer, self.answer_link));
-        Report { recap: self.tally.recap(), ..report }
+        report
     }
 }

@@ -23,7 +23,7 @@ use crate::{
         self,
         flow::{self, Program},
         invocation::{CommandKind, Invocation},
-        nested,
+        nested::{self, NestedChecks},
         results::RunResult,
     },
 };
@@ -49,7 +49,7 @@ pub(super) struct Commands {
     unseen: Vec<Unseen>,
     changing_commands: usize,
     /// What each task ran when that was last seen, by its directory and names.
-    tasks: HashMap<(String, Vec<String>), Vec<(String, Invocation)>>,
+    tasks: HashMap<(String, Vec<String>), NestedChecks>,
     /// The edits that there had been when each command in the background began, by its id.
     in_background: HashMap<String, usize>,
 }

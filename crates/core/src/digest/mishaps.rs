@@ -10,6 +10,8 @@ const MOST_KEPT: usize = 100;
 #[derive(Debug, Default)]
 pub(super) struct Mishaps {
     stopped: Vec<StoppedCall>,
+    /// How many calls were counted as stopped, and then again with their end.
+    ended_later: usize,
     subagents: Vec<FailedSubagent>,
     /// The main agent's calls that got no result, and after which it did nothing more.
     left_open: Vec<Attention>,
@@ -32,7 +34,7 @@ impl Mishaps {
     pub fn add(&mut self, call: &Call, link: &Link, is_of_subagent: bool) {
         // The end of a command can come after it was given up.
         if call.context.timing == Timing::Late {
-            self.stopped.retain(|old| old.link.call != call.id);
+            self.ended_later += self.stopped.extract_if(.., |old| old.link.call == call.id).count();
         }
         let is_subagent = call.kind() == Category::Agent;
         if !is_subagent && !call.state().is_stopped() {
@@ -85,6 +87,9 @@ impl Mishaps {
     /// `is_cut_short` says that the input ends in the middle of its last turn.
     pub fn finish(self, report: &mut Report, is_cut_short: bool) {
         report.stopped = self.stopped;
+        if let Some(recap) = &mut report.recap {
+            recap.stopped = recap.stopped.saturating_sub(self.ended_later);
+        }
         for FailedSubagent { attention: failed, is_redone, .. } in self.subagents {
             report.failed_subagents.push(failed.subject.clone());
             report.attention.extend((!is_redone).then_some(failed));

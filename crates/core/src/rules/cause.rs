@@ -286,6 +286,7 @@ pub(crate) fn quote(
         .or(reason.map(Cow::from))
         .or_else(|| lines().filter(|line| has_fault_word(line)).find(is_cause))
         .or_else(last_words)
+        .or(summing_up.filter(|verdict| verdict.is_count()).map(|verdict| Cow::from(&verdict.line)))
         .map(Cow::into_owned)
 }
 

@@ -6,9 +6,12 @@ use super::{flow, invocation::Invocation, tools::FlagEffect, verdicts::shown};
 const MOST_LINES: usize = 2000;
 const MOST_CHECKS: usize = 16;
 
-/// Each check, with its words. Unless `task` is the only runner in its script, only the lines of
+/// Each check, with its words.
+pub(crate) type NestedChecks = Vec<(String, Invocation)>;
+
+/// Unless `task` is the only runner in its script, only the lines of
 /// `output` that name it count.
-pub(crate) fn checks(task: &Invocation, output: &str, is_sole: bool) -> Vec<(String, Invocation)> {
+pub(crate) fn checks(task: &Invocation, output: &str, is_sole: bool) -> NestedChecks {
     let (mut checks, mut package) = (Vec::new(), None);
     for line in output.lines().take(MOST_LINES) {
         let echoes_bare = matches!(&*task.program, "make" | "gmake" | "just");

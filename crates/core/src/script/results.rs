@@ -200,7 +200,8 @@ impl<'a> Evidence<'a> {
                 }
             }
             () if invocation.is("cd") && self.complains(at) => RunResult::Failed,
-            () if self.is_quiet(at) && !(invocation.voice == Voice::Quiet && self.says_the_unknown(at))
+            () if self.is_quiet(at)
+                && !(invocation.voice == Voice::Quiet && self.says_the_unknown(at))
                 && sees_end
                 && !self.says(at, &[Meaning::Trouble])
                 && !self.shares_a_failure(at) =>

@@ -397,6 +397,13 @@ impl Verdict {
         matches!(self.meaning, Cause | Failed | Finding | NeverStarted)
     }
 
+    /// Whether it is a check's own count, such as `2 failed`, and no wrapper's exit code.
+    pub fn is_count(&self) -> bool {
+        let first = tools::items(self.tools.0).next().and_then(tools::tool);
+        !matches!(first, Some((_, ToolRole::RunsTask(..) | ToolRole::RunsTasks(..))))
+            && self.line.contains(|c: char| c.is_ascii_digit())
+    }
+
     pub fn is_success(&self) -> bool {
         matches!(self.meaning, Passed | PartPassed)
     }

@@ -105,10 +105,11 @@ impl Transcript {
                     || state == Status::Failed
                     || !call.state().is_stopped()
             };
-            settled
-                .continuation
-                .take_if(|call| state.is_final() && has_result(call))
-                .map(|call| *call)
+            let ended = settled.continuation.take_if(|call| state.is_final() && has_result(call));
+            if ended.as_ref().is_some_and(|call| call.state() == Status::Failed) {
+                self.tally.add_late_failure(&id, settled.response);
+            }
+            ended.map(|call| *call)
         } else if state == Status::Failed && settled.status == Status::Succeeded {
             settled.status = state;
             self.tally.add_late_failure(&id, settled.response);

@@ -282,6 +282,10 @@ fn a_cause_is_the_failed_test_or_the_error_and_no_wrappers_words() {
     ] {
         assert_eq!(after(&[(command, 1, output)]).failing[0].cause.as_deref(), Some(cause));
     }
+    assert_eq!(
+        after(&[("make test", 2, "1 failed")]).failing[0].cause.as_deref(),
+        Some("1 failed")
+    );
     let again = after(&[("go test", 1, GO_FAILS), ("go test | tail -1", 0, "FAIL")]);
     assert_eq!(again.attention[0].cause.as_deref(), Some("--- FAIL: TestTax (0.00s)"));
 }

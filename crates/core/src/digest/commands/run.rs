@@ -4,6 +4,7 @@ use crate::script::{
     coverage::lies_in,
     flow::Program,
     invocation::{CommandKind, Invocation},
+    nested::NestedChecks,
     results::RunResult,
     tools::Purpose,
     verdicts::ToolList,
@@ -13,8 +14,8 @@ use crate::script::{
 pub(super) struct Run {
     pub program: Program,
     pub result: RunResult,
-    /// The checks that it ran in its turn, each with its words.
-    pub inner: Vec<(String, Invocation)>,
+    /// The checks that it ran in its turn.
+    pub inner: NestedChecks,
     /// The tools that say in the script's output that they passed.
     pub passed_tools: Vec<ToolList>,
     /// Where it ran, if that is not the conversation's directory.
