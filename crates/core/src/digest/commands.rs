@@ -177,7 +177,9 @@ pub(super) fn change_text(program: &Program) -> String {
     format!(
         "{}{}",
         run::one_line(&program.text),
-        redirection.map(|file| format!(" > {file}")).unwrap_or_default()
+        redirection
+            .map(|file| format!(" {} {file}", if program.appends { ">>" } else { ">" }))
+            .unwrap_or_default()
     )
 }
 

@@ -41,8 +41,10 @@ impl ScriptOutcome {
         let mut programs =
             flow::programs(call.request.subject.as_ref()?, call.request.directory.as_deref());
         let tells_more = |program: &Program| {
-            program.invocation.relays()
-                || (program.invocation.matters() && !program.invocation.is_check())
+            let Program { invocation, .. } = program;
+            invocation.relays()
+                || invocation.makes_commits()
+                || (invocation.matters() && !invocation.is_check())
         };
         let is_read = results::needs_output(&programs, exit)
             || (is_thorough && programs.iter().any(tells_more));

@@ -177,7 +177,9 @@ impl Invocation {
                 .collect()
         };
         let (own, others) = (branches(self), branches(other));
-        self.has(FlagEffect::Differs) == other.has(FlagEffect::Differs)
+        let remotes = self.operands.first().zip(other.operands.first());
+        remotes.is_none_or(|(own, other)| own == other)
+            && self.has(FlagEffect::Differs) == other.has(FlagEffect::Differs)
             && (own.is_empty() || others.iter().all(|branch| own.contains(branch)))
     }
 }

@@ -34,6 +34,7 @@ pub(crate) struct Program {
     pub here_document: String,
     /// The files that it is redirected to, or that `tee` fills.
     pub written: Vec<String>,
+    pub appends: bool,
     pub visible: Visible,
     /// What stands before its pipeline, if it begins one.
     pub joint: Option<Joint>,
@@ -87,7 +88,7 @@ impl Program {
         let is_lasting = |path: &String| !is_temporary(&joined(directory.as_deref(), path));
         let targets = match &**program {
             "cp" | "ln" | "rsync" => &operands[operands.len().saturating_sub(1)..],
-            "sed" | "gsed" | "perl" => operands.get(1..).unwrap_or_default(),
+            "sed" | "gsed" | "perl" | "chmod" => operands.get(1..).unwrap_or_default(),
             _ => operands,
         };
         let has_lasting_target = if targets.is_empty() {
@@ -269,6 +270,7 @@ impl Walk {
         self.programs.push(Program {
             prints_file,
             printed,
+            appends: stage.appends,
             written: stage.output_file.into_iter().chain(teed.iter().cloned()).collect(),
             invocation,
             text: stage.text,

@@ -88,6 +88,11 @@ impl Invocation {
         matches!(self.kind, CommandKind::Check(_) | CommandKind::Delivery(_))
     }
 
+    /// Whether it makes commits in passing, without being a delivery.
+    pub fn makes_commits(&self) -> bool {
+        self.is("git cherry-pick") || self.is("git revert")
+    }
+
     /// Whether its output is that of other tools.
     pub fn relays(&self) -> bool {
         matches!(self.voice, Voice::Relaying | Voice::Announcing)

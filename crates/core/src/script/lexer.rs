@@ -43,6 +43,7 @@ pub(super) struct Stage {
     pub text: String,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    pub appends: bool,
     pub hides_errors: bool,
     pub here_document: String,
     pub group: Option<(Grouping, Vec<Pipeline>)>,
@@ -245,7 +246,7 @@ impl<'a> Lexer<'a> {
             ("<<<" | "<&" | ">&", _) => {}
             ("<", _) => stage.input_file = Some(target),
             (_, Some("2")) => stage.hides_errors = true,
-            _ => stage.output_file = Some(target),
+            _ => (stage.output_file, stage.appends) = (Some(target), operator.ends_with(">>")),
         }
         true
     }

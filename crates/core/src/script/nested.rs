@@ -1,6 +1,11 @@
 //! The checks that a task or a commit's hook ran, from the commands that its runner echoes.
 
-use super::{flow, invocation::Invocation, tools::FlagEffect, verdicts::shown};
+use super::{
+    flow,
+    invocation::Invocation,
+    tools::{self, FlagEffect},
+    verdicts::shown,
+};
 
 /// Runners echo a command before its output, of which there can be any amount.
 const MOST_LINES: usize = 2000;
@@ -45,7 +50,10 @@ pub(crate) fn checks(task: &Invocation, output: &str, is_sole: bool) -> NestedCh
             }
         } else if let Some(hook) = line.strip_suffix("...Passed") {
             // pre-commit names a hook, which is mostly called after its tool.
-            commands.push(hook.trim_end_matches('.').to_owned());
+            let hook = hook.trim_end_matches('.');
+            commands.push(
+                tools::tool(&format!("{hook} check")).map_or(hook, |(name, _)| name).to_owned(),
+            );
         } else if line.starts_with("$ ") || echoes_bare {
             commands.push(line.trim_start_matches("$ ").to_owned());
         }

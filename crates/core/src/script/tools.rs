@@ -95,8 +95,8 @@ const TOOLS: &[(ToolRole, &str)] = &[
         pnpm publish, yarn publish, yarn npm publish, bun publish, cargo publish, twine upload, \
         uv publish, poetry publish, gem push, dotnet nuget push, docker push, goreleaser release, \
         terraform apply, kubectl apply, helm install, helm upgrade, pulumi up, cdk deploy, fly deploy, \
-        vercel deploy, netlify deploy, wrangler deploy, firebase deploy, serverless deploy"),
-    (Changes, "rm, mv, cp, ln, touch, truncate, patch, rsync, unzip, sd, dos2unix, git rm, git mv, \
+        vercel deploy, vercel --prod, netlify deploy, wrangler deploy, firebase deploy, serverless deploy"),
+    (Changes, "rm, mv, cp, ln, touch, chmod, truncate, patch, rsync, unzip, sd, dos2unix, git rm, git mv, \
         git checkout, git switch, git restore, git stash, git apply, git am, git pull, git merge, \
         git rebase, git cherry-pick, git revert, git clean, gh pr checkout, go fmt, go generate, go get, \
         go mod tidy, cargo add, cargo remove, cargo update, cargo fix, npm install, npm i, npm uninstall, \
@@ -182,7 +182,7 @@ const NAME_WORDS: &[(ToolRole, &str)] = &[
     (Checks(Mixed, Relaying), "check, checks, ci, verify, validate, precommit, presubmit, preflight"),
     (Delivers(Release, Relaying), "publish, deploy, release"),
     (Formats, "fmt, format, prettier, spotless"),
-    (Changes, "fix, generate, gen, regenerate, codegen, codemod, bump, tidy, rename, rewrite, update"),
+    (Changes, "fix, generate, gen, regenerate, codegen, codemod, migrate, bump, tidy, rename, rewrite, update"),
     (Other, "watch, serve, dev, start, setup, seed, clean, help, list, install, create"),
 ];
 

@@ -144,6 +144,7 @@ fn a_narrower_or_another_run_clears_nothing() {
         ("tsc -p web", "tsc"),
         ("make lint test", "make lint"),
         ("git push origin tax", "git push origin vat"),
+        ("git push origin tax", "git push fork tax"),
         ("pytest", "true || pytest"),
         ("pytest", "if false; then pytest; fi"),
     ] {
@@ -161,6 +162,7 @@ fn a_task_or_a_hook_clears_what_it_is_seen_to_run() {
             ("npx eslint a.ts", 1, ""),
             ("git commit -m a", 0, "[COMPLETED] eslint --fix\n[main a7da32f] a"),
         ],
+        [("ruff check .", 1, ""), ("git commit -m a", 0, "ruff......Passed\n[main a7da32f] a")],
         [("pytest tests/a.py", 1, PYTEST_FAILS), ("./test.sh", 0, PYTEST_PASSES)],
     ] {
         assert!(standing(&runs).is_empty(), "{runs:?}");
@@ -304,6 +306,7 @@ fn deliveries_are_those_that_it_made_and_none_that_it_saw() {
         ("git push && gh pr create --fill", 0, &format!("{PUSHED}\nhttps://example.com/a/pull/12")),
     ])
     .delivered;
+    assert_eq!(after(&[("git revert HEAD", 0, "[tax 3333333] Revert")]).delivered.commits.len(), 1);
     let commits = delivered.commits.iter().map(|commit| (commit.hash.as_deref(), &*commit.subject));
     assert!(commits.eq([(Some("a7da32f"), "Round"), (Some("998ee68"), "Drop")]));
     assert_eq!(
@@ -314,6 +317,7 @@ fn deliveries_are_those_that_it_made_and_none_that_it_saw() {
 
 #[test]
 fn commands_that_change_the_projects_files_are_named() {
+    assert_eq!(after(&[("cat a >> b", 0, "")]).unseen[0].text, "cat a >> b");
     let is_named = |command| !after(&[(command, 0, "")]).unseen.is_empty();
     for command in [
         "git rm -r a",

@@ -15,9 +15,14 @@ const MOST_DELIVERIES: usize = 1000;
 
 impl Delivered {
     pub(super) fn add(&mut self, run: &Run, outcome: &ScriptOutcome) {
-        let (CommandKind::Delivery(what), RunResult::Passed) = (run.invocation().kind, run.result)
-        else {
-            return;
+        let what = match (run.invocation().kind, run.result) {
+            (CommandKind::Delivery(what), RunResult::Passed) => what,
+            (_, RunResult::Passed) if run.invocation().makes_commits() => {
+                let commits =
+                    outcome.output.lines().filter_map(|line| announced_commit(&shown(line)));
+                return commits.for_each(|commit| self.add_commit(commit, false));
+            }
+            _ => return,
         };
         let mut lines = outcome.output.lines().map(shown);
         match what {
@@ -64,7 +69,9 @@ impl Delivered {
         {
             commit.subject = replaced.subject;
         }
-        if self.commits.len() < MOST_DELIVERIES {
+        let is_known =
+            commit.hash.is_some() && self.commits.iter().any(|known| known.hash == commit.hash);
+        if !is_known && self.commits.len() < MOST_DELIVERIES {
             self.commits.push(commit);
         }
     }
