@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from programs import environment
@@ -124,6 +125,19 @@ def saved_logs(home: Path, count: int) -> list[Path]:
         if not path.exists():
             os.link(log(home, 1), path)
     return paths
+
+
+def many_logs(folder: Path, count: int) -> Path:
+    """A home with that many short logs in 200 projects, a tenth of an hour apart."""
+    home = folder / f"many-{count}"
+    if not home.exists():
+        text, now = (RECORDINGS / "claude/fix-bug.log.jsonl").read_bytes(), time.time()
+        for number in range(count):
+            path = home / f".claude/projects/-project-{number % 200}/{number:08}.jsonl"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text)
+            os.utime(path, (now - number * 360, now - number * 360))
+    return home
 
 
 def searched_logs(home: Path, count: int) -> Path:

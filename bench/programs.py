@@ -140,6 +140,9 @@ class Terminal:
         stats = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
         return sum(int(path.read_text().split()[0]) for path in stats) / 1e9
 
+    def bytes_read(self) -> int:
+        return int(Path(f"/proc/{self.process.pid}/io").read_text().split()[1])
+
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024

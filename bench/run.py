@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import shlex
 import shutil
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import inputs
@@ -181,6 +183,69 @@ def bench_search() -> None:
         ratio("fast-resume, with its index", warm, own, None, "ours")
 
 
+def says(home: Path, conversation: str, status: str) -> None:
+    """Writes Claude Code's status file, with this process in the agent's place."""
+    fields = {"pid": os.getpid(), "sessionId": conversation, "status": status}
+    (home / ".claude/sessions").mkdir(exist_ok=True)
+    (home / ".claude/sessions/1.json").write_text(json.dumps(fields))
+
+
+def add_message(log: Path, role: str, text: str) -> None:
+    message = {"role": role, "content": [{"type": "text", "text": text}]}
+    with log.open("a") as out:
+        out.write(json.dumps({"type": role, "sessionId": log.stem, "message": message}) + "\n")
+
+
+def bench_watch() -> None:
+    home = inputs.many_logs(FOLDER, 20_000)
+    (base,) = wall_times([[TOOLFOLD, "list", "--all"]], home, 3)
+    for name, flags in [("watch", []), ("watch of all", ["--since", "9y"])]:
+        command: Command = [TOOLFOLD, "watch", *flags]
+        says(home, "", "idle")
+        (home / ".claude/projects/-project-0/00000000.jsonl").touch()
+        with Terminal(command, home) as watch:
+            first = watch.wait_for("claude")
+            ratio(f"{name}, 20,000 logs, first rows", first, base, 0.33, "list")
+            used = -1.0
+            while watch.cpu_seconds() - used > 0.1:
+                used = watch.cpu_seconds()
+                watch.drain(3)
+            # Long enough to hold a survey of all logs.
+            used = watch.cpu_seconds()
+            watch.drain(90)
+            report(f"{name}, idle", (watch.cpu_seconds() - used) / 90 * 100, "% CPU", 1)
+            report(f"{name}, memory", watch.peak_mib(), " MiB", 40)
+            delays = []
+            for number in range(19_990, 19_995):
+                old = home / f".claude/projects/-project-{number % 200}/{number:08}.jsonl"
+                kept, began = (old.read_bytes(), old.stat().st_mtime), time.perf_counter()
+                says(home, old.stem, "waiting")
+                add_message(old, "user", "Go on")
+                watch.wait_for("\a")
+                delays.append(time.perf_counter() - began)
+                says(home, "", "idle")
+                old.write_bytes(kept[0])
+                os.utime(old, (kept[1], kept[1]))
+                watch.drain(2)
+            report(f"{name}, an old log begins to wait, at worst", max(delays), " s", 1)
+
+    log = FOLDER / "growing/.claude/projects/-project/long.jsonl"
+    log.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(inputs.log(FOLDER, 100), log)
+    says(home := FOLDER / "growing", "long", "idle")
+    with Terminal([TOOLFOLD, "watch"], home) as watch:
+        watch.wait_for("changed")
+        watch.drain(1)
+        before = watch.bytes_read()
+        for _ in range(3):
+            for role, status in [("user", "busy"), ("assistant", "idle")]:
+                says(home, "long", status)
+                add_message(log, role, "And one more")
+                watch.drain(2)
+        report("watch, read for 3 more turns of 100 MB", (watch.bytes_read() - before) / 1e6, " MB", 10)
+    log.unlink()
+
+
 def client(name: str, *flags: str) -> Terminal:
     agent = [sys.executable, str(inputs.HERE / "flood_agent.py"), *flags]
     command: Command = [TOOLFOLD, "chat", "--", *agent]
@@ -234,6 +299,7 @@ def main() -> None:
         "view": bench_view,
         "list": bench_list,
         "search": bench_search,
+        "watch": bench_watch,
         "chat": bench_chat,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -111,6 +111,18 @@ pub enum Command {
     /// Find saved conversations by anything in them
     #[command(after_help = examples::search())]
     Search(find::SearchArgs),
+    /// See which agents wait for you, which work and which are done, in every project
+    #[command(after_help = examples::watch())]
+    Watch(find::WatchArgs),
+    /// Go on with a conversation in its agent's own interface
+    Resume {
+        /// The conversation's id or log [default: this directory's latest conversation]
+        #[arg(value_name = "ID", value_hint = ValueHint::FilePath)]
+        conversation: Option<PathBuf>,
+    },
+    /// Print a SKILL.md that teaches an agent to search past conversations
+    #[command(after_help = examples::SKILL)]
+    Skill,
     /// Play a built-in recording of a real agent
     Demo {
         /// Columns to draw in [default: the terminal's, or else 100]

@@ -1,16 +1,24 @@
 //! Choosing among saved conversations, and presenting them in `list`, in the picker and in `chat`'s menu.
 
-use std::path::PathBuf;
+mod table;
+
+use std::{path::PathBuf, time::SystemTime};
 
 use serde_json::{Value, json};
-pub use toolfold_agents::internal::saved::{Area, Filter, Saved, Unread, find, latest};
-use toolfold_agents::internal::{agents, saved::has_any};
+use toolfold_agents::internal::agents;
+pub use toolfold_agents::internal::saved::{
+    Area, Filter, Saved, Standing, Unread, find, has_any, latest,
+};
 use toolfold_core::{Layout, Row, Style};
 
+pub use self::table::{ShortIds, Table, open_call};
 use crate::{
     cli::{examples, find::Among},
-    error::{Result, ResultExt},
-    output::{json::VERSION, look::Look},
+    error::{Error, Result, ResultExt},
+    output::{
+        json::{VERSION, without_nulls},
+        look::Look,
+    },
     terminal,
 };
 
@@ -21,10 +29,14 @@ pub fn here() -> Result<PathBuf> {
     std::env::current_dir().context("cannot tell the current directory")
 }
 
+pub fn agent_named(name: Option<&str>) -> Option<&'static str> {
+    name.and_then(agents::named).map(|agent| agent.profile().name)
+}
+
 pub fn filter(among: &Among) -> Result<Filter> {
     Ok(Filter {
         area: if among.all { None } else { Some(Area::only(here()?)) },
-        agent: among.agent.as_deref().and_then(agents::named).map(|agent| agent.profile().name),
+        agent: agent_named(among.agent.as_deref()),
         since: among.since,
     })
 }
@@ -55,6 +67,16 @@ pub fn look_for<T>(
     }
     warn_of(&unread);
     Ok(found)
+}
+
+/// The conversation that a command takes if none is named. It says which that is.
+pub fn latest_here() -> Result<Saved> {
+    let mut filter = Filter::of(Area::only(here()?));
+    let latest = look_for(&mut filter, |filter, unread| Ok(latest(filter, unread)))?;
+    let latest = latest.ok_or_else(|| Error::new(nothing_found(false)))?;
+    let (agent, age, path) = (latest.agent, age(&latest), latest.path.display());
+    terminal::warn(&format!("the latest conversation here is {agent}'s, {age}: {path}"));
+    Ok(latest)
 }
 
 pub fn warn_of(unread: &Unread) {
@@ -103,6 +125,21 @@ pub fn object(saved: &Saved) -> Value {
     })
 }
 
+/// The same with its state, and the call that a running one is at.
+pub fn object_with_state(standing: &Standing) -> Value {
+    let mut object = object(&standing.saved);
+    object["state"] = standing.state.word().into();
+    if let Some(call) = standing.activity.as_ref().and_then(|activity| activity.call.as_ref()) {
+        let since = call.since.and_then(|time| jiff::Timestamp::try_from(time).ok());
+        object["open_call"] = without_nulls(json!({
+            "tool": call.name,
+            "subject": call.subject,
+            "started_at": since.map(|time| format!("{time:.0}")),
+        }));
+    }
+    object
+}
+
 /// One conversation on a row of its own, outside any table.
 pub fn heading(saved: &Saved, look: &Look) -> Row {
     let about = look.dotted([&*age(saved), saved.agent, project(saved)]);
@@ -120,24 +157,20 @@ pub fn nothing_found(all: bool) -> String {
 }
 
 pub fn age(saved: &Saved) -> String {
+    let span = span(saved.modified);
+    if span.ends_with('s') { "now".to_owned() } else { format!("{span} ago") }
+}
+
+/// The time since then, in its largest unit: `12s`, `4m`, `2mo`.
+pub fn span(since: SystemTime) -> String {
     const UNITS: [(u64, &str); 5] =
         [(31_536_000, "y"), (2_592_000, "mo"), (86_400, "d"), (3600, "h"), (60, "m")];
-    let seconds = saved.modified.elapsed().unwrap_or_default().as_secs();
-    let unit = UNITS.iter().find(|unit| seconds >= unit.0);
-    unit.map_or_else(
-        || "now".to_owned(),
-        |(length, name)| format!("{}{name} ago", seconds / length),
-    )
+    let seconds = since.elapsed().unwrap_or_default().as_secs();
+    let (length, name) = UNITS.into_iter().find(|unit| seconds >= unit.0).unwrap_or((1, "s"));
+    format!("{}{name}", seconds / length)
 }
 
-pub fn age_to_the_second(saved: &Saved) -> String {
-    match saved.modified.elapsed().unwrap_or_default().as_secs() {
-        seconds @ ..60 => format!("{seconds}s ago"),
-        _ => age(saved),
-    }
-}
-
-/// The columns in which `list` and the picker show conversations: age, agent and title.
+/// The columns in which a redirected `list` shows conversations: age, agent and title.
 pub struct Columns {
     agent: usize,
     title: usize,
@@ -145,7 +178,6 @@ pub struct Columns {
 
 impl Columns {
     const AGE: usize = 8;
-    const GAP: usize = 2;
 
     /// Columns that are as wide as these conversations need, with titles of at most `most_title`.
     pub fn fitting<'a>(shown: impl Iterator<Item = &'a Saved>, most_title: usize) -> Self {
@@ -158,12 +190,6 @@ impl Columns {
             }
         }
         columns
-    }
-
-    /// The same columns, with the title taking all that the others leave of `width`.
-    pub fn filling(&self, width: usize) -> Self {
-        let title = width.saturating_sub(Self::AGE + self.agent + 2 * Self::GAP);
-        Self { title, ..*self }
     }
 
     pub fn row(&self, saved: &Saved, layout: &Layout) -> Row {

@@ -1,6 +1,5 @@
 //! Where a conversation comes from, and the way from its bytes to whatever takes its events.
 
-mod ending;
 mod feed;
 mod rereadable;
 mod source;

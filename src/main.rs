@@ -20,6 +20,7 @@ mod settings;
 mod terminal;
 mod threads;
 mod view;
+mod watch;
 
 use std::{
     io::{self, IsTerminal},
@@ -61,6 +62,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Export(arguments)) => commands::export::run(&arguments),
         Some(Command::List(arguments)) => commands::list::run(&arguments),
         Some(Command::Search(arguments)) => commands::search::run(&arguments),
+        Some(Command::Watch(arguments)) => commands::watch::run(arguments),
+        Some(Command::Resume { conversation }) => commands::resume::run(conversation.as_deref()),
+        Some(Command::Skill) => commands::manual::skill(),
         Some(Command::Chat(arguments)) => commands::chat::run(arguments),
         Some(Command::Demo { width, drawing }) => commands::demo::run(width, &drawing),
         Some(Command::Completions { shell }) => commands::manual::completions(shell),

@@ -7,7 +7,7 @@ use std::{io::Read, ops::ControlFlow, path::Path};
 
 use toolfold_agents::internal::{
     input::{Backing, Store},
-    saved,
+    saved::{self, Machine, Standing, Unread},
 };
 use toolfold_core::{
     Layout, Row,
@@ -50,6 +50,7 @@ pub fn read(
     };
     if let Some(path) = &path {
         add_title(&mut digest, path);
+        add_state(&mut digest, path);
     }
     let mut feed = Feed::new(name, path.as_deref(), backing, digest);
     feed.read(bytes, |_| {
@@ -66,6 +67,16 @@ pub fn read(
 pub fn add_title(digest: &mut Digest, log: &Path) {
     if let Some(title) = saved::title_apart(log) {
         digest.set_title(title);
+    }
+}
+
+/// Tells the digest how the conversation stands, if this is the log that its agent writes to.
+pub fn add_state(digest: &mut Digest, log: &Path) {
+    if digest.state().is_none()
+        && let Some(saved) = saved::at(log)
+        && let Some(standing) = Standing::read(saved, &mut Machine::default(), &Unread::default())
+    {
+        digest.set_state(standing.state);
     }
 }
 

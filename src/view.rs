@@ -1,7 +1,7 @@
 //! The full screen: the loop around the pager and the picker.
 
 mod cells;
-mod follow;
+pub mod follow;
 mod index;
 mod latest;
 mod pager;
@@ -27,6 +27,7 @@ pub use self::{
     viewer::Viewer,
 };
 use crate::{
+    commands::resume,
     conversations::Saved,
     error::{Result, ResultExt},
     input::{Rereadable, Source},
@@ -65,7 +66,10 @@ enum ViewMessage {
 /// What ends the viewer or the picker, other than leaving it.
 pub enum Exit {
     Program(ExitCode),
+    /// In `chat`.
     Resume(Box<Saved>),
+    /// In the agent's own interface.
+    HandOver(Box<Saved>),
 }
 
 struct EventLoop {
@@ -90,11 +94,12 @@ pub fn run(start: Start, look: Look) -> Result<Exit> {
         EventLoop { look, sender, messages, key_reader: None, warnings: Vec::new(), comments };
     let exit = match start {
         Start::Picker(picker) => event_loop.pick(*picker),
-        Start::Viewer { source, follow } => event_loop.view(source, follow, None),
+        Start::Viewer { source, follow } => event_loop.view(source, follow, None, || Ok(())),
         Start::Latest(directory) => latest::follow(&mut event_loop, directory),
         Start::Changes { changes, origin, name, scope } => {
             let viewer = event_loop.viewer(origin, scope, &name, false);
-            let exit = viewer.and_then(|viewer| event_loop.show(viewer.beginning_with(*changes)));
+            let exit = viewer
+                .and_then(|viewer| event_loop.show(viewer.beginning_with(*changes), || Ok(())));
             // They were given when the conversation was first read.
             event_loop.warnings.clear();
             exit
@@ -143,7 +148,12 @@ impl EventLoop {
     fn open(&self, source: Source, follow: bool) -> Result<Viewer> {
         let name = source.name.clone();
         let scope = source.scope;
-        self.viewer(Rereadable::of(source)?, scope, &name, follow)
+        let log = source.found_at.clone();
+        let mut viewer = self.viewer(Rereadable::of(source)?, scope, &name, follow)?;
+        if follow && let Some(log) = log {
+            viewer.watch_state(log);
+        }
+        Ok(viewer)
     }
 
     fn viewer(&self, origin: Rereadable, scope: Scope, name: &str, follow: bool) -> Result<Viewer> {
@@ -151,16 +161,28 @@ impl EventLoop {
         Ok(viewer.sending_comments(self.comments.clone()))
     }
 
-    fn view(&mut self, source: Source, follow: bool, hit: Option<&Hit>) -> Result<Option<Exit>> {
+    /// `meanwhile` is called before each frame.
+    fn view(
+        &mut self,
+        source: Source,
+        follow: bool,
+        hit: Option<&Hit>,
+        meanwhile: impl FnMut() -> Result<()>,
+    ) -> Result<Option<Exit>> {
         let mut viewer = self.open(source, follow)?;
         if let Some(hit) = hit {
             viewer.seek(hit.block, &hit.as_written());
         }
-        self.show(viewer)
+        self.show(viewer, meanwhile)
     }
 
-    fn show(&mut self, mut viewer: Viewer) -> Result<Option<Exit>> {
+    fn show(
+        &mut self,
+        mut viewer: Viewer,
+        mut meanwhile: impl FnMut() -> Result<()>,
+    ) -> Result<Option<Exit>> {
         loop {
+            meanwhile()?;
             viewer.draw()?;
             match self.next(viewer.is_busy()) {
                 Err(exit) => return Ok(Some(exit)),
@@ -180,7 +202,7 @@ impl EventLoop {
         let mut screen = viewer::screen()?;
         let wake: Wake = Arc::new(self.waker());
         loop {
-            picker.prepare(terminal::size(), &wake);
+            keep_up(&mut picker, &wake)?;
             screen.draw(|frame| picker.draw(frame.buffer_mut()))?;
             let choices: Vec<Picked> = match self.next(false) {
                 Err(exit) => return Ok(Some(exit)),
@@ -189,18 +211,40 @@ impl EventLoop {
             for choice in choices {
                 match choice {
                     Picked::Quit => return Ok(None),
-                    Picked::Resume(saved) => return Ok(Some(Exit::Resume(Box::new(saved)))),
-                    Picked::Suspend => terminal::lend(platform::suspend)?,
-                    Picked::View(saved, hit) => match Source::open(Some(&saved.path))
-                        .and_then(|source| self.view(source, false, hit.as_deref()))
-                    {
-                        Ok(None) => self.warnings.clear(),
-                        Ok(exit) => return Ok(exit),
+                    Picked::Resume(saved) => match picker::resuming::chat_obstacle(&saved) {
+                        None => return Ok(Some(Exit::Resume(Box::new(saved)))),
+                        Some(obstacle) => picker.show_problem(obstacle),
+                    },
+                    Picked::HandOver(saved) => match resume::command(&saved) {
+                        Ok(_) => return Ok(Some(Exit::HandOver(Box::new(saved)))),
                         Err(error) => picker.show_problem(error.to_string()),
                     },
+                    Picked::Pane(saved) => {
+                        if let Err(error) = picker::resuming::go_to_pane(&saved) {
+                            picker.show_problem(error.to_string());
+                        }
+                    }
+                    Picked::Suspend => terminal::lend(platform::suspend)?,
+                    Picked::View { saved, hit, follow } => {
+                        let viewed = Source::for_viewer(Some(&saved.path), follow).and_then(|it| {
+                            self.view(it, follow, hit.as_deref(), || keep_up(&mut picker, &wake))
+                        });
+                        match viewed {
+                            Ok(None) => self.warnings.clear(),
+                            Ok(exit) => return Ok(exit),
+                            Err(error) => picker.show_problem(error.to_string()),
+                        }
+                    }
                 }
                 screen = viewer::screen()?;
             }
         }
     }
+}
+
+/// Takes in the picker's news, and passes them on to a user who looks at another window.
+fn keep_up(picker: &mut Picker, wake: &Wake) -> Result<()> {
+    picker.prepare(terminal::size(), wake);
+    terminal::set_title(&picker.headline())?;
+    Ok(picker.take_alerts().iter().try_for_each(|alert| terminal::alert(alert))?)
 }

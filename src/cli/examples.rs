@@ -46,6 +46,7 @@ pub fn program() -> String {
         ("toolfold summary", "See what the latest conversation here did"),
         ("toolfold export -o run.html", "Share it as one page"),
         ("toolfold search 'exit 137'", "Find a conversation by anything in it"),
+        ("toolfold watch", "See which agent needs you"),
         ("toolfold", "Pick a saved conversation and open it"),
     ]);
     format!(
@@ -124,6 +125,17 @@ pub fn search() -> String {
         "Examples:\n{examples}\n\nExit status:\n  1 if there is no hit; otherwise as for any command"
     )
 }
+
+pub fn watch() -> String {
+    let examples = described(&[
+        ("toolfold watch", "One live screen, with those that wait first"),
+        ("toolfold watch --json | jq .state", "For a script: an object for each change of state"),
+    ]);
+    format!("Examples:\n{examples}")
+}
+
+pub const SKILL: &str = "Example:
+  mkdir -p ~/.agents/skills/toolfold && toolfold skill > ~/.agents/skills/toolfold/SKILL.md";
 
 pub fn chat() -> String {
     let [first, second, third] =

@@ -12,7 +12,7 @@ use clap::{
 };
 use toolfold_agents::internal::agents;
 
-use super::report::OutputArgs;
+use super::{Drawing, report::OutputArgs};
 use crate::search::passage::SearchScope;
 
 #[derive(Args, Default)]
@@ -48,6 +48,21 @@ pub struct SearchArgs {
     pub json: bool,
     #[command(flatten)]
     pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct WatchArgs {
+    /// Only this agent's conversations
+    #[arg(long, value_name = "NAME", value_parser = agent_names())]
+    pub agent: Option<String>,
+    /// Only those written to since then: 90m, 12h, 7d, today, yesterday, or a date such as 2026-03-31
+    #[arg(long, value_name = "WHEN", value_parser = since, default_value = "1d")]
+    pub since: SystemTime,
+    /// Print one JSON object a conversation, and another whenever its state changes
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub drawing: Drawing,
 }
 
 #[derive(Args, Default)]

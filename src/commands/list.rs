@@ -2,15 +2,16 @@
 
 use std::{
     io::{self, IsTerminal},
-    path::Path,
     process::ExitCode,
+    time::Duration,
 };
 
-use toolfold_core::Style;
+use toolfold_agents::internal::saved::Machine;
+use toolfold_core::{Layout, Row, Style};
 
 use crate::{
     cli::{Drawing, find::ListArgs},
-    conversations::{self, Columns, Saved},
+    conversations::{self, Columns, Saved, Standing, Table, Unread},
     error::Result,
     output::{json, look::Look},
     report,
@@ -21,10 +22,13 @@ use crate::{
 
 const MOST_TITLE_CELLS: usize = 60;
 
+/// A conversation, and what it did to the files that were asked about.
+type Listed = (Saved, Option<Changes>);
+
 pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
     let among = &arguments.among;
     let found = conversations::look_for(&mut conversations::filter(among)?, |filter, unread| {
-        let found: Vec<(Saved, Option<Changes>)> = match &arguments.changed {
+        let found: Vec<Listed> = match &arguments.changed {
             Some(file) => {
                 let found = changed::find(filter, &conversations::here()?.join(file), unread)?;
                 found.into_iter().map(|(saved, changes)| (saved, Some(changes))).collect()
@@ -44,8 +48,11 @@ pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
         }
     }
     if arguments.json {
-        let lines = found.iter().map(|(saved, changes)| {
-            let mut object = conversations::object(saved);
+        let lines = found.iter().zip(standings(&found)).map(|((saved, changes), standing)| {
+            let mut object = match &standing {
+                Some(standing) => conversations::object_with_state(standing),
+                None => conversations::object(saved),
+            };
             if let Some(changes) = changes {
                 object["files"] = changes.files.iter().map(report::json::file).collect();
             }
@@ -55,23 +62,58 @@ pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let look = Look::new(&Drawing::default(), &Settings::default());
-    let home = if io::stdout().is_terminal() { etcetera::home_dir().ok() } else { None };
+    let mut out = RowWriter::new(look.color);
+    out.push(&if io::stdout().is_terminal() {
+        rows_with_states(&found, &look.layout, terminal::size().0)
+    } else {
+        rows_with_paths(&found, &look.layout)
+    });
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One for each, unless its log can no longer be read.
+fn standings(found: &[Listed]) -> Vec<Option<Standing>> {
+    let all: Vec<Saved> = found.iter().map(|(saved, _)| saved.clone()).collect();
+    let unread = Unread::default();
+    let mut read =
+        Standing::read_all(&all, &mut Machine::default(), &unread).into_iter().peekable();
+    conversations::warn_of(&unread);
+    all.iter().map(|saved| read.next_if(|it| it.saved.path == saved.path)).collect()
+}
+
+fn rows_with_states(found: &[Listed], layout: &Layout, width: usize) -> Vec<Row> {
+    let standings = standings(found);
+    let remarks = |width| {
+        found.iter().zip(&standings).map(move |((_, changes), standing)| {
+            match (changes, standing) {
+                (Some(changes), _) => Row::styled(&changes.words(), Style::PLAIN),
+                (None, Some(standing)) => conversations::open_call(standing, layout, width),
+                (None, None) => Row::new(),
+            }
+        })
+    };
+    let widest = remarks(width).map(|remark| remark.width()).max().unwrap_or(0);
+    let table = Table::fitting(found.iter().map(|(saved, _)| saved), layout, width, widest);
+    let rows = found.iter().zip(&standings).zip(remarks(table.remark_cells()));
+    rows.map(|(((saved, _), standing), remark)| {
+        table.row(saved, standing.as_ref().map(|it| it.state), &remark, Duration::ZERO)
+    })
+    .collect()
+}
+
+/// A path is never cut, since it is there to be copied.
+fn rows_with_paths(found: &[Listed], layout: &Layout) -> Vec<Row> {
     let columns = Columns::fitting(found.iter().map(|(saved, _)| saved), MOST_TITLE_CELLS);
     let all_changes = found.iter().filter_map(|(_, changes)| changes.as_ref());
     let changes_cells = all_changes.map(|changes| changes.words().len()).max().unwrap_or(0);
-    let mut out = RowWriter::new(look.color);
-    for (saved, changes) in &found {
-        // A path is never cut, since it is there to be copied.
-        let short = home
-            .as_ref()
-            .and_then(|home| Some(Path::new("~").join(saved.path.strip_prefix(home).ok()?)));
-        let mut row = columns.row(saved, &look.layout);
+    let row = |(saved, changes): &Listed| {
+        let mut row = columns.row(saved, layout);
         if let Some(changes) = changes {
             row.push(&format!("  {:<changes_cells$}", changes.words()), Style::PLAIN);
         }
-        row.push(&format!("  {}", short.as_ref().unwrap_or(&saved.path).display()), Style::DIM);
-        out.push(&[row]);
-    }
-    out.flush()?;
-    Ok(ExitCode::SUCCESS)
+        row.push(&format!("  {}", saved.path.display()), Style::DIM);
+        row
+    };
+    found.iter().map(row).collect()
 }

@@ -54,3 +54,9 @@ fn write_examples(command: &clap::Command, out: &mut dyn Write) -> io::Result<()
         examples.to_string().replace('-', "\\-").replace('\'', "\\(aq")
     )
 }
+
+/// What teaches an agent to recall past conversations.
+pub fn skill() -> Result<ExitCode> {
+    crate::terminal::write(include_str!("../../assets/SKILL.md"))?;
+    Ok(ExitCode::SUCCESS)
+}

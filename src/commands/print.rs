@@ -1,9 +1,12 @@
 //! `toolfold print`: a stream or a log, to standard output.
 
-use std::process::ExitCode;
+use std::{
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
 
 use crate::{
-    cli,
+    cli, conversations,
     error::Result,
     input::Source,
     output::look::Look,
@@ -14,8 +17,12 @@ use crate::{
 pub fn run(arguments: &cli::PrintArgs) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &Settings::load()?);
     let check = if arguments.check { Check::Ending } else { Check::Nothing };
+    // Nobody types a log.
+    let is_bare = arguments.file.is_none() && io::stdin().is_terminal();
+    let file =
+        if is_bare { Some(conversations::latest_here()?.path) } else { arguments.file.clone() };
     print::run(
-        Source::open(arguments.file.as_deref())?.within(arguments.turns.turn)?,
+        Source::open(file.as_deref())?.within(arguments.turns.turn)?,
         arguments.width,
         look,
         check,

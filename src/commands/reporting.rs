@@ -11,8 +11,8 @@ use toolfold_core::internal::{Digest, Report, Scope};
 
 use crate::{
     cli::report::{InputArgs, OutputArgs},
-    conversations::{self, Area, Filter},
-    error::{Error, Result, ResultExt},
+    conversations,
+    error::{Result, ResultExt},
     input::{Rereadable, Source},
     output::look::{self, DEFAULT_WIDTH, Look},
     report,
@@ -45,6 +45,7 @@ pub fn read_for_pager(
 ) -> Result<(Report, Option<KeptInput>)> {
     if let (None, Some(packed)) = (&source.path, &source.found_at) {
         report::add_title(&mut digest, packed);
+        report::add_state(&mut digest, packed);
     }
     let (name, scope) = (source.name.clone(), source.scope);
     let (mut input, mut kept) = (Rereadable::of(source)?, None);
@@ -67,7 +68,7 @@ pub fn page(input: KeptInput, changes: Changes, look: Look) -> Result<ExitCode> 
     let (KeptInput { origin, name, scope }, changes) = (input, Box::new(changes));
     match view::run(view::Start::Changes { changes, origin, name, scope }, look)? {
         view::Exit::Program(code) => Ok(code),
-        view::Exit::Resume(_) => Ok(ExitCode::SUCCESS),
+        view::Exit::Resume(_) | view::Exit::HandOver(_) => Ok(ExitCode::SUCCESS),
     }
 }
 
@@ -84,14 +85,7 @@ fn choose(input: &InputArgs) -> Result<Option<PathBuf>> {
     if input.file.is_some() || has_piped_input()? {
         return Ok(input.file.clone());
     }
-    let mut filter = Filter::of(Area::only(conversations::here()?));
-    let latest = conversations::look_for(&mut filter, |filter, unread| {
-        Ok(conversations::latest(filter, unread))
-    })?;
-    let latest = &latest.ok_or_else(|| Error::new(conversations::nothing_found(false)))?;
-    let (agent, age, path) = (latest.agent, conversations::age(latest), latest.path.display());
-    terminal::warn(&format!("the latest conversation here is {agent}'s, {age}: {path}"));
-    Ok(Some(latest.path.clone()))
+    Ok(Some(conversations::latest_here()?.path))
 }
 
 /// Scripts and hooks often run with an empty standard input, which is no conversation.

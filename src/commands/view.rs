@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use super::{chat, list};
+use super::{chat, list, resume};
 use crate::{
     cli::{self, Drawing},
     conversations::{self, Unread},
@@ -68,6 +68,7 @@ pub fn run(
 pub fn show(start: view::Start, look: Look, drawing: Drawing) -> Result<ExitCode> {
     let saved = match view::run(start, look)? {
         view::Exit::Program(code) => return Ok(code),
+        view::Exit::HandOver(saved) => return resume::start(&saved),
         view::Exit::Resume(saved) => saved,
     };
     if let Some(directory) = &saved.directory {

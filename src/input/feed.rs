@@ -3,15 +3,14 @@
 use std::{io::Read, ops::ControlFlow, path::Path};
 
 use toolfold_agents::internal::{
-    Reader, agents,
+    Ending, Reader, agents,
     input::{Backing, CHUNK},
 };
 use toolfold_core::{
     Event, Transcript,
-    internal::{Digest, Scope, Surroundings},
+    internal::{Digest, Scope, Surroundings, TitleChoice},
 };
 
-use super::ending::Ending;
 use crate::{
     error::{Error, Result, ResultExt},
     threads,
@@ -54,6 +53,7 @@ pub struct Feed<S = Transcript> {
     reader: Reader,
     events: Vec<Event>,
     ending: Ending,
+    pub title: TitleChoice,
     pub sink: S,
 }
 
@@ -66,7 +66,14 @@ impl<S: Sink> Feed<S> {
         if let Some(path) = path {
             reader = reader.at(path);
         }
-        Self { name: name.to_owned(), reader, events: Vec::new(), ending: Ending::default(), sink }
+        Self {
+            name: name.to_owned(),
+            reader,
+            events: Vec::new(),
+            ending: Ending::default(),
+            title: TitleChoice::default(),
+            sink,
+        }
     }
 
     /// Takes in all of `bytes` and finishes, unless `collect` breaks first. That is called after
@@ -105,6 +112,7 @@ impl<S: Sink> Feed<S> {
     fn apply(&mut self, result: Result<(), toolfold_agents::Error>) -> Result<()> {
         for event in self.events.drain(..) {
             self.ending.follow(&event);
+            self.title.follow(&event);
             self.sink.apply(event);
         }
         result.map_err(|error| Error::unreadable(&error, &self.name))
@@ -125,18 +133,19 @@ impl<S: Sink> Feed<S> {
     }
 }
 
+impl<S: Sink + Clone> Feed<S> {
+    /// A copy of the sink, with what the decoder holds back. The feed can go on.
+    pub fn as_it_stands(&self) -> S {
+        let mut copy = self.sink.clone();
+        self.reader.held().into_iter().for_each(|event| copy.apply(event));
+        copy
+    }
+}
+
 impl Feed {
     /// After [`finish`](Self::finish): fails if the conversation has none of these turns.
     pub fn check_turns(&self, scope: Scope) -> Result<()> {
         let turns = self.sink.turns();
         if scope.is_in(turns) { Ok(()) } else { Err(Error::no_such_turn(&self.name, turns)) }
-    }
-
-    /// The transcript as it would be with what the decoder holds back, if it holds anything.
-    pub fn preview(&self) -> Option<Transcript> {
-        let held = Some(self.reader.held()).filter(|held| !held.is_empty())?;
-        let mut preview = self.sink.clone();
-        held.into_iter().for_each(|event| preview.apply(event));
-        Some(preview)
     }
 }

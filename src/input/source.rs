@@ -142,7 +142,8 @@ fn with_id(word: &Path) -> Result<Option<PathBuf>> {
     if found.iter().any(|other| other.id != found[0].id) {
         let error =
             Error::new(format!("{} conversations have an id that begins with {id}", found.len()));
-        return Err(error.hint("give more of it"));
+        let ids = found.iter().take(10).map(|it| format!("\n  {}  {}", it.id, it.title));
+        return Err(error.hint(format!("give more of it:{}", ids.collect::<String>())));
     }
     if let [newest, others @ ..] = &found[..]
         && !others.is_empty()

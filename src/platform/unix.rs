@@ -153,6 +153,11 @@ pub fn command(program: &str) -> Command {
     Command::new(program)
 }
 
+/// Lets the program take this one's place. It returns only if that fails.
+pub fn hand_over(command: &mut Command) -> io::Result<std::process::ExitCode> {
+    Err(command.exec())
+}
+
 /// The words of a command line, or `None` if a quote is not closed.
 pub fn split_words(line: &str) -> Option<Vec<String>> {
     shlex::split(line)

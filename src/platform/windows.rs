@@ -85,6 +85,13 @@ pub fn command(program: &str) -> Command {
     Command::new(which::which(program).unwrap_or_else(|_| program.into()))
 }
 
+/// Waits for the program, and leaves Ctrl+C to it.
+pub fn hand_over(command: &mut Command) -> io::Result<std::process::ExitCode> {
+    on_signals(|_| {})?;
+    let code = command.status()?.code().and_then(|code| u8::try_from(code).ok());
+    Ok(code.unwrap_or(1).into())
+}
+
 pub fn shell() -> [String; 2] {
     ["cmd".to_owned(), "/C".to_owned()]
 }

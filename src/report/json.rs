@@ -30,6 +30,7 @@ pub fn line(report: &Report, log: Option<&Path>, has_turns: bool) -> String {
         "directory": (report.directory_source != DirectorySource::Assumed).then_some(&report.directory),
         "title": report.title.as_deref().map(first_words),
         "agent": agent,
+        "state": report.state.map(|state| state.word()),
         "models": Some(&report.models).filter(|models| !models.is_empty()),
         "branch": report.branch,
         "turns": report.turns,

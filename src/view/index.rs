@@ -11,14 +11,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use toolfold_agents::internal::input::{Backing, CHUNK, Store};
+use toolfold_agents::internal::{
+    input::{Backing, CHUNK, Store},
+    saved,
+};
 use toolfold_core::{
     Block, Transcript,
-    internal::{Archive, Scope},
+    internal::{Archive, Scope, first_words},
 };
 
 use super::follow::{FileUpdate, Follower};
 use crate::{
+    conversations::Standing,
     error::{Result, ResultExt},
     input::{Feed, Rereadable},
     report::job::Wake,
@@ -43,7 +47,13 @@ pub enum ReadProgress {
 
 pub enum IndexUpdate {
     /// Blocks to add for good, and those that stand after them for now.
-    Read { settled: Archive, live: Vec<Block>, progress: ReadProgress, warnings: Vec<String> },
+    Read {
+        settled: Archive,
+        live: Vec<Block>,
+        progress: ReadProgress,
+        warnings: Vec<String>,
+    },
+    Title(String),
     /// The file was truncated or replaced, and is read again.
     Restart,
 }
@@ -54,6 +64,7 @@ type SharedStore = Arc<Mutex<Option<(Store, Option<PathBuf>)>>>;
 /// Dropping it stops the thread.
 pub struct Indexer {
     updates: Receiver<Result<IndexUpdate>>,
+    standings: Sender<Arc<Standing>>,
     kept: SharedStore,
     is_wanted: Arc<AtomicBool>,
 }
@@ -63,8 +74,12 @@ impl Indexer {
         let (sender, updates) = mpsc::channel();
         let is_wanted = Arc::new(AtomicBool::new(true));
         let kept = SharedStore::default();
+        let (standings, inbox) = mpsc::channel();
         let mut worker = Worker {
             settled: Archive::default(),
+            title: None,
+            standing: None,
+            standings: inbox,
             name: name.to_owned(),
             follow,
             scope,
@@ -80,7 +95,12 @@ impl Indexer {
             };
             result.unwrap_or_else(|error| worker.send(Err(error)));
         });
-        Self { updates, kept, is_wanted }
+        Self { updates, standings, kept, is_wanted }
+    }
+
+    /// Has the open calls drawn as the conversation stands.
+    pub fn set_standing(&self, standing: Arc<Standing>) {
+        let _ = self.standings.send(standing);
     }
 
     /// The input that has been read so far, for a report to read again.
@@ -103,6 +123,10 @@ impl Drop for Indexer {
 struct Worker {
     /// What has settled since the last report.
     settled: Archive,
+    /// The one that was last reported.
+    title: Option<String>,
+    standing: Option<Arc<Standing>>,
+    standings: Receiver<Arc<Standing>>,
     name: String,
     follow: bool,
     scope: Scope,
@@ -128,11 +152,21 @@ impl Worker {
     fn report(&mut self, feed: &mut Feed, progress: ReadProgress) {
         let mut settled = std::mem::take(&mut self.settled);
         settled.extend(feed.sink.take_settled());
-        let preview = if progress == ReadProgress::Waiting { feed.preview() } else { None };
+        let preview = (progress == ReadProgress::Waiting).then(|| feed.as_it_stands());
         let live = match preview {
-            Some(mut preview) => [preview.take_settled(), preview.live()].concat(),
+            Some(mut preview) => {
+                self.standing.iter().for_each(|standing| standing.mark(&mut preview));
+                [preview.take_settled(), preview.live()].concat()
+            }
             None => feed.sink.live(),
         };
+        let title = feed.title.clone().finish();
+        if title != self.title {
+            self.title = title;
+            self.send(Ok(IndexUpdate::Title(first_words(
+                self.title.as_deref().unwrap_or_default(),
+            ))));
+        }
         self.send(Ok(IndexUpdate::Read {
             settled,
             live,
@@ -196,7 +230,11 @@ impl Worker {
         let mut file = Follower::new(store, path.clone());
         let mut feed = new_feed(self, &file);
         while self.is_wanted() {
+            let is_at_start = file.offset() == 0;
             self.read_to_end(&mut file, &mut feed)?;
+            if is_at_start && let Some(title) = path.as_deref().and_then(saved::title_apart) {
+                feed.title.give(title);
+            }
             if !self.follow {
                 feed.finish().and(feed.check_turns(self.scope))?;
                 self.report(&mut feed, ReadProgress::Done);
@@ -228,12 +266,16 @@ impl Worker {
         Ok(())
     }
 
-    /// Returns [`FileUpdate::None`] only once the viewer has been closed.
-    fn wait_for_change(&self, file: &mut Follower) -> Result<FileUpdate> {
+    /// Returns [`FileUpdate::None`] if the state has changed, or the viewer has been closed.
+    fn wait_for_change(&mut self, file: &mut Follower) -> Result<FileUpdate> {
         let mut change = FileUpdate::None;
         while change == FileUpdate::None && self.is_wanted() {
             std::thread::sleep(POLL);
             change = file.check().with_context(|| self.unreadable())?;
+            if let Some(standing) = self.standings.try_iter().last() {
+                self.standing = Some(standing);
+                break;
+            }
         }
         Ok(change)
     }

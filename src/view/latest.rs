@@ -12,7 +12,7 @@ use super::{
     EventLoop, Exit, Viewer, cells,
     viewer::{self, FullScreen},
 };
-use crate::{conversations, error::Result, input::Source, output::look::Look, terminal};
+use crate::{error::Result, input::Source, output::look::Look, terminal};
 
 pub(super) fn follow(event_loop: &mut EventLoop, directory: PathBuf) -> Result<Option<Exit>> {
     let mut latest = LatestWatcher::watch(directory, Arc::new(event_loop.waker()));
@@ -27,9 +27,6 @@ pub(super) fn follow(event_loop: &mut EventLoop, directory: PathBuf) -> Result<O
                     none.insert((saved.path.clone(), event_loop.open(source, true)?))
                 }
             };
-            let quiet = conversations::age_to_the_second(saved);
-            let name = event_loop.look.dotted([saved.agent, conversations::project(saved), &quiet]);
-            viewer.set_name(name.text());
             viewer.draw()?;
         } else {
             draw_waiting(&mut screen, &event_loop.look)?;

@@ -58,7 +58,10 @@ enum PagerMode {
 }
 
 pub struct Pager {
+    /// The conversation's title or, until that is known, its file's name.
     name: String,
+    /// What stands before that in the status row.
+    lead: String,
     look: Look,
     /// It still receives blocks while a report covers it.
     conversation: Conversation,
@@ -82,6 +85,7 @@ impl Pager {
     pub fn new(name: &str, look: Look, size: (usize, usize), at_end: bool) -> Self {
         let mut pager = Self {
             name: name.rsplit(['/', '\\']).next().unwrap_or(name).to_owned(),
+            lead: String::new(),
             conversation: Conversation::new(),
             shown: None,
             left_pages: Vec::new(),
@@ -127,8 +131,8 @@ impl Pager {
         self.alert = alert;
     }
 
-    pub fn set_name(&mut self, name: &str) {
-        name.clone_into(&mut self.name);
+    pub fn set_lead(&mut self, lead: String) {
+        self.lead = lead;
     }
 
     fn set_pattern(&mut self, text: String) {
@@ -185,6 +189,7 @@ impl Pager {
                 self.progress = progress;
                 self.warnings.extend(warnings);
             }
+            IndexUpdate::Title(title) => self.name = title,
             IndexUpdate::Restart => {
                 self.start_afresh();
                 self.warnings.clear();

@@ -17,6 +17,7 @@ use super::{
     pager::{Changes, Pager, Reaction},
 };
 use crate::{
+    conversations::{self, Standing},
     editor,
     error::{Error, Result, ResultExt},
     input::Rereadable,
@@ -24,6 +25,7 @@ use crate::{
     platform,
     report::job::{Job, Wake},
     terminal,
+    watch::monitor::Monitor,
 };
 
 /// A pager on the alternate screen, with the thread that reads for it.
@@ -34,6 +36,10 @@ pub struct Viewer {
     scope: Scope,
     /// Makes the report that the pager waits for.
     job: Option<Job>,
+    /// For a saved conversation that is followed.
+    monitor: Option<Monitor>,
+    standing: Option<Arc<Standing>>,
+    look: Look,
     wake: Wake,
     screen: FullScreen,
     comment_sink: Option<Sender<String>>,
@@ -90,7 +96,18 @@ impl Viewer {
         let pager = Pager::new(name, look.clone(), terminal::size(), follow);
         let wake: Wake = Arc::new(wake);
         let indexer = Indexer::spawn(origin, scope, name, follow, Wake::clone(&wake));
-        Ok(Self { pager, indexer, scope, job: None, wake, screen: screen()?, comment_sink: None })
+        Ok(Self {
+            pager,
+            indexer,
+            scope,
+            job: None,
+            monitor: None,
+            standing: None,
+            look: look.clone(),
+            wake,
+            screen: screen()?,
+            comment_sink: None,
+        })
     }
 
     /// Shows a page of changes in front of the conversation. Leaving that leaves the viewer.
@@ -114,9 +131,22 @@ impl Viewer {
         self.pager.set_alert(alert);
     }
 
-    /// What the status row calls the conversation.
-    pub fn set_name(&mut self, name: &str) {
-        self.pager.set_name(name);
+    /// Keeps up with the state of the saved conversation at `log`.
+    pub fn watch_state(&mut self, log: PathBuf) {
+        self.monitor = Some(Monitor::of_log(log, Wake::clone(&self.wake)));
+    }
+
+    fn show_state(&mut self) {
+        let news = self.monitor.iter().flat_map(|monitor| monitor.news.try_iter());
+        if let Some(standing) = news.flat_map(|news| news.standings).last() {
+            self.indexer.set_standing(Arc::clone(&standing));
+            self.standing = Some(standing);
+        }
+        if let Some(standing) = &self.standing {
+            let (saved, word) = (&standing.saved, standing.state.word());
+            let state = format!("{word} {}", conversations::span(saved.modified));
+            self.pager.set_lead(self.look.dotted([&*state, saved.agent]).to_string());
+        }
     }
 
     /// Goes to `text` in the block with this index, once that has been read.
@@ -160,6 +190,7 @@ impl Viewer {
     /// Takes in what has been read, goes on with a search, and draws.
     pub fn draw(&mut self) -> Result<()> {
         self.pager.resize(terminal::size());
+        self.show_state();
         for update in self.indexer.updates() {
             self.pager.receive(update?);
         }

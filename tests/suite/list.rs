@@ -264,7 +264,7 @@ fn following_waits_for_a_conversation_and_moves_on_to_the_next() {
     terminal.shows("Waiting for a conversation");
     save(&home, "claude/fix-bug.log.jsonl", ".claude/projects/HERE/one.jsonl", 3);
     terminal.shows(" claude · ");
-    terminal.shows("3h ago");
+    terminal.shows("done 3h");
     save(&home, "qwen/trouble.log.jsonl", ".qwen/projects/HERE/chats/three.jsonl", 0);
     terminal.shows(" qwen · ");
     terminal.press("q");

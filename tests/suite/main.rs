@@ -31,3 +31,4 @@ mod search;
 mod spending;
 mod terminal;
 mod view;
+mod watch;

@@ -26,6 +26,7 @@ mod agent;
 mod agents;
 mod decode;
 mod detect;
+mod ending;
 #[warn(missing_docs)]
 mod error;
 mod input;
@@ -47,6 +48,7 @@ pub use crate::{
 pub mod internal {
     pub use crate::{
         agent::{Agent, Profile},
+        ending::Ending,
         input::repairing,
         reader::Reader,
     };
@@ -85,11 +87,15 @@ pub mod internal {
     pub mod saved {
         pub use crate::saved::{
             area::{Area, comparable},
+            catalog::{Catalog, TouchedLog},
             find::{
-                SHORTEST_ID, Saved, assemble, find, has_any, id_of, latest, title_apart, with_id,
+                SHORTEST_ID, Saved, assemble, at, find, has_any, id_of, latest, title_apart,
+                with_id,
             },
-            locate::{Filter, Located, locate},
+            locate::{Filter, Located, RECENT_BYTES, in_parallel, locate},
             logs::{Pace, unpacked},
+            presence::Machine,
+            state::Standing,
             unread::Unread,
         };
     }

@@ -25,12 +25,12 @@ use self::{
 };
 use crate::{
     Event, Transcript,
-    model::{block::Content, usage::Spent},
+    model::{block::Content, state::State, usage::Spent},
     transcript::turns::{Scope, is_agents_doing},
 };
 
 /// Takes in [`Event`]s, and gives a [`Report`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Digest {
     scope: Scope,
     keeps_blocks: bool,
@@ -44,10 +44,11 @@ pub struct Digest {
     /// The branch when the scope's last turn ended.
     branch: Option<String>,
     about: Metadata,
+    state: Option<State>,
 }
 
 /// What holds until the agent says otherwise.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Metadata {
     agent: Option<String>,
     title: title::TitleChoice,
@@ -108,6 +109,16 @@ impl Digest {
     /// Gives the conversation a title that the agent keeps apart from its events.
     pub fn set_title(&mut self, title: String) {
         self.about.title.give(title);
+    }
+
+    /// Says how the conversation stands. The calls that a running one has open are then not unfinished.
+    pub fn set_state(&mut self, state: State) {
+        self.state = Some(state);
+    }
+
+    /// The state that it was told.
+    pub fn state(&self) -> Option<State> {
+        self.state
     }
 
     /// Takes in one event.
@@ -205,6 +216,12 @@ impl Digest {
 
     /// Ends the input. If there is no such turn, the error is how many there are.
     pub fn finish(mut self) -> Result<Report, usize> {
+        if let Some(state) = self.state
+            && self.is_in_scope()
+        {
+            self.builder.report.state = Some(state);
+            self.builder.is_cut_short = state == State::Stopped;
+        }
         self.transcript.finish();
         self.take_settled(self.transcript.current_turn());
         let (turns, meter) = (self.transcript.turns(), &self.transcript.meter);

@@ -116,6 +116,7 @@ pub mod internal {
             diff::placing::{placed, unplaced_files},
             diff::{Basis, Fidelity, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign},
             sheet::{Sheet, SheetLine},
+            state::State,
             usage::{Spent, provisional},
         },
         recent::{Recent, hash},

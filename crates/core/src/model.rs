@@ -9,6 +9,7 @@ pub(crate) mod diff;
 pub(crate) mod event;
 pub(crate) mod plan;
 pub(crate) mod sheet;
+pub(crate) mod state;
 pub(crate) mod status;
 pub(crate) mod summary;
 pub(crate) mod usage;

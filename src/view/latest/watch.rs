@@ -23,7 +23,6 @@ pub struct LatestWatcher {
 }
 
 impl LatestWatcher {
-    /// Calls `wake` every second, since the time in the status row moves on.
     pub fn watch(directory: PathBuf, wake: Wake) -> Self {
         let (sender, news) = mpsc::channel();
         std::thread::spawn(move || {

@@ -9,6 +9,8 @@ use crate::view::{
     index::ReadProgress,
 };
 
+const LEAST_WIDTH_FOR_ALL: usize = 60;
+
 const HELP: [(&str, &str); 16] = [
     ("j k, arrows", "down, up"),
     ("Space b", "a page down, up"),
@@ -125,9 +127,23 @@ fn status(pager: &mut Pager) -> Row {
         1 => "1 comment".to_owned(),
         count => format!("{count} comments"),
     };
-    let right = plain(pager.look.dotted([enter, &comments, &warnings, &place, "? help "]));
+    let turn = match pager.conversation.viewport().turn() {
+        turn @ 1.. if pager.shown.is_none() => format!("turn {turn}"),
+        _ => String::new(),
+    };
+    // On a narrow screen, the hint for Enter would leave no room to say what is shown.
+    let is_narrow = pager.size.0 < LEAST_WIDTH_FOR_ALL && pager.shown.is_none();
+    let (enter, place) = match (is_narrow, pager.lead.is_empty()) {
+        (false, _) => (enter, &*place),
+        (true, true) => ("", &*place),
+        (true, false) => ("", ""),
+    };
+    let right = plain(pager.look.dotted([enter, &comments, &warnings, &turn, place, "? help "]));
     let room = pager.size.0.saturating_sub(right.width());
-    let name = pager.shown.as_ref().map_or_else(|| pager.name.clone(), ShownReport::title);
+    let name = pager.shown.as_ref().map_or_else(
+        || pager.look.dotted([&pager.lead, &pager.name]).to_string(),
+        ShownReport::title,
+    );
     let mut row = if room > 4 {
         pager.look.layout.clone().width(room).fit(padded(&name))
     } else {

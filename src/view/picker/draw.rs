@@ -3,16 +3,15 @@
 use ratatui::buffer::Buffer;
 use toolfold_core::{Color, Row, Style};
 
-use super::Picker;
+use super::{Picker, preview};
 use crate::{
-    conversations::{self, Columns},
+    conversations::{self, Table},
     search,
     view::cells::{put, reverse},
 };
 
-/// A narrower screen has no room for the project beside the title.
-const LEAST_WIDTH_FOR_PROJECT: usize = 60;
-const MOST_PROJECT_CELLS: usize = 24;
+/// What the titles leave for the open call or the outcome, where there is room.
+const REMARK_CELLS: usize = 36;
 
 impl Picker {
     pub fn draw(&self, buffer: &mut Buffer) {
@@ -28,7 +27,10 @@ impl Picker {
 
     /// It takes the place of the rule.
     fn warning(&self) -> Option<Row> {
-        let (first, others) = self.results.warnings.split_first()?;
+        let listing = &self.results.listing;
+        let mut warnings = listing.edits.warnings(|log| self.reports.as_ref()?.last(log));
+        warnings.extend_from_slice(&listing.warnings);
+        let (first, others) = warnings.split_first()?;
         let lead = if others.is_empty() { "" } else { "among others, " };
         let row = Row::styled(&format!("{lead}{first}"), Style::PLAIN.fg(Color::YELLOW));
         Some(self.look.layout.clone().width(self.size.0).fit(row))
@@ -43,12 +45,21 @@ impl Picker {
         let layout = look.layout.clone().width(width);
         let first = (self.hit + 1).saturating_sub(height);
         let rows = match self.current() {
-            Some((_, [])) => self.preview.rows(&layout, height),
+            Some((_, [])) => match (self.results.standing(self.selected), &self.reports) {
+                (Some(standing), Some(reports)) => {
+                    preview::rows(standing, reports, &layout, height, self.opened.elapsed())
+                }
+                _ => Vec::new(),
+            },
             Some((_, hits)) => {
                 let shown = hits.iter().skip(first).take(height);
                 shown.map(|hit| search::draw::row(hit, look, width)).collect()
             }
             None if !self.results.is_complete() => Vec::new(),
+            None if self.typed.text.is_empty() && self.filter.since.is_some() => {
+                let words = "No recent conversation. One that begins will appear here.";
+                layout.wrap(&Row::styled(words, Style::DIM))
+            }
             None if self.is_everywhere() => vec![Row::styled("No hit", Style::DIM)],
             None => {
                 layout.wrap(&Row::styled("No hit here; Tab looks in all directories", Style::DIM))
@@ -78,20 +89,22 @@ impl Picker {
     }
 
     fn draw_list(&self, buffer: &mut Buffer) {
-        let (width, height) = (self.size.0, self.list_height());
-        let matches = self.results.iter().map(|(saved, _)| saved);
-        // Measured over all matches, so that the titles keep their column while the list scrolls.
-        let columns = Columns::fitting(matches.clone(), 0);
-        let first = (self.selected + 1).saturating_sub(height);
-        for (at, saved) in matches.enumerate().skip(first).take(height) {
-            let is_elsewhere = saved.directory.as_deref() != Some(self.area.directory());
-            let has_project =
-                width >= LEAST_WIDTH_FOR_PROJECT && (self.is_everywhere() || is_elsewhere);
-            let project = if has_project { conversations::project(saved) } else { "" };
-            let room = width.saturating_sub(1 + project.chars().count().min(MOST_PROJECT_CELLS));
-            let mut row = columns.filling(room).row(saved, &self.look.layout);
-            row.push(&format!(" {project}"), Style::DIM);
-            let y = 1 + at - first;
+        let (width, layout, visible) = (self.size.0, &self.look.layout, self.visible());
+        let shown = self.results.iter().skip(visible.start).take(visible.len()).map(|it| it.0);
+        let has_hits = self.results.iter().take(visible.end).any(|it| !it.1.is_empty());
+        let table =
+            Table::fitting(shown.clone(), layout, width, if has_hits { 0 } else { REMARK_CELLS });
+        for (at, saved) in visible.clone().zip(shown) {
+            let standing = self.results.standing(at);
+            let remark = standing.and_then(|standing| {
+                if standing.state.is_running() {
+                    return Some(conversations::open_call(standing, layout, table.remark_cells()));
+                }
+                Some(self.reports.as_ref()?.current(standing)?.as_ref().ok()?.gist(layout))
+            });
+            let state = standing.map(|standing| standing.state);
+            let row = table.row(saved, state, &remark.unwrap_or_default(), self.opened.elapsed());
+            let y = 1 + at - visible.start;
             put(&self.look, &row, (0, y), buffer);
             if at == self.selected {
                 reverse(0..width, y, buffer);
@@ -106,10 +119,15 @@ impl Picker {
         } else {
             "Tab all directories"
         };
-        let mut hints = vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab];
-        hints.extend(
-            self.current().filter(|(_, hits)| hits.len() > 1).map(|_| "Left, Right other hits"),
-        );
+        let runs = self.results.standing(self.selected).is_some_and(|it| it.state.is_running());
+        let mut hints = if runs {
+            vec!["Enter follows", "Esc quits", "Ctrl+T its tmux pane", tab]
+        } else {
+            vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab, "Ctrl+O in its own interface"]
+        };
+        if self.current().is_some_and(|(_, hits)| hits.len() > 1) {
+            hints.insert(4, "Left, Right other hits");
+        }
         let hints = self.look.phrases(hints, width.saturating_sub(1));
         let text = self.problem.as_deref().unwrap_or(hints.text());
         put(&self.look, &Row::styled(&format!(" {text}"), Style::PLAIN), (0, y), buffer);

@@ -1,4 +1,4 @@
-//! Lists and searches conversations in the background, so that no key waits for a disk.
+//! Searches conversations in the background, so that no key waits for a disk.
 
 use std::{
     ops::ControlFlow,
@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::{
-    conversations::{self, Filter, Saved, Unread},
+    conversations::{Filter, Unread},
     report::job::Wake,
     search::{
         self, Found,
@@ -61,18 +61,6 @@ impl<T: Send + 'static> Finder<T> {
             }
         }
         results
-    }
-}
-
-/// The conversations, and a line for each store or log that could not be read.
-pub type Listing = (Vec<Saved>, Vec<String>);
-
-impl Finder<Listing> {
-    pub fn list(filter: Filter, wake: &Wake) -> Self {
-        Self::spawn(wake, move |(_, send)| {
-            let unread = Unread::default();
-            send((conversations::find(&filter, &unread), conversations::warnings(&unread)));
-        })
     }
 }
 

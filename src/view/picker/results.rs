@@ -1,15 +1,12 @@
 //! The conversations that fit what was typed, in the order in which they are offered.
 
-use std::{cmp::Reverse, path::Path};
+use std::{cmp::Reverse, path::Path, sync::Arc};
 
 use foldhash::HashSet;
 
-use super::{
-    finder::{Finder, Listing},
-    typed::Typed,
-};
+use super::{finder::Finder, listing::LiveListing, typed::Typed};
 use crate::{
-    conversations::{self, Filter, Saved},
+    conversations::{self, Filter, Saved, Standing},
     error::Result,
     report::job::Wake,
     search::{
@@ -30,32 +27,25 @@ pub struct Results {
     /// The filter that the lists below were made with.
     filter: Option<Filter>,
     typed: Option<Typed>,
-    listed: Vec<Saved>,
-    /// What the listing could not read.
-    pub warnings: Vec<String>,
+    pub listing: LiveListing,
     query: Option<Query>,
-    /// The indices of those in `listed` whose title has every word.
+    /// The indices of those in the listing whose title has every word.
     by_title: Vec<usize>,
     /// Each with the number of words that occur only in its calls and thoughts.
     found: Vec<(usize, Found)>,
     entries: Vec<ResultIndex>,
-    listing: Option<Finder<Listing>>,
     search: Option<Finder<Found>>,
 }
 
 impl Results {
-    pub fn listed(filter: Filter, listed: Vec<Saved>, warnings: Vec<String>) -> Self {
-        Self { filter: Some(filter), listed, warnings, ..Self::default() }
-    }
-
     /// Lists or searches again if the input has changed, and collects results. A bad pattern fails.
     pub fn update(&mut self, filter: &Filter, typed: &Typed, wake: &Wake) -> Result<()> {
         let is_elsewhere = self.filter.as_ref() != Some(filter);
         let is_new = is_elsewhere || self.typed.as_ref() != Some(typed);
         let mut started = Ok(());
         if is_elsewhere {
-            (self.filter, self.listed) = (Some(filter.clone()), Vec::new());
-            self.listing = Some(Finder::list(filter.clone(), wake));
+            self.filter = Some(filter.clone());
+            self.listing = LiveListing::start(filter.clone(), wake);
         }
         if is_new {
             (self.typed, self.found, self.search) = (Some(typed.clone()), Vec::new(), None);
@@ -64,18 +54,16 @@ impl Results {
             self.search =
                 self.query.clone().map(|query| Finder::search(filter.clone(), query, wake));
         }
-        let (listed, found) =
-            (Finder::take(&mut self.listing).pop(), Finder::take(&mut self.search));
-        let needs_ranking = is_new || listed.is_some();
-        if let Some(listing) = listed {
-            (self.listed, self.warnings) = listing;
-        }
+        let found = Finder::take(&mut self.search);
+        let needs_ranking = self.listing.update() || is_new;
         if needs_ranking {
             let fits = |at: &usize| match &self.query {
-                Some(query) => typed.is_browsing && has_words(&self.listed[*at], query, filter),
+                Some(query) => {
+                    typed.is_browsing && has_words(&self.listing.all[*at].saved, query, filter)
+                }
                 None => started.is_ok(),
             };
-            self.by_title = (0..self.listed.len()).filter(fits).collect();
+            self.by_title = (0..self.listing.all.len()).filter(fits).collect();
         }
         if needs_ranking || !found.is_empty() {
             if let Some(query) = &self.query {
@@ -86,33 +74,47 @@ impl Results {
         started
     }
 
-    /// What was said comes before what a command printed, and then the newest.
+    /// What was said comes before what a command printed, and then the newest. With nothing typed,
+    /// the listing's order stays.
     fn arrange(&mut self) {
         let with_hits: HashSet<&Path> = self.found.iter().map(|(_, it)| &*it.saved.path).collect();
-        let titled =
-            self.by_title.iter().filter(|at| !with_hits.contains(&*self.listed[**at].path));
+        let titled = self
+            .by_title
+            .iter()
+            .filter(|at| !with_hits.contains(&*self.listing.all[**at].saved.path));
         let found = (0..self.found.len()).map(ResultIndex::Found);
         self.entries = found.chain(titled.copied().map(ResultIndex::Listed)).collect();
+        if self.query.is_none() {
+            return;
+        }
         self.entries.sort_by_key(|entry| match *entry {
-            ResultIndex::Listed(at) => (0, Reverse(self.listed[at].modified)),
+            ResultIndex::Listed(at) => (0, Reverse(self.listing.all[at].saved.modified)),
             ResultIndex::Found(at) => (self.found[at].0, Reverse(self.found[at].1.saved.modified)),
         });
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Saved, &[Hit])> + Clone {
         self.entries.iter().map(|entry| match *entry {
-            ResultIndex::Listed(at) => (&self.listed[at], &[][..]),
+            ResultIndex::Listed(at) => (&self.listing.all[at].saved, &[][..]),
             ResultIndex::Found(at) => (&self.found[at].1.saved, &*self.found[at].1.hits),
         })
     }
 
+    /// How the one at this place stands, once that is known.
+    pub fn standing(&self, at: usize) -> Option<&Arc<Standing>> {
+        match *self.entries.get(at)? {
+            ResultIndex::Listed(at) => self.listing.all.get(at),
+            ResultIndex::Found(at) => self.listing.at(&self.found[at].1.saved.path),
+        }
+    }
+
     /// How many conversations there are to choose from, once that is known.
     pub fn total(&self) -> Option<usize> {
-        self.listing.is_none().then_some(self.listed.len())
+        self.listing.is_complete().then_some(self.listing.all.len())
     }
 
     pub fn is_complete(&self) -> bool {
-        self.listing.is_none() && self.search.is_none()
+        self.listing.is_complete() && self.search.is_none()
     }
 }
 

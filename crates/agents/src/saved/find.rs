@@ -2,13 +2,20 @@
 
 use std::{io, path::Path, time::SystemTime};
 
+use toolfold_core::Event;
+
 pub use super::skim::Saved;
 use super::{
-    locate::{Filter, in_parallel, locate},
-    logs::{Bytes, Pace, Survey, head},
+    locate::{Filter, in_parallel, locate, place},
+    logs::{Bytes, ListedLog, Pace, Survey, head, unpacked},
     unread::Unread,
 };
-use crate::agents;
+use crate::{
+    agent::Agent,
+    agents,
+    input::{Backing, read_some},
+    reader::Reader,
+};
 
 /// An id may be cut to this many characters.
 pub const SHORTEST_ID: usize = 8;
@@ -38,7 +45,51 @@ pub fn latest(filter: &Filter, unread: &Unread) -> Option<Saved> {
 
 /// Whether [`find`] would find any.
 pub fn has_any(filter: &Filter, unread: &Unread) -> bool {
-    locate(filter, unread).iter().any(|log| log.describe(filter, unread).is_some())
+    let home = etcetera::home_dir().unwrap_or_default();
+    let survey = Survey { home: &home, area: filter.area.as_ref(), unread };
+    let wanted =
+        agents::ALL.iter().filter(|it| filter.agent.is_none_or(|is| is == it.profile().name));
+    wanted.filter_map(|it| Some((it.profile().name, it.saved_logs()?))).any(|(agent, logs)| {
+        logs.find(&survey).iter().any(|log| {
+            matches!(place(agent, logs, log, filter, unread), Some((log, None)) if log.describe(filter, unread).is_some())
+        })
+    })
+}
+
+/// The conversation whose log this is, if it lies where its agent saves them.
+pub fn at(path: &Path) -> Option<Saved> {
+    let agent = writer(path)?;
+    let (name, logs) = (agent.profile().name, agent.saved_logs()?);
+    let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+    let own_folder = Some(folder(path)?);
+    let is_it = |log: &ListedLog| {
+        log.path.file_name() == path.file_name() && folder(&log.path) == own_folder
+    };
+    let (home, unread) = (etcetera::home_dir().unwrap_or_default(), &Unread::default());
+    let log = logs.find(&Survey { home: &home, area: None, unread }).into_iter().find(is_it)?;
+    let everywhere = &Filter::default();
+    place(name, logs, &log, everywhere, unread)?.0.describe(everywhere, unread)
+}
+
+/// The agent that the first records of a log give away. A pipe is not opened.
+fn writer(path: &Path) -> Option<&'static dyn Agent> {
+    let plain = || path.is_file().then(|| unpacked(path));
+    let mut log = assemble(path, Pace::Once).or_else(plain)?.ok()?;
+    let (mut reader, mut events, mut bytes) = (Reader::new(Backing::Memory), Vec::new(), [0; 4096]);
+    loop {
+        let length = read_some(&mut log, &mut bytes).ok()?;
+        reader.push(&bytes[..length], &mut events);
+        reader.check().ok()?;
+        if length == 0 {
+            reader.finish(&mut events).ok()?;
+        }
+        if let Some(Event::Agent(title)) = events.iter().find(|it| matches!(it, Event::Agent(_))) {
+            return agents::ALL.iter().copied().find(|agent| agent.profile().title == title);
+        }
+        if length == 0 || !events.is_empty() {
+            return None;
+        }
+    }
 }
 
 /// The conversations that have this id or, failing that, whose id begins with it.

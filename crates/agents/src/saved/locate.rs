@@ -16,7 +16,7 @@ use crate::agents;
 
 /// This many bytes of the newest logs are read whole for their titles. So the time of a listing does
 /// not grow with the logs' sizes.
-const RECENT_BYTES: u64 = 64 << 20;
+pub const RECENT_BYTES: u64 = 64 << 20;
 
 /// A workflow's subagents lie two folders below the others.
 const COMPANION_DEPTH: usize = 3;
@@ -130,7 +130,7 @@ pub fn locate(filter: &Filter, unread: &Unread) -> Vec<Located> {
 }
 
 /// The log, with its parent's id if it is a subagent's.
-fn place(
+pub(super) fn place(
     agent: &'static str,
     logs: &'static dyn SavedLogs,
     log: &ListedLog,
@@ -205,10 +205,7 @@ fn time_and_length(log: &Path, unread: &Unread) -> Option<(SystemTime, u64)> {
 }
 
 /// `filter_map` on all cores. It keeps the order.
-pub(super) fn in_parallel<T: Sync, U: Send>(
-    items: &[T],
-    map: impl Fn(&T) -> Option<U> + Sync,
-) -> Vec<U> {
+pub fn in_parallel<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> Option<U> + Sync) -> Vec<U> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
     std::thread::scope(|scope| {
         let workers: Vec<_> = items

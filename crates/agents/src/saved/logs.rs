@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::{area::Area, marked::Reach, unread::Unread};
+use super::{area::Area, interface::Interface, marked::Reach, unread::Unread};
 pub use crate::input::Bytes;
 use crate::{
     input::{Compression, Unpacked},
@@ -28,6 +28,7 @@ pub enum Pace {
     Following,
 }
 
+#[derive(Clone)]
 pub struct ListedLog {
     pub path: PathBuf,
     /// The conversation's directory, where the log's place tells it for certain.
@@ -93,6 +94,11 @@ pub trait SavedLogs: Sync {
     /// The logs that may be wanted.
     fn find(&self, survey: &Survey) -> Vec<ListedLog>;
 
+    /// The agent's signs of life, and how it resumes a conversation.
+    fn interface(&self) -> &'static Interface {
+        &Interface::UNKNOWN
+    }
+
     /// For a subagent's log, its parent's id, which is empty if the log does not tell.
     fn parent(&self, _stem: &str, _first_line: &str) -> Option<String> {
         None
@@ -110,6 +116,11 @@ pub trait SavedLogs: Sync {
 
     /// The records of one of its conversations that is not simply the file at `path`.
     fn assemble(&self, _path: &Path, _pace: Pace) -> Option<io::Result<Bytes>> {
+        None
+    }
+
+    /// The last few of those records, if they can be had without the others.
+    fn last_records(&self, _path: &Path) -> Option<io::Result<Bytes>> {
         None
     }
 

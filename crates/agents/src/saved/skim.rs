@@ -1,6 +1,6 @@
 //! Learns what a log is about from its first prompts and its bookkeeping.
 
-use std::{io::Read, path::PathBuf, time::SystemTime};
+use std::{ffi::OsString, fmt, io::Read, path::PathBuf, time::SystemTime};
 
 use toolfold_core::{
     Event,
@@ -9,7 +9,7 @@ use toolfold_core::{
 
 use super::{
     locate::{Filter, Located},
-    logs::pass_over,
+    logs::{SavedLogs, pass_over},
     marked::Reach,
     unread::Unread,
 };
@@ -29,6 +29,31 @@ pub struct Saved {
     pub id: String,
     pub title: String,
     pub directory: Option<PathBuf>,
+    store: LogStore,
+}
+
+impl Saved {
+    pub(super) fn logs(&self) -> &'static dyn SavedLogs {
+        self.store.0
+    }
+
+    /// The command line that goes on with it in the agent's own interface, from its directory.
+    pub fn resume_command(&self) -> Option<Vec<OsString>> {
+        // The agent would take such an id for a flag.
+        if self.id.starts_with('-') {
+            return None;
+        }
+        self.logs().interface().resume.map(|command| command(self))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct LogStore(&'static dyn SavedLogs);
+
+impl fmt::Debug for LogStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
 }
 
 /// What the start of a log tells.
@@ -71,6 +96,7 @@ impl Located {
             id: self.id.clone(),
             title: first_words(opening.title.finish().as_deref().unwrap_or("(untitled)")),
             directory,
+            store: LogStore(self.logs),
         })
     }
 

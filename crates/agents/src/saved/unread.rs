@@ -11,18 +11,22 @@ use std::{
 use super::logs::{ListedLog, file_name, pass_over};
 
 #[derive(Default)]
-pub struct Unread(Mutex<BTreeMap<PathBuf, String>>);
+pub struct Unread {
+    reasons: Mutex<BTreeMap<PathBuf, String>>,
+    /// The topmost of the folders that could be read.
+    roots: Mutex<Vec<PathBuf>>,
+}
 
 impl Unread {
     /// Always `None`. The first reason for a path is kept.
     pub fn note<T>(&self, path: &Path, why: impl Display) -> Option<T> {
-        let mut noted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut noted = self.reasons.lock().unwrap_or_else(PoisonError::into_inner);
         noted.entry(path.to_owned()).or_insert_with(|| why.to_string());
         pass_over(path, why)
     }
 
     pub fn has(&self, path: &Path) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path)
+        self.reasons.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path)
     }
 
     /// The value, or else a note of the error. What does not exist is not missed.
@@ -41,6 +45,10 @@ impl Unread {
         let entries = self.check(folder, fs::read_dir(folder));
         if entries.is_some() {
             log::debug!("looked in {folder:?}");
+            let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
+            if !roots.iter().any(|root| folder.starts_with(root)) {
+                roots.push(folder.to_owned());
+            }
         }
         entries.into_iter().flatten().flatten().map(|entry| entry.path())
     }
@@ -51,8 +59,12 @@ impl Unread {
         files.map(ListedLog::at)
     }
 
+    pub(super) fn take_roots(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.roots.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// Each path with its reason.
     pub fn take(&self) -> BTreeMap<PathBuf, String> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.reasons.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     model::{
         block::Content,
         call::{Reply, Timing},
+        state::State,
         usage::Spent,
     },
     rules::{recap::Tally, summary::Tense},
@@ -22,7 +23,7 @@ use crate::{
 
 const MOST_MODELS: usize = 8;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct ReportBuilder {
     pub report: Report,
     pub files: FileTracker,
@@ -139,6 +140,10 @@ impl ReportBuilder {
     fn add_call(&mut self, call: &Call, block: usize, is_of_subagent: bool, paths: &Paths) {
         call.children().for_each(|child| self.add_call(child, block, true, paths));
         let link = Link { block, call: call.id.clone() };
+        // The state is set just before the calls that are still open settle.
+        if call.state() == Status::Unfinished && self.report.state.is_some_and(State::is_running) {
+            return;
+        }
         self.mishaps.add(call, &link, is_of_subagent);
         if !call.request.by_user {
             self.tally.add(call, Tense::Past);

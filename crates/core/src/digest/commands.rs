@@ -41,7 +41,7 @@ struct Moment {
     changing_commands: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Commands {
     failures: Failures,
     checks: Checks,

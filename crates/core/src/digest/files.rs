@@ -29,7 +29,7 @@ use crate::{
 const READ_FILES: usize = 512;
 const READS_OF_A_FILE: usize = 16;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct FileTracker {
     files: Vec<TrackedFile>,
     /// The index of the file that is now at each path, by its key.
@@ -47,7 +47,7 @@ pub(super) struct FileTracker {
     pub edits: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct TrackedFile {
     first_path: FullPath,
     path: FullPath,

@@ -7,7 +7,7 @@ use crate::{Call, Category, Status, model::call::Timing, script::verdicts::shown
 const MOST_KEPT: usize = 100;
 
 /// Each list has the latest first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Mishaps {
     stopped: Vec<StoppedCall>,
     /// How many calls were counted as stopped, and then again with their end.

@@ -11,7 +11,7 @@ pub(crate) use self::conclusions::{LaterRun, StandingFailure};
 use super::{numbered::NumberedBlock, paths::FullPath, trail::Trail};
 use crate::{
     Diff, Item, Status, Step,
-    model::{counts::Recap, diff::LineCounts, usage::Spent},
+    model::{counts::Recap, diff::LineCounts, state::State, usage::Spent},
     transcript::turns::Scope,
 };
 
@@ -36,6 +36,8 @@ pub struct Report {
     pub scope: Scope,
     /// How many turns the conversation has.
     pub turns: usize,
+    /// How it stands, if that is known and the report is of its last turn too.
+    pub state: Option<State>,
     /// The first time stamp.
     pub started: Option<SystemTime>,
     /// Time, tokens and cost.

@@ -9,7 +9,7 @@ const MOST_CALL_UPDATES: usize = 200;
 const BEFORE_A_PLAN: &str = "Implement the following plan:";
 
 /// Chooses the title: the agent's own, or else the first prompt that says something.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TitleChoice {
     /// What the agent keeps apart from the conversation's events.
     given: Option<String>,

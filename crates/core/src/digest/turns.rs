@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::report::{Link, Report, Stint};
 use crate::{Call, Category, Usage, model::usage::Spent};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct TurnLedger {
     turns: Vec<Stint>,
     /// The edits that there had been when the last turn began.

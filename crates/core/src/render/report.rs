@@ -2,6 +2,7 @@
 
 mod changes;
 mod conclusions;
+mod gist;
 pub(crate) mod origins;
 pub(crate) mod page;
 mod patch;

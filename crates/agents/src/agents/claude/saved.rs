@@ -10,6 +10,7 @@ use crate::{
     json::{Json, Members},
     saved::{
         area::is_named_under,
+        interface::{Interface, Sign, Signs, Statement, command_line},
         logs::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, strings, variable,
         },
@@ -48,7 +49,34 @@ pub struct ClaudeLogs;
 
 const WORKTREES: &str = ".claude/worktrees";
 
+static INTERFACE: Interface = Interface {
+    signs: Signs::StatusFiles {
+        folder: |log| Some(log.ancestors().nth(3)?.join("sessions")),
+        read: |file| Sign::from_json(file, with_status),
+    },
+    resume: Some(|saved| command_line(["claude", "--resume", &saved.id])),
+    ..Interface::UNKNOWN
+};
+
+fn with_status(sign: Sign, fields: &Members) -> Sign {
+    let statement = match &*fields.get("status").text() {
+        "waiting" if fields.get("waitingFor").is("dialog open") => Some(Statement::InDialog),
+        "waiting" => Some(Statement::Waiting),
+        "busy" => Some(Statement::Busy),
+        // With `shell`, the turn is over and a command runs on in the background.
+        "idle" | "shell" => Some(Statement::Idle),
+        _ => None,
+    };
+    // It is written `SESSION:@WINDOW.%PANE`.
+    let pane = fields.get("tmux").text().rsplit_once('.').map(|(_, pane)| pane.to_owned());
+    Sign { statement, pane, ..sign }
+}
+
 impl SavedLogs for ClaudeLogs {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let worktrees = survey.area.map(|area| area.directory().join(WORKTREES));
         let is_worktree = |project: &Path| {

@@ -10,6 +10,7 @@ use std::{
 use crate::{
     json::{Json, Members},
     saved::{
+        interface::{Interface, Signs, Statement, command_line},
         logs::{
             Bookkeeping, Bytes, ListedLog, Pace, SavedLogs, Survey, file_name, growing, side_file,
             stem, strings, unpacked, variable,
@@ -30,7 +31,25 @@ const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 const MOST_REVERTS: usize = 200;
 const MOST_HEADER_BYTES: u64 = 1 << 20;
 
+static INTERFACE: Interface = Interface {
+    signs: Signs::Lock(|saved| {
+        Some(root_of(&saved.path)?.join(format!("thread-writer-locks/{}.lock", saved.id)))
+    }),
+    resume: Some(|saved| command_line(["codex", "resume", &saved.id])),
+    // The mark between the brackets blinks.
+    read_title: Some(|title| {
+        (title.starts_with('[') && title.contains("] Action Required"))
+            .then_some(Statement::Waiting)
+    }),
+    daemon_argument: Some("app-server"),
+    ..Interface::UNKNOWN
+};
+
 impl SavedLogs for CodexLogs {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let root = variable("CODEX_HOME").unwrap_or_else(|| survey.home.join(".codex"));
         let names = names(&root);

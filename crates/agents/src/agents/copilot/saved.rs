@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     json::{Json, Members},
     saved::{
+        interface::{Interface, Signs, command_line},
         logs::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, stem, strings,
             variable,
@@ -18,7 +19,19 @@ pub struct CopilotLogs;
 const LOG: &str = "events.jsonl";
 const WORKSPACE: &str = "workspace.yaml";
 
+static INTERFACE: Interface = Interface {
+    signs: Signs::BesideLog {
+        pid: |name| name.strip_prefix("inuse.")?.strip_suffix(".lock")?.parse().ok(),
+    },
+    resume: Some(|saved| command_line(["copilot", &format!("--resume={}", saved.id)])),
+    ..Interface::UNKNOWN
+};
+
 impl SavedLogs for CopilotLogs {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let root = variable("COPILOT_HOME").unwrap_or_else(|| survey.home.join(".copilot"));
         let root = root.join("session-state");

@@ -9,6 +9,7 @@ use super::project::project_hash;
 use crate::{
     json::{Json, Members},
     saved::{
+        interface::{Interface, Statement, command_line},
         logs::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, stem, strings,
             variable,
@@ -23,7 +24,22 @@ const ROOTS: [&str; 2] = [".gemini/tmp", ".cache/.gemini/tmp"];
 
 pub struct GeminiLogs;
 
+static INTERFACE: Interface = Interface {
+    resume: Some(|saved| command_line(["gemini", "--resume", &saved.id])),
+    read_title: Some(|title| match title.chars().next()? {
+        '✋' => Some(Statement::Waiting),
+        '✦' => Some(Statement::Busy),
+        _ => None,
+    }),
+    stops_at_refusal: true,
+    ..Interface::UNKNOWN
+};
+
 impl SavedLogs for GeminiLogs {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let home = variable("GEMINI_CLI_HOME").unwrap_or_else(|| survey.home.to_owned());
         let known = survey.area.iter().flat_map(|area| area.known_directories());

@@ -18,6 +18,7 @@ use toolfold_core::internal::MOST_SUBAGENT_DEPTH;
 use super::parts::DAMAGED_ROW;
 use crate::{
     json::without_lone_surrogates,
+    saved::interface::{Interface, command_line},
     saved::logs::{
         Bytes, ListedLog, Pace, SavedLogs, Survey, file_name, growing, pass_over, variable,
     },
@@ -28,9 +29,22 @@ const SESSIONS: &str = "SELECT id, directory, title, max(time_updated, coalesce(
          FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1), 0))
      FROM session WHERE parent_id IS NULL";
 
+const BEFORE_THE_LAST: &str = "SELECT time_created, id FROM message WHERE session_id = ?1
+     ORDER BY time_created DESC, id DESC LIMIT 1 OFFSET 4";
+
 pub struct Database;
 
+static INTERFACE: Interface = Interface {
+    resume: Some(|saved| command_line(["opencode", "-s", &saved.id])),
+    stops_at_refusal: true,
+    ..Interface::UNKNOWN
+};
+
 impl SavedLogs for Database {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let data = variable("XDG_DATA_HOME").unwrap_or_else(|| survey.home.join(".local/share"));
         let folder = data.join("opencode");
@@ -69,6 +83,19 @@ impl SavedLogs for Database {
             Ok(None) => Err(io::Error::other("the database has no such conversation")),
             Err(error) => Err(io::Error::other(error)),
         })
+    }
+
+    fn last_records(&self, path: &Path) -> Option<io::Result<Bytes>> {
+        let (database, id) = (path.parent()?, file_name(path));
+        if v2::V2Export::open(database, id, Pace::Once).ok()?.is_some() {
+            return None;
+        }
+        let mut export = SessionExport::open(database, id, Pace::Once).ok()??;
+        let before = export
+            .connection
+            .query_row(BEFORE_THE_LAST, [id], |row| Ok((row.get(0)?, row.get(1)?)));
+        export.after = before.ok()?;
+        Some(Ok(Box::new(export)))
     }
 }
 

@@ -8,6 +8,7 @@ use std::{
 use crate::{
     json::{Json, Members},
     saved::{
+        interface::Interface,
         logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
         marked::{self, Reach, said},
     },
@@ -15,7 +16,17 @@ use crate::{
 
 pub struct PiLogs;
 
+static INTERFACE: Interface = Interface {
+    // Given the id, it would only offer a fork of a conversation that it takes to be elsewhere.
+    resume: Some(|saved| vec!["pi".into(), "--session".into(), saved.path.clone().into()]),
+    ..Interface::UNKNOWN
+};
+
 impl SavedLogs for PiLogs {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let root = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
         let root = survey.resolve(&root, Path::new(""));

@@ -9,6 +9,7 @@ use crate::{
     agents::claude::saved::sidechain_parent,
     json::Members,
     saved::{
+        interface::{Interface, Sign, Signs, Statement, command_line},
         logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
         marked::{self, Reach},
     },
@@ -21,7 +22,32 @@ pub fn subagent_folders(id: &Path) -> Vec<PathBuf> {
 
 pub struct QwenLogs;
 
+static INTERFACE: Interface = Interface {
+    // The file also holds a secret, `ipcToken`, which is not kept.
+    signs: Signs::StatusFiles {
+        folder: |_| Some(own_folder(&etcetera::home_dir().ok()?).join("sessions")),
+        read: |file| Sign::from_json(file, |sign, _| sign),
+    },
+    resume: Some(|saved| command_line(["qwen", "--resume", &saved.id])),
+    read_title: Some(|title| match title.chars().next()? {
+        '✳' => Some(Statement::Waiting),
+        '◐' => Some(Statement::Busy),
+        _ => None,
+    }),
+    stops_at_refusal: true,
+    ..Interface::UNKNOWN
+};
+
+fn own_folder(home: &Path) -> PathBuf {
+    let folder = variable("QWEN_HOME").unwrap_or_else(|| "~/.qwen".into());
+    folder.strip_prefix("~").map_or_else(|_| folder.clone(), |rest| home.join(rest))
+}
+
 impl SavedLogs for QwenLogs {
+    fn interface(&self) -> &'static Interface {
+        &INTERFACE
+    }
+
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let roots = roots(survey);
         let projects = roots.iter().flat_map(|root| survey.unread.children(&root.join("projects")));
@@ -50,8 +76,7 @@ impl SavedLogs for QwenLogs {
 
 /// Its own folder, which keeps what was saved earlier, and wherever its settings send the logs now.
 fn roots(survey: &Survey) -> BTreeSet<PathBuf> {
-    let own = variable("QWEN_HOME").unwrap_or_else(|| "~/.qwen".into());
-    let own = survey.resolve(&own, Path::new(""));
+    let own = own_folder(survey.home);
     let set_in = |folder: &Path| {
         let settings = side_file(&folder.join("settings.json"));
         strings(&settings, "runtimeOutputDir").last().map(PathBuf::from)

@@ -17,13 +17,13 @@ use crate::{
 /// Beyond this many, the oldest that did not fail is forgotten.
 const MOST_CHECKS: usize = 200;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Checks {
     /// The oldest first.
     runs: Vec<LastRun>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct LastRun {
     run: Arc<Run>,
     moment: Moment,

@@ -16,14 +16,14 @@ use crate::{
 /// Beyond this many, the failure that matters least is forgotten.
 const MOST_FAILURES: usize = 500;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Failures {
     /// The oldest first.
     failures: Vec<Failure>,
 }
 
 /// The last failure of a command.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Failure {
     command: FailedCommand,
     /// The programs that have to succeed before it has recovered.
@@ -31,7 +31,7 @@ struct Failure {
     moment: Moment,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Suspect {
     run: Arc<Run>,
     cause: Option<String>,

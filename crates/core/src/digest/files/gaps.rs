@@ -8,7 +8,7 @@ use crate::{
     model::call::{SubagentWork, Timing},
 };
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Gaps {
     skipped_records: usize,
     /// Edits whose result or whose file is not in the log, by the id of their call.
@@ -17,7 +17,7 @@ pub(super) struct Gaps {
     subagents: HashMap<String, AbsentWork>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct AbsentWork {
     link: Link,
     /// How many edits are missing, if the parent's log tells.

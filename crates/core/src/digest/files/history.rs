@@ -15,7 +15,7 @@ use crate::{
 /// A file's text, or `None` if there is no such file.
 type Contents = Option<Arc<String>>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 enum PresentText {
     #[default]
     Untouched,
@@ -28,7 +28,7 @@ enum PresentText {
     Lost(PatchObstacle, Option<LineCounts>),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct FileHistory {
     original: Option<Contents>,
     present: PresentText,

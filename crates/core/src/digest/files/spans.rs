@@ -36,13 +36,13 @@ impl SparseSpan {
 }
 
 /// Spans in their order. The last is always an endless run of unseen lines.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct SpanTree {
     lines: usize,
     parts: TreeParts,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum TreeParts {
     Spans(Vec<SparseSpan>),
     Trees(Vec<SpanTree>),

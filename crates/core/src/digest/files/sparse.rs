@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The original and the present file at once, from the top.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sparse {
     spans: SpanTree,
     /// How many lines the present file is known to have.

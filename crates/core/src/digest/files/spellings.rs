@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::recent::hash;
 
 /// By the hash of a line's words: its exact forms, and how often the file has each.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Spellings(HashMap<u64, Vec<(Arc<str>, usize)>>);
 
 impl Spellings {

@@ -10,7 +10,7 @@ use crate::{
 
 const CONTEXT: usize = 3;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Unified {
     pub text: String,
     pub counts: LineCounts,

@@ -42,14 +42,17 @@ impl Report {
             .iter()
             .map(|check| (check.line(layout), Some(LinkTarget::Conversation(check.link.clone()))));
         let mut section = Section::new(heading("Checks"), entries);
-        let has_changes = self.net_files().next().is_some()
-            || self.unseen.iter().any(|unseen| unseen.kind != UnseenKind::Skipped);
-        let is_current = |check: &Check| check.files_changed_since == 0;
-        if has_changes && !self.checks.iter().any(is_current) {
+        if self.lacks_a_current_check() {
             let words = "No check ran after the last change";
             section.footers.push((signed("!", layout.style(Role::Attention), words), None));
         }
         section
+    }
+
+    pub(super) fn lacks_a_current_check(&self) -> bool {
+        let has_changes = self.net_files().next().is_some()
+            || self.unseen.iter().any(|unseen| unseen.kind != UnseenKind::Skipped);
+        has_changes && !self.checks.iter().any(|check| check.files_changed_since == 0)
     }
 
     /// The count of the failures and stopped calls that need no attention.

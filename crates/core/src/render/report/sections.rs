@@ -45,7 +45,12 @@ impl Report {
         let models = Some(self.models.join(", ")).filter(|models| !models.is_empty());
         let branch = self.branch.as_ref().map(|branch| format!("on {branch}"));
         let short = |text: String| layout.fit(Row::styled(&text, Style::PLAIN)).text().to_owned();
-        let about = [self.agent.clone(), models, branch, turns].into_iter().flatten().map(short);
+        let state = self
+            .state
+            .filter(|state| state.is_running())
+            .map(|state| format!("still {}", state.word()));
+        let about =
+            [state, self.agent.clone(), models, branch, turns].into_iter().flatten().map(short);
         let mut about: Vec<String> = about.chain(self.spent.phrases()).collect();
         if self.is_cost_behind
             && let Some(cost) = about.last_mut()

@@ -1,4 +1,4 @@
-//! How a run has ended, for `print --check`. Only its last turn counts.
+//! How a run has ended, for `print --check`, the summary and a conversation's state. Only its last turn counts.
 
 use toolfold_core::{Event, Status};
 
