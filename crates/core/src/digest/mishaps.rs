@@ -17,7 +17,7 @@ pub(super) struct Mishaps {
     left_open: Vec<Attention>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct FailedSubagent {
     attention: Attention,
     /// Whether it was refused at once, as one of an unknown type is. Any later one makes up for that.
