@@ -7,7 +7,10 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
-use crate::program::{Home, finish, fixture};
+use crate::{
+    homes::saved_log,
+    program::{Home, finish, fixture},
+};
 
 type Tree = BTreeMap<String, Vec<u8>>;
 
@@ -50,7 +53,9 @@ fn project(agent: &str) -> String {
 /// Some streams name no directory, and so are taken to come from the present one.
 fn log(agent: &str, form: &str, home: &Home) -> String {
     let log = read(agent, &format!("{form}.jsonl"));
-    if form == "stream" && matches!(agent, "codex" | "copilot" | "copilot-patch" | "gemini") {
+    let is_nowhere =
+        matches!(agent, "codex" | "copilot" | "copilot-patch" | "gemini" | "grok" | "cline");
+    if form == "stream" && is_nowhere {
         log.replace(&format!("/home/dev/{}", project(agent)), &home.path().display().to_string())
     } else {
         log
@@ -67,14 +72,18 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
     let read = |name: &str| read(agent, name);
     let truth: Value = serde_json::from_str(&read("truth.json")).unwrap();
     let (home, project) = (Home::new(), truth["project"].as_str().unwrap());
-    let log = log(agent, form, &home);
+    // A saved conversation is read in its place, among its other files.
+    let (source, log) = match form {
+        "saved" => (saved_log("churn", agent), String::new()),
+        _ => ("-".to_owned(), log(agent, form, &home)),
+    };
     let is_lacking = |path: &str| match lacks {
         Lacks::Nothing => false,
         Lacks::Only(lacking) => path == lacking,
         Lacks::AllBut(rebuilt) => !rebuilt.contains(&path),
     };
 
-    let diff = home.run(&["diff", "-"], &log);
+    let diff = home.run(&["diff", &source], &log);
     assert_eq!(diff.code, if matches!(lacks, Lacks::Nothing) { 0 } else { 3 }, "{}", diff.stderr);
     let [start, ours, true_tree] =
         ["", &diff.stdout, &read("truth.patch")].map(|patch| patched(project, patch));
@@ -89,7 +98,7 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
     }
 
     let summary: Value =
-        serde_json::from_str(&home.run(&["summary", "--json"], &log).stdout).unwrap();
+        serde_json::from_str(&home.run(&["summary", "--json", &source], &log).stdout).unwrap();
     let all = |list: &str| summary[list].as_array().unwrap().iter();
     // The truth has a move as one deleted and one new file.
     for file in all("files").filter(|file| file["exact"] == true && file["status"] != "moved") {
@@ -104,8 +113,10 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
         if hides_failure { json!([]) } else { truth["still_failing"].clone() }
     );
     assert_eq!(commands("recovered"), truth["recovered"]);
-    let lacks_tokens =
-        matches!((agent, form), ("copilot" | "copilot-patch", "stream") | ("pi", "acp"));
+    let lacks_tokens = matches!(
+        (agent, form),
+        ("copilot" | "copilot-patch" | "kimi", "stream") | ("cline" | "pi", "acp")
+    );
     let tokens = if lacks_tokens { &Value::Null } else { &truth["output_tokens"] };
     assert_eq!(&summary["tokens"]["output"], tokens);
     let cost = match (agent, form) {
@@ -121,6 +132,14 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
 fn claude_code() {
     check("claude", "log", Lacks::Nothing);
     check("claude", "stream", Lacks::Nothing);
+}
+
+/// No read shows that this file lacks its final newline.
+#[test]
+fn cline() {
+    for form in ["saved", "stream", "acp"] {
+        check("cline", form, Lacks::Only("stock/banner.txt"));
+    }
 }
 
 #[test]
@@ -142,6 +161,24 @@ fn copilot_cli() {
 fn gemini_cli() {
     check("gemini", "log", Lacks::Nothing);
     check("gemini", "stream", Lacks::AllBut(&[]));
+}
+
+#[test]
+fn grok_build() {
+    check("grok", "saved", Lacks::Nothing);
+    check("grok", "stream", Lacks::Nothing);
+}
+
+#[test]
+fn kilo() {
+    check("kilo", "saved", Lacks::Nothing);
+    check("kilo", "stream", Lacks::Nothing);
+}
+
+#[test]
+fn kimi_code() {
+    check("kimi", "saved", Lacks::Nothing);
+    check("kimi", "stream", Lacks::AllBut(&["stock/reorder.py"]));
 }
 
 #[test]

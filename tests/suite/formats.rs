@@ -17,19 +17,10 @@ fn formats_that_are_not_read_are_refused_with_their_name() {
         ),
         ("Cursor's transcript", vec![json!({"role": "user", "message": {"content": []}})]),
         ("Droid's stream", vec![init("tools", json!(["Read", "Execute"])), said.clone()]),
-        ("Grok Build's stream", vec![init("tools", json!(["run_terminal_command"])), said.clone()]),
         (
-            "Grok Build's log",
-            vec![
-                json!({"timestamp": 1, "method": "session/update", "params": {"_meta": {"agentTimestampMs": 1}}}),
-            ],
+            "Grok Build's streaming-messages-json",
+            vec![init("tools", json!(["run_terminal_command"])), said.clone()],
         ),
-        (
-            "Cline's log",
-            vec![json!({"agent": "lead", "sessionId": "s", "messages": [{"role": "user"}]})],
-        ),
-        ("Kilo's export", vec![json!({"info": {"version": "7.7.9"}, "messages": []})]),
-        ("Kimi Code's stream", vec![json!({"role": "meta", "type": "system.version"})]),
         (
             "Antigravity's log",
             vec![json!({"step_index": 0, "source": "USER", "created_at": "now"})],

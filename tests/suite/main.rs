@@ -16,6 +16,7 @@ mod export;
 mod finding;
 mod formats;
 mod handover;
+mod homes;
 mod keyboard;
 mod limits;
 mod list;

@@ -1,6 +1,9 @@
 //! Holds every form of every agent against the script that its model played.
 
-use crate::program::{drawing, fixture};
+use crate::{
+    homes::saved_log,
+    program::{drawing, fixture},
+};
 
 /// The calls that do not fold, in order, as their rows begin. `*` stands for any text.
 type Calls = &'static [&'static str];
@@ -15,7 +18,7 @@ struct Scenario {
 
 const LEDGER: &[&str] = &["claude", "codex"];
 
-const SCENARIOS: [Scenario; 5] = [
+const SCENARIOS: [Scenario; 8] = [
     Scenario {
         agents: &["copilot", "gemini", "opencode", "pi", "qwen"],
         name: "fix-bug",
@@ -76,11 +79,91 @@ const SCENARIOS: [Scenario; 5] = [
         ],
         recap: "Ran 3 commands, read 2 files · 3 failed, 1 stopped",
     },
+    Scenario {
+        agents: &["cline"],
+        name: "trouble",
+        calls: &[
+            "✗ ReadFile *src/coupons.py",
+            "✓ Edit *src/tax.py  +1 -1",
+            "✗ Edit *src/tax.py",
+            "✓ WriteFile *CHANGES.md  +3 -0",
+            "✗ WriteFile *CHANGES.md",
+            "✓ Edit *CHANGES.md  +1 -0",
+            "✓ Shell echo asking",
+            "✗ Shell sh -c *'  exit 3",
+            "✓ Shell seq",
+            "✓ Agent Find out",
+            "⊘ Shell rm -r docs  rejected",
+            "⊘ Shell sh scripts/reindex.sh  cancelled",
+        ],
+        recap: "Ran 5 commands, searched 1 pattern, read 5 files, edited 3 files, wrote 1 file, ran 1 agent · 5 failed, 1 stopped",
+    },
+    Scenario {
+        agents: &["grok"],
+        name: "trouble",
+        calls: &[
+            "✓ Plan  0 of 2 done",
+            "✗ ReadFile *src/coupons.py",
+            "✓ Edit *src/tax.py  +1 -1",
+            "✗ Edit *src/tax.py",
+            "✓ WriteFile *CHANGES.md  +3 -0",
+            "✗ Shell sh -c *'  exit 3",
+            "✓ Shell seq",
+            "✓ Agent Check the labels",
+            "⊘ Shell rm -r docs  rejected",
+            "✓ Plan  1 of 2 done",
+            "⊘ Shell echo indexing; sleep 60  cancelled",
+        ],
+        recap: "Ran 4 commands, searched 1 pattern, read 5 files, listed 1 directory, edited 2 files, wrote 1 file, ran 1 agent · 4 failed, 1 stopped",
+    },
+    Scenario {
+        agents: &["kimi"],
+        name: "trouble",
+        calls: &[
+            "✓ Todo  0 of 2 done",
+            "✗ ReadFile *src/coupons.py",
+            "✓ Edit *src/tax.py  +1 -1",
+            "✗ Edit *src/tax.py",
+            "✓ WriteFile *CHANGES.md  +3 -0",
+            "✓ Edit CHANGES.md  +1 -0",
+            "✗ Shell sh -c *'  exit 3",
+            "✓ Shell seq",
+            "✓ Agent Check the labels",
+            "⊘ Shell rm -r docs  rejected",
+            "✓ Todo  1 of 2 done",
+            "⊘ Shell sh scripts/reindex.sh  cancelled",
+        ],
+        recap: "Ran 4 commands, searched 2 patterns, read 5 files, edited 3 files, wrote 1 file, ran 1 agent, used 2 tools · 4 failed, 1 stopped",
+    },
 ];
 
 /// What a form does not carry, as `docs/agents.md` lists it: the form, a part of what the script
 /// did, and what can be drawn instead. An empty row is left out.
 const LACKS: &[(&str, &[(&str, &str)])] = &[
+    (
+        "cline/trouble.acp",
+        &[
+            ONE_BATCH[0],
+            ONE_BATCH[1],
+            (
+                "Agent Find out",
+                "Agent Find out\n✓ Edit docs/pricing.md\n✗ Shell sh test.sh  exit 1",
+            ),
+            ("5 commands", "4 commands"),
+            ("read 5", "read 4"),
+        ],
+    ),
+    (
+        "cline/trouble.acp-load",
+        &[
+            ONE_BATCH[0],
+            ONE_BATCH[1],
+            ("5 commands", "3 commands"),
+            ("read 5 files, edited 3", "read 2 files, edited 2"),
+            ("5 failed", "4 failed"),
+        ],
+    ),
+    ("cline/trouble.stream", &[NEVER_ASKS, NONE_STOPPED, NEVER_ENDED]),
     (
         "codex/fix-bug.acp-v2",
         &[(
@@ -113,6 +196,33 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
         "gemini/trouble.stream",
         &[("sh test.sh  exit 1", "sh test.sh  failure in its output"), SECOND_PROMPT],
     ),
+    // The rejection ends the turn, so the list is updated in the last one.
+    (
+        "grok/trouble.acp",
+        &[("✓ Plan  1 of 2 done", ""), ("60  cancelled", "60  cancelled\n✓ Plan  1 of 2 done")],
+    ),
+    (
+        "grok/trouble.stream",
+        &[
+            ("the labels", "the labels\n✓ Edit *docs/pricing.md\n✗ Shell sh test.sh  exit 1"),
+            NEVER_ENDED,
+        ],
+    ),
+    ("kimi/trouble.acp", &[SUBAGENT_UNSEEN[0], SUBAGENT_UNSEEN[1]]),
+    (
+        "kimi/trouble.acp-load",
+        &[SUBAGENT_UNSEEN[0], SUBAGENT_UNSEEN[1], ("4 commands", "3 commands")],
+    ),
+    (
+        "kimi/trouble.stream",
+        &[
+            SUBAGENT_UNSEEN[0],
+            SUBAGENT_UNSEEN[1],
+            ("4 commands", "3 commands"),
+            NEVER_ASKS,
+            NONE_STOPPED,
+        ],
+    ),
     ("opencode/trouble.stream", &[SECOND_PROMPT]),
     ("pi/trouble.acp", &[NEVER_ASKS, NONE_STOPPED]),
     (
@@ -137,6 +247,12 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
 
 /// These streams end after the first prompt.
 const SECOND_PROMPT: (&str, &str) = ("⊘ Shell sh scripts/reindex.sh  cancelled", "");
+
+/// Two commands are one call.
+const ONE_BATCH: [(&str, &str); 2] =
+    [("✓ Shell echo asking", "✗ Shell echo asking"), ("✗ Shell sh -c *'  exit 3", "")];
+const SUBAGENT_UNSEEN: [(&str, &str); 2] =
+    [("read 5 files, edited 3", "read 3 files, edited 2"), ("4 failed", "3 failed")];
 
 const NEVER_ENDED: (&str, &str) = ("cancelled", "unfinished");
 /// pi has no approvals, so the command runs.
@@ -164,10 +280,11 @@ fn has_the_calls_categories_and_statuses_of_its_script(path: &str) {
     let possible = |text: &str| {
         lacks.iter().fold(text.to_owned(), |text, (lost, left)| text.replace(lost, left))
     };
-    let expected: Vec<String> =
-        scenario.calls.iter().map(|call| possible(call)).filter(|call| !call.is_empty()).collect();
+    let expected = possible(&scenario.calls.join("\n"));
+    let expected: Vec<&str> = expected.lines().filter(|call| !call.is_empty()).collect();
 
-    let drawn = drawing(path);
+    let is_in_home = name.ends_with(".home");
+    let drawn = if is_in_home { drawing(&saved_log(scenario.name, agent)) } else { drawing(path) };
     let rows: Vec<&str> = drawn
         .lines()
         .filter(|row| row.starts_with(['✓', '✗', '⊘']) && !is_beside_the_point(row))
@@ -175,11 +292,9 @@ fn has_the_calls_categories_and_statuses_of_its_script(path: &str) {
     let agrees = rows.len() == expected.len()
         && rows.iter().zip(&expected).all(|(row, call)| fits(row, call));
     assert!(agrees, "{path}: {rows:#?} should be {expected:#?}");
-    assert_eq!(
-        drawn.lines().find(|row| row.starts_with("Ran ")).map(without_time_and_usage),
-        Some(possible(scenario.recap).to_string()),
-        "{path}"
-    );
+    let recap = drawn.lines().skip_while(|row| !row.starts_with("Ran "));
+    let recap: Vec<&str> = recap.take_while(|row| !row.is_empty()).collect();
+    assert_eq!(without_time_and_usage(&recap.join(" ")), possible(scenario.recap), "{path}");
     assert!(
         !drawn.contains("def total") && !drawn.contains("import "),
         "{path} shows what was read"
@@ -209,6 +324,10 @@ forms! {
     claude_trouble_acp: "claude/trouble.acp.jsonl",
     claude_trouble_log: "claude/trouble.log.jsonl",
     claude_trouble_stream: "claude/trouble.stream.jsonl",
+    cline_trouble_acp_load: "cline/trouble.acp-load.jsonl",
+    cline_trouble_acp: "cline/trouble.acp.jsonl",
+    cline_trouble_log: "cline/trouble.log.home",
+    cline_trouble_stream: "cline/trouble.stream.jsonl",
     codex_fix_bug_acp_v2: "codex/fix-bug.acp-v2.jsonl",
     codex_fix_bug_log: "codex/fix-bug.log.jsonl",
     codex_fix_bug_stream: "codex/fix-bug.stream.jsonl",
@@ -231,6 +350,13 @@ forms! {
     gemini_trouble_acp: "gemini/trouble.acp.jsonl",
     gemini_trouble_log_headless: "gemini/trouble.log-headless.jsonl",
     gemini_trouble_stream: "gemini/trouble.stream.jsonl",
+    grok_trouble_acp: "grok/trouble.acp.jsonl",
+    grok_trouble_log: "grok/trouble.log.home",
+    grok_trouble_stream: "grok/trouble.stream.jsonl",
+    kimi_trouble_acp_load: "kimi/trouble.acp-load.jsonl",
+    kimi_trouble_acp: "kimi/trouble.acp.jsonl",
+    kimi_trouble_log: "kimi/trouble.log.home",
+    kimi_trouble_stream: "kimi/trouble.stream.jsonl",
     opencode_fix_bug_acp: "opencode/fix-bug.acp.jsonl",
     opencode_fix_bug_log: "opencode/fix-bug.log.json",
     opencode_fix_bug_stream: "opencode/fix-bug.stream.jsonl",

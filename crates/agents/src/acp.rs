@@ -14,5 +14,6 @@ pub mod quirks;
 mod session;
 mod subagents;
 pub mod tracked;
+pub mod updates;
 pub mod usage;
 pub mod wire;

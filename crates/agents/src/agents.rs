@@ -2,9 +2,13 @@
 
 mod acp_only;
 mod claude;
+mod cline;
 mod codex;
 mod copilot;
 mod gemini;
+mod grok;
+mod kilo;
+mod kimi;
 mod opencode;
 mod pi;
 mod qwen;
@@ -16,17 +20,19 @@ use crate::agent::Agent;
 /// Every agent that toolfold knows: those with formats of their own, and then the others.
 pub static ALL: &[&dyn Agent] = &[
     &claude::Claude,
+    &cline::Cline,
     &codex::Codex,
     &copilot::Copilot,
     &gemini::Gemini,
+    &grok::Grok,
+    &kilo::Kilo,
+    &kimi::Kimi,
     &opencode::Opencode,
     &pi::Pi,
     &qwen::Qwen,
-    &acp_only::CLINE,
     &acp_only::CURSOR,
     &acp_only::DROID,
     &acp_only::GOOSE,
-    &acp_only::KIMI,
     &acp_only::KIRO,
     &acp_only::VIBE,
 ];

@@ -8,6 +8,7 @@ pub mod context;
 pub mod errors;
 pub mod fork;
 pub mod format;
+pub mod known_files;
 pub mod markup;
 pub mod rewinds;
 pub mod setting;

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use toolfold_core::Status;
+use toolfold_core::{Diff, Status};
 
 use super::{
     content::ContentItem,
@@ -50,6 +50,8 @@ pub struct CallUpdate<'a> {
     pub items: Vec<ContentItem<'a>>,
     /// Whether the diffs among the items hold only the part that changed, and not whole files.
     pub has_excerpts: bool,
+    /// Diffs that the quirks have worked out from earlier calls. They replace those of `details`.
+    pub diffs: Vec<Diff>,
     pub text_use: TextUse,
     /// Where the output is, if the content has no text.
     pub raw_output: Json<'a>,
@@ -138,6 +140,7 @@ impl<'a> CallUpdate<'a> {
             may_hide_failure: false,
             items: sent.content.list(),
             has_excerpts: false,
+            diffs: Vec::new(),
             text_use: TextUse::Output,
             raw_output: sent.raw_output,
             terminal: output.parse::<Terminal>().data.string().map(TerminalText::More),

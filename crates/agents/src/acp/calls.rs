@@ -48,6 +48,10 @@ impl Calls {
         Call::new(format!("#{}", self.count))
     }
 
+    pub fn has(&self, session: &str, id: &str) -> bool {
+        self.tracked.contains((session, id))
+    }
+
     fn drawn_id(&self, session: &str, id: &str) -> String {
         self.tracked.get((session, id)).map_or_else(|| id.to_owned(), |call| call.id.clone())
     }

@@ -245,16 +245,17 @@ impl Acp {
 
     /// Where in the transcript a call is.
     pub fn path_to(&self, session: &str, id: &str) -> Vec<String> {
-        self.session.calls.path_into(session, id)
+        self.session.calls.path_into(self.session.owner(session, id), id)
     }
 
     fn permission(&mut self, params: &Params, cx: &mut Context) -> OpenRequest {
-        let (session, update) = (params.session_id.text(), params.asked_call());
+        let (asking, update) = (params.session_id.text(), params.asked_call());
+        let session = self.session.owner(&asking, &update.tool_call_id.text()).to_owned();
         self.session.call(&session, &update, Occasion::Permission, cx);
         let options = params.options.list::<PermissionChoice>().into_iter();
         let rejecting = options.filter(|option| option.kind.text().starts_with("reject"));
         OpenRequest::Permission {
-            session: session.into_owned(),
+            session,
             call: update.tool_call_id.text().into_owned(),
             rejecting: rejecting.map(|option| option.option_id.text().into_owned()).collect(),
         }

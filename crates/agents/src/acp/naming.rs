@@ -47,7 +47,11 @@ impl Default for Dialect {
 
 impl Dialect {
     fn of(agent: &'static dyn Agent) -> Self {
-        Self { agent, quirks: agent.acp_quirks(), wanted: None }
+        Self::with_quirks(agent, agent.acp_quirks())
+    }
+
+    pub fn with_quirks(agent: &'static dyn Agent, quirks: Box<dyn Quirks>) -> Self {
+        Self { agent, quirks, wanted: None }
     }
 
     /// An agent with a name that is not known can still be a known one behind a launcher.

@@ -110,6 +110,9 @@ impl CallUpdate<'_> {
         if details.is_final && !matches!(outcome.reply, Reply::Nothing) {
             tracked.output = OutputSource::Direct;
         }
+        if !self.diffs.is_empty() {
+            outcome.diffs.clone_from(&self.diffs);
+        }
         if !outcome.diffs.is_empty() {
             tracked.diff = Quality::Numbered;
         }

@@ -51,6 +51,7 @@ pub struct Mending {
     pub task_end: Option<TaskEnd>,
     /// Whether it is the end of a turn that the agent began by itself.
     pub ends_own_turn: bool,
-    /// The id of the subagent's call within which a call or an update lies.
+    /// The id of the subagent's call within which a call or an update lies. For an extension, the
+    /// call that runs the session which its update names.
     pub parent: Option<String>,
 }

@@ -216,6 +216,13 @@ impl Session {
         self.mention(session, CallUpdate::new(update, occasion, self.turn, known), cx);
     }
 
+    /// The session of a call that is asked about. A subagent's requests can come under its parent's.
+    pub fn owner<'a>(&'a self, asking: &'a str, call: &str) -> &'a str {
+        let subagents = self.subagents.adopted.iter().rev().map(String::as_str);
+        let mut sessions = [asking].into_iter().chain(subagents);
+        sessions.find(|session| self.calls.has(session, call)).unwrap_or(asking)
+    }
+
     /// The form in a request, unless a call draws its questions.
     pub fn form(&self, params: &Params) -> Option<AskedForm> {
         let session = params.session_id.text();
@@ -229,7 +236,12 @@ impl Session {
 
     pub fn extension(&mut self, method: &str, params: &Params, cx: &mut Context) {
         let traffic = Traffic::Extension { method, params, is_between_turns: self.is_idle() };
-        if let Some(end) = self.dialect.normalise(traffic, cx).task_end {
+        let mending = self.dialect.normalise(traffic, cx);
+        if let Some(call) = mending.parent {
+            let path = self.calls.path_into(&params.session_id.text(), &call);
+            self.subagents.adopt(&params.update.session_id.text(), path);
+        }
+        if let Some(end) = mending.task_end {
             self.end_task(end, cx);
         }
     }

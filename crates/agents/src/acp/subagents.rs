@@ -11,11 +11,15 @@ use crate::{
     decode::{context::Context, markup, tool::shape::Shape},
 };
 
+const MOST_ADOPTED: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Subagents {
     /// For each subagent's session, the calls that lead into it. The last one is its own.
     paths: Recent<Vec<String>>,
     running: Vec<Vec<String>>,
+    /// The latest sessions that lie within a call of the agent's own.
+    pub adopted: Vec<String>,
 }
 
 impl Subagents {
@@ -25,6 +29,13 @@ impl Subagents {
 
     pub fn path(&self, session: &str) -> Option<Vec<String>> {
         self.paths.get(session).cloned()
+    }
+
+    /// Draws a session within a call that the agent has announced itself.
+    pub fn adopt(&mut self, session: &str, path: Vec<String>) {
+        self.paths.insert(session, path);
+        self.adopted.drain(..self.adopted.len().saturating_sub(MOST_ADOPTED));
+        self.adopted.push(session.to_owned());
     }
 
     pub fn update(&mut self, mut parent: Vec<String>, update: &Update, cx: &mut Context) {

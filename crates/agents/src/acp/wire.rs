@@ -46,6 +46,7 @@ wire! {
         pub raw_output: Json<'a>,
         pub entries: Json<'a>,
         pub plan: Json<'a>,
+        #[serde(alias = "child_session_id")]
         pub session_id: Json<'a>,
         pub sender_session_id: Json<'a>,
         pub state: Json<'a>,

@@ -18,11 +18,9 @@ macro_rules! agents {
 }
 
 agents! {
-    CLINE: "cline", "Cline", ["cline", "--acp"], "npm install -g cline";
     CURSOR: "cursor", "Cursor", ["cursor-agent", "acp"], "curl -fsS https://cursor.com/install | bash";
     DROID: "droid", "Droid", ["droid", "exec", "--output-format", "acp"], "npm install -g droid";
     GOOSE: "goose", "Goose", ["goose", "acp"], "brew install block-goose-cli";
-    KIMI: "kimi", "Kimi Code", ["kimi", "acp"], "npm install -g @moonshot-ai/kimi-code";
     KIRO: "kiro", "Kiro", ["kiro-cli", "acp"], "curl -fsSL https://cli.kiro.dev/install | bash";
     VIBE: "vibe", "Mistral Vibe", ["vibe-acp"], "uv tool install mistral-vibe";
 }

@@ -2,9 +2,9 @@
 
 mod acp;
 mod metadata;
-mod parts;
+pub(super) mod parts;
 #[cfg(feature = "discovery")]
-mod saved;
+pub(super) mod saved;
 mod snapshot;
 mod undo;
 mod wording;
@@ -76,7 +76,7 @@ impl Agent for Opencode {
 
     #[cfg(feature = "discovery")]
     fn saved_logs(&self) -> Option<&'static dyn crate::saved::logs::SavedLogs> {
-        Some(&saved::Database)
+        Some(&saved::Database { name: "opencode", variable: "OPENCODE_DB" })
     }
 
     fn tools(&self) -> &'static ToolTable {

@@ -38,15 +38,8 @@ static FORMATS: &[UnreadFormat] = &[
         (is_strange_init(record) && offers(record, "Execute"))
             || (is_of_type(record, "tool_call") && has_all(record, &["toolId", "toolName"]))
     }),
-    lookalike("Grok Build's stream", |record| offers(record, "run_terminal_command")),
-    lookalike("Grok Build's log", |record| {
-        has_all(record, &["timestamp", "method"])
-            && within(&within(record, "params"), "_meta").has("agentTimestampMs")
-    }),
-    lookalike("Cline's log", |record| has_all(record, &["agent", "sessionId", "messages"])),
-    // Its snapshots hold hunks where opencode's hold whole files. Only the version tells.
-    lookalike("Kilo's export", |record| {
-        record.has("messages") && within(record, "info").get("version").text().starts_with("7.")
+    lookalike("Grok Build's streaming-messages-json", |record| {
+        is_strange_init(record) && offers(record, "run_terminal_command")
     }),
     lookalike("another agent's imitation of Claude Code's stream", |record| {
         let tools = record.get("tools").items();
@@ -61,15 +54,10 @@ static FORMATS: &[UnreadFormat] = &[
     distinct("Antigravity's log", |record| {
         has_all(record, &["step_index", "source", "created_at"])
     }),
-    distinct("Cline's stream", |record| is_of_type(record, "agent_event") && record.has("ts")),
     distinct("Cursor's transcript", |record| {
         record.has("role") && !record.has("type") && within(record, "message").has("content")
     }),
     distinct("Droid's log", |record| is_of_type(record, "session_start") && record.has("title")),
-    distinct("Kimi Code's log", |record| is_of_type(record, "context.append_loop_event")),
-    distinct("Kimi Code's stream", |record| {
-        record.get("role").is("meta") && is_of_type(record, "system.version")
-    }),
 ];
 
 fn is_of_type(record: &Members, kind: &str) -> bool {

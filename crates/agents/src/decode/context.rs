@@ -1,5 +1,7 @@
 //! What a decoder works with: one record, and where its meaning goes.
 
+use std::path::PathBuf;
+
 use toolfold_core::{
     Body, Call, Event,
     internal::{CallDetails, SubagentWork},
@@ -90,11 +92,22 @@ impl<'a> Context<'a> {
 
     /// Emits a subagent's own log into its call, which lies at `path`. Returns whether there is one.
     pub fn attach(&mut self, path: &[String], search: &SubagentQuery) -> bool {
-        let Some(events) = self.logs.and_then(|logs| logs.read(search)) else { return false };
+        let events = self.logs.and_then(|logs| logs.read(search));
+        self.attach_events(path, search.call, events)
+    }
+
+    /// The same for a call of the main conversation, and a log that the decoder has found itself.
+    pub fn attach_log(&mut self, call: &str, log: Option<PathBuf>) -> bool {
+        let events = self.logs.zip(log).and_then(|(logs, log)| logs.read_at(log));
+        self.attach_events(&[], call, events)
+    }
+
+    fn attach_events(&mut self, path: &[String], call: &str, events: Option<Vec<Event>>) -> bool {
+        let Some(events) = events else { return false };
         if events.is_empty() {
-            self.emit_in(path, Call::new(search.call).subagent_work(SubagentWork::ShownEarlier));
+            self.emit_in(path, Call::new(call).subagent_work(SubagentWork::ShownEarlier));
         }
-        let path = [path, &[search.call.to_owned()]].concat();
+        let path = [path, &[call.to_owned()]].concat();
         for event in events.into_iter().filter(|event| !matches!(event, Event::Directory(_))) {
             self.emit_in(&path, event);
         }

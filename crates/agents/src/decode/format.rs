@@ -24,6 +24,8 @@ pub enum Evidence {
     Likely = 3,
     /// It opens the format, or names it.
     Certain = 8,
+    /// It does so although it is also a record of the format from which this one derives.
+    Overriding = 10,
 }
 
 impl Evidence {

@@ -80,6 +80,23 @@ impl SubagentLogs {
             log::debug!("{:?}: found no log of a subagent beside it", self.log);
             return None;
         };
+        self.read_at(log)
+    }
+
+    /// The log with this one's name in a neighbouring folder: for agents that give each
+    /// conversation a folder.
+    pub fn in_neighbour(&self, folder: &str) -> Option<PathBuf> {
+        let log = self.log.canonicalize().ok()?;
+        let neighbours = fs::read_dir(log.parent()?.parent()?).ok()?;
+        let found = neighbours.flatten().find(|entry| entry.file_name() == folder)?;
+        Some(found.path().join(log.file_name()?))
+    }
+
+    /// Like [`read`](Self::read), for a log that has been found.
+    pub fn read_at(&self, log: PathBuf) -> Option<Vec<Event>> {
+        if self.depth >= MOST_SUBAGENT_DEPTH || !log.is_file() {
+            return None;
+        }
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         if !shared.read.insert(log.canonicalize().ok()?) {
             return Some(Vec::new());

@@ -32,10 +32,16 @@ const SESSIONS: &str = "SELECT id, directory, title, max(time_updated, coalesce(
 const BEFORE_THE_LAST: &str = "SELECT time_created, id FROM message WHERE session_id = ?1
      ORDER BY time_created DESC, id DESC LIMIT 1 OFFSET 4";
 
-pub struct Database;
+/// That of opencode, or of a fork.
+pub struct Database {
+    /// Of the program, its folder and its file.
+    pub name: &'static str,
+    /// The variable that names another file.
+    pub variable: &'static str,
+}
 
 static INTERFACE: Interface = Interface {
-    resume: Some(|saved| command_line(["opencode", "-s", &saved.id])),
+    resume: Some(|saved| command_line([saved.agent, "-s", &saved.id])),
     stops_at_refusal: true,
     ..Interface::UNKNOWN
 };
@@ -47,12 +53,12 @@ impl SavedLogs for Database {
 
     fn find(&self, survey: &Survey) -> Vec<ListedLog> {
         let data = variable("XDG_DATA_HOME").unwrap_or_else(|| survey.home.join(".local/share"));
-        let folder = data.join("opencode");
+        let folder = data.join(self.name);
         // Builds outside the release channels have a database of their own.
         let is_database = |path: &PathBuf| {
-            file_name(path).starts_with("opencode") && file_name(path).ends_with(".db")
+            file_name(path).starts_with(self.name) && file_name(path).ends_with(".db")
         };
-        let files = match variable("OPENCODE_DB") {
+        let files = match variable(self.variable) {
             Some(path) => vec![folder.join(path)],
             None => survey.unread.children(&folder).filter(is_database).collect(),
         };
@@ -162,12 +168,12 @@ impl SessionExport {
         let connection = connect(database)?;
         let info = connection.query_row("SELECT * FROM session WHERE id = ?1", [session], |row| {
             // Older databases have no `path`.
-            let [directory, path, title, revert] =
-                ["directory", "path", "title", "revert"].map(|name| row.get::<_, String>(name).ok());
+            let [directory, path, title, revert, version] = ["directory", "path", "title", "revert", "version"]
+                .map(|name| row.get::<_, String>(name).ok());
             let revert = revert.and_then(|revert| serde_json::from_str::<Value>(&revert).ok());
             Ok(json!({
                 "id": session, "directory": directory, "path": path, "title": title, "revert": revert,
-                "time": {"created": row.get::<_, i64>("time_created").ok()},
+                "version": version, "time": {"created": row.get::<_, i64>("time_created").ok()},
             }))
         });
         Ok(info.optional()?.map(|info| Self {

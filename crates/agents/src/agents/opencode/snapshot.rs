@@ -37,7 +37,10 @@ pub fn root(directory: &str, inside: &str) -> String {
 pub fn event(summary: Json, root: &str, cx: &Context) -> Event {
     let diff = |file: &FileDiff| {
         let path = format!("{root}{}", file.file.text());
-        let diff = if !file.patch.is_empty() {
+        // A patch that Git has written holds only hunks.
+        let diff = if file.patch.head().starts_with("diff --git ") {
+            Diff::patch(path, cx.text_body(file.patch))
+        } else if !file.patch.is_empty() {
             let basis = Basis { fidelity: Fidelity::WholeFile, ..Basis::default() };
             basis.under(Diff::patch(path, cx.text_body(file.patch)))
         } else if !(file.before.is_empty() && file.after.is_empty()) {

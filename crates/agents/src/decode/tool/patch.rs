@@ -32,6 +32,10 @@ pub fn in_command(command: &str) -> Option<&str> {
 }
 
 pub fn describe(call: Call, patch: &str) -> Call {
+    changing(call, changes(patch))
+}
+
+pub fn changes(patch: &str) -> Vec<ChangedPath> {
     struct PatchedFile<'a> {
         action: &'a str,
         path: &'a str,
@@ -66,7 +70,7 @@ pub fn describe(call: Call, patch: &str) -> Call {
         };
         ChangedPath { path: file.path.to_owned(), is_new: file.action == "Add File", diff }
     };
-    changing(call, files.into_iter().map(change).collect())
+    files.into_iter().map(change).collect()
 }
 
 #[cfg(test)]

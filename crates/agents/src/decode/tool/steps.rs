@@ -10,6 +10,7 @@ wire! {
         description: Json<'a>,
         step: Json<'a>,
         text: Json<'a>,
+        title: Json<'a>,
         status: Json<'a>,
         completed: Json<'a>,
     }
@@ -17,7 +18,7 @@ wire! {
 
 pub fn step(text: String, status: &str) -> Step {
     match status {
-        "completed" => Step::done(text),
+        "completed" | "done" => Step::done(text),
         "in_progress" => Step::active(text),
         "cancelled" | "deleted" => Step::dropped(text),
         _ => Step::pending(text),
@@ -27,7 +28,8 @@ pub fn step(text: String, status: &str) -> Step {
 /// A to-do list or a plan, in any agent's spelling.
 pub fn steps(list: Json) -> Vec<Step> {
     let convert = |entry: ListedStep| {
-        let text = entry.content.or(entry.step).or(entry.text).or(entry.description).text();
+        let text = entry.content.or(entry.step).or(entry.text).or(entry.description);
+        let text = text.or(entry.title).text();
         let status =
             if entry.completed.is_true() { "completed".into() } else { entry.status.text() };
         step(text.into_owned(), &status)

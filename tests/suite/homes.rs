@@ -1,0 +1,76 @@
+//! Agents that spread a conversation over several files. Each folder of `tests/homes` is laid out
+//! as their HOME was.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::program::{BINARY, Home, Output, finish, fixture, run};
+
+fn run_in(home: &str, arguments: &[&str]) -> Output {
+    let scratch = Home::new();
+    finish(scratch.command(BINARY).env("HOME", fixture("homes").join(home)).args(arguments), b"")
+}
+
+fn json_lines(output: &Output) -> Vec<Value> {
+    assert_eq!((output.code, &*output.stderr), (0, ""));
+    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The path of the agent's one conversation there.
+pub fn saved_log(home: &str, agent: &str) -> String {
+    let listed = json_lines(&run_in(home, &["list", "--all", "--json", "--agent", agent]));
+    let [only] = &listed[..] else { panic!("{listed:?}") };
+    assert_eq!(only["directory"], "/home/dev/shop");
+    only["path"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_subagent_is_not_listed_and_its_edits_and_tokens_count_once() {
+    for (agent, tokens) in [("cline", 1440), ("grok", 1360), ("kimi", 1520)] {
+        let log = saved_log("trouble", agent);
+        let diff = run(&["diff", &log], "");
+        assert_eq!(diff.code, 0, "{agent}: {}", diff.stderr);
+        assert!(diff.stdout.contains("-# Pricing\n+# Prices\n \n"), "{agent}: {}", diff.stdout);
+        let summary = run(&["summary", "--json", &log], "").stdout;
+        let summary: Value = serde_json::from_str(&summary).unwrap();
+        assert_eq!(summary["tokens"]["output"], tokens, "{agent}");
+    }
+}
+
+#[test]
+fn search_finds_what_only_a_subagent_ran() {
+    let hits = json_lines(&run_in("trouble", &["search", "--all", "--json", "some checks failed"]));
+    let mut agents: Vec<_> = hits.iter().map(|hit| hit["agent"].as_str().unwrap()).collect();
+    agents.sort_unstable();
+    agents.dedup();
+    assert_eq!(agents, ["cline", "grok", "kimi"]);
+}
+
+#[test]
+fn appended_and_inserted_text_lands_in_its_place() {
+    for (agent, end) in [
+        ("kimi", "+\n+The tax is 20%.\n+Prices include it.\n"),
+        ("cline", "+\n+Prices include it.\n+The tax is 20%.\n"),
+    ] {
+        let diff = run(&["diff", &saved_log("trouble", agent)], "").stdout;
+        assert!(diff.contains(&format!("@@ -0,0 +1,4 @@\n+# Changes\n{end}")), "{agent}: {diff}");
+    }
+}
+
+#[test]
+fn kimi_codes_log_without_its_copies_gives_no_patch_for_their_files() {
+    let log = fs::read(saved_log("churn", "kimi")).unwrap();
+    let diff = run(&["diff", "-"], log);
+    assert_eq!((diff.code, diff.stdout.matches("diff --git").count()), (3, 1), "{}", diff.stdout);
+    assert!(diff.stderr.contains("left out stock/NOTES.md"), "{}", diff.stderr);
+}
+
+#[test]
+fn a_large_log_of_cline_is_drawn_like_a_small_one() {
+    let small = fs::read_to_string(saved_log("trouble", "cline")).unwrap();
+    let mut large: Value = serde_json::from_str(&small).unwrap();
+    large["messages"][0]["padding"] = json!("x".repeat(300_000));
+    let large = format!(r#"{{"agent":"lead","sessionId":"s","messages":{:#}}}"#, large["messages"]);
+    assert_eq!(run(&["print"], large), run(&["print"], small));
+}
