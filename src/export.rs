@@ -19,9 +19,12 @@ use std::{
 };
 
 use clap::ValueEnum;
-use toolfold_core::internal::{Report, export::NumberedBlock};
+use toolfold_core::internal::{
+    Digest, Report, Scope,
+    export::{Node, NumberedBlock, Outliner},
+};
 
-pub use self::mask::Masker;
+pub use self::{markdown::brief, mask::Masker};
 
 /// The cells by which long lines are counted against a result's share of rows.
 const WIDTH: usize = 100;
@@ -43,6 +46,12 @@ impl ExportFormat {
     pub fn of_path(path: &Path) -> Option<Self> {
         Self::from_str(path.extension()?.to_str()?, true).ok()
     }
+
+    /// A digest that keeps what this format needs.
+    pub fn digest(self, scope: Scope) -> Digest {
+        let digest = Digest::new(scope).keeping_blocks();
+        if self == Self::Html { digest.keeping_edits() } else { digest }
+    }
 }
 
 /// Masks this user's home directory, and that in which the conversation took place.
@@ -51,7 +60,7 @@ pub fn masker(report: &Report) -> Masker {
     Masker::new(&own.to_string_lossy(), &report.directory)
 }
 
-/// The report must have kept its blocks.
+/// The report must be that of the format's [digest](ExportFormat::digest).
 pub fn write(
     format: ExportFormat,
     report: &Report,
@@ -64,6 +73,14 @@ pub fn write(
         ExportFormat::Json => json::write(report, masker, out),
     }?;
     out.flush()
+}
+
+fn summary_with_title(report: &Report, outliner: &mut Outliner) -> Vec<Node> {
+    let mut summary = outliner.summary(report);
+    if !matches!(summary.first(), Some(Node::Title(_))) {
+        summary.insert(0, Node::Title("Conversation".to_owned()));
+    }
+    summary
 }
 
 /// The blocks of each turn, with its heading. What follows the last turn has no number.

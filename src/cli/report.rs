@@ -69,6 +69,9 @@ pub struct ExportArgs {
     /// What to write [default: by the output's extension, or else markdown]
     #[arg(long, ignore_case = true)]
     pub format: Option<ExportFormat>,
+    /// Only the summary, the prompts and the last answer, as Markdown that fits a pull request
+    #[arg(long)]
+    pub brief: bool,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,

@@ -2,12 +2,10 @@
 
 use std::{io, path::Path, process::ExitCode};
 
-use toolfold_core::internal::Digest;
-
 use super::reporting;
 use crate::{
     cli::report::ExportArgs,
-    error::{Result, ResultExt},
+    error::{Error, Result, ResultExt},
     export::{self, ExportFormat, Masker, destination::Destination},
     output::github_actions,
     terminal,
@@ -17,14 +15,23 @@ pub fn run(arguments: &ExportArgs) -> Result<ExitCode> {
     let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let format =
         arguments.format.or_else(|| path.and_then(ExportFormat::of_path)).unwrap_or_default();
+    if arguments.brief && format != ExportFormat::Markdown {
+        let hint = "leave out --brief, or use --format markdown";
+        return Err(Error::new("a brief export is always Markdown").hint(hint));
+    }
     let source = reporting::open(&arguments.input)?;
     let destination = path.map(|path| Destination::new(path, &source)).transpose()?;
-    let digest = Digest::new(source.scope).keeping_blocks();
+    let digest = format.digest(source.scope);
     let report = reporting::read(source, digest)?;
 
     let mut masker = if arguments.no_redact { Masker::off() } else { export::masker(&report) };
     let mut write = |out: &mut dyn io::Write| {
-        export::write(format, &report, &mut masker, out)?;
+        if arguments.brief {
+            out.write_all(export::brief::text(&report, &mut masker).as_bytes())?;
+            out.flush()?;
+        } else {
+            export::write(format, &report, &mut masker, out)?;
+        }
         reporting::ensure_log_held()
     };
     match destination {

@@ -1,5 +1,6 @@
 //! An outline as GitHub's Markdown.
 
+pub mod brief;
 mod message;
 mod writer;
 
@@ -14,7 +15,7 @@ use toolfold_core::{
 };
 
 use self::writer::MarkdownWriter;
-use super::{WIDTH, pass_on, turns};
+use super::{WIDTH, pass_on, summary_with_title, turns};
 
 /// A group's rows. A comment is read among others, so less is in view than in a terminal.
 const ROWS: usize = 40;
@@ -22,11 +23,7 @@ const ROWS: usize = 40;
 pub fn write(report: &Report, mask: &mut dyn Mask, out: &mut dyn Write) -> io::Result<()> {
     let layout = Layout::new(WIDTH).max_rows(ROWS).changed_words(false);
     let (mut outliner, mut page) = (Outliner::new(layout, mask), MarkdownWriter::default());
-    let summary = outliner.summary(report);
-    if !matches!(summary.first(), Some(Node::Title(_))) {
-        page.nodes(&[Node::Title("Conversation".to_owned())]);
-    }
-    page.nodes(&summary);
+    page.nodes(&summary_with_title(report, &mut outliner));
     for (title, blocks) in turns(report) {
         page.begin_block();
         page.markup(&format!("## {title}"));
@@ -154,19 +151,22 @@ impl MarkdownWriter {
     }
 
     fn prompt(&mut self, listing: &Listing) {
-        let write = |page: &mut Self, lines: &[ListingLine]| {
-            page.begin_block();
-            for line in joined(lines, false) {
-                if line.trim().is_empty() {
-                    page.begin_block();
-                } else {
-                    page.break_line();
-                    page.markup(&"&nbsp;".repeat(line.len() - line.trim_start_matches(' ').len()));
-                    page.words(line.trim_start_matches(' '));
-                }
+        self.stretches(listing, |page, lines| page.verbatim(joined(lines, false)));
+    }
+
+    /// Lines of plain text, with their breaks and indents.
+    fn verbatim(&mut self, lines: impl Iterator<Item = impl AsRef<str>>) {
+        self.begin_block();
+        for line in lines {
+            let line = line.as_ref();
+            if line.trim().is_empty() {
+                self.begin_block();
+            } else {
+                self.break_line();
+                self.markup(&"&nbsp;".repeat(line.len() - line.trim_start_matches(' ').len()));
+                self.words(line.trim_start_matches(' '));
             }
-        };
-        self.stretches(listing, write);
+        }
     }
 
     fn listing(&mut self, listing: &Listing, language: &str) {

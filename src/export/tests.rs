@@ -5,7 +5,7 @@ use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::Value;
 use toolfold_core::{
     Call, Diff, Event, Status,
-    internal::{Digest, Report, Scope},
+    internal::{Report, Scope},
 };
 
 use super::{ExportFormat, Masker};
@@ -24,12 +24,12 @@ const PIECES: &[&str] = &[
 
 const ELEMENTS: &str = "html head meta title style body header nav main section div p pre code h1 h2 h3 \
     h4 h5 h6 a b span strong em del ins mark ul ol li input blockquote details summary hr br table \
-    thead tbody tr th td";
+    thead tbody tr th td time";
 const ATTRIBUTES: &str = "lang charset http-equiv content name id class href style open data-n start \
-    type checked disabled align aria-label";
+    type checked disabled align aria-label title datetime";
 
 fn report(events: &[Event]) -> Report {
-    let mut digest = Digest::new(Scope::Whole).keeping_blocks();
+    let mut digest = ExportFormat::Html.digest(Scope::Whole);
     digest.apply(Event::Directory("/home/ada/shop".to_owned()));
     events.iter().cloned().for_each(|event| digest.apply(event));
     digest.finish().unwrap()
@@ -132,7 +132,7 @@ proptest! {
         let events = everywhere(&text);
         let pages = [
             (as_on_github(&export(ExportFormat::Markdown, &events)), "blockquote p"),
-            (export(ExportFormat::Html, &events), "html body main section div div pre"),
+            (export(ExportFormat::Html, &events), "html body main section details div div div pre"),
         ];
         for (page, place_of_prompt) in pages {
             prop_assert!(!page.contains(|c: char| c.is_control() && c != '\n'));
@@ -148,6 +148,14 @@ proptest! {
             let last = texts.iter().find(|(_, text)| text.trim() == "Last words");
             prop_assert_eq!(last.map(|(anchor, _)| anchor.as_str()), Some(place_of_prompt));
         }
+    }
+
+    #[test]
+    fn foreign_text_is_still_text_in_a_brief_export(text in foreign_text()) {
+        let texts = texts(&as_on_github(&brief(&everywhere(&text))));
+        let all = squeezed(texts.iter().map(|(_, text)| text.as_str()));
+        let expected = format!("@0{}.", squeezed([&*text]));
+        prop_assert!(all.contains(&expected), "{expected} in {all}");
     }
 
     #[test]
@@ -285,12 +293,99 @@ fn every_link_within_the_page_leads_to_one_element() {
     let page = export(ExportFormat::Html, &everywhere("text"));
     let links: Vec<_> =
         page.split("href=\"#").skip(1).filter_map(|rest| rest.split('"').next()).collect();
-    for wanted in ["turn-1", "file-1", "call-", "block-", "changes"] {
+    for wanted in ["turn-1", "file-text", "call-", "block-", "changes"] {
         assert!(links.iter().any(|link| link.starts_with(wanted)), "{wanted}");
     }
     for link in links {
         assert_eq!(page.matches(&format!(" id=\"{link}\"")).count(), 1, "{link}");
     }
+}
+
+fn edit(id: &str, diff: Diff) -> Event {
+    Call::new(id).name("Edit").status(Status::Succeeded).diff(diff).into()
+}
+
+#[test]
+fn ids_name_files_and_calls_whatever_comes_later_and_are_used_once() {
+    let events = [
+        Event::Prompt("Go".to_owned()),
+        edit("toolu_01AbCdEfGh", Diff::between("src/tax é.py", "a\n", "b\n")),
+        Event::Prompt("Go on".to_owned()),
+        edit("one/12345678", Diff::between("cart.py", "a\n", "b\n")),
+        shell("two/12345678", "make", "").into(),
+    ];
+    let ids = |events| {
+        let page = export(ExportFormat::Html, events);
+        let ids = page.split(" id=\"").filter_map(|rest| rest.split('"').next());
+        ids.filter(|id| id.starts_with("file-") || id.starts_with("call-"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(ids(&events[..2]), "file-src/tax~20~c3~a9.py call-1-AbCdEfGh");
+    assert_eq!(
+        ids(&events),
+        "file-cart.py file-src/tax~20~c3~a9.py call-1-AbCdEfGh call-2-12345678 call-2-12345678:2"
+    );
+}
+
+#[test]
+fn a_file_without_a_net_change_shows_its_edits_and_nothing_foreign() {
+    let filler = "line\n".repeat(20);
+    let version = |value: u8, end: &str| format!("a = {value}\n{filler}{end}");
+    let events = [
+        edit("1", Diff::between("tax.py", version(1, ""), version(2, ""))),
+        edit("2", Diff::between("tax.py", version(2, "FOREIGN\n"), version(3, "FOREIGN\n"))),
+        edit("3", Diff::excerpt("cart.py", "b = 1\n", "b = 2\n")),
+    ];
+    let page = export(ExportFormat::Html, &events);
+    let all: String = texts(&page).into_iter().map(|(_, text)| text).collect();
+    let (files, _) =
+        all.split_once("Turn 1").map(|(_, rest)| rest).unwrap().split_once("Turn 1").unwrap();
+    for part in
+        ["Edit 1 of 2", "a = 1", "Edit 2 of 2", "a = 3", "b = 2", "something else changed it"]
+    {
+        assert!(files.contains(part), "{part} in {files}");
+    }
+    assert!(!page.contains("FOREIGN"));
+}
+
+#[test]
+fn the_turns_of_a_long_conversation_are_closed_under_the_first_prompt() {
+    let page = |turns: usize| {
+        let turn =
+            |at| [Event::Prompt(format!("Step {at}\nin detail")), Event::Text("Done".to_owned())];
+        export(ExportFormat::Html, &(0..turns).flat_map(turn).collect::<Vec<_>>())
+    };
+    assert_eq!(page(3).matches("<details class=\"turn\" open>").count(), 3);
+    let long = page(50);
+    assert_eq!(long.matches("<details class=\"turn\">").count(), 50);
+    assert!(long.split_once("</header>").unwrap().0.contains("Step 0\nin detail"));
+}
+
+fn brief(events: &[Event]) -> String {
+    let report = report(events);
+    super::brief::text(&report, &mut Masker::new("", &report.directory))
+}
+
+#[test]
+fn a_brief_export_fits_a_comment_however_much_must_be_escaped() {
+    let (long, mut events) = ("<`".repeat(3000), Vec::new());
+    for turn in 1..=80 {
+        events.extend([
+            Event::Prompt(format!("Task {turn}: API_TOKEN=abc123 {long}")),
+            edit(&format!("e{turn}"), Diff::between(format!("{turn}{long}"), "a\n", "WRITTEN\n")),
+            shell(&format!("s{turn}"), &format!("make test-{turn}"), &long).exit_code(1).into(),
+            Event::Text(format!("Answer {turn}. {}", long.repeat(5))),
+        ]);
+    }
+    let text = brief(&events);
+    assert!(text.len() < 65_536, "{}", text.len());
+    for part in
+        ["Task 1:", "Task 80:", "80 files changed", "test-80", "Answer 80.", "left out here"]
+    {
+        assert!(text.contains(part), "{part}");
+    }
+    assert!(["abc123", "WRITTEN", "Answer 79."].iter().all(|part| !text.contains(part)));
 }
 
 #[test]
@@ -302,7 +397,7 @@ fn the_page_keeps_colours_and_marks_the_words_that_changed() {
     for part in [
         r#"<ins data-n="1"><span class="c5">return</span> a // <mark>100</mark></ins>"#,
         r#"<b class="c1">no</b> <span class="own" style="--fg:#ff8700">maybe</span>"#,
-        r#"style="--fg:#ffffff;--bg:#0dbc79">yes"#,
+        r#"style="--fg:#000000;--bg:#0dbc79">yes"#,
         "default-src 'none'",
     ] {
         assert!(page.contains(part), "{part} in {page}");

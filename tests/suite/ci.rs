@@ -154,7 +154,7 @@ fn no_command_passes_an_agents_text_to_the_runner_as_a_workflow_command() {
 }
 
 #[test]
-fn the_recipe_for_a_step_summary_keeps_the_summary_alone() {
+fn the_recipe_for_a_step_summary_works_and_sed_keeps_the_summary_alone() {
     let docs = fs::read_to_string(fixture("../docs/export.md")).unwrap();
     let recipe = docs.lines().find_map(|line| line.strip_prefix("  run: toolfold ")).unwrap();
     let home = Home::new();
@@ -165,6 +165,9 @@ fn the_recipe_for_a_step_summary_keeps_the_summary_alone() {
         .env("GITHUB_STEP_SUMMARY", "step.md")
         .env("GITHUB_ACTIONS", "true");
     finish(shell.args(["-c", &format!("\"$0\" {recipe}"), BINARY]), b"");
-    let summary = fs::read_to_string(home.path().join("step.md")).unwrap();
+    let brief = fs::read_to_string(home.path().join("step.md")).unwrap();
+    assert!(brief.contains("## Last answer") && brief.contains("## All of it"), "{brief}");
+    let cut = "\"$0\" export run.jsonl | sed '/^## /,$d'";
+    let summary = finish(home.command("sh").args(["-c", cut, BINARY]), b"").stdout;
     assert!(summary.contains("> ## All of it") && !summary.contains("Turn 1"), "{summary}");
 }

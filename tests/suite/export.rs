@@ -146,3 +146,11 @@ fn a_log_that_is_rewritten_meanwhile_fails_the_export() {
     assert!(String::from_utf8_lossy(&end.stderr).contains("the log was rewritten"));
     assert!(!String::from_utf8_lossy(&end.stdout).contains("step 499"));
 }
+
+#[test]
+fn a_brief_export_is_the_summary_the_prompts_and_the_last_answer_in_markdown() {
+    let log = recording("claude/fix-bug.log.jsonl");
+    insta::assert_snapshot!(run(&["export", "--brief", &log], "").stdout);
+    let html = run(&["export", "--brief", "--format", "html", &log], "");
+    assert!(html.code == 1 && html.stderr.contains("always Markdown"), "{html:?}");
+}

@@ -138,7 +138,8 @@ pub mod internal {
             render::{
                 markdown::{link_suffix, without_data},
                 outline::{
-                    Anchor, Heading, Listing, ListingLine, Node, Outliner, Stretch, masked_diffs,
+                    Anchor, FileOutline, Heading, Listing, ListingLine, Node, Outliner, Stretch,
+                    call_ids, masked_diffs,
                 },
             },
             text::mask::{Mask, Replacement, without_controls},

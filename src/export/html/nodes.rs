@@ -9,7 +9,7 @@ use toolfold_core::{
     internal::export::{Anchor, Heading, Listing, ListingLine, Node, Outliner},
 };
 
-use super::styled::Styled;
+use super::{ids::Ids, styled::Styled};
 use crate::export::prose;
 
 /// A longer prompt would be tiring in bold.
@@ -17,13 +17,14 @@ const MOST_BOLD_LINES: usize = 5;
 
 pub struct HtmlPage<'a> {
     pub outliner: Outliner<'a>,
+    pub ids: Ids,
     pub text: String,
 }
 
 impl HtmlPage<'_> {
-    /// Nodes that a link can lead to.
-    pub fn part(&mut self, anchor: Anchor, nodes: &[Node]) {
-        let _ = write!(self.text, "<div id=\"{anchor}\">");
+    /// The nodes of the block with this index.
+    pub fn part(&mut self, index: usize, nodes: &[Node]) {
+        self.text.extend(["<div id=\"", &self.ids.get(Anchor::Block(index)), "\">"]);
         self.nodes(nodes);
         self.text += "</div>\n";
     }
@@ -44,8 +45,7 @@ impl HtmlPage<'_> {
             Node::Recap(rows) => self.rows("recap", rows),
             Node::Error(rows) => self.rows("row error", rows),
             Node::Call(heading, inner) => {
-                let id = heading.anchor.map(|anchor| anchor.to_string());
-                self.add(html! { p.row id=[id] { (Words(heading)) } });
+                self.call_row(heading);
                 if !inner.is_empty() {
                     self.within("<div class=\"inner\">", inner, "</div>");
                 }
@@ -59,19 +59,58 @@ impl HtmlPage<'_> {
                 self.add(html! { summary { span { (words) } } });
                 self.within("", inner, "</details>");
             }
-            Node::File(heading) => self.add(html! { p.row { (Words(heading)) } }),
+            Node::File(heading) => self.heading("<p class=\"row\">", heading, "</p>"),
             Node::Section(heading, inner) => {
-                self.add(html! { h2 { (Linked(heading)) } });
+                self.heading("<h2>", heading, "</h2>");
                 self.nodes(inner);
             }
-            Node::Entry(heading, below) => self.add(html! {
-                p.row { (Linked(heading)) }
-                @if let Some(below) = below { p.cause { (Styled::new(below)) } }
-            }),
+            Node::Entry(heading, below) => {
+                self.heading("<p class=\"row entry\">", heading, "</p>");
+                self.add(
+                    html! { @if let Some(below) = below { p.cause { (Styled::new(below)) } } },
+                );
+            }
         }
     }
 
-    fn add(&mut self, markup: impl Render) {
+    /// Its sign and name link to the row itself.
+    fn call_row(&mut self, heading: &Heading) {
+        let Some(anchor) = heading.anchor else {
+            return self.heading("<p class=\"row\">", heading, "</p>");
+        };
+        let id = self.ids.get(anchor);
+        self.text.extend(["<p class=\"row call\" id=\"", &id, "\"><a href=\"#", &id, "\">"]);
+        self.add(Styled::new(&heading.lead));
+        self.text += "</a> ";
+        self.add(&heading.subject);
+        self.notes(heading);
+        self.text += "</p>";
+    }
+
+    /// Its subject links to its anchor, if it has one.
+    fn heading(&mut self, start: &'static str, heading: &Heading, end: &'static str) {
+        self.text += start;
+        if !heading.lead.text().is_empty() {
+            self.add(Styled::new(&heading.lead));
+            self.text += if heading.subject.is_empty() { "" } else { " " };
+        }
+        match heading.anchor.map(|anchor| self.ids.get(anchor)) {
+            Some(id) => self.add(html! { a href={ "#" (id) } { (heading.subject) } }),
+            None => self.add(&heading.subject),
+        }
+        self.notes(heading);
+        self.text += end;
+    }
+
+    fn notes(&mut self, heading: &Heading) {
+        if !heading.notes.is_empty() {
+            self.text += "  <span>";
+            self.add(Styled::new(&heading.joined_notes()));
+            self.text += "</span>";
+        }
+    }
+
+    pub fn add(&mut self, markup: impl Render) {
         markup.render_to(&mut self.text);
     }
 
@@ -154,40 +193,5 @@ impl HtmlPage<'_> {
             prose::with_links(prose::events(text)).into_iter().map(colored),
         );
         self.text += "</div>";
-    }
-}
-
-/// A heading's words.
-struct Words<'a>(&'a Heading);
-
-/// The same, with the subject as a link to the heading's anchor.
-struct Linked<'a>(&'a Heading);
-
-impl Render for Words<'_> {
-    fn render_to(&self, text: &mut String) {
-        write_heading(self.0, &self.0.subject, text);
-    }
-}
-
-impl Render for Linked<'_> {
-    fn render_to(&self, text: &mut String) {
-        match self.0.anchor {
-            Some(anchor) => {
-                write_heading(self.0, html! { a href={ "#" (anchor) } { (self.0.subject) } }, text)
-            }
-            None => Words(self.0).render_to(text),
-        }
-    }
-}
-
-fn write_heading(heading: &Heading, subject: impl Render, text: &mut String) {
-    if !heading.lead.text().is_empty() {
-        Styled::new(&heading.lead).render_to(text);
-        text.push_str(if heading.subject.is_empty() { "" } else { " " });
-    }
-    subject.render_to(text);
-    if !heading.notes.is_empty() {
-        text.push_str("  ");
-        Styled::new(&heading.joined_notes()).render_to(text);
     }
 }

@@ -64,9 +64,7 @@ fn write_attributes(style: Style, color: Option<Color>, out: &mut String) {
     let _ = match (color, style.background()) {
         // Both colours are the program's own, and must suit each other rather than the page.
         (color, Some(behind)) => {
-            let [red, green, blue] = rgb(behind).map(u32::from);
-            let is_light = 299 * red + 587 * green + 114 * blue > 140_000;
-            let color = color.map_or(if is_light { [0; 3] } else { [255; 3] }, rgb);
+            let color = legible(color.map(rgb), rgb(behind));
             write!(out, "on\" style=\"--fg:{};--bg:{}", hex(color), hex(rgb(behind)))
         }
         (Some(Color::Indexed(index @ ..16)), None) => write!(out, "c{index}"),
@@ -75,6 +73,26 @@ fn write_attributes(style: Style, color: Option<Color>, out: &mut String) {
     };
     out.truncate(out.trim_end().len());
     out.push('"');
+}
+
+/// The program's own colour if it can be read on `behind`, or else black or white.
+fn legible(own: Option<[u8; 3]>, behind: [u8; 3]) -> [u8; 3] {
+    /// What WCAG 2 asks of normal text. One of black and white always has it.
+    const LEAST_CONTRAST: f32 = 4.5;
+    let stands_out = |color: &[u8; 3]| {
+        let (one, other) = (luminance(*color) + 0.05, luminance(behind) + 0.05);
+        one.max(other) / one.min(other) >= LEAST_CONTRAST
+    };
+    own.into_iter().chain([[255; 3]]).find(stands_out).unwrap_or([0; 3])
+}
+
+/// The relative luminance of sRGB.
+fn luminance(color: [u8; 3]) -> f32 {
+    let [red, green, blue] = color.map(|channel| match f32::from(channel) / 255.0 {
+        level @ ..=0.04045 => level / 12.92,
+        level => ((level + 0.055) / 1.055).powf(2.4),
+    });
+    0.2126 * red + 0.7152 * green + 0.0722 * blue
 }
 
 fn hex([red, green, blue]: [u8; 3]) -> String {

@@ -241,7 +241,9 @@ impl TrackedFile {
                     }
                     (true, true) => {}
                 }
-                edits.clear();
+                if !history.changed_between {
+                    edits.clear();
+                }
                 (Some(net.unified.counts), Ok(net.unified.text))
             }
             Err((obstacle, lines)) => (lines, Err(obstacle)),

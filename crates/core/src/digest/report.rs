@@ -153,7 +153,7 @@ pub struct ChangedFile {
     pub changed_between: bool,
     /// Its last edit.
     pub link: Option<Link>,
-    /// Only for a file without hunks, and only if the digest was to keep them.
+    /// Only for a file without hunks or that was changed between, and only if the digest was to keep them.
     pub(crate) edits: Vec<Diff>,
 }
 

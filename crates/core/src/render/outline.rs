@@ -4,18 +4,20 @@
 //! was only read, and each text goes through a [`Mask`] before anything is cut from it.
 
 mod call;
+mod files;
 mod listing;
 mod reads;
 mod summary;
 
-use std::{fmt, slice};
+use std::slice;
 
-pub use self::call::masked_diffs;
+pub use self::call::{call_ids, masked_diffs};
+pub use self::files::FileOutline;
 pub use self::listing::{Listing, ListingLine, Stretch};
 use super::{block, markdown, message, piece, plan, syntax::Highlighter};
 use crate::{
     Block, Layout, Row, Status, Style, Transcript,
-    digest::numbered::NumberedBlock,
+    digest::{numbered::NumberedBlock, report::Report},
     model::block::Content,
     text::{
         escape,
@@ -82,8 +84,8 @@ impl Heading {
     }
 }
 
-/// What a link can lead to. It displays as a name that is unique in the conversation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a link can lead to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     /// The block with this index.
     Block(usize),
@@ -91,16 +93,6 @@ pub enum Anchor {
     Call(usize, usize),
     /// The net change of the file with this index in the report.
     File(usize),
-}
-
-impl fmt::Display for Anchor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Block(block) => write!(f, "block-{block}"),
-            Self::Call(block, call) => write!(f, "call-{block}-{call}"),
-            Self::File(file) => write!(f, "file-{}", file + 1),
-        }
-    }
 }
 
 /// Makes the [`Node`]s of blocks and reports.
@@ -111,8 +103,10 @@ pub struct Outliner<'a> {
     mask: &'a mut dyn Mask,
     /// How many more lines may get syntax colours.
     syntax_lines: usize,
-    /// The block at hand, unless it is no part of the conversation, and its calls so far.
-    block: Option<usize>,
+    /// How many more edits may be drawn again under their files.
+    repeated_edits: usize,
+    /// The index of the block at hand, and its calls so far.
+    block: usize,
     calls: usize,
 }
 
@@ -120,7 +114,15 @@ impl<'a> Outliner<'a> {
     /// Results are cut as `layout` would cut them.
     pub fn new(layout: Layout, mask: &'a mut dyn Mask) -> Self {
         let endless = layout.clone().width(ENDLESS).max_rows(0);
-        Self { layout, endless, mask, syntax_lines: 0, block: None, calls: 0 }
+        Self {
+            layout,
+            endless,
+            mask,
+            syntax_lines: 0,
+            repeated_edits: files::MOST_REPEATED_EDITS,
+            block: 0,
+            calls: 0,
+        }
     }
 
     /// Lets about so many of the next lines of code have syntax colours.
@@ -130,7 +132,7 @@ impl<'a> Outliner<'a> {
 
     /// The nodes of a block of the conversation.
     pub fn block(&mut self, kept: &NumberedBlock) -> Vec<Node> {
-        (self.block, self.calls) = (Some(kept.index), 0);
+        (self.block, self.calls) = (kept.index, 0);
         self.nodes(&kept.block)
     }
 
@@ -138,6 +140,20 @@ impl<'a> Outliner<'a> {
     pub fn prompt_line(&mut self, block: &Block) -> Option<String> {
         let Content::Prompt(text) = &block.content else { return None };
         Some(self.one_line(text))
+    }
+
+    /// The report's first prompt, of which about so many rows are in view.
+    pub fn first_prompt(&mut self, report: &Report, rows: usize) -> Option<Listing> {
+        let prompts = report.blocks.iter().filter_map(|kept| match &kept.block.content {
+            Content::Prompt(text) => Some((kept.block.turn(), text)),
+            _ => None,
+        });
+        // A turn can begin with prompts that the agent did not take up, such as `/clear`.
+        let (first_turn, _) = prompts.clone().next()?;
+        let (_, text) = prompts.take_while(|(turn, _)| *turn == first_turn).last()?;
+        let mut listing = self.verbatim(text);
+        listing.keep_start(&self.layout, rows);
+        Some(listing)
     }
 
     /// A heading for each failure in a block, which leads to it.

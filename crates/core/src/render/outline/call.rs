@@ -37,6 +37,11 @@ pub(super) fn with_headings(block: &Block) -> Vec<&Call> {
     calls
 }
 
+/// The agent's ids of those calls.
+pub fn call_ids(block: &Block) -> impl Iterator<Item = &str> {
+    with_headings(block).into_iter().map(|call| call.id.as_str())
+}
+
 /// The diffs that a call is drawn with. Each has its counts and its masked hunks, if it has lines.
 pub fn masked_diffs<'a>(
     CallView(call): CallView<'a>,
@@ -94,7 +99,7 @@ impl Outliner<'_> {
     }
 
     fn call(&mut self, call: &Call) -> Node {
-        let anchor = self.block.map(|block| Anchor::Call(block, self.calls));
+        let anchor = Some(Anchor::Call(self.block, self.calls));
         self.calls += 1;
         let diffs = fold::shown_diffs(call);
         let files: Vec<_> = diffs.iter().map(|diff| self.diff_lines(call, diff)).collect();

@@ -123,20 +123,27 @@ impl Listing {
 
     /// Cuts what does not fit `share` rows.
     pub(super) fn fit(&mut self, layout: &Layout, share: usize) {
-        if self.need(layout).rows <= share {
-            return;
+        if self.is_diff() {
+            self.keep_start(layout, share);
+        } else if self.need(layout).rows > share {
+            let texts: Vec<&str> = self.lines.iter().map(|line| line.row.text()).collect();
+            self.keep(layout, cut::lines_in_view(layout, &texts.join("\n"), self.failure, share));
         }
-        let shown = if self.is_diff() {
+    }
+
+    /// The same, but only from its end.
+    pub(super) fn keep_start(&mut self, layout: &Layout, share: usize) {
+        if self.need(layout).rows > share {
             let mut used = 0;
             let fits = |at: &usize| {
                 used += rows(layout, &self.lines[*at]);
                 used < share
             };
-            (0..self.lines.len()).take_while(fits).collect()
-        } else {
-            let texts: Vec<&str> = self.lines.iter().map(|line| line.row.text()).collect();
-            cut::lines_in_view(layout, &texts.join("\n"), self.failure, share)
-        };
+            self.keep(layout, (0..self.lines.len()).take_while(fits).collect());
+        }
+    }
+
+    fn keep(&mut self, layout: &Layout, shown: Vec<usize>) {
         let cuts = gaps(shown, self.lines.len()).into_iter();
         // A marker for one short line would take the same room as the line.
         let cuts = cuts.filter(|cut| cut.len() > 1 || rows(layout, &self.lines[cut.start]) > 1);

@@ -1,13 +1,13 @@
-//! The nodes of a report's summary, and of its net change.
+//! The nodes of a report's summary.
 
 use super::{Anchor, Heading, Node, Outliner, call};
 use crate::{
-    Block, Row, Style,
+    Row, Style,
     digest::{
         numbered::NumberedBlock,
-        report::{Link, PatchObstacle, Report},
+        report::{Link, Report},
     },
-    model::{block::Content, summary::SummaryLine},
+    model::summary::SummaryLine,
     render::report::{LinkTarget, sections::LinkedLine},
     rules::sharing::Sharing,
 };
@@ -65,23 +65,17 @@ impl Outliner<'_> {
         Some(self.one_line(report.title.as_ref()?))
     }
 
-    /// The net change of the report's file with this index, and where its last edit is.
-    pub fn net_change(&mut self, report: &Report, at: usize) -> (Vec<Node>, Option<Anchor>) {
-        let file = &report.files[at];
-        let last_edit = file.link.as_ref().and_then(|link| follow(report, link));
-        // What something else wrote into the file is no more the agent's than what it only read.
-        let contents = if file.changed_between {
-            let why = PatchObstacle::Continuity;
-            vec![Content::Notice(format!("No net change for {}: {why}", file.path))]
-        } else {
-            file.contents()
-        };
-        self.block = None;
-        let blocks = contents.into_iter().map(|content| Block::alone(content, false));
-        (blocks.flat_map(|block| self.nodes(&block)).collect(), last_edit)
+    /// The whole of the agent's last message, and what to call it. A summary ends with its beginning.
+    pub fn last_answer(&mut self, report: &Report) -> Option<(String, Node)> {
+        let (text, _) = report.answer.as_ref()?;
+        Some((report.answer_heading().subject.text().to_owned(), self.prose(text)))
     }
 
-    fn entry(&mut self, report: &Report, (line, target): LinkedLine) -> (Heading, Option<Row>) {
+    pub(super) fn entry(
+        &mut self,
+        report: &Report,
+        (line, target): LinkedLine,
+    ) -> (Heading, Option<Row>) {
         let is_cause_shared = match (&target, &line.below) {
             (Some(LinkTarget::Conversation(link)), Some(cause)) => is_shared(report, link, cause),
             _ => true,
@@ -122,7 +116,7 @@ fn is_shared(report: &Report, link: &Link, line: &Row) -> bool {
 }
 
 /// Where a link leads: to its call, or to its block if the call has no heading.
-fn follow(report: &Report, link: &Link) -> Option<Anchor> {
+pub(super) fn follow(report: &Report, link: &Link) -> Option<Anchor> {
     let before = report.blocks.partition_point(|numbered| numbered.index <= link.block);
     let NumberedBlock { block, index, .. } = report.blocks[..before].last()?;
     let call = call::with_headings(block).iter().rposition(|call| call.id == link.call);

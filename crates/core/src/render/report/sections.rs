@@ -156,7 +156,7 @@ pub(super) fn shortened(layout: &Layout, command: &str) -> String {
 }
 
 impl ChangedFile {
-    pub(super) fn line(&self, layout: &Layout) -> SummaryLine {
+    pub(crate) fn line(&self, layout: &Layout) -> SummaryLine {
         let mut line = SummaryLine { keeps_end: true, ..signed(" ", Style::PLAIN, &self.path) };
         if let ChangeKind::Moved(from) = &self.kind {
             let title = format!("{from} {} {}", layout.glyphs.arrow, self.path);
