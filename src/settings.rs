@@ -136,6 +136,10 @@ impl Settings {
 
     pub fn agent(&self, name: &str) -> Result<Launch> {
         self.find(name).ok_or_else(|| {
+            if let Some(agent) = agents::named(name) {
+                return Error::new(format!("{} has no command for ACP", agent.profile().title))
+                    .hint(format!("set one as `command` under [agents.{name}] in your settings"));
+            }
             let names: Vec<String> = self.agents().map(|launch| launch.name).collect();
             Error::new(format!("no agent is called `{name}`"))
                 .hint(format!("choose from {}", names.join(", ")))

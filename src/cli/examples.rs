@@ -18,7 +18,10 @@ fn name_or_placeholder(profile: Option<&'static Profile>) -> &'static str {
 
 /// The agents' names on the command line, with the featured one first.
 fn names() -> Vec<&'static str> {
-    let mut names: Vec<&str> = profiles().map(|profile| profile.name).collect();
+    let mut names: Vec<&str> = profiles()
+        .filter(|profile| !profile.launch.is_empty())
+        .map(|profile| profile.name)
+        .collect();
     let first = name_or_placeholder(featured());
     names.sort_by_key(|name| *name != first);
     names

@@ -10,20 +10,10 @@ fn formats_that_are_not_read_are_refused_with_their_name() {
     let said =
         json!({"type": "assistant", "message": {"content": [{"type": "text", "text": "Done."}]}});
     let inputs = [
-        ("Cursor's stream", vec![init("apiKeySource", json!("login")), said.clone()]),
-        (
-            "Cursor's stream",
-            vec![said.clone(), json!({"type": "tool_call", "tool_call": {"readToolCall": {}}})],
-        ),
-        ("Cursor's transcript", vec![json!({"role": "user", "message": {"content": []}})]),
         ("Droid's stream", vec![init("tools", json!(["Read", "Execute"])), said.clone()]),
         (
             "Grok Build's streaming-messages-json",
             vec![init("tools", json!(["run_terminal_command"])), said.clone()],
-        ),
-        (
-            "Antigravity's log",
-            vec![json!({"step_index": 0, "source": "USER", "created_at": "now"})],
         ),
         ("imitation of Claude Code", vec![init("other_version", json!("1")), said.clone()]),
         ("imitation of Claude Code", vec![init("tools", json!(["frobnicate"])), said]),

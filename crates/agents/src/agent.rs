@@ -24,7 +24,7 @@ pub struct Profile {
     pub name: &'static str,
     /// The name that its vendor gives it.
     pub title: &'static str,
-    /// The command line that speaks ACP.
+    /// The command line that speaks ACP, or nothing if it has none.
     pub launch: &'static [&'static str],
     /// The shell command that installs what `launch` runs.
     pub install: &'static str,

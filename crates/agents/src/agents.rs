@@ -1,14 +1,17 @@
 //! The one list of agents.
 
 mod acp_only;
+mod antigravity;
 mod claude;
 mod cline;
 mod codex;
 mod copilot;
+mod cursor;
 mod gemini;
 mod grok;
 mod kilo;
 mod kimi;
+mod omp;
 mod opencode;
 mod pi;
 mod qwen;
@@ -23,14 +26,16 @@ pub static ALL: &[&dyn Agent] = &[
     &cline::Cline,
     &codex::Codex,
     &copilot::Copilot,
+    &cursor::Cursor,
     &gemini::Gemini,
+    &antigravity::Antigravity,
     &grok::Grok,
     &kilo::Kilo,
     &kimi::Kimi,
     &opencode::Opencode,
     &pi::Pi,
+    &omp::OhMyPi,
     &qwen::Qwen,
-    &acp_only::CURSOR,
     &acp_only::DROID,
     &acp_only::GOOSE,
     &acp_only::KIRO,

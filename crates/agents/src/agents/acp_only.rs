@@ -18,7 +18,6 @@ macro_rules! agents {
 }
 
 agents! {
-    CURSOR: "cursor", "Cursor", ["cursor-agent", "acp"], "curl -fsS https://cursor.com/install | bash";
     DROID: "droid", "Droid", ["droid", "exec", "--output-format", "acp"], "npm install -g droid";
     GOOSE: "goose", "Goose", ["goose", "acp"], "brew install block-goose-cli";
     KIRO: "kiro", "Kiro", ["kiro-cli", "acp"], "curl -fsSL https://cli.kiro.dev/install | bash";

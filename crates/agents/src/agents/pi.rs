@@ -10,6 +10,7 @@ mod wording;
 
 use std::borrow::Cow;
 
+pub(super) use self::records::FORMAT;
 use crate::{
     acp::{
         client::{ClientNotes, Recall},
@@ -60,7 +61,7 @@ impl Agent for Pi {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[records::FORMAT]
+        &[FORMAT]
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {

@@ -28,12 +28,6 @@ const fn distinct(name: &'static str, recognise: fn(&Members) -> bool) -> Unread
 }
 
 static FORMATS: &[UnreadFormat] = &[
-    lookalike("Cursor's stream", |record| {
-        let source = record.get("apiKeySource");
-        (is_strange_init(record) && ["login", "env", "flag"].iter().any(|name| source.is(name)))
-            || (is_of_type(record, "tool_call")
-                && within(record, "tool_call").keys().any(|key| key.ends_with("ToolCall")))
-    }),
     lookalike("Droid's stream", |record| {
         (is_strange_init(record) && offers(record, "Execute"))
             || (is_of_type(record, "tool_call") && has_all(record, &["toolId", "toolName"]))
@@ -51,12 +45,6 @@ static FORMATS: &[UnreadFormat] = &[
             && (record.keys().any(|key| key.ends_with("_version"))
                 || (tools.iter().any(is_own) && !tools.iter().any(is_known)))
     }),
-    distinct("Antigravity's log", |record| {
-        has_all(record, &["step_index", "source", "created_at"])
-    }),
-    distinct("Cursor's transcript", |record| {
-        record.has("role") && !record.has("type") && within(record, "message").has("content")
-    }),
     distinct("Droid's log", |record| is_of_type(record, "session_start") && record.has("title")),
 ];
 
@@ -66,10 +54,6 @@ fn is_of_type(record: &Members, kind: &str) -> bool {
 
 fn has_all(record: &Members, keys: &[&str]) -> bool {
     keys.iter().all(|key| record.has(key))
-}
-
-fn within<'a>(record: &Members<'a>, key: &str) -> Members<'a> {
-    record.get(key).parse()
 }
 
 /// Whether the record opens a stream as Claude Code's does, without its version or Qwen Code's.

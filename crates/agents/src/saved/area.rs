@@ -93,7 +93,7 @@ fn likenesses(directory: &Path) -> [String; 2] {
     [letters(path.nfc()), letters(path.nfd())]
 }
 
-pub(super) fn is_named_after(project: &Path, directory: &Path) -> bool {
+pub fn is_named_after(project: &Path, directory: &Path) -> bool {
     likenesses(directory).contains(&letters(file_name(project).chars()))
 }
 

@@ -9,6 +9,8 @@ use super::{logs::side_file, skim::Saved};
 use crate::json::{Json, Members};
 
 pub struct Interface {
+    /// The name of its program, if that is not the agent's.
+    pub program: Option<&'static str>,
     pub signs: Signs,
     /// The command line that goes on with a conversation, when it is run in that one's directory.
     pub resume: Option<fn(&Saved) -> Vec<OsString>>,
@@ -23,6 +25,7 @@ pub struct Interface {
 impl Interface {
     /// Nothing is known but that its program has the agent's name.
     pub const UNKNOWN: Self = Self {
+        program: None,
         signs: Signs::None,
         resume: None,
         read_title: None,

@@ -110,7 +110,10 @@ fn scan() -> Vec<AgentProcess> {
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let of_agent = |process: &sysinfo::Process| {
         let programs = programs(process.name().as_ref(), process.cmd());
-        let agent = agents::ALL.iter().find(|it| programs.contains(&it.profile().name))?;
+        let agent = agents::ALL.iter().find(|agent| {
+            let program = agent.saved_logs().and_then(|logs| logs.interface().program);
+            programs.contains(&program.unwrap_or(agent.profile().name))
+        })?;
         let daemon = agent.saved_logs()?.interface().daemon_argument;
         Some(AgentProcess {
             pid: process.pid().as_u32(),

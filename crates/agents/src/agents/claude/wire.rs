@@ -133,7 +133,10 @@ wire! {
 
 /// Whether a stream's first record holds another agent's version.
 pub fn is_of_another(init: &Members, own_field: &str) -> bool {
-    !init.has(own_field) && init.keys().any(|key| key.ends_with("_code_version"))
+    // Cursor names no version, and is told by the tools that it does not list.
+    let lists_no_tools = init.has("apiKeySource") && !init.has("tools");
+    !init.has(own_field)
+        && (lists_no_tools || init.keys().any(|key| key.ends_with("_code_version")))
 }
 
 /// The evidence for the stream of `agent`. Other agents have taken over its envelope, and differ

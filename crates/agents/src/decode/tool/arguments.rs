@@ -109,6 +109,14 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// An object of these keys, each with a value in JSON: for an agent that must mend its arguments.
+pub fn object<'a>(members: impl Iterator<Item = (&'a str, impl AsRef<str>)>) -> String {
+    let member = |key, value: &str| format!("{}:{value}", serde_json::Value::from(key));
+    let members = members.filter(|(_, value)| !value.as_ref().is_empty());
+    let members: Vec<String> = members.map(|(key, value)| member(key, value.as_ref())).collect();
+    format!("{{{}}}", members.join(","))
+}
+
 /// Unknown arguments in a few words. The viewer and approvals show them whole.
 pub fn brief(json: Json) -> String {
     let short = |value: Json| match value.items().len() {
