@@ -158,16 +158,19 @@ fn last_bytes(mut bytes: Bytes, length: u64) -> Vec<u8> {
     [before, last].concat()
 }
 
-/// As the log stands at its first prompt.
+/// Whether the log says so before its first prompt. What it says later holds for one response.
 fn marks_ends(head: impl Read) -> bool {
     let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());
     for line in BufReader::new(head).split(b'\n').map_while(Result::ok) {
         reader.push(&[&line[..], b"\n"].concat(), &mut events);
-        if reader.marks_ends() || events.drain(..).any(|event| matches!(event, Event::Prompt(_))) {
-            break;
+        if events.drain(..).any(|event| matches!(event, Event::Prompt(_))) {
+            return false;
+        }
+        if reader.marks_ends() {
+            return true;
         }
     }
-    reader.marks_ends()
+    false
 }
 
 impl Decoded {
