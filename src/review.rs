@@ -6,12 +6,14 @@ use std::path::Path;
 
 use toolfold_core::{
     Layout,
-    internal::{ChangePage, DiffBase, Report, TracedFile},
+    internal::{ChangePage, DiffBase, Digest, Report, Scope, TracedFile},
 };
 
 use crate::{
     error::{Error, Result},
     git::Repository,
+    input::Rereadable,
+    report,
 };
 
 /// Unchanged lines around each hunk: enough to trace it, and enough for a reader to open.
@@ -19,6 +21,12 @@ pub const TRACING_CONTEXT: usize = 3;
 pub const READING_CONTEXT: usize = 1000;
 /// As many as Git abbreviates an id to, at least.
 const SHORT_ID: usize = 7;
+
+/// A report that can trace a diff, and the input once more, for the viewer.
+pub fn read(input: Rereadable) -> Result<(Report, Rereadable)> {
+    let ([input, again], digest) = (input.twice()?, Digest::new(Scope::Whole).keeping_trail());
+    Ok((report::read(input, "the conversation", digest, || true)?.0, again))
+}
 
 /// What the working tree is compared with.
 pub struct Against {

@@ -69,6 +69,8 @@ pub enum UiRequest {
     /// Lends the terminal to the agent's own sign-in.
     SignIn(Invocation),
     View,
+    /// Opens Git's diff in the viewer.
+    Review,
     /// Appends the summary or the net change.
     Report(Page),
     /// Appends the briefing.

@@ -44,12 +44,15 @@ use super::{
 };
 use crate::{
     error::{Error, Result, ResultExt},
+    git::Repository,
     input::Rereadable,
     output::look::Look,
     platform,
     report::{self, Page},
+    review::{self, Against},
     settings::Launch,
     terminal,
+    view::Changes,
 };
 use toolfold_core::{Layout, Row};
 
@@ -138,6 +141,23 @@ impl Host {
                 Vec::new()
             }
         }
+    }
+
+    /// Git's diff traced to the conversation, and that conversation. If there is none, a hint says why.
+    pub fn review(&mut self, look: &Look) -> Option<(Changes, Rereadable)> {
+        let review = Repository::here().and_then(|repository| {
+            let (report, origin) = self.read_conversation(review::read)?;
+            let against = Against::start_of(&repository, &report)?;
+            let files = against.trace(&repository, &report, review::READING_CONTEXT)?;
+            if files.is_empty() {
+                return Err(Error::new(format!("No file differs from {}", against.words())));
+            }
+            let page = against.page(&report, files, &look.layout);
+            Ok((Changes::of_repository(page, repository.top), origin))
+        });
+        review
+            .map_err(|error| self.chat.hint(error.to_string().lines().next().unwrap_or_default()))
+            .ok()
     }
 
     pub fn now(&self) -> Duration {

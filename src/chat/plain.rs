@@ -102,7 +102,9 @@ impl PlainLoop<'_> {
                 UiRequest::Bell if !io::stdout().is_terminal() => {}
                 UiRequest::Bell if look::is_dumb_terminal() => terminal::write("\x07")?,
                 UiRequest::Bell => terminal::alert(&self.host.chat.headline())?,
-                UiRequest::View => self.append(&text::sentence(&self.layout(), NO_VIEWER))?,
+                UiRequest::View | UiRequest::Review => {
+                    self.append(&text::sentence(&self.layout(), NO_VIEWER))?
+                }
                 UiRequest::Report(page) => {
                     self.write()?;
                     let rows =

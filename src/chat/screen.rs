@@ -110,6 +110,7 @@ pub fn run(
 
 impl ScreenLoop<'_> {
     fn close(&mut self) -> Result<()> {
+        self.take_comments();
         self.host.leave();
         self.reclaim_terminal()?;
         self.settle();
@@ -200,6 +201,7 @@ impl ScreenLoop<'_> {
                     self.reclaim_terminal()?;
                 }
                 UiRequest::View => self.view()?,
+                UiRequest::Review => self.review()?,
                 UiRequest::Report(page) => {
                     self.settle();
                     let size = (self.size.0, self.size.1.saturating_sub(COMPOSER_ROWS));
@@ -238,19 +240,34 @@ impl ScreenLoop<'_> {
             self.host.chat.hint("The viewer needs a temporary file, and none can be written");
             return Ok(());
         };
+        self.foreground =
+            Foreground::Viewer(Box::new(self.open_viewer(Rereadable::File(spool, None))?));
+        Ok(())
+    }
+
+    fn review(&mut self) -> Result<()> {
+        if let Some((changes, origin)) = self.host.review(self.look) {
+            self.foreground =
+                Foreground::Viewer(Box::new(self.open_viewer(origin)?.beginning_with(changes)));
+        }
+        Ok(())
+    }
+
+    fn open_viewer(&mut self, origin: Rereadable) -> Result<Viewer> {
         self.lend_terminal(Mode::FullScreen)?;
         let sender = self.host.sender();
         let wake = move || drop(sender.send(HostEvent::Wake));
-        let viewer = Viewer::open(
-            Rereadable::File(spool, None),
-            Default::default(),
-            self.host.chat.connection().name(),
-            true,
-            self.look,
-            wake,
-        )?;
-        self.foreground = Foreground::Viewer(Box::new(viewer));
-        Ok(())
+        let name = self.host.chat.connection().name();
+        Viewer::open(origin, Default::default(), name, true, self.look, wake)
+    }
+
+    /// The viewer's comments go into the draft, unsent.
+    fn take_comments(&mut self) {
+        if let Foreground::Viewer(viewer) = &mut self.foreground
+            && let Some(prompt) = viewer.take_comments()
+        {
+            self.host.chat.add_to_draft(&prompt);
+        }
     }
 
     fn lend_terminal(&mut self, mode: Mode) -> Result<()> {
@@ -263,6 +280,7 @@ impl ScreenLoop<'_> {
     }
 
     fn reclaim_terminal(&mut self) -> Result<()> {
+        self.take_comments();
         self.foreground = Foreground::Chat;
         terminal::set_mode(Mode::Inline)?;
         self.resize();

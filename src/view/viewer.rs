@@ -116,6 +116,11 @@ impl Viewer {
         self
     }
 
+    /// The reader's comments as one prompt, if there are any.
+    pub fn take_comments(&mut self) -> Option<String> {
+        self.pager.take_comments()
+    }
+
     /// However it ends, the reader's comments then go to `sink` as one prompt.
     pub fn sending_comments(mut self, sink: Sender<String>) -> Self {
         self.comment_sink = Some(sink);

@@ -246,6 +246,31 @@ fn the_summary_and_the_net_change_are_added_to_the_scrollback() {
 }
 
 #[test]
+fn the_comments_of_a_review_go_into_the_draft() {
+    let (home, mut terminal, mut agent) = start(&[]);
+    let prompt = prompt(&mut terminal, &agent, "Go");
+    agent.say("Done.");
+    agent.end_turn(&prompt, "end_turn");
+    terminal.shows("Done.");
+    assert!(home.command("git").args(["init", "-q"]).status().unwrap().success());
+    home.write(".git/info/exclude", "*\n!tax.py\n");
+    home.write("tax.py", "RATE = 5\n");
+    terminal.press("/review");
+    terminal.shows("> /review");
+    terminal.press("\r");
+    terminal.shows("not in this conversation");
+    for (keys, shown) in
+        [("x", "Review 1/1"), ("a", "tax.py:1: _"), ("Why?", "Why?_"), ("\r", "1 comment")]
+    {
+        terminal.press(keys);
+        terminal.shows(shown);
+    }
+    terminal.press("q");
+    terminal.shows("> Please address this review comment.");
+    terminal.shows("+RATE = 5");
+}
+
+#[test]
 fn the_editor_changes_the_draft_and_the_history_outlasts_the_run() {
     let home = Home::new();
     agent::install(&home);

@@ -22,6 +22,7 @@ pub enum SlashCommand {
     Fork,
     Jobs,
     View,
+    Review,
     Report(Page),
     Briefing,
     Login,
@@ -37,6 +38,7 @@ impl SlashCommand {
             | Self::Queue
             | Self::Jobs
             | Self::View
+            | Self::Review
             | Self::Report(_)
             | Self::Briefing
             | Self::Restart
@@ -49,7 +51,7 @@ impl SlashCommand {
     }
 }
 
-const OURS: [(&str, SlashCommand, &str); 17] = [
+const OURS: [(&str, SlashCommand, &str); 18] = [
     ("help", SlashCommand::Help, "Show the keys"),
     ("mode", SlashCommand::Mode, "Choose what the agent may do without asking"),
     ("model", SlashCommand::Model, "Choose the model"),
@@ -63,6 +65,7 @@ const OURS: [(&str, SlashCommand, &str); 17] = [
     ("view", SlashCommand::View, "Open the conversation in the viewer"),
     ("summary", SlashCommand::Report(Page::Summary), "Say what has changed and what still fails"),
     ("diff", SlashCommand::Report(Page::Changes), "Show the net change to each file"),
+    ("review", SlashCommand::Review, "Review Git's diff, and put your comments into the draft"),
     ("briefing", SlashCommand::Briefing, "Show what --from hands over"),
     ("login", SlashCommand::Login, "Sign in"),
     ("restart", SlashCommand::Restart, "Restart the agent, in the same conversation"),

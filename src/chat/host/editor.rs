@@ -4,24 +4,19 @@ use std::{fs, io, process::ExitStatus, sync::mpsc::Sender};
 
 use super::{foreground::ForegroundJob, message::HostEvent};
 use crate::{
+    editor,
     error::{Error, Result, ResultExt},
     platform,
 };
 
 /// Lets the user's editor change `text`, which then comes as [`HostEvent::Edited`].
 pub fn start(text: &str, sender: Sender<HostEvent>) -> Result<ForegroundJob> {
-    let named =
-        ["VISUAL", "EDITOR"].iter().flat_map(std::env::var).find(|name| !name.trim().is_empty());
-    let named = named.unwrap_or_else(|| platform::EDITOR.to_owned());
-    let words = platform::split_words(&named).unwrap_or_default();
-    let (program, arguments) =
-        words.split_first().ok_or_else(|| Error::new(format!("`{named}` is no command")))?;
+    let (mut command, program) = editor::command()?;
     // A folder, so that the editor's swap and backup files go with it.
     let folder = platform::private_folder()?;
     let (path, name) = (folder.path().join("prompt.md"), program.clone());
     fs::write(&path, text)?;
-    let mut command = platform::command(program);
-    command.args(arguments).arg(&path);
+    command.arg(&path);
     let read = move |status: io::Result<ExitStatus>| {
         if !status?.success() {
             return Err(Error::new(format!("{name} failed, so the draft is as it was")));

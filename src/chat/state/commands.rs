@@ -92,6 +92,7 @@ impl Chat {
             }
             SlashCommand::Jobs => context.hint("No command is known to run in the background"),
             SlashCommand::View => context.request(UiRequest::View),
+            SlashCommand::Review => context.request(UiRequest::Review),
             SlashCommand::Report(page) => context.request(UiRequest::Report(page)),
             SlashCommand::Briefing if self.briefing.is_some() => {
                 context.request(UiRequest::Briefing)

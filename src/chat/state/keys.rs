@@ -48,6 +48,14 @@ impl Chat {
         self.edit_draft(|draft| *draft = Draft::of(text));
     }
 
+    /// Puts text after what the draft holds.
+    pub fn add_to_draft(&mut self, text: &str) {
+        let draft = self.composer.text();
+        self.replace_draft(
+            [draft.trim_end(), text.trim_end()].join("\n\n").trim_start_matches('\n'),
+        );
+    }
+
     /// Puts text into the draft, unless the user has begun something else.
     pub fn suggest(&mut self, text: &str) {
         if self.composer.draft().is_empty() {
