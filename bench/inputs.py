@@ -59,7 +59,7 @@ def joined_by_agent(folder: Path, logs: Path, toolfold: Path) -> dict[str, Path]
 
 
 def changed_repository(folder: Path, files: int) -> tuple[Path, Path]:
-    """A repository with so many changed files of 200 lines, and the log that read and edited each."""
+    """A repository with so many changed files of 200 lines, and the log that edited them."""
     project, path = folder / "repository", folder / "repository.jsonl"
     if path.exists():
         return project, path
