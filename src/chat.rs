@@ -32,7 +32,7 @@ pub use self::{
     connection::{Goal, SessionId},
 };
 use self::{
-    composer::{Composer, Delivery},
+    composer::{Composer, PromptDelivery},
     connection::{ChosenBy, Connection, Preferences},
     host::{Host, HostEvent, history},
     scrollback::Scrollback,
@@ -86,7 +86,7 @@ pub fn run(setup: Setup, look: &Look) -> Result<ChatOutcome> {
         .preferring(preferences);
     let mut composer = Composer::new(recalled);
     if let Some(prompt) = setup.prompt {
-        composer.enqueue(prompt, Delivery::Queued);
+        composer.enqueue(prompt, PromptDelivery::Queued);
     }
     let mut chat = Chat::start(connection, composer);
     if let Some(briefing) = setup.briefing {

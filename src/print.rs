@@ -23,13 +23,18 @@ const FAULTY: u8 = 3;
 
 /// Whether the exit status says how the run has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Check {
+pub enum EndingCheck {
     Ending,
     Nothing,
 }
 
 /// Without a `width`, it is the terminal's or else [`DEFAULT_WIDTH`].
-pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Result<ExitCode> {
+pub fn run(
+    source: Source,
+    width: Option<usize>,
+    look: Look,
+    check: EndingCheck,
+) -> Result<ExitCode> {
     let is_screen = io::stdout().is_terminal() && !look::is_dumb_terminal();
     if source.is_live && is_screen {
         return live::run(source, width, look, check);
@@ -49,7 +54,8 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
         }
         match out.flush() {
             // A reader that has seen enough must not turn a failure into a success.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && check == Check::Ending => {}
+            Err(error)
+                if error.kind() == io::ErrorKind::BrokenPipe && check == EndingCheck::Ending => {}
             written => written?,
         }
         Ok(ControlFlow::Continue(()))
@@ -58,7 +64,7 @@ pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Re
     Ok(check.status(feed.fault()))
 }
 
-impl Check {
+impl EndingCheck {
     fn status(self, fault: Option<&str>) -> ExitCode {
         match (self, fault) {
             (Self::Ending, Some(fault)) => {

@@ -14,7 +14,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 pub use self::{
     completion::Completion,
-    outbox::{Delivery, Outbox, Outgoing},
+    outbox::{Outbox, Outgoing, PromptDelivery},
 };
 use self::{draft::Draft, history::DraftHistory, pastes::Pastes};
 use super::{connection::Named, context::ChatContext, effect::Effect};
@@ -177,7 +177,7 @@ impl Composer {
         }
     }
 
-    pub fn enqueue(&mut self, line: String, delivery: Delivery) {
+    pub fn enqueue(&mut self, line: String, delivery: PromptDelivery) {
         // The user never saw the text of a long paste, so a path in it attaches no file.
         let mentions =
             mentions::find(&self.pastes.remove_from(&line), &mem::take(&mut self.pasted_lines));

@@ -58,7 +58,7 @@ use self::{
     messages::{
         capabilities::Capabilities,
         cursors::RewindPoints,
-        damaged::Envelope,
+        damaged::RpcEnvelope,
         past::SessionPages,
         protocol::{self, Method},
     },
@@ -182,7 +182,7 @@ pub struct Connection {
     /// How many lines about retries have been shown from the stderr in this turn.
     retry_lines: usize,
     /// Of the message that is being skipped.
-    skipped: Envelope,
+    skipped: RpcEnvelope,
     changes: VecDeque<AgentChange>,
 }
 
@@ -214,7 +214,7 @@ impl Connection {
             stderr: StderrTail::default(),
             stray_lines: 0,
             retry_lines: 0,
-            skipped: Envelope::default(),
+            skipped: RpcEnvelope::default(),
             changes: VecDeque::new(),
         }
     }
@@ -379,7 +379,7 @@ impl Connection {
         self.lock = None;
         self.native_questions.clear();
         self.stderr = StderrTail::default();
-        self.skipped = Envelope::default();
+        self.skipped = RpcEnvelope::default();
         context.note(ENDED, json!({"title": why}));
         if self.has_session() {
             self.carry_options_over();

@@ -67,7 +67,7 @@ pub enum UiRequest {
     /// Opens this text in the user's editor.
     Edit(String),
     /// Lends the terminal to the agent's own sign-in.
-    SignIn(Invocation),
+    SignIn(AgentCommand),
     View,
     /// Opens Git's diff in the viewer.
     Review,
@@ -87,7 +87,7 @@ pub enum UiRequest {
 
 /// How to change the agent's command line and environment, to make it sign the user in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Invocation {
+pub struct AgentCommand {
     /// Another program to run, which gets none of the agent's arguments.
     pub program: Option<String>,
     /// Without these it opens its own interface.

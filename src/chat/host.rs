@@ -39,7 +39,7 @@ use self::{
 };
 use super::{
     connection::LogLookup,
-    effect::{Effect, Invocation},
+    effect::{AgentCommand, Effect},
     state::Chat,
 };
 use crate::{
@@ -383,7 +383,7 @@ impl Host {
     }
 
     /// Runs the agent's own sign-in, which needs the terminal until [`HostEvent::SignedIn`] comes.
-    pub fn sign_in(&mut self, invocation: Invocation) {
+    pub fn sign_in(&mut self, invocation: AgentCommand) {
         let mut command =
             platform::command(invocation.program.as_ref().unwrap_or(&self.launch.program));
         let is_kept = |word: &&String| {

@@ -11,7 +11,7 @@ use std::{
 use toolfold_core::{Layout, Row};
 
 use super::{
-    composer::{Delivery, commands},
+    composer::{PromptDelivery, commands},
     connection::Phase,
     effect::{ProjectLabel, UiRequest},
     host::{Host, HostEvent},
@@ -64,7 +64,7 @@ pub fn run(
                     // What a pipe brings was written before any of the answers, and corrects none.
                     chat.input_lines(
                         &lines,
-                        if is_typed { Delivery::Steering } else { Delivery::Queued },
+                        if is_typed { PromptDelivery::Steering } else { PromptDelivery::Queued },
                     );
                 }
                 HostEvent::Signal(Signal::Terminate(code)) => break 'chat Some(code),

@@ -23,7 +23,7 @@ pub use self::{
     question::{Question, QuestionPages, Visibility},
     queue::QuestionId,
 };
-use self::{question::Purpose, queue::QuestionQueue};
+use self::{question::QuestionPurpose, queue::QuestionQueue};
 use super::{
     composer::draft::Draft,
     connection::{RequestId, RpcReply},
@@ -118,13 +118,14 @@ impl Questions {
         let question = self.queue.pop_front()?;
         let (picked, path) = (question.picked(), question.call_path().map(<[String]>::to_vec));
         Some(match (question.into_purpose(), action) {
-            (Purpose::Approval { request, .. }, OnPick::Allow(option) | OnPick::Reject(option)) => {
-                Answered::Respond(request, RpcReply::Permission(option))
-            }
-            (Purpose::Approval { request, .. }, _) => {
+            (
+                QuestionPurpose::Approval { request, .. },
+                OnPick::Allow(option) | OnPick::Reject(option),
+            ) => Answered::Respond(request, RpcReply::Permission(option)),
+            (QuestionPurpose::Approval { request, .. }, _) => {
                 Answered::Respond(request, RpcReply::PermissionCancelled)
             }
-            (Purpose::Form { request, form }, action) => {
+            (QuestionPurpose::Form { request, form }, action) => {
                 self.fill_in(request, *form, action, picked, path)
             }
             (_, action) => Answered::Act(action),

@@ -63,5 +63,5 @@ pub fn run(width: Option<usize>, drawing: &Drawing) -> Result<ExitCode> {
         is_live,
         scope: Default::default(),
     };
-    print::run(source, width, Look::new(drawing, &Settings::load()?), print::Check::Nothing)
+    print::run(source, width, Look::new(drawing, &Settings::load()?), print::EndingCheck::Nothing)
 }

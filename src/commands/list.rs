@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     output::{json, look::Look},
     report,
-    search::changed::{self, Changes},
+    search::changed::{self, FileChanges},
     settings::Settings,
     terminal::{self, rows::RowWriter},
 };
@@ -23,7 +23,7 @@ use crate::{
 const MOST_TITLE_CELLS: usize = 60;
 
 /// A conversation, and what it did to the files that were asked about.
-type Listed = (Saved, Option<Changes>);
+type Listed = (Saved, Option<FileChanges>);
 
 pub fn run(arguments: &ListArgs) -> Result<ExitCode> {
     let among = &arguments.among;

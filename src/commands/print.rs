@@ -10,13 +10,13 @@ use crate::{
     error::Result,
     input::Source,
     output::look::Look,
-    print::{self, Check},
+    print::{self, EndingCheck},
     settings::Settings,
 };
 
 pub fn run(arguments: &cli::PrintArgs) -> Result<ExitCode> {
     let look = Look::new(&arguments.drawing, &Settings::load()?);
-    let check = if arguments.check { Check::Ending } else { Check::Nothing };
+    let check = if arguments.check { EndingCheck::Ending } else { EndingCheck::Nothing };
     // Nobody types a log.
     let is_bare = arguments.file.is_none() && io::stdin().is_terminal();
     let file =

@@ -41,7 +41,7 @@ pub fn run(
                 Source::open(file.as_deref())?.within(turns.turn)?,
                 None,
                 look,
-                print::Check::Nothing,
+                print::EndingCheck::Nothing,
             )
         };
     }

@@ -9,7 +9,7 @@ use std::{
 use toolfold_agents::internal::input::Backing;
 use toolfold_core::{Event, Transcript};
 
-use super::Check;
+use super::EndingCheck;
 use crate::{
     error::{Result, ResultExt},
     input::{Feed, Source},
@@ -27,7 +27,12 @@ enum Wakeup {
     Signal(Signal),
 }
 
-pub fn run(source: Source, width: Option<usize>, look: Look, check: Check) -> Result<ExitCode> {
+pub fn run(
+    source: Source,
+    width: Option<usize>,
+    look: Look,
+    check: EndingCheck,
+) -> Result<ExitCode> {
     let transcript = source.scope.restrict(Transcript::without_hidden_results());
     let mut feed = Feed::new(&source.name, None, Backing::Memory, transcript);
     let name = source.name;

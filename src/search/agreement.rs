@@ -21,14 +21,14 @@ use crate::{
 const FOLDERS: [&str; 3] = ["tests/recordings", "tests/churn", "crates/agents/tests/cases"];
 
 /// What each command is made from.
-struct Conversation {
+struct ReadInput {
     name: String,
     bytes: Vec<u8>,
     blocks: Vec<Block>,
     report: Report,
 }
 
-fn conversations() -> Vec<Conversation> {
+fn conversations() -> Vec<ReadInput> {
     let folders = FOLDERS.map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     let read = |file: ignore::DirEntry| {
         let (name, bytes) = (file.path().display().to_string(), std::fs::read(file.path()).ok()?);
@@ -40,7 +40,7 @@ fn conversations() -> Vec<Conversation> {
             blocks.push(block.clone());
             true
         });
-        Some(Conversation { name, bytes, blocks, report })
+        Some(ReadInput { name, bytes, blocks, report })
     };
     let files = folders.into_iter().flat_map(ignore::Walk::new).map(Result::unwrap);
     let all: Vec<_> = files.filter_map(read).collect();
@@ -48,7 +48,7 @@ fn conversations() -> Vec<Conversation> {
     all
 }
 
-impl Conversation {
+impl ReadInput {
     fn exported(&self, format: ExportFormat) -> String {
         let mut text = Vec::new();
         export::write(format, &self.report, &mut Masker::off(), &mut text).unwrap();
@@ -92,7 +92,7 @@ impl Conversation {
 #[test]
 fn all_commands_agree_on_the_failures() {
     for conversation in conversations() {
-        let Conversation { name, report, .. } = &conversation;
+        let ReadInput { name, report, .. } = &conversation;
         let mut failed = conversation.exported_calls();
         failed.retain(|call| call["status"] == "failed");
         assert_eq!(conversation.printed_failures(), failed.len(), "print of {name}");
@@ -114,7 +114,7 @@ fn all_commands_agree_on_the_failures() {
 fn all_commands_agree_on_the_changed_files() {
     let file_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap().to_owned();
     for conversation in conversations() {
-        let Conversation { name, bytes, report, .. } = &conversation;
+        let ReadInput { name, bytes, report, .. } = &conversation;
         let files = report.files.iter().flat_map(|file| [file.first_path(), &file.path]);
         let summed_up: BTreeSet<_> =
             files.chain(report.restored.iter().map(String::as_str)).map(file_name).collect();

@@ -20,13 +20,13 @@ use crate::{error::Result, input::Feed};
 
 /// What a conversation did to the files that were asked about.
 #[derive(Default)]
-pub struct Changes {
+pub struct FileChanges {
     pub files: Vec<ChangedFile>,
     /// How many more it edited, and left as they were.
     pub restored: usize,
 }
 
-impl Changes {
+impl FileChanges {
     /// Such as `changed +3 -1`, `created +9 -0` or `2 files +4 -4`.
     pub fn words(&self) -> String {
         let what = match &self.files[..] {
@@ -48,7 +48,7 @@ impl Changes {
 }
 
 /// `file` is absolute. It may be a directory, and then any file under it counts.
-pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<(Saved, Changes)>> {
+pub fn find(filter: &Filter, file: &Path, unread: &Unread) -> Result<Vec<(Saved, FileChanges)>> {
     let file = comparable(&normal(file));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let scan = Scan::new(&Query::new(&[name], false, &[])?);
@@ -88,7 +88,7 @@ pub fn changes(
     log: &Path,
     directory: &Path,
     mut is_wanted: impl FnMut(&Path) -> bool,
-) -> Changes {
+) -> FileChanges {
     let mut feed = Feed::new("", Some(log), Backing::Memory, Digest::new(Scope::Whole));
     feed.sink.apply(Event::Directory(directory.to_string_lossy().into_owned()));
     let _ = feed.read(bytes, |_| Ok(ControlFlow::Continue(())));
@@ -96,7 +96,7 @@ pub fn changes(
     let mut is_wanted = |path: &str| is_wanted(&normal(&Path::new(&report.directory).join(path)));
     report.files.retain(|file| is_wanted(file.first_path()) || is_wanted(&file.path));
     let restored = report.restored.iter().filter(|path| is_wanted(path)).count();
-    Changes { files: report.files, restored }
+    FileChanges { files: report.files, restored }
 }
 
 /// Without `.` and `..`. The file need not exist any more, so the disk is not asked.

@@ -31,12 +31,12 @@ pub struct Collector<'a> {
     selection: Selection,
     /// The texts that have not occurred yet.
     missing: Vec<&'a Regex>,
-    candidates: Vec<Candidate>,
+    candidates: Vec<HitCandidate>,
     /// How many candidates each rank has.
     counts: [usize; 2],
 }
 
-struct Candidate {
+struct HitCandidate {
     hit: Hit,
     rank: usize,
     /// The first hit of each text is kept before any other, to show why the conversation was found.
@@ -95,7 +95,7 @@ impl<'a> Collector<'a> {
         }
         for (found, is_first) in by_line.into_values() {
             let hit = Hit::new(passage, (text, written), found.range(), place);
-            self.candidates.push(Candidate { hit, rank, is_first });
+            self.candidates.push(HitCandidate { hit, rank, is_first });
         }
     }
 

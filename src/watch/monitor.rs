@@ -45,11 +45,11 @@ pub struct News {
     pub gone: Vec<PathBuf>,
     /// A line for each store or log that could not be read.
     pub warnings: Vec<String>,
-    pub phase: Phase,
+    pub phase: MonitorPhase,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Phase {
+pub enum MonitorPhase {
     /// These were there at the start, and more may follow.
     #[default]
     Listing,
@@ -160,7 +160,7 @@ impl Lookout {
         }
         self.tell(News {
             warnings: conversations::warnings(&self.unread),
-            phase: Phase::Live,
+            phase: MonitorPhase::Live,
             ..News::default()
         })
     }
@@ -227,7 +227,7 @@ impl Lookout {
             standings: standings.into_iter().map(Arc::new).collect(),
             gone,
             warnings: conversations::warnings(&self.unread),
-            phase: Phase::Live,
+            phase: MonitorPhase::Live,
         }
     }
 

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Block, Call, Category, Diff, Landmark, Layout, Row, Style,
-    inspect::source::{self, Depth},
+    inspect::source::{self, SourceDepth},
     model::{
         block::Content,
         call::{Reply, short_id},
@@ -205,7 +205,7 @@ impl Item {
             ItemContent::PieceKind(PieceKind::Plain) | ItemContent::Opened(_) => {
                 self.rows().iter().for_each(|row| source::line(row.text(), &mut text));
             }
-            ItemContent::PieceKind(part) => source_of(part, Depth::Everything, &mut text),
+            ItemContent::PieceKind(part) => source_of(part, SourceDepth::Everything, &mut text),
             ItemContent::Block(content) | ItemContent::CutPrompt(content) => {
                 source::of_content(content, &mut text)
             }
@@ -229,7 +229,7 @@ impl Item {
                 text.push_str(call.request.subject.as_deref().unwrap_or_default());
             }
             ItemContent::PieceKind(part) | ItemContent::Opened(part) => {
-                source_of(part, Depth::Own, &mut text)
+                source_of(part, SourceDepth::Own, &mut text)
             }
             ItemContent::Block(content) | ItemContent::CutPrompt(content) => {
                 source::of_content(content, &mut text)
@@ -241,12 +241,12 @@ impl Item {
     }
 }
 
-fn source_of(part: &PieceKind, depth: Depth, out: &mut String) {
+fn source_of(part: &PieceKind, depth: SourceDepth, out: &mut String) {
     match part {
         PieceKind::Plain | PieceKind::Block | PieceKind::CutPrompt => {}
         PieceKind::Thought(text) => source::line(text, out),
         PieceKind::Call(call) => source::of_call(call, depth, out),
-        PieceKind::Count(calls) if depth == Depth::Own => {
+        PieceKind::Count(calls) if depth == SourceDepth::Own => {
             calls
                 .iter()
                 .flat_map(|call| &call.request.targets)

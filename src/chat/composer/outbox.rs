@@ -12,7 +12,7 @@ use crate::chat::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Delivery {
+pub enum PromptDelivery {
     /// It takes a turn of its own.
     Queued,
     /// It joins the running turn as soon as it can.
@@ -31,7 +31,7 @@ enum MentionedFiles {
 pub struct Outgoing {
     id: OutgoingId,
     line: String,
-    delivery: Delivery,
+    delivery: PromptDelivery,
     files: MentionedFiles,
 }
 
@@ -41,11 +41,11 @@ impl Outgoing {
     }
 
     pub fn is_steering(&self) -> bool {
-        self.delivery != Delivery::Queued
+        self.delivery != PromptDelivery::Queued
     }
 
     fn is_offered(&self) -> bool {
-        matches!(self.delivery, Delivery::Offered { .. })
+        matches!(self.delivery, PromptDelivery::Offered { .. })
     }
 
     pub fn prompt<'a>(&'a self, shell_reports: &'a [String]) -> UserPrompt<'a> {
@@ -81,7 +81,7 @@ impl Outbox {
         self.messages.iter()
     }
 
-    pub fn push(&mut self, line: String, mentions: Vec<FileMention>, delivery: Delivery) {
+    pub fn push(&mut self, line: String, mentions: Vec<FileMention>, delivery: PromptDelivery) {
         self.last_id.0 += 1;
         let files = if mentions.is_empty() {
             MentionedFiles::Read(Vec::new())
@@ -118,11 +118,11 @@ impl Outbox {
         can_carry: impl Fn(&Outgoing) -> bool,
     ) {
         for message in
-            self.messages.iter_mut().filter(|message| message.delivery == Delivery::Steering)
+            self.messages.iter_mut().filter(|message| message.delivery == PromptDelivery::Steering)
         {
             message.prepare(context);
             if !can_carry(message) {
-                message.delivery = Delivery::Queued;
+                message.delivery = PromptDelivery::Queued;
             }
         }
     }
@@ -142,7 +142,7 @@ impl Outbox {
     /// The next line that steers. It stays until [`settle_offer`](Self::settle_offer).
     pub fn offer(&mut self, reports: usize) -> Option<&Outgoing> {
         let at = self.next_steering()?;
-        self.messages[at].delivery = Delivery::Offered { reports };
+        self.messages[at].delivery = PromptDelivery::Offered { reports };
         self.messages.get(at)
     }
 
@@ -151,12 +151,14 @@ impl Outbox {
     pub fn settle_offer(&mut self, is_taken: bool) -> usize {
         let Some(at) = self.messages.iter().position(Outgoing::is_offered) else { return 0 };
         if !is_taken {
-            self.messages.range_mut(at..).for_each(|message| message.delivery = Delivery::Queued);
+            self.messages
+                .range_mut(at..)
+                .for_each(|message| message.delivery = PromptDelivery::Queued);
             return 0;
         }
         self.unread.extend(self.messages.remove(at));
         match self.unread.last().map(|message| message.delivery) {
-            Some(Delivery::Offered { reports }) => reports,
+            Some(PromptDelivery::Offered { reports }) => reports,
             _ => 0,
         }
     }
@@ -169,7 +171,7 @@ impl Outbox {
             return false;
         }
         for message in unread.into_iter().rev() {
-            self.messages.push_front(Outgoing { delivery: Delivery::Steering, ..message });
+            self.messages.push_front(Outgoing { delivery: PromptDelivery::Steering, ..message });
         }
         true
     }

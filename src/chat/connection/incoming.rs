@@ -12,7 +12,7 @@ use super::{
     AgentChange, Connection, Phase, RequestId, RpcReply,
     approvals::REQUEST_PERMISSION,
     messages::{
-        damaged::{Envelope, Unreadable},
+        damaged::{RpcEnvelope, UnreadMessage},
         protocol,
     },
 };
@@ -48,7 +48,7 @@ impl Connection {
 
     /// A line on the agent's stdout that is no message. It may be a link to sign in at.
     pub fn receive_stray(&mut self, context: &mut ChatContext, line: &str) {
-        if self.settle_unreadable(context, &Envelope::of(line)) {
+        if self.settle_unreadable(context, &RpcEnvelope::of(line)) {
             return;
         }
         self.stray_lines += 1;
@@ -70,14 +70,14 @@ impl Connection {
     }
 
     /// Ends the wait of whichever side waits because of the message. Returns whether one did.
-    fn settle_unreadable(&mut self, context: &mut ChatContext, envelope: &Envelope) -> bool {
+    fn settle_unreadable(&mut self, context: &mut ChatContext, envelope: &RpcEnvelope) -> bool {
         match envelope.read() {
-            Some(Unreadable::Request(request)) => {
+            Some(UnreadMessage::Request(request)) => {
                 // The decoder would take an error that answers nothing for the end of the turn.
                 context.note_line(format!(r#"{{"id":{request},"method":"_toolfold/unreadable"}}"#));
                 self.refuse_unreadable(context, &request);
             }
-            Some(Unreadable::Reply(id)) if self.pending.iter().any(|(own, _)| *own == id) => {
+            Some(UnreadMessage::Reply(id)) if self.pending.iter().any(|(own, _)| *own == id) => {
                 let why = format!("{} sent an answer that cannot be read", self.name);
                 let error = json!({"code": protocol::PARSE_ERROR, "message": why});
                 let line = json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string();

@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub(super) enum Purpose {
+pub(super) enum QuestionPurpose {
     Approval {
         request: RequestId,
         subject: Option<Box<Subject>>,
@@ -34,7 +34,7 @@ pub(super) enum Purpose {
 
 #[derive(Debug)]
 pub struct Question {
-    purpose: Purpose,
+    purpose: QuestionPurpose,
     path: Option<Vec<String>>,
     text: String,
     choices: Vec<Choice>,
@@ -47,7 +47,7 @@ pub struct Question {
 }
 
 impl Question {
-    fn new(purpose: Purpose, text: &str, choices: Vec<Choice>) -> Self {
+    fn new(purpose: QuestionPurpose, text: &str, choices: Vec<Choice>) -> Self {
         Self {
             purpose,
             path: None,
@@ -60,14 +60,14 @@ impl Question {
     }
 
     pub(super) fn decision(text: &str, choices: Vec<Choice>) -> Self {
-        Self::new(Purpose::Decision, text, choices)
+        Self::new(QuestionPurpose::Decision, text, choices)
     }
 
     pub(super) fn menu(text: &str, choices: Vec<Choice>, picked: usize) -> Self {
         Self {
             typed: Some(Draft::default()),
             picked: Some(picked),
-            ..Self::new(Purpose::Menu, text, choices)
+            ..Self::new(QuestionPurpose::Menu, text, choices)
         }
     }
 
@@ -92,14 +92,14 @@ impl Question {
         let subject = call.map(|call| Box::new(Subject::new(*call, directory)));
         Self {
             path: Some(path),
-            ..Self::new(Purpose::Approval { request, subject }, &title, choices)
+            ..Self::new(QuestionPurpose::Approval { request, subject }, &title, choices)
         }
     }
 
     /// Asks for the form's current field. `path` is where a call waits for the form, if one does.
     pub fn form(request: RequestId, form: Form, path: Option<Vec<String>>) -> Self {
         let step = form.step();
-        let purpose = Purpose::Form { request, form: Box::new(form) };
+        let purpose = QuestionPurpose::Form { request, form: Box::new(form) };
         Self {
             path,
             typed: step.typed.as_deref().map(Draft::of),
@@ -112,22 +112,24 @@ impl Question {
     }
 
     pub fn is_menu(&self) -> bool {
-        matches!(self.purpose, Purpose::Menu)
+        matches!(self.purpose, QuestionPurpose::Menu)
     }
 
     pub fn is_form(&self) -> bool {
-        matches!(self.purpose, Purpose::Form { .. })
+        matches!(self.purpose, QuestionPurpose::Form { .. })
     }
 
     pub fn is_decision(&self) -> bool {
-        matches!(self.purpose, Purpose::Decision)
+        matches!(self.purpose, QuestionPurpose::Decision)
     }
 
     /// The agent's request that it answers.
     pub fn request(&self) -> Option<&RequestId> {
         match &self.purpose {
-            Purpose::Approval { request, .. } | Purpose::Form { request, .. } => Some(request),
-            Purpose::Decision | Purpose::Menu => None,
+            QuestionPurpose::Approval { request, .. } | QuestionPurpose::Form { request, .. } => {
+                Some(request)
+            }
+            QuestionPurpose::Decision | QuestionPurpose::Menu => None,
         }
     }
 
@@ -137,7 +139,7 @@ impl Question {
     }
 
     pub(super) fn subject(&self) -> Option<&Subject> {
-        if let Purpose::Approval { subject, .. } = &self.purpose {
+        if let QuestionPurpose::Approval { subject, .. } = &self.purpose {
             subject.as_deref()
         } else {
             None
@@ -145,7 +147,7 @@ impl Question {
     }
 
     pub(super) fn subject_mut(&mut self) -> Option<&mut Subject> {
-        if let Purpose::Approval { subject, .. } = &mut self.purpose {
+        if let QuestionPurpose::Approval { subject, .. } = &mut self.purpose {
             subject.as_deref_mut()
         } else {
             None
@@ -154,13 +156,13 @@ impl Question {
 
     /// A command can do its harm in its last line. An edit's heading already tells what is at stake.
     pub(super) fn must_be_read_whole(&self) -> bool {
-        matches!(self.purpose, Purpose::Approval { .. })
+        matches!(self.purpose, QuestionPurpose::Approval { .. })
             && !self.subject().is_some_and(Subject::is_edit)
     }
 
     /// Takes the call as the agent has now described it. Returns whether that looks any different.
     pub(super) fn update_call(&mut self, call: &Call, directory: &str) -> bool {
-        let Purpose::Approval { subject: Some(subject), .. } = &mut self.purpose else {
+        let QuestionPurpose::Approval { subject: Some(subject), .. } = &mut self.purpose else {
             return false;
         };
         let Some(new) = subject.updated(call.clone(), directory) else { return false };
@@ -184,7 +186,7 @@ impl Question {
     }
 
     pub fn has_boxes(&self) -> bool {
-        matches!(&self.purpose, Purpose::Form { form, .. } if form.takes_many())
+        matches!(&self.purpose, QuestionPurpose::Form { form, .. } if form.takes_many())
     }
 
     /// What Space does: it ticks the box that is picked.
@@ -255,16 +257,18 @@ impl Question {
             if down { (from + rows).min(paging.last_scroll) } else { from.saturating_sub(rows) };
     }
 
-    pub(super) fn into_purpose(self) -> Purpose {
+    pub(super) fn into_purpose(self) -> QuestionPurpose {
         self.purpose
     }
 
     /// What tells the agent that its request gets no answer, if the question is the agent's.
     pub fn into_cancellation(self) -> Option<(RequestId, RpcReply)> {
         match self.purpose {
-            Purpose::Approval { request, .. } => Some((request, RpcReply::PermissionCancelled)),
-            Purpose::Form { request, .. } => Some((request, RpcReply::FormCancelled)),
-            Purpose::Decision | Purpose::Menu => None,
+            QuestionPurpose::Approval { request, .. } => {
+                Some((request, RpcReply::PermissionCancelled))
+            }
+            QuestionPurpose::Form { request, .. } => Some((request, RpcReply::FormCancelled)),
+            QuestionPurpose::Decision | QuestionPurpose::Menu => None,
         }
     }
 }

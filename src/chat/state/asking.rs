@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Chat, Focus};
 use crate::chat::{
-    composer::Delivery,
+    composer::PromptDelivery,
     connection::{OptionCategory, OptionId, Phase},
     effect::UiRequest,
     questions::{Answered, OnPick, Question, Questions, Visibility, menus},
@@ -75,7 +75,7 @@ impl Chat {
         let rejection = self.questions.first().and_then(|question| question.by_key('n'));
         self.answer(rejection.unwrap_or(OnPick::Decline));
         self.cancel();
-        self.composer.enqueue(words.to_owned(), Delivery::Queued);
+        self.composer.enqueue(words.to_owned(), PromptDelivery::Queued);
         self.composer.outbox_mut().hurry_last();
     }
 

@@ -3,7 +3,7 @@
 use super::{Chat, Focus};
 use crate::chat::{
     composer::{
-        Delivery, Outgoing,
+        Outgoing, PromptDelivery,
         commands::{self, SlashCommand},
     },
     connection::{Goal, OptionCategory, Phase, SessionId, WantedBy},
@@ -14,7 +14,7 @@ use crate::chat::{
 impl Chat {
     /// Carries a line out, or puts it in the outbox if it is for the agent or must wait for it.
     /// `wish` is how a message should go during a turn. Returns whether the line was taken.
-    pub(super) fn submit(&mut self, line: &str, wish: Delivery) -> bool {
+    pub(super) fn submit(&mut self, line: &str, wish: PromptDelivery) -> bool {
         let line = line.trim_end();
         if line.is_empty() {
             return true;
@@ -29,7 +29,7 @@ impl Chat {
             (Some(""), _) => self.hint("Type a command after the !"),
             (Some(command), _) => self.shell.run(&mut self.context, command),
             (_, Some((SlashCommand::Queue, words))) if !words.is_empty() => {
-                self.enqueue(words, Delivery::Queued)
+                self.enqueue(words, PromptDelivery::Queued)
             }
             (_, Some((command, argument))) if command.can_run(is_in_turn) => {
                 self.run_own(command, argument)
@@ -38,12 +38,12 @@ impl Chat {
             _ if self.connection.can_steer() && !commands::is_command(line) => {
                 self.enqueue(line, wish)
             }
-            _ => self.enqueue(line, Delivery::Queued),
+            _ => self.enqueue(line, PromptDelivery::Queued),
         }
         true
     }
 
-    fn enqueue(&mut self, line: &str, delivery: Delivery) {
+    fn enqueue(&mut self, line: &str, delivery: PromptDelivery) {
         self.composer.enqueue(line.to_owned(), delivery);
         self.prepare_steering();
         if self.phase() == Phase::Down {
@@ -64,7 +64,7 @@ impl Chat {
     /// Runs or sends a line that has waited in the outbox.
     pub(super) fn carry_out(&mut self, message: &Outgoing) {
         match (message.line().strip_prefix('!'), self.own_command(message.line())) {
-            (Some(_), _) => drop(self.submit(message.line(), Delivery::Queued)),
+            (Some(_), _) => drop(self.submit(message.line(), PromptDelivery::Queued)),
             (_, Some((command, argument))) => self.run_own(command, argument),
             _ => self.prompt(message),
         }

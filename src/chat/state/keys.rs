@@ -7,7 +7,7 @@ use toolfold_core::Call;
 
 use super::{Chat, Focus};
 use crate::chat::{
-    composer::{Delivery, Panel, draft::Draft},
+    composer::{Panel, PromptDelivery, draft::Draft},
     connection::{OptionCategory, Phase},
     effect::{Effect, UiRequest},
     questions::menus,
@@ -220,7 +220,7 @@ impl Chat {
                 self.focus = Focus::Question
             }
             (KeyCode::Tab, _) if self.questions.is_empty() && self.phase() == Phase::Working => {
-                self.send_draft(Delivery::Queued)
+                self.send_draft(PromptDelivery::Queued)
             }
             (KeyCode::Up | KeyCode::Down, _) => {
                 self.composer.step(key.code == KeyCode::Down, self.geometry.draft_width);
@@ -231,7 +231,7 @@ impl Chat {
             (KeyCode::Enter, _) if draft.before_caret().ends_with('\\') => {
                 self.edit_draft(|draft| draft.replace_before_caret(1, "\n"));
             }
-            (KeyCode::Enter, _) => self.send_draft(Delivery::Steering),
+            (KeyCode::Enter, _) => self.send_draft(PromptDelivery::Steering),
             // A message can still begin with a question mark: type it twice.
             (KeyCode::Char('?'), Panel::None) if draft.is_empty() => self.composer.show_help(),
             _ => {
@@ -244,7 +244,7 @@ impl Chat {
         }
     }
 
-    fn send_draft(&mut self, wish: Delivery) {
+    fn send_draft(&mut self, wish: PromptDelivery) {
         let (text, draft) = (self.composer.text(), self.composer.edit(mem::take));
         if !self.submit(&text, wish) {
             self.composer.edit(|empty| *empty = draft);

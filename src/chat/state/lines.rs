@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Chat, Focus};
 use crate::chat::{
-    composer::{Delivery, draft},
+    composer::{PromptDelivery, draft},
     connection::Phase,
     questions::OnPick,
 };
@@ -36,7 +36,7 @@ impl Chat {
 
     /// Takes lines that came together. None at all means that the input has ended. `wish` is how
     /// a message should go during a turn.
-    pub fn input_lines(&mut self, lines: &[String], wish: Delivery) {
+    pub fn input_lines(&mut self, lines: &[String], wish: PromptDelivery) {
         self.context.user_is_present();
         let text = lines.join("\n") + "\n";
         match lines {
@@ -54,7 +54,7 @@ impl Chat {
         }
     }
 
-    fn input_line(&mut self, line: &str, wish: Delivery) {
+    fn input_line(&mut self, line: &str, wish: PromptDelivery) {
         let is_first_line = self.composer.draft().is_empty();
         if is_first_line && self.focus == Focus::Instead && line.trim().is_empty() {
             // The question is written again.
@@ -74,7 +74,7 @@ impl Chat {
         }
     }
 
-    fn send_with_draft(&mut self, line: &str, wish: Delivery) {
+    fn send_with_draft(&mut self, line: &str, wish: PromptDelivery) {
         let text = self.composer.take_text() + &draft::cleaned(line);
         let (waiting, is_instead) =
             (self.composer.outbox().iter().len(), self.focus == Focus::Instead);

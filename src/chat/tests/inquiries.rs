@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::Test;
-use crate::chat::{composer::Delivery, connection::Goal};
+use crate::chat::{composer::PromptDelivery, connection::Goal};
 
 fn qwen_asks() -> Test {
     let mut test = Test::working_with(json!({"agentInfo": {"name": "qwen-code"}}));
@@ -44,7 +44,7 @@ fn qwens_questions_are_a_menu_that_also_takes_free_text() {
 fn qwens_questions_are_answered_by_lines_too() {
     let mut test = qwen_asks();
     for line in ["toward zero", "1", "3"] {
-        test.chat.input_lines(&[line.to_owned()], Delivery::Steering);
+        test.chat.input_lines(&[line.to_owned()], PromptDelivery::Steering);
         test.draw();
         test.wait(400);
     }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::Test;
 use crate::chat::{
     connection::{Goal, SessionId},
-    effect::{Effect, Invocation, UiRequest},
+    effect::{AgentCommand, Effect, UiRequest},
 };
 
 pub fn options(mode: &str) -> Value {
@@ -75,9 +75,9 @@ fn signing_in_through_the_terminal_reconnects() {
     test.press("↓↓\r");
     assert_eq!(
         test.requests(),
-        [UiRequest::SignIn(Invocation {
+        [UiRequest::SignIn(AgentCommand {
             arguments: vec!["login".to_owned()],
-            ..Invocation::default()
+            ..AgentCommand::default()
         })]
     );
     test.chat.signed_in(Ok(()));
@@ -90,7 +90,7 @@ fn a_sign_in_that_names_a_whole_command_runs_that() {
     let mut test = must_sign_in();
     test.press("↓↓↓\r");
     let (program, arguments) = (Some("/opt/mock".to_owned()), vec!["enter".to_owned()]);
-    let invocation = Invocation { program, arguments, ..Invocation::default() };
+    let invocation = AgentCommand { program, arguments, ..AgentCommand::default() };
     assert_eq!(test.requests(), [UiRequest::SignIn(invocation)]);
 }
 

@@ -8,11 +8,11 @@ use std::{ops::Range, sync::LazyLock};
 use regex::bytes::Regex;
 
 use super::{
-    joints::{self, Joint},
+    joints::{self, ValueJoint},
     names::{self, Announced, is_variable},
     pattern::compile,
-    statements::{Pairing, Statement},
-    values::{self, Look},
+    statements::{Pairing, SecretStatement},
+    values::{self, ValueLook},
 };
 
 /// What code may put before the quotes of a string.
@@ -26,18 +26,20 @@ static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
 const JUDGED_BYTES: usize = 200;
 
 /// The least that a value must look like to be masked.
-fn needed(announced: Announced, statement: Statement, name: &str) -> Look {
+fn needed(announced: Announced, statement: SecretStatement, name: &str) -> ValueLook {
     match (announced, statement) {
-        (Announced::Password | Announced::Credential, Statement::Setting) => Look::Phrase,
-        (Announced::Password, Statement::Literal) if is_variable(name) => Look::Phrase,
-        (Announced::Password, Statement::Literal) => Look::Word,
-        (Announced::Password, Statement::Mention) => Look::Mixed,
-        (Announced::Credential, Statement::Literal) => Look::Mixed,
-        (Announced::Token, Statement::Setting) => Look::Mixed,
-        (Announced::Credential | Announced::Token, _) => Look::Random,
-        (Announced::AnyKey, Statement::Setting) => Look::Random,
-        (Announced::AnyKey, _) if is_variable(name) => Look::Random,
-        (Announced::AnyKey, _) => Look::Noise,
+        (Announced::Password | Announced::Credential, SecretStatement::Setting) => {
+            ValueLook::Phrase
+        }
+        (Announced::Password, SecretStatement::Literal) if is_variable(name) => ValueLook::Phrase,
+        (Announced::Password, SecretStatement::Literal) => ValueLook::Word,
+        (Announced::Password, SecretStatement::Mention) => ValueLook::Mixed,
+        (Announced::Credential, SecretStatement::Literal) => ValueLook::Mixed,
+        (Announced::Token, SecretStatement::Setting) => ValueLook::Mixed,
+        (Announced::Credential | Announced::Token, _) => ValueLook::Random,
+        (Announced::AnyKey, SecretStatement::Setting) => ValueLook::Random,
+        (Announced::AnyKey, _) if is_variable(name) => ValueLook::Random,
+        (Announced::AnyKey, _) => ValueLook::Noise,
     }
 }
 
@@ -53,7 +55,7 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         let Some(announced) = names::announced(&text[name.clone()]) else { continue };
         while let Some((joint, length)) = joints::at_start(judged_part(text, at)) {
             // Only a field has a second value, as in a diff.
-            if at > name.end && joint != Joint::Field {
+            if at > name.end && joint != ValueJoint::Field {
                 break;
             }
             let Some(secret) = secret_at(text, at + length, name.clone(), announced, joint) else {
@@ -75,7 +77,7 @@ fn secret_at(
     start: usize,
     name: Range<usize>,
     announced: Announced,
-    joint: Joint,
+    joint: ValueJoint,
 ) -> Option<Range<usize>> {
     let start =
         start + WRAPPER.find(&text.as_bytes()[start..]).map_or(0, |wrapper| wrapper.len() - 1);

@@ -7,7 +7,7 @@ use regex::bytes::{Regex, RegexSet};
 use super::pattern::{compile, compile_set};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Joint {
+pub enum ValueJoint {
     /// `=` alone, as a shell wants it.
     Equals,
     Colon,
@@ -30,21 +30,21 @@ pub enum Joint {
 /// The first that fits counts. `¶` stands for what closes a name, such as a quote or Markdown's
 /// stars, and `↵` for the way to the next line's text, past a line number or a diff's sign.
 #[rustfmt::skip]
-const JOINTS: [(Joint, &str); 14] = [
-    (Joint::Field, r#"¶,?(?:↵"?(?i:type|description)[^\n]*)?(?:↵| *)\\?["']?\w*[Vv]alue¶ *[:=] *"#),
-    (Joint::Field, r#"" *\{(?:↵[^\n}]*)*?(?:↵| *)(?:default|value) *= *"#),
-    (Joint::Tag, r#"</\w+>(?:↵| *)<(?:string|value)>|"?(?: [\w:]+="[^"\n]*")*>(?:<!\[CDATA\[|↵)?"#),
-    (Joint::Syntax, r#"¶\)? *(?:\|\||\?\?|\?:|or|[=!]==?) *|(?:¶\) *)?\{ *|¶\)\.unwrap_or(?:\(|_else\(\|_\| )"#),
-    (Joint::Equals, r"\**=|:[-=]\b"),
-    (Joint::Syntax, r#"(?:: *| +)[\w&\[][\w&\[\]<>|?' ]*? = *|¶ *[:=]↵["']"#),
-    (Joint::Gap, r": *[|>]-?↵"),
-    (Joint::Operator, r"¶[ \t]*(?::=|=>|\?=|<- |→|=)[ \t]*"),
-    (Joint::Colon, r"¶[ \t]*:(?:\*\*)?[ \t]*"),
-    (Joint::Argument, r#"\\?["'], *(?:default(?:Value)? ?[=:] ?)?|\("#),
-    (Joint::Rule, r"¶ *(?:\||│) +|¶(?:  |\t)[ \t]*"),
-    (Joint::Gap, r"¶ (?:for|of) [^\s:]+(?: [^\s:]+)?(?::| is) +"),
-    (Joint::Gap, r"¶ (?:is|was|(?:set |changed |reset )?to|--body|--value):? +"),
-    (Joint::Gap, r"[`*]* \(?|\n *- "),
+const JOINTS: [(ValueJoint, &str); 14] = [
+    (ValueJoint::Field, r#"¶,?(?:↵"?(?i:type|description)[^\n]*)?(?:↵| *)\\?["']?\w*[Vv]alue¶ *[:=] *"#),
+    (ValueJoint::Field, r#"" *\{(?:↵[^\n}]*)*?(?:↵| *)(?:default|value) *= *"#),
+    (ValueJoint::Tag, r#"</\w+>(?:↵| *)<(?:string|value)>|"?(?: [\w:]+="[^"\n]*")*>(?:<!\[CDATA\[|↵)?"#),
+    (ValueJoint::Syntax, r#"¶\)? *(?:\|\||\?\?|\?:|or|[=!]==?) *|(?:¶\) *)?\{ *|¶\)\.unwrap_or(?:\(|_else\(\|_\| )"#),
+    (ValueJoint::Equals, r"\**=|:[-=]\b"),
+    (ValueJoint::Syntax, r#"(?:: *| +)[\w&\[][\w&\[\]<>|?' ]*? = *|¶ *[:=]↵["']"#),
+    (ValueJoint::Gap, r": *[|>]-?↵"),
+    (ValueJoint::Operator, r"¶[ \t]*(?::=|=>|\?=|<- |→|=)[ \t]*"),
+    (ValueJoint::Colon, r"¶[ \t]*:(?:\*\*)?[ \t]*"),
+    (ValueJoint::Argument, r#"\\?["'], *(?:default(?:Value)? ?[=:] ?)?|\("#),
+    (ValueJoint::Rule, r"¶ *(?:\||│) +|¶(?:  |\t)[ \t]*"),
+    (ValueJoint::Gap, r"¶ (?:for|of) [^\s:]+(?: [^\s:]+)?(?::| is) +"),
+    (ValueJoint::Gap, r"¶ (?:is|was|(?:set |changed |reset )?to|--body|--value):? +"),
+    (ValueJoint::Gap, r"[`*]* \(?|\n *- "),
 ];
 
 const CLOSERS: &str = r#"(?:\\?["'`]|[*\]]|\[\d*\])*"#;
@@ -59,7 +59,7 @@ fn expanded(pattern: &str) -> String {
 }
 
 /// The joint with which the text begins, and its length.
-pub fn at_start(text: &str) -> Option<(Joint, usize)> {
+pub fn at_start(text: &str) -> Option<(ValueJoint, usize)> {
     let index = ANY.matches(text.as_bytes()).into_iter().next()?;
     let (joint, pattern) = JOINTS[index];
     let found = EACH[index].get_or_init(|| compile(&expanded(pattern))).find(text.as_bytes())?;

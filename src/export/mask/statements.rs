@@ -1,14 +1,14 @@
 //! How plainly a line gives a name a value, as opposed to handling one in code or speaking of one.
 
 use super::{
-    joints::Joint,
+    joints::ValueJoint,
     names::{self, is_in_name, is_variable},
     pattern::WordList,
-    values::{self, Look},
+    values::{self, ValueLook},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Statement {
+pub enum SecretStatement {
     /// In an environment, a command line or an address.
     Setting,
     /// In code or a file of data.
@@ -21,9 +21,9 @@ pub enum Statement {
 pub struct Pairing<'a> {
     pub before: &'a str,
     pub name: &'a str,
-    pub joint: Joint,
+    pub joint: ValueJoint,
     pub value: &'a str,
-    pub look: Look,
+    pub look: ValueLook,
     pub after: &'a str,
 }
 
@@ -33,82 +33,90 @@ static AFTER_FLAGS: WordList =
 
 impl Pairing<'_> {
     /// For a value in quotes. `None` if it is no value of the name.
-    pub fn quoted(&self) -> Option<Statement> {
+    pub fn quoted(&self) -> Option<SecretStatement> {
         let before = self.before.trim_end_matches(['"', '\'', '\\']);
         let is_variable = is_variable(self.name);
-        let is_another_name = self.look < Look::Random && names::has_cue(self.value);
+        let is_another_name = self.look < ValueLook::Random && names::has_cue(self.value);
         let is_branch = before.ends_with("? ");
         match self.joint {
             // A shell runs it.
-            Joint::Equals if self.look == Look::Phrase && self.after.starts_with('`') => None,
-            Joint::Equals if is_variable || self.is_flag() => Some(Statement::Setting),
-            Joint::Gap if self.is_flag() || self.is_defined() => Some(Statement::Setting),
+            ValueJoint::Equals if self.look == ValueLook::Phrase && self.after.starts_with('`') => {
+                None
+            }
+            ValueJoint::Equals if is_variable || self.is_flag() => Some(SecretStatement::Setting),
+            ValueJoint::Gap if self.is_flag() || self.is_defined() => {
+                Some(SecretStatement::Setting)
+            }
             _ if self.is_label() || is_branch => None,
-            Joint::Argument if is_variable && before.ends_with('(') => Some(Statement::Literal),
-            Joint::Argument if is_another_name => None,
-            Joint::Argument | Joint::Rule | Joint::Gap => Some(Statement::Mention),
-            _ => Some(Statement::Literal),
+            ValueJoint::Argument if is_variable && before.ends_with('(') => {
+                Some(SecretStatement::Literal)
+            }
+            ValueJoint::Argument if is_another_name => None,
+            ValueJoint::Argument | ValueJoint::Rule | ValueJoint::Gap => {
+                Some(SecretStatement::Mention)
+            }
+            _ => Some(SecretStatement::Literal),
         }
     }
 
     /// For a value without quotes. `None` if it is no value of the name.
-    pub fn bare(&self) -> Option<Statement> {
+    pub fn bare(&self) -> Option<SecretStatement> {
         match self.joint {
-            Joint::Syntax | Joint::Argument => None,
-            Joint::Tag => self.is_element().then_some(Statement::Setting),
+            ValueJoint::Syntax | ValueJoint::Argument => None,
+            ValueJoint::Tag => self.is_element().then_some(SecretStatement::Setting),
             _ if values::is_lookup(self.value, self.after) => None,
-            Joint::Field => Some(Statement::Literal),
-            Joint::Equals => self.after_equals(),
-            Joint::Colon | Joint::Operator => self.after_operator(),
-            Joint::Rule => self.in_table(),
-            Joint::Gap => self.after_gap(),
+            ValueJoint::Field => Some(SecretStatement::Literal),
+            ValueJoint::Equals => self.after_equals(),
+            ValueJoint::Colon | ValueJoint::Operator => self.after_operator(),
+            ValueJoint::Rule => self.in_table(),
+            ValueJoint::Gap => self.after_gap(),
         }
     }
 
-    fn after_equals(&self) -> Option<Statement> {
+    fn after_equals(&self) -> Option<SecretStatement> {
         let is_minified = self.value.contains(';') && self.value.contains(['(', '{', '}']);
         if is_variable(self.name) || self.is_flag() {
-            Some(Statement::Setting)
+            Some(SecretStatement::Setting)
         } else if is_minified || self.names_variable() {
             None
         } else if self.is_in_list() {
             self.unless_code()
         } else {
-            Some(Statement::Setting)
+            Some(SecretStatement::Setting)
         }
     }
 
-    fn after_operator(&self) -> Option<Statement> {
+    fn after_operator(&self) -> Option<SecretStatement> {
         if !self.is_first() || !self.is_last() {
             return self.unless_code();
         }
         // Code is indented, and most INI files are not.
-        let may_be_code = self.joint == Joint::Operator && self.before.ends_with([' ', '\t']);
+        let may_be_code = self.joint == ValueJoint::Operator && self.before.ends_with([' ', '\t']);
         let is_literal = match self.joint {
-            Joint::Colon if is_variable(self.name) => {
-                !is_variable(self.value) || self.look >= Look::Mixed
+            ValueJoint::Colon if is_variable(self.name) => {
+                !is_variable(self.value) || self.look >= ValueLook::Mixed
             }
-            Joint::Colon if self.look >= Look::Mixed => true,
+            ValueJoint::Colon if self.look >= ValueLook::Mixed => true,
             _ if values::is_expression(self.value) || self.names_variable() => false,
-            _ => !may_be_code || self.look >= Look::Mixed || self.is_long_word(),
+            _ => !may_be_code || self.look >= ValueLook::Mixed || self.is_long_word(),
         };
-        is_literal.then_some(Statement::Literal)
+        is_literal.then_some(SecretStatement::Literal)
     }
 
-    fn in_table(&self) -> Option<Statement> {
+    fn in_table(&self) -> Option<SecretStatement> {
         let has_rule = ["  ", "\t", " |", " │"].iter().any(|rule| self.after.starts_with(rule));
         if !has_rule && !self.is_last() {
             return None;
         }
         let mention = self.unless_code()?;
-        Some(if self.is_long_word() { Statement::Literal } else { mention })
+        Some(if self.is_long_word() { SecretStatement::Literal } else { mention })
     }
 
-    fn after_gap(&self) -> Option<Statement> {
-        let is_prose = self.look == Look::Word
+    fn after_gap(&self) -> Option<SecretStatement> {
+        let is_prose = self.look == ValueLook::Word
             && (self.value.len() < 6 || is_variable(self.value) || AFTER_FLAGS.has(self.value));
         if self.is_defined() || self.is_flag() && !is_prose {
-            Some(Statement::Setting)
+            Some(SecretStatement::Setting)
         } else if self.before.ends_with('/') {
             None
         } else {
@@ -116,12 +124,12 @@ impl Pairing<'_> {
         }
     }
 
-    fn unless_code(&self) -> Option<Statement> {
-        let is_operand = self.joint != Joint::Gap
+    fn unless_code(&self) -> Option<SecretStatement> {
+        let is_operand = self.joint != ValueJoint::Gap
             && values::is_identifier(self.value)
             && (self.is_in_list() || self.after.starts_with(';'));
         let is_code = is_operand || values::is_expression(self.value) || self.names_variable();
-        (!is_code).then_some(Statement::Mention)
+        (!is_code).then_some(SecretStatement::Mention)
     }
 
     /// Whether the name is that of an element which ends after the value, unlike a link's address.
@@ -174,9 +182,9 @@ impl Pairing<'_> {
     /// Whether the value only says what the secret is called, as on a form.
     fn is_label(&self) -> bool {
         let letters = |text: &str| text.replace(['_', '-', ' ', ':'], "").to_ascii_lowercase();
-        self.look <= Look::Word
+        self.look <= ValueLook::Word
             && (!self.value.is_ascii()
-                || self.look == Look::Phrase && names::has_cue(self.value)
+                || self.look == ValueLook::Phrase && names::has_cue(self.value)
                 || letters(self.name).ends_with(&letters(self.value))
                 || letters(self.value).starts_with("passw"))
     }
@@ -184,6 +192,6 @@ impl Pairing<'_> {
     /// Such as `hashed_pw` or `SecretStr`.
     fn names_variable(&self) -> bool {
         let is_compound = self.value.chars().skip(1).any(|c| c == '_' || c.is_ascii_uppercase());
-        self.is_label() || self.look == Look::Word && is_compound && names::has_cue(self.value)
+        self.is_label() || self.look == ValueLook::Word && is_compound && names::has_cue(self.value)
     }
 }

@@ -9,7 +9,7 @@ use super::{
 
 /// How little a value looks like language. Each is more than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Look {
+pub enum ValueLook {
     /// It only says that there is a value, or where that comes from.
     Placeholder,
     /// Several words.
@@ -34,7 +34,7 @@ static NO_SECRETS: WordList = WordList::new(
 /// What code commonly takes a setting from.
 static OWNERS: WordList = WordList::new("self this process os env config settings args var");
 
-pub fn look(value: &str) -> Look {
+pub fn look(value: &str) -> ValueLook {
     let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
     let has_sign = value.trim_end_matches(['!', '?']).contains(['!', '@', '#', '$', '%', '^', '&']);
     let has_letter = |text| count(text, u8::is_ascii_alphabetic) > 0;
@@ -47,20 +47,20 @@ pub fn look(value: &str) -> Look {
                 && count(run, u8::is_ascii_alphabetic) > 0
     };
     if is_placeholder(value) {
-        Look::Placeholder
+        ValueLook::Placeholder
     } else if value.contains(char::is_whitespace) {
-        Look::Phrase
+        ValueLook::Phrase
     } else if value.len() >= 16 && runs().any(|run| is_jumbled(run) && has_both_cases(run)) {
-        Look::Noise
+        ValueLook::Noise
     } else if value.len() >= 16 && runs().any(is_random) {
-        Look::Random
+        ValueLook::Random
     } else if value.len() >= 6
         && has_letter(value)
         && (count(value, u8::is_ascii_digit) > 0 || has_sign)
     {
-        Look::Mixed
+        ValueLook::Mixed
     } else {
-        Look::Word
+        ValueLook::Word
     }
 }
 
@@ -169,7 +169,7 @@ pub fn quoted_at(text: &str, start: usize) -> Option<Range<usize>> {
     // In `grep "TOKEN=" .env` the quote closes something else.
     let is_closing = inside
         .starts_with([' ', ')', ']', '}', '>', ',', ';', ':', '.', '+', '\\', '"', '\''])
-        && look(inside) < Look::Random;
+        && look(inside) < ValueLook::Random;
     Some(start..start + if is_closing { 0 } else { inside.len() })
 }
 

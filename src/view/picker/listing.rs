@@ -8,7 +8,7 @@ use crate::{
     conversations::{self, Filter, Standing},
     report::job::Wake,
     watch::{
-        monitor::{Monitor, News, Phase},
+        monitor::{Monitor, MonitorPhase, News},
         shared_edits::SharedEdits,
     },
 };
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Default)]
 pub struct LiveListing {
     monitor: Option<Monitor>,
-    phase: Phase,
+    phase: MonitorPhase,
     pub all: Vec<Arc<Standing>>,
     pub edits: SharedEdits,
     /// What could not be read.
@@ -31,7 +31,7 @@ impl LiveListing {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.phase == Phase::Live
+        self.phase == MonitorPhase::Live
     }
 
     pub fn at(&self, log: &Path) -> Option<&Arc<Standing>> {
@@ -66,7 +66,7 @@ impl LiveListing {
         }
         for now in news.standings {
             self.edits.follow(&now);
-            if news.phase == Phase::Listing {
+            if news.phase == MonitorPhase::Listing {
                 self.all.push(now);
                 continue;
             }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Depth {
+pub(crate) enum SourceDepth {
     /// What a person would paste: the command and the result.
     Own,
     /// Also names, arguments and a subagent's conversation.
@@ -74,7 +74,7 @@ pub(crate) fn of_content(content: &Content, out: &mut String) {
                     .iter()
                     .chain(&call.context.labels)
                     .for_each(|text| line(text, out));
-                of_call(call, Depth::Everything, out);
+                of_call(call, SourceDepth::Everything, out);
             }
         }
     }
@@ -87,8 +87,8 @@ fn of_plan(steps: &Plan, out: &mut String) {
     }
 }
 
-pub(crate) fn of_call(call: &Call, depth: Depth, out: &mut String) {
-    let everything = depth == Depth::Everything;
+pub(crate) fn of_call(call: &Call, depth: SourceDepth, out: &mut String) {
+    let everything = depth == SourceDepth::Everything;
     if everything && let Some(name) = &call.request.name {
         out.push_str(name);
         out.push(' ');

@@ -4,7 +4,7 @@ mod table;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use self::table::Table;
+use self::table::MarkdownTable;
 use super::{output, syntax::Highlighter};
 use crate::{
     Layout, Role, Row, Style,
@@ -67,7 +67,7 @@ struct RowBuilder<'a> {
     links: Vec<(String, usize)>,
     /// The code block that is open: its highlighter, and its text so far.
     code: Option<(Highlighter, String)>,
-    table: Option<Table>,
+    table: Option<MarkdownTable>,
     gap_due: bool,
 }
 
@@ -180,7 +180,7 @@ impl<'a> RowBuilder<'a> {
             }
             Tag::Table(alignments) => {
                 self.end_line();
-                self.table = Some(Table::new(alignments));
+                self.table = Some(MarkdownTable::new(alignments));
             }
             _ => {}
         }

@@ -4,8 +4,8 @@ pub(crate) use super::lexer::Joint;
 use super::{
     invocation::{Invocation, joined},
     is_temporary,
-    lexer::{self, Grouping, Pipeline, Stage},
-    printing::{self, Command},
+    lexer::{self, Grouping, Pipeline, PipelineStage},
+    printing::{self, PrintingCommand},
 };
 
 /// Later programs are left out.
@@ -56,9 +56,9 @@ pub(crate) fn programs(script: &str, directory: Option<&str>) -> Vec<Program> {
 fn programs_at(script: &str, directory: Option<&str>, depth: usize) -> Vec<Program> {
     let shell = ShellState { directory: directory.map(str::to_owned), ..<_>::default() };
     let mut walk = Walk { shell, ..Walk::default() };
-    let surroundings = Surroundings {
+    let surroundings = GroupContext {
         visible: Visible::End,
-        destination: Destination::Output,
+        destination: OutputDestination::Output,
         decides_script: true,
         is_piped_into: false,
         depth,
@@ -111,7 +111,7 @@ struct ShellState {
 
 /// Where a file's text ends up if a program prints it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Destination {
+enum OutputDestination {
     Output,
     /// In a variable, or among the words of another program.
     Words,
@@ -121,9 +121,9 @@ enum Destination {
 
 /// What a group passes on to its programs.
 #[derive(Clone, Copy)]
-struct Surroundings {
+struct GroupContext {
     visible: Visible,
-    destination: Destination,
+    destination: OutputDestination,
     decides_script: bool,
     is_piped_into: bool,
     depth: usize,
@@ -140,7 +140,7 @@ struct Walk {
 }
 
 impl Walk {
-    fn list(&mut self, list: Vec<Pipeline>, outer: Surroundings) {
+    fn list(&mut self, list: Vec<Pipeline>, outer: GroupContext) {
         // `|| exit 1` changes nothing about what a success proves.
         let only_exits = |pipeline: &Pipeline| matches!(&pipeline.stages[0].words[..], [exit, code] if exit == "exit" && code != "0");
         let list: Vec<_> = list
@@ -157,7 +157,7 @@ impl Walk {
             let visible = if pipeline.is_in_background { Visible::Some } else { outer.visible };
             self.pipeline(
                 pipeline,
-                Surroundings {
+                GroupContext {
                     visible,
                     decides_script: outer.decides_script && decides_list,
                     ..outer
@@ -166,11 +166,11 @@ impl Walk {
         }
     }
 
-    fn pipeline(&mut self, pipeline: Pipeline, outer: Surroundings) {
+    fn pipeline(&mut self, pipeline: Pipeline, outer: GroupContext) {
         let room = MOST_PROGRAMS.saturating_sub(self.programs.len());
         self.has_left_out |= pipeline.stages.len() > room;
         let stages = pipeline.stages.into_iter().take(room);
-        let invoked = |stage: Stage| {
+        let invoked = |stage: PipelineStage| {
             (
                 Invocation::of(&stage.words, &stage.here_document, self.shell.directory.clone()),
                 stage,
@@ -179,14 +179,14 @@ impl Walk {
         let stages: Vec<_> = stages.map(invoked).collect();
         let filters: Vec<Visible> =
             stages.iter().map(|(invocation, _)| through(invocation)).collect();
-        let is_diverted = |stage: &Stage| {
+        let is_diverted = |stage: &PipelineStage| {
             stage.output_file.as_deref().is_some_and(|file| !printing::is_output_device(file))
         };
         // What is printed before this stage does not get out of the pipeline.
         let first_to_get_out = (0..stages.len()).rev().find_map(|at| {
             let (invocation, stage) = &stages[at];
             let consumes =
-                || at > 0 && Command { invocation, words: &stage.words }.consumes_input();
+                || at > 0 && PrintingCommand { invocation, words: &stage.words }.consumes_input();
             if is_diverted(stage) { Some(at + 1) } else { consumes().then_some(at) }
         });
         let first = self.programs.len();
@@ -194,10 +194,10 @@ impl Walk {
             let decides_pipeline = at + 1 == filters.len() || self.shell.has_pipefail;
             let is_redirected = stage.output_file.is_some() || stage.hides_errors;
             let own = if is_redirected { Visible::Some } else { outer.visible };
-            let surroundings = Surroundings {
+            let surroundings = GroupContext {
                 visible: filters[at + 1..].iter().copied().fold(own, Visible::max),
                 destination: if Some(at) < first_to_get_out {
-                    Destination::Elsewhere
+                    OutputDestination::Elsewhere
                 } else {
                     outer.destination
                 },
@@ -215,25 +215,25 @@ impl Walk {
     fn stage(
         &mut self,
         mut invocation: Invocation,
-        stage: Stage,
-        own: Surroundings,
+        stage: PipelineStage,
+        own: GroupContext,
         decides_pipeline: bool,
     ) {
         let before = self.shell.clone();
-        let command = Command { invocation: &invocation, words: &stage.words };
+        let command = PrintingCommand { invocation: &invocation, words: &stage.words };
         let reads_file = self.reads_file(command, &stage, own);
-        let prints_file = reads_file && own.destination == Destination::Output;
+        let prints_file = reads_file && own.destination == OutputDestination::Output;
         let printed = if prints_file { command.files() } else { Vec::new() };
         let printed = printed.into_iter().map(str::to_owned).collect();
-        self.has_file_in_variable |=
-            command.loads_file(&stage) || (reads_file && own.destination == Destination::Words);
+        self.has_file_in_variable |= command.loads_file(&stage)
+            || (reads_file && own.destination == OutputDestination::Words);
         let is_echoed =
             !stage.substitutions.is_empty() && (stage.group.is_some() || command.echoes());
         self.list(
             stage.substitutions,
-            Surroundings {
+            GroupContext {
                 visible: Visible::Some,
-                destination: if is_echoed { own.destination } else { Destination::Words },
+                destination: if is_echoed { own.destination } else { OutputDestination::Words },
                 decides_script: false,
                 is_piped_into: false,
                 ..own
@@ -251,7 +251,7 @@ impl Walk {
                 if is_conditional { own.visible.max(Visible::Failures) } else { own.visible };
             self.list(
                 list,
-                Surroundings {
+                GroupContext {
                     visible,
                     decides_script: own.decides_script && !is_conditional,
                     ..own
@@ -283,7 +283,12 @@ impl Walk {
     }
 
     /// Whether the program prints a file, wherever that then goes.
-    fn reads_file(&self, command: Command, stage: &Stage, own: Surroundings) -> bool {
+    fn reads_file(
+        &self,
+        command: PrintingCommand,
+        stage: &PipelineStage,
+        own: GroupContext,
+    ) -> bool {
         let is_script = |text: &&str| text.contains([' ', '\n']);
         let prints = |script: &str| {
             let programs = programs_at(script, None, own.depth + CARRIED_DEPTH);

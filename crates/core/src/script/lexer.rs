@@ -23,7 +23,7 @@ pub(super) struct Pipeline {
     pub joint: Joint,
     pub is_in_background: bool,
     /// Never empty.
-    pub stages: Vec<Stage>,
+    pub stages: Vec<PipelineStage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(super) enum Grouping {
 
 /// One program of a pipeline, or a group in its place.
 #[derive(Debug, Default)]
-pub(super) struct Stage {
+pub(super) struct PipelineStage {
     /// Without quotes and redirections.
     pub words: Vec<String>,
     /// The same words as they are written.
@@ -53,7 +53,7 @@ pub(super) struct Stage {
     pub is_unread: bool,
 }
 
-impl Stage {
+impl PipelineStage {
     fn is_empty(&self) -> bool {
         let is_redirected = self.input_file.is_some() || self.output_file.is_some();
         self.words.is_empty() && self.group.is_none() && !is_redirected && !self.is_unread
@@ -62,7 +62,7 @@ impl Stage {
 
 /// `depth` counts the scripts and groups that this one lies in.
 pub(super) fn pipelines(script: &str, depth: usize) -> Vec<Pipeline> {
-    Lexer { rest: script, depth, after_documents: None }.list("", Stage::default())
+    Lexer { rest: script, depth, after_documents: None }.list("", PipelineStage::default())
 }
 
 struct Lexer<'a> {
@@ -74,7 +74,7 @@ struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     /// Reads up to `closer`, going on with `stage`.
-    fn list(&mut self, closer: &str, mut stage: Stage) -> Vec<Pipeline> {
+    fn list(&mut self, closer: &str, mut stage: PipelineStage) -> Vec<Pipeline> {
         let (mut list, mut pipeline) = (Vec::new(), Pipeline::default());
         self.depth += 1;
         if self.depth > MOST_DEPTH {
@@ -144,8 +144,8 @@ impl<'a> Lexer<'a> {
         &start[..start.len().saturating_sub(self.rest.len())]
     }
 
-    fn parentheses(&mut self, stage: &mut Stage) {
-        let inner = self.list(")", Stage::default());
+    fn parentheses(&mut self, stage: &mut PipelineStage) {
+        let inner = self.list(")", PipelineStage::default());
         if stage.words.is_empty() && stage.group.is_none() {
             stage.group = Some((Grouping::Subshell, inner));
         } else {
@@ -154,7 +154,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Returns `false` for the keyword that closes the list.
-    fn add_word(&mut self, stage: &mut Stage, closer: &str) -> bool {
+    fn add_word(&mut self, stage: &mut PipelineStage, closer: &str) -> bool {
         let start = self.rest;
         let word = self.word(stage);
         let written = self.taken_since(start);
@@ -174,7 +174,7 @@ impl<'a> Lexer<'a> {
             // PowerShell puts a branch's condition and its blocks side by side.
             stage.substitutions.extend(stage.group.take().into_iter().flat_map(|(_, list)| list));
             stage.group =
-                Some((grouping, self.list(own_closer, Stage { words, ..<_>::default() })));
+                Some((grouping, self.list(own_closer, PipelineStage { words, ..<_>::default() })));
         } else {
             stage.text.extend([if stage.text.is_empty() { "" } else { " " }, written]);
             stage.words.push(word);
@@ -182,7 +182,7 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn word(&mut self, stage: &mut Stage) -> String {
+    fn word(&mut self, stage: &mut PipelineStage) -> String {
         let (mut word, mut is_quoted) = (String::new(), false);
         while let Some(c) = self.rest.chars().next() {
             if !is_quoted && " \t\r\n;&|<>()".contains(c) {
@@ -210,7 +210,7 @@ impl<'a> Lexer<'a> {
         word
     }
 
-    fn substitution(&mut self, opener: char, stage: &mut Stage) {
+    fn substitution(&mut self, opener: char, stage: &mut PipelineStage) {
         if opener == '`' {
             if self.rest.contains('`') {
                 stage.substitutions.extend(pipelines(self.take_through("`"), self.depth));
@@ -219,7 +219,7 @@ impl<'a> Lexer<'a> {
         }
         match self.take_any(&["((", "(", "{"]) {
             Some("((") => _ = self.take_through("))"),
-            Some("(") => stage.substitutions.extend(self.list(")", Stage::default())),
+            Some("(") => stage.substitutions.extend(self.list(")", PipelineStage::default())),
             Some(_) => {
                 // A default value can be a substitution.
                 if let Some((_, script)) = self.take_through("}").split_once("$(") {
@@ -231,7 +231,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes a redirection, if one comes next.
-    fn redirection(&mut self, stage: &mut Stage) -> bool {
+    fn redirection(&mut self, stage: &mut PipelineStage) -> bool {
         let start = self.rest;
         let descriptor = self.take_any(&["1", "2", "*"]);
         let Some(operator) = self.take_any(&REDIRECTIONS) else {
@@ -278,7 +278,7 @@ mod tests {
     use super::*;
 
     fn outline(list: &[Pipeline]) -> String {
-        let stage = |stage: &Stage| match &stage.group {
+        let stage = |stage: &PipelineStage| match &stage.group {
             Some((_, inner)) => format!("({})", outline(inner)),
             None => stage.words.join(","),
         };

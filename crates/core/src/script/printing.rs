@@ -3,7 +3,7 @@
 
 use super::{
     invocation::{CommandKind, Invocation, program_name},
-    lexer::Stage,
+    lexer::PipelineStage,
     tools::{self, ToolRole},
 };
 
@@ -65,7 +65,7 @@ const OUTPUT_DEVICES: &str = "/dev/stdout, /dev/stderr, /dev/tty, /dev/fd/1, /de
 
 /// A program, with its words in their order.
 #[derive(Clone, Copy)]
-pub(super) struct Command<'a> {
+pub(super) struct PrintingCommand<'a> {
     pub invocation: &'a Invocation,
     pub words: &'a [String],
 }
@@ -74,9 +74,9 @@ pub(super) fn is_output_device(path: &str) -> bool {
     tools::is_listed(OUTPUT_DEVICES, path)
 }
 
-impl<'a> Command<'a> {
+impl<'a> PrintingCommand<'a> {
     /// Whether it reads a file itself and prints it. `stage` is where it stands.
-    pub fn prints_file(self, stage: &Stage, is_piped_into: bool) -> bool {
+    pub fn prints_file(self, stage: &PipelineStage, is_piped_into: bool) -> bool {
         let has_input_file = stage.input_file.is_some();
         if self.is_printer() {
             let is_fed = is_piped_into || !stage.here_document.is_empty();
@@ -113,7 +113,7 @@ impl<'a> Command<'a> {
     }
 
     /// Whether it puts a file's text into variables.
-    pub fn loads_file(self, stage: &Stage) -> bool {
+    pub fn loads_file(self, stage: &PipelineStage) -> bool {
         let is_settings = |path: &String| path.contains(".env");
         (self.is_in(READS_INTO_VARIABLE) && stage.input_file.is_some())
             || (self.is_in("source, .") && self.invocation.operands.iter().any(is_settings))
@@ -156,14 +156,14 @@ impl<'a> Command<'a> {
     }
 
     /// Whether a printer begins at one of its carried words, and is given a file.
-    pub fn carries_printer(self, stage: &Stage, is_piped_into: bool) -> bool {
+    pub fn carries_printer(self, stage: &PipelineStage, is_piped_into: bool) -> bool {
         /// Later words of the inner command change nothing.
         const MOST_WORDS: usize = 32;
         let carried = self.carried_words();
         let is_tool = |at: &usize| tools::tool(&program_name(&carried[*at])).is_some();
         (0..carried.len()).filter(is_tool).any(|at| {
             let words = &carried[at..carried.len().min(at + MOST_WORDS)];
-            let inner = Command { invocation: &Invocation::of(words, "", None), words };
+            let inner = PrintingCommand { invocation: &Invocation::of(words, "", None), words };
             let is_given_files = self.has_word("xargs") || self.is_in("parallel");
             inner.is_printer() && inner.prints_file(stage, is_piped_into && !is_given_files)
         })

@@ -47,7 +47,7 @@ pub(crate) fn results(
     verdicts: &[Verdict],
 ) -> Vec<RunResult> {
     recognise_tests(programs, verdicts);
-    let evidence = Evidence::new(programs, exit, output, verdicts);
+    let evidence = ScriptEvidence::new(programs, exit, output, verdicts);
     let mut results: Vec<_> = (0..programs.len()).map(|at| evidence.by_output(at)).collect();
     for (at, program) in programs.iter().enumerate() {
         if evidence.is_proven(at) || (program.decides_pipeline && evidence.is_witnessed(at)) {
@@ -87,7 +87,7 @@ fn recognise_tests(programs: &mut [Program], verdicts: &[Verdict]) {
     }
 }
 
-struct Evidence<'a> {
+struct ScriptEvidence<'a> {
     programs: &'a [Program],
     exit: ScriptExit,
     output: &'a str,
@@ -97,7 +97,7 @@ struct Evidence<'a> {
     may_quote: bool,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> ScriptEvidence<'a> {
     fn new(
         programs: &'a [Program],
         exit: ScriptExit,

@@ -17,12 +17,12 @@ const MOVERS: &str = "mv, git mv, move-item";
 pub(crate) struct Target {
     /// From where the script begins. It can hold wildcards.
     pub path: String,
-    pub reach: Reach,
+    pub reach: TargetReach,
 }
 
 /// What a program can do to a path that it names.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Reach {
+pub(crate) enum TargetReach {
     /// It changes that file, and nothing in a folder of that name.
     File,
     /// It changes that file, or any in that folder.
@@ -33,7 +33,7 @@ pub(crate) enum Reach {
     Removal,
 }
 
-impl Reach {
+impl TargetReach {
     /// Whether that explains a change to `file`, which was named or else lies in a folder that was.
     pub fn covers(self, file: &str, is_in_folder: bool, is_gone: bool) -> bool {
         match self {
@@ -50,7 +50,7 @@ impl Reach {
 impl Program {
     pub fn targets(&self) -> Vec<Target> {
         let mut named: Vec<_> =
-            self.written.iter().map(|path| (path.clone(), Reach::File)).collect();
+            self.written.iter().map(|path| (path.clone(), TargetReach::File)).collect();
         if self.invocation.changes_files {
             named.extend(self.changed_operands());
         }
@@ -62,7 +62,7 @@ impl Program {
             .collect()
     }
 
-    fn changed_operands(&self) -> Vec<(String, Reach)> {
+    fn changed_operands(&self) -> Vec<(String, TargetReach)> {
         let is_among = |list: &'static str| {
             self.invocation.names.iter().any(|name| tools::is_listed(list, name))
         };
@@ -71,14 +71,14 @@ impl Program {
             && (is_among(COPIERS) || is_among(MOVERS))
         {
             let taken = if is_among(MOVERS) { sources } else { &[] };
-            let taken = taken.iter().map(|source| (source.clone(), Reach::Removal));
+            let taken = taken.iter().map(|source| (source.clone(), TargetReach::Removal));
             return taken.chain(arrivals(sources, destination)).collect();
         }
         let language = LANGUAGES.iter().find(|(names, _)| is_among(names));
         let reach = match language {
-            Some((_, endings)) => Reach::Language(endings),
-            None if is_among(REMOVERS) => Reach::Removal,
-            None => Reach::Tree,
+            Some((_, endings)) => TargetReach::Language(endings),
+            None if is_among(REMOVERS) => TargetReach::Removal,
+            None => TargetReach::Tree,
         };
         let mut named = Vec::new();
         for operand in operands {
@@ -90,7 +90,7 @@ impl Program {
             if operand.contains(['"', '\'']) {
                 let strings =
                     operand.split(['"', '\'']).filter(|word| !word.contains(['\n', '*', '?']));
-                named.extend(strings.map(|word| (word.to_owned(), Reach::File)));
+                named.extend(strings.map(|word| (word.to_owned(), TargetReach::File)));
             }
         }
         named
@@ -98,17 +98,20 @@ impl Program {
 }
 
 /// Where copies can end up: under their own names in the destination, or as the destination itself.
-fn arrivals(sources: &[String], destination: &str) -> Vec<(String, Reach)> {
+fn arrivals(sources: &[String], destination: &str) -> Vec<(String, TargetReach)> {
     let inside = |source: &String| {
         let name = source.trim_end_matches('/').rsplit('/').next().unwrap_or(source);
-        (format!("{destination}/{name}"), Reach::Tree)
+        (format!("{destination}/{name}"), TargetReach::Tree)
     };
     let mut paths: Vec<_> = sources.iter().map(inside).collect();
     if let [source] = sources
         && !destination.ends_with(['/', '.'])
     {
         let is_file = source.rsplit('/').next().is_some_and(|name| name.contains('.'));
-        paths.push((destination.to_owned(), if is_file { Reach::File } else { Reach::Tree }));
+        paths.push((
+            destination.to_owned(),
+            if is_file { TargetReach::File } else { TargetReach::Tree },
+        ));
     }
     paths
 }

@@ -8,7 +8,7 @@ use toolfold_agents::internal::{
 };
 
 use super::element::{ListElement, Named};
-use crate::chat::effect::Invocation;
+use crate::chat::effect::AgentCommand;
 
 wire! {
     #[serde(rename_all = "camelCase")]
@@ -49,7 +49,7 @@ wire! {
 pub struct SignIn {
     pub method: Named,
     /// For a method that runs the agent in the terminal: what to add to its command.
-    pub terminal: Option<Invocation>,
+    pub terminal: Option<AgentCommand>,
 }
 
 impl SignIn {
@@ -65,7 +65,7 @@ impl SignIn {
             found => (found, None),
         };
         let dropped_flags = notes.acp_flags_to_drop;
-        let invocation = |entry: &ListElement| Invocation {
+        let invocation = |entry: &ListElement| AgentCommand {
             program,
             dropped_flags,
             arguments: if dropped_flags.is_empty() {

@@ -13,7 +13,7 @@ const MOST_ENVELOPE_BYTES: usize = 16 * 1024;
 
 /// A message for which one side waits.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Unreadable {
+pub enum UnreadMessage {
     Request(RequestId),
     /// To our request with this id.
     Reply(i64),
@@ -21,7 +21,7 @@ pub enum Unreadable {
 
 /// A message's own members, without what is nested in them. The id can stand after any amount of that.
 #[derive(Default)]
-pub struct Envelope {
+pub struct RpcEnvelope {
     kept: Vec<u8>,
     depth: usize,
     string: Option<OpenString>,
@@ -33,7 +33,7 @@ struct OpenString {
     is_escaped: bool,
 }
 
-impl Envelope {
+impl RpcEnvelope {
     pub fn of(line: &str) -> Self {
         let mut envelope = Self::default();
         envelope.push(line.as_bytes());
@@ -71,12 +71,12 @@ impl Envelope {
     }
 
     /// `None` for a notification, and where the damage comes before the id.
-    pub fn read(&self) -> Option<Unreadable> {
+    pub fn read(&self) -> Option<UnreadMessage> {
         let (text, mut start) = (String::from_utf8_lossy(&self.kept), MessageStart::default());
         let _ = serde_json::Deserializer::from_str(&text).deserialize_map(&mut start);
         match start.id? {
-            id if start.has_method => Some(Unreadable::Request(id)),
-            id if start.has_outcome => id.to_string().parse().ok().map(Unreadable::Reply),
+            id if start.has_method => Some(UnreadMessage::Request(id)),
+            id if start.has_outcome => id.to_string().parse().ok().map(UnreadMessage::Reply),
             _ => None,
         }
     }
@@ -117,19 +117,19 @@ mod tests {
 
     #[test]
     fn the_id_is_found_wherever_it_stands_and_however_the_text_is_cut() {
-        let request = |id| Some(Unreadable::Request(RequestId::from_json(id)));
+        let request = |id| Some(UnreadMessage::Request(RequestId::from_json(id)));
         let long = r#"é\"}\\"#.repeat(5000);
         for (line, expected) in [
             (r#"{"id":7,"method":"m","params":{"a":"cut"#.to_owned(), request("7")),
             (r#"{"method":"m","params":{"id":1,"a":[nope]}, "id": "x"}"#.into(), request("\"x\"")),
             (format!(r#"{{"params":{{"a":"{long}"}},"method":"m","id":0}}"#), request("0")),
-            (format!(r#"{{"result":"{long}","id":9}}"#), Some(Unreadable::Reply(9))),
+            (format!(r#"{{"result":"{long}","id":9}}"#), Some(UnreadMessage::Reply(9))),
             (format!(r#"{{"method":"m","params":{{"id":7,"a":"{long}"}}}}"#), None),
             (r#"{"id":7,"par"#.into(), None),
             ("Signing in }}".into(), None),
         ] {
             for size in [1, 7, line.len()] {
-                let mut envelope = Envelope::default();
+                let mut envelope = RpcEnvelope::default();
                 line.as_bytes().chunks(size).for_each(|piece| envelope.push(piece));
                 assert_eq!(envelope.read(), expected, "{line:.60}");
             }

@@ -14,7 +14,7 @@ wire! {
         overall_explanation: Json<'a>,
     }
 
-    struct Finding {
+    struct ReviewFinding {
         title: Json<'a>,
         body: Json<'a>,
         code_location: Object<FindingLocation<'a>>,
@@ -39,7 +39,7 @@ pub fn review(json: Json, setting: &Setting) -> Option<String> {
     }
     let verdict = review.overall_correctness.string()?;
     let mut text = format!("**Review: {verdict}.** {}\n\n", review.overall_explanation.text());
-    for finding in review.findings.list::<Finding>() {
+    for finding in review.findings.list::<ReviewFinding>() {
         let (path, lines) =
             (finding.code_location.absolute_file_path.text(), &finding.code_location.line_range);
         let relative =

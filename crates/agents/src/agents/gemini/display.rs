@@ -49,7 +49,7 @@ wire! {
     }
 
     #[serde(rename_all = "camelCase")]
-    struct Activity {
+    struct SubagentActivity {
         id: Json<'a>,
         call_id: Json<'a>,
         #[serde(rename = "type")]
@@ -174,8 +174,8 @@ fn subagent(outcome: &mut Outcome, display: &ResultDisplay) {
 /// The calls that a subagent's display lists, for when its own log is not at hand.
 pub fn activity(json: Json, agent: &'static dyn Agent, cx: &Context) -> Vec<Call> {
     let display: ResultDisplay = json.parse();
-    let listed = display.tool_calls.or(display.recent_activity).list::<Activity>();
-    let call = |entry: &Activity| {
+    let listed = display.tool_calls.or(display.recent_activity).list::<SubagentActivity>();
+    let call = |entry: &SubagentActivity| {
         let mut tool = Tool::of(agent, &entry.name.or(entry.content).text());
         let arguments = entry.args.scalar();
         let id = entry.call_id.or(entry.id).text();

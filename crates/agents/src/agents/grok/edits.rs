@@ -46,7 +46,7 @@ wire! {
         line_prefix: Json<'a>,
     }
 
-    struct RewindPoint {
+    struct RewindRecord {
         prompt_index: Json<'a>,
         file_snapshots: Json<'a>,
     }
@@ -68,7 +68,7 @@ impl GrokEdits {
     pub fn beside(log: &Path, directory: &str) -> Self {
         let points = side_file(&log.with_file_name("rewind_points.jsonl"));
         let points = points.lines().filter_map(|line| {
-            let point: RewindPoint = Json::new(line).parse();
+            let point: RewindRecord = Json::new(line).parse();
             Some((point.prompt_index.int()?, point.file_snapshots.raw().to_owned()))
         });
         Self { rewind_points: points.collect(), directory: directory.to_owned(), ..Self::default() }

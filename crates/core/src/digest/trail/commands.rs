@@ -11,7 +11,7 @@ use crate::{
     script::{
         flow,
         results::RunResult,
-        targets::{Reach, Target},
+        targets::{Target, TargetReach},
     },
 };
 
@@ -20,9 +20,9 @@ pub(super) struct NamingCommands {
     /// Each as an origin, in their order.
     commands: Vec<Origin>,
     /// By a path's key, the commands that name it.
-    paths: HashMap<String, Vec<(usize, Reach)>>,
+    paths: HashMap<String, Vec<(usize, TargetReach)>>,
     /// The same for keys with wildcards.
-    patterns: Vec<(String, usize, Reach)>,
+    patterns: Vec<(String, usize, TargetReach)>,
 }
 
 impl NamingCommands {
@@ -63,7 +63,7 @@ impl NamingCommands {
     }
 
     pub fn index(&self) -> CommandIndex<'_> {
-        let compile = |(key, command, reach): &(String, usize, Reach)| {
+        let compile = |(key, command, reach): &(String, usize, TargetReach)| {
             let pattern = regex::escape(key).replace(r"\*\*/", "(?:[^/]+/)*");
             let pattern = pattern.replace(r"\*", "[^/]*").replace(r"\?", "[^/]");
             Some((Regex::new(&format!("^{pattern}$")).ok()?, *command, *reach))
@@ -74,7 +74,7 @@ impl NamingCommands {
 
 pub(super) struct CommandIndex<'a> {
     known: &'a NamingCommands,
-    patterns: Vec<(Regex, usize, Reach)>,
+    patterns: Vec<(Regex, usize, TargetReach)>,
 }
 
 impl CommandIndex<'_> {

@@ -10,13 +10,13 @@ const LEAST_COLUMN: usize = 8;
 /// Each record repeats the names of the columns, so a longer name is whole only in the first.
 const MOST_NAME_BYTES: usize = 80;
 
-pub(super) struct Table {
+pub(super) struct MarkdownTable {
     alignments: Vec<Alignment>,
     /// Row by row, the head first. The parser pads every row to the head's length.
     cells: Vec<Row>,
 }
 
-impl Table {
+impl MarkdownTable {
     pub fn new(alignments: Vec<Alignment>) -> Self {
         Self { alignments, cells: Vec::new() }
     }

@@ -61,7 +61,7 @@ impl Outliner<'_> {
             let near = all.near_changes();
             // A write whose old text is not known has all of its lines as unchanged ones.
             let is_all_written = near.lines.is_empty() && obstacle == PatchObstacle::OldText;
-            let lines = if is_all_written { &*all } else { &near }.masked(self.mask);
+            let lines = if is_all_written { all.as_ref() } else { &near }.masked(self.mask);
             if lines.lines.is_empty() {
                 continue;
             }
