@@ -121,7 +121,8 @@ impl Catalog {
         self.has_database |= listed.iter().any(|log| log.modified.is_some());
         let mut touched = Vec::new();
         // A database that is locked for a moment has lost nothing.
-        if !self.known.is_empty() && !(self.has_database && listed.is_empty()) {
+        let may_be_locked = self.has_database && listed.is_empty();
+        if !self.known.is_empty() && !may_be_locked {
             let present: HashSet<&Path> = listed.iter().map(|log| &*log.path).collect();
             let (agent, logs) = (self.agent, self.logs);
             touched.extend(self.known.extract_if(|path, _| !present.contains(&**path)).map(
