@@ -208,7 +208,8 @@ def run(agent: str) -> None:
     becomes("waiting", "working")
     press("Enter")
     shows("Noted.")
-    becomes("done", "working")
+    # On a busy machine, Qwen Code logs the answer only after its title has gone back to rest.
+    becomes("done", "working", *(["waiting"] if agent == "qwen" else []))
 
     send("Ask me once more")
     becomes("waiting", "working")

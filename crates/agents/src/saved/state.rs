@@ -52,6 +52,11 @@ impl Standing {
 
     fn unattended(saved: Saved, unread: &Unread) -> Option<Self> {
         let turn = unread.check(&saved.path, Tail::read(&saved, Depth::Ending))?.turn;
+        // A short end can mislead, since it begins with results that lack their calls.
+        let turn = match turn {
+            LastTurn::Open => unread.check(&saved.path, Tail::read(&saved, Depth::Rows))?.turn,
+            turn => turn,
+        };
         Some(Self { saved, state: state_of(turn, None), activity: None, turn, is_attended: false })
     }
 

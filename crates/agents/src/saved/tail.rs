@@ -92,7 +92,7 @@ impl Tail {
         let mut length = depth as u64;
         let (decoded, is_whole) = loop {
             let (bytes, is_whole) = end_of(saved, logs, length)?;
-            let decoded = Decoded::of(bytes);
+            let decoded = Decoded::of(bytes, is_whole);
             if decoded.has_told || is_whole {
                 break (decoded, is_whole);
             }
@@ -174,7 +174,8 @@ fn marks_ends(head: impl Read) -> bool {
 }
 
 impl Decoded {
-    fn of(mut bytes: Bytes) -> Self {
+    fn of(bytes: Bytes, is_whole: bool) -> Self {
+        let mut bytes = bytes.chain(&b"\n"[..]);
         let mut decoded =
             Self { transcript: Transcript::without_hidden_results(), ..Self::default() };
         let (mut reader, mut events) = (Reader::new(Backing::Memory), Vec::new());
@@ -185,6 +186,10 @@ impl Decoded {
         }
         // An end that holds nothing to draw leaves `has_told` false.
         let _ = reader.finish(&mut events);
+        // Results whose calls lie before the cut have been held back, and are not the latest.
+        if !is_whole && decoded.has_told {
+            events.retain(|event| !matches!(event, Event::Call(_)));
+        }
         events.into_iter().for_each(|event| decoded.follow(event));
         Self { marks_ends: reader.marks_ends(), ..decoded }
     }
