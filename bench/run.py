@@ -242,7 +242,9 @@ def bench_watch() -> None:
                 says(home, "long", status)
                 add_message(log, role, "And one more")
                 watch.drain(2)
-        report("watch, read for 3 more turns of 100 MB", (watch.bytes_read() - before) / 1e6, " MB", 10)
+        report(
+            "watch, read for 3 more turns of 100 MB", (watch.bytes_read() - before) / 1e6, " MB", 10
+        )
     log.unlink()
 
 

@@ -36,7 +36,9 @@ APPROVAL = {
 
 
 def call(number: int, name: str, arguments: Json | str) -> Json:
-    return {"calls": [{"id": f"call_{number}", "name": name, "input": arguments, "args": arguments}]}
+    return {
+        "calls": [{"id": f"call_{number}", "name": name, "input": arguments, "args": arguments}]
+    }
 
 
 def shell(agent: str, number: int, command: str) -> Json:
