@@ -187,8 +187,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_agent_is_named_in_the_help_and_in_the_first_steps() {
-        for profile in profiles() {
+    fn every_agent_that_chat_can_start_is_named_in_the_help_and_in_the_first_steps() {
+        for profile in profiles().filter(|profile| !profile.launch.is_empty()) {
             assert!(agent_argument().contains(profile.name), "{}", profile.name);
             assert!(how_to_start().contains(profile.name), "{}", profile.name);
         }
