@@ -25,6 +25,10 @@ use super::Signal;
 /// For a user who has named no editor.
 pub const EDITOR: &str = "vi";
 
+/// A launcher such as `npx` passes on the Ctrl+C that the terminal has sent us too. In `chat` the
+/// first cancels and the second quits, so two within this time count as one.
+const REPEATED_INTERRUPT: Duration = Duration::from_millis(200);
+
 /// A terminal here always obeys escape sequences.
 pub fn enable_escape_sequences() {}
 
@@ -33,7 +37,14 @@ pub fn on_signals(send: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
     let mut signals =
         signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH])?;
     std::thread::spawn(move || {
+        let mut interrupted: Option<Instant> = None;
         for signal in &mut signals {
+            if signal == SIGINT {
+                if interrupted.is_some_and(|at| at.elapsed() < REPEATED_INTERRUPT) {
+                    continue;
+                }
+                interrupted = Some(Instant::now());
+            }
             send(match signal {
                 SIGINT => Signal::Interrupt,
                 SIGTSTP => Signal::Suspend,
