@@ -104,3 +104,7 @@ pub mod internal {
         pub use crate::shell::*;
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

@@ -146,3 +146,7 @@ pub mod internal {
         };
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
