@@ -1,4 +1,4 @@
-//! Windows. `scripts/check-windows` type-checks this file. It has never been run.
+//! Windows. `scripts/check-systems` type-checks this file. It has never been run on Windows itself.
 
 use std::{
     fs::{File, Metadata, OpenOptions},
