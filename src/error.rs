@@ -36,11 +36,11 @@ impl Error {
         Self { cause: Some(cause.into()), ..self }
     }
 
-    /// A few words of advice, which follow on the same line.
     pub fn no_such_turn(name: &str, turns: usize) -> Self {
         Self::new(format!("there is no such turn: {name} has {turns}"))
     }
 
+    /// A few words of advice, which follow on the same line.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(Hint::SameLine(hint.into())), ..self }
     }

@@ -243,7 +243,11 @@ impl Pager {
             Landmark::Edit => "edit",
             _ => "failure",
         };
+        let lacks_end = self.shown.is_none() && matches!(self.progress, ReadProgress::Reading(_));
         self.message = Some(match action {
+            Action::Next(_) | Action::NextFold if lacks_end => {
+                "None so far; the rest is still being read".to_owned()
+            }
             Action::Toggle => {
                 "Nothing is folded here; Tab goes to the next thing that opens".to_owned()
             }

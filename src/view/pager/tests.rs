@@ -105,6 +105,20 @@ fn selected(pager: &mut Pager) -> String {
 }
 
 #[test]
+fn a_jump_does_not_deny_a_failure_that_may_lie_in_the_unread_part() {
+    let mut pager = pager_of(vec![Event::Prompt("First".into())]);
+    for (progress, said) in [
+        (ReadProgress::Reading(40), "still being read"),
+        (ReadProgress::Done, "No failure after this"),
+    ] {
+        let (settled, live, warnings) = Default::default();
+        pager.receive(IndexUpdate::Read { settled, live, progress, warnings });
+        press(&mut pager, "f");
+        assert!(screen(&mut pager).ends_with(said), "{}", screen(&mut pager));
+    }
+}
+
+#[test]
 fn jumps_go_to_the_next_and_the_previous_prompt_edit_and_failure() {
     let mut pager = pager();
     for (key, row) in [
