@@ -4,13 +4,14 @@ mod chat;
 mod drawing;
 pub mod examples;
 pub mod find;
+mod overview;
 pub mod report;
 mod turns;
 
 use std::path::{Path, PathBuf};
 
 use clap::{
-    Args, Parser, Subcommand, ValueHint,
+    Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint,
     error::{ContextKind, ContextValue},
 };
 
@@ -33,7 +34,7 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub print: PrintArgs,
-    /// Say on standard error which format was detected, where logs were sought and why any was passed over
+    /// Say on standard error which format was detected, where toolfold looked for logs, and why it skipped any
     #[arg(long, global = true, display_order = 900)]
     pub debug: bool,
 }
@@ -49,7 +50,10 @@ impl Cli {
         {
             std::mem::swap(flag, name);
         }
-        Self::try_parse_from(&words).unwrap_or_else(|error| {
+        let wants_short_help = words.iter().any(|word| word == "-h");
+        let with_help = if wants_short_help { overview::short } else { overview::long };
+        let matches = with_help(Self::command()).try_get_matches_from(&words);
+        matches.and_then(|matches| Self::from_arg_matches(&matches)).unwrap_or_else(|error| {
             let word = words.get(1).and_then(|word| word.to_str());
             word.and_then(misspelt_command).unwrap_or(error).exit()
         })
@@ -74,16 +78,16 @@ pub fn nearest_command(word: &str) -> Option<String> {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Draw an agent's stream or a saved conversation to standard output
+    /// Print a saved conversation, or a running agent's output
     #[command(after_help = examples::print())]
     Print(PrintArgs),
-    /// Work with any agent that speaks the Agent Client Protocol
+    /// Work with an agent, over the Agent Client Protocol
     #[command(after_help = examples::chat())]
     Chat(ChatArgs),
     /// Page through a conversation, and open what is folded
     #[command(after_help = examples::view())]
     View {
-        /// The conversation's file or id, or - for standard input; without one, pick from those saved
+        /// A conversation's file or id, or - for standard input [default: pick a saved one]
         #[arg(value_hint = ValueHint::FilePath)]
         file: Option<PathBuf>,
         /// Start at the end and keep up; without a file, follow this directory's latest conversation
@@ -94,24 +98,25 @@ pub enum Command {
         #[command(flatten)]
         drawing: Drawing,
     },
-    /// Say on one screen what changed, what still fails and what it cost
+    /// See what changed, what still fails and what it cost
     #[command(after_help = examples::summary())]
     Summary(report::SummaryArgs),
-    /// Show a conversation's net change to each file; redirected, as a Git patch
+    /// Show the edits as one patch, rebuilt from the log alone
     #[command(after_help = examples::diff())]
     Diff(report::DiffArgs),
-    /// Review Git's diff, with the edit or command that each hunk came from
+    /// Review Git's diff, with the call behind each hunk
     #[command(after_help = examples::review())]
     Review(report::ReviewArgs),
-    /// Write a conversation as Markdown, HTML or JSON, with secrets masked
+    /// Write Markdown, HTML or JSON, with secrets masked
     #[command(after_help = examples::export())]
     Export(report::ExportArgs),
-    /// List the conversations that agents have saved for this directory, newest first
+    /// List this directory's saved conversations, newest first
+    #[command(after_help = examples::list())]
     List(find::ListArgs),
     /// Find saved conversations by anything in them
     #[command(after_help = examples::search())]
     Search(find::SearchArgs),
-    /// See which agents wait for you, which work and which are done, in every project
+    /// See which agents wait for you, are working or are done
     #[command(after_help = examples::watch())]
     Watch(find::WatchArgs),
     /// Go on with a conversation in its agent's own interface
@@ -120,10 +125,10 @@ pub enum Command {
         #[arg(value_name = "ID", value_hint = ValueHint::FilePath)]
         conversation: Option<PathBuf>,
     },
-    /// Print a SKILL.md that teaches an agent to search past conversations
+    /// Print a SKILL.md that lets an agent search conversations
     #[command(after_help = examples::SKILL)]
     Skill,
-    /// Play a built-in recording of a real agent
+    /// See toolfold at work, on a recording of a real agent
     Demo {
         /// Columns to draw in [default: the terminal's, or else 100]
         #[arg(long, value_name = "N", value_parser = width)]
@@ -142,7 +147,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct PrintArgs {
-    /// The stream, log or conversation's id, or - for standard input; its format is detected
+    /// A conversation's file or id, or - for standard input; its format is detected
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     /// Columns to draw in [default: the terminal's, or else 100]

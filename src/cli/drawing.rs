@@ -7,10 +7,10 @@ pub struct Drawing {
     /// When to use colours; auto honours NO_COLOR and FORCE_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: When,
-    /// Rows that a finished group of calls may take, 0 for no limit [default: 100]
+    /// Rows that a group of calls and their results may take, 0 for no limit [default: 100]
     #[arg(long, value_name = "N")]
     pub max_rows: Option<usize>,
-    /// Draw signs and rules in ASCII
+    /// Draw signs and lines in ASCII
     #[arg(long)]
     pub ascii: bool,
 }

@@ -42,20 +42,20 @@ fn described(examples: &[(&str, &str)]) -> String {
 /// What follows the options in `toolfold --help`.
 pub fn program() -> String {
     let examples = described(&[
-        ("toolfold demo", "See it at work, with no agent or key"),
-        (&format!("toolfold chat {}", name_or_placeholder(featured())), "Work with an agent"),
-        (&piped_run(), "Watch a headless run"),
-        ("toolfold conversation.jsonl", "Print a saved conversation"),
-        ("toolfold summary", "See what the latest conversation here did"),
-        ("toolfold export -o run.html", "Share it as one page"),
-        ("toolfold search 'exit 137'", "Find a conversation by anything in it"),
+        ("toolfold demo", "See it at work, with no agent"),
+        ("toolfold", "Pick a saved conversation"),
         ("toolfold watch", "See which agent needs you"),
-        ("toolfold", "Pick a saved conversation and open it"),
+        ("toolfold summary", "Sum up the latest one here"),
+        ("toolfold export -o run.html", "Share it as one page"),
+        ("toolfold search 'exit 137'", "Find one by anything in it"),
+        ("toolfold conversation.jsonl", "Print a saved conversation"),
+        (&piped_run(), "Watch a headless run"),
+        (&format!("toolfold chat {}", name_or_placeholder(featured())), "Work with an agent"),
     ]);
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \
-         0 if the input was drawn, 1 if it could not be read or recognised, 2 for wrong usage;\n  \
-         with --check, 3 if the run did not end well"
+         0 if the input was drawn, 1 if it could not be read or recognised,\n  \
+         2 for wrong usage; with --check, 3 if the run did not end well"
     )
 }
 
@@ -86,7 +86,7 @@ pub fn summary() -> String {
 
 pub fn review() -> String {
     let examples = described(&[
-        ("toolfold review", "Review what this repository's latest conversation did"),
+        ("toolfold review", "Review the latest conversation's work"),
         ("toolfold review --against main", "Trace all that differs from main"),
         ("toolfold review --stat", "Count each file's hunks by origin"),
     ]);
@@ -95,50 +95,58 @@ pub fn review() -> String {
 
 pub fn diff() -> String {
     let examples = described(&[
-        ("toolfold diff --stat", "What this directory's latest conversation changed"),
+        ("toolfold diff --stat", "What the latest conversation changed"),
         ("toolfold diff log.jsonl | git apply", "Make a log's changes here"),
-        ("toolfold diff --path src --turn -1", "What its last turn changed in one folder"),
+        ("toolfold diff --path src --turn -1", "Its last turn's changes in one folder"),
     ]);
     format!(
         "Examples:\n{examples}\n\nExit status:\n  \
-         3 if a file's net change could not be rebuilt from the log; otherwise as for any command"
+         3 if the log shows an edit that the patch lacks"
     )
 }
 
 pub fn export() -> String {
     let examples = described(&[
-        ("toolfold export -o run.html", "This directory's latest conversation, as one page"),
+        ("toolfold export -o run.html", "The latest conversation, as one page"),
         ("toolfold export --turn -1 log.jsonl", "A last turn, as Markdown"),
+        ("toolfold export --brief", "For a pull request"),
         ("toolfold export --format json | jq .", "For a script"),
     ]);
     format!(
         "Examples:\n{examples}\n\n\
-         Masking knows only common shapes of secrets. Read an export before you share it."
+         Masking knows only common kinds of secret. Read an export before you share it."
     )
+}
+
+pub fn list() -> String {
+    let examples = described(&[
+        ("toolfold list --all --since 7d", "Last week's, in every directory"),
+        ("toolfold list --changed src/money.py", "Those that edited this file"),
+    ]);
+    format!("Examples:\n{examples}")
 }
 
 pub fn search() -> String {
     let examples = described(&[
         ("toolfold search round_cents", "In this directory's conversations"),
-        ("toolfold search pool 'timed out'", "Those with both the word and the phrase"),
-        ("toolfold search --all --since 7d --in failures timeout", "In last week's failures"),
-        ("toolfold search --json -- --force", "For a script, and text with a dash"),
+        ("toolfold search pool 'timed out'", "Both the word and the phrase"),
+        ("toolfold search -a --in failures timeout", "In every directory's failures"),
+        ("toolfold search --json -- --force", "For a script; text with a dash"),
     ]);
-    format!(
-        "Examples:\n{examples}\n\nExit status:\n  1 if there is no hit; otherwise as for any command"
-    )
+    format!("Examples:\n{examples}\n\nExit status:\n  1 if there is no hit, 2 for a wrong pattern")
 }
 
 pub fn watch() -> String {
     let examples = described(&[
-        ("toolfold watch", "One live screen, with those that wait first"),
-        ("toolfold watch --json | jq .state", "For a script: an object for each change of state"),
+        ("toolfold watch", "One live screen, for every project"),
+        ("toolfold watch --json | jq .state", "For a script: each change of state"),
     ]);
     format!("Examples:\n{examples}")
 }
 
 pub const SKILL: &str = "Example:
-  mkdir -p ~/.agents/skills/toolfold && toolfold skill > ~/.agents/skills/toolfold/SKILL.md";
+  mkdir -p ~/.agents/skills/toolfold
+  toolfold skill > ~/.agents/skills/toolfold/SKILL.md";
 
 pub fn chat() -> String {
     let [first, second, third] =

@@ -1,4 +1,4 @@
-//! The arguments of `list` and `search`.
+//! The arguments of `list`, `search` and `watch`.
 
 use std::{
     num::NonZeroUsize,
@@ -22,14 +22,14 @@ pub struct ListArgs {
     /// Only conversations that edited this file, or a file in this directory
     #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub changed: Option<PathBuf>,
-    /// Print one JSON object a conversation
+    /// Print a JSON object for each conversation
     #[arg(long)]
     pub json: bool,
 }
 
 #[derive(Args)]
 pub struct SearchArgs {
-    /// What to look for; several must all occur, and case counts only in one with a capital
+    /// A word or phrase; if you give several, all must occur. Case counts only if it has a capital
     #[arg(value_name = "TEXT", required = true, value_parser = NonEmptyStringValueParser::new())]
     pub texts: Vec<String>,
     /// Take TEXT as a regular expression
@@ -43,7 +43,7 @@ pub struct SearchArgs {
     /// Print at most this many hits in all, instead of opening the picker
     #[arg(long, value_name = "N")]
     pub limit: Option<NonZeroUsize>,
-    /// Print one JSON object a hit
+    /// Print a JSON object for each hit
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -55,10 +55,10 @@ pub struct WatchArgs {
     /// Only this agent's conversations
     #[arg(long, value_name = "NAME", value_parser = agent_names())]
     pub agent: Option<String>,
-    /// Only those written to since then: 90m, 12h, 7d, today, yesterday, or a date such as 2026-03-31
+    /// Only conversations active since WHEN: 90m, 12h, 7d, today, yesterday, or a date such as 2026-03-31
     #[arg(long, value_name = "WHEN", value_parser = since, default_value = "1d")]
     pub since: SystemTime,
-    /// Print one JSON object a conversation, and another whenever its state changes
+    /// Print a JSON object for each conversation, and another whenever its state changes
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -67,13 +67,13 @@ pub struct WatchArgs {
 
 #[derive(Args, Default)]
 pub struct Among {
-    /// The conversations of every directory, not only this one's
+    /// Include the conversations of every directory
     #[arg(short, long)]
     pub all: bool,
     /// Only this agent's conversations
     #[arg(long, value_name = "NAME", value_parser = agent_names())]
     pub agent: Option<String>,
-    /// Only those written to since then: 90m, 12h, 7d, today, yesterday, or a date such as 2026-03-31
+    /// Only conversations active since WHEN: 90m, 12h, 7d, today, yesterday, or a date such as 2026-03-31
     #[arg(long, value_name = "WHEN", value_parser = since)]
     pub since: Option<SystemTime>,
 }

@@ -17,10 +17,10 @@ pub struct SummaryArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
-    /// One row for each turn and subagent, in place of the summary; with --json, the field by_turn
+    /// Print a row for each turn and subagent instead; with --json, add the field by_turn
     #[arg(long)]
     pub turns: bool,
-    /// Rows that the summary may take, 0 for no limit [default: one screen, or else 40]
+    /// Rows that the summary may take, 0 for no limit [default: one screen, or 40 if redirected]
     #[arg(long, value_name = "N")]
     pub max_rows: Option<usize>,
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub struct DiffArgs {
     /// Only this file or folder, as the patch names it; can be repeated
     #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub path: Vec<String>,
-    /// Print it on a terminal too, however long it is
+    /// Print a long diff instead of opening it in the viewer
     #[arg(long)]
     pub no_pager: bool,
     #[command(flatten)]
@@ -46,7 +46,7 @@ pub struct DiffArgs {
 
 #[derive(Args)]
 pub struct ReviewArgs {
-    /// The stream, log or id, or - for standard input [default: this directory's latest conversation]
+    /// A conversation's file or id, or - for standard input [default: this directory's latest]
     #[arg(value_name = "CONVERSATION", value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     /// The revision to compare the working tree with [default: where the conversation began]
@@ -55,7 +55,7 @@ pub struct ReviewArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Only print each file with its counts by origin, as when redirected
+    /// Print a row for each file instead of opening the viewer, as when redirected
     #[arg(long, conflicts_with = "json")]
     pub stat: bool,
     #[command(flatten)]
@@ -75,14 +75,14 @@ pub struct ExportArgs {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
-    /// Leave secrets and the home directory as they are
+    /// Do not mask secrets and home directories
     #[arg(long)]
     pub no_redact: bool,
 }
 
 #[derive(Args)]
 pub struct InputArgs {
-    /// The stream, log or id, or - for standard input [default: this directory's latest conversation]
+    /// A conversation's file or id, or - for standard input [default: this directory's latest]
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     #[command(flatten)]
@@ -97,7 +97,7 @@ pub struct OutputArgs {
     /// When to use colours; auto honours NO_COLOR and FORCE_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: When,
-    /// Draw signs and rules in ASCII
+    /// Draw signs and lines in ASCII
     #[arg(long)]
     pub ascii: bool,
 }

@@ -17,6 +17,7 @@ mod export;
 mod finding;
 mod formats;
 mod handover;
+mod help;
 mod homes;
 mod keyboard;
 mod limits;

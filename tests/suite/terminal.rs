@@ -45,7 +45,12 @@ impl Terminal {
 
     /// 80 columns by 24 rows.
     pub fn start(home: &Home, words: &[&str]) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+        Self::start_sized(home, words, 80, 24)
+    }
+
+    pub fn start_sized(home: &Home, words: &[&str], cols: u16, rows: u16) -> Self {
+        let size = PtySize { cols, rows, ..PtySize::default() };
+        let pair = portable_pty::native_pty_system().openpty(size).unwrap();
         let mut command = CommandBuilder::from_argv(words.iter().map(Into::into).collect());
         command.env_clear();
         command.cwd(home.path());
@@ -59,7 +64,7 @@ impl Terminal {
             command.env(name, value);
         }
         let child = pair.slave.spawn_command(command).unwrap();
-        let terminal = avt::Terminal::with_scrollback(80, 24, None).unwrap();
+        let terminal = avt::Terminal::with_scrollback(cols.into(), rows.into(), None).unwrap();
         let emulator = Arc::new(Mutex::new(Emulator { terminal, raw: String::new() }));
         let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&emulator));
         thread::spawn(move || {
