@@ -22,6 +22,7 @@ mod homes;
 mod keyboard;
 mod limits;
 mod list;
+mod manual;
 mod messages;
 mod print;
 mod program;
