@@ -21,6 +21,7 @@ mod help;
 mod homes;
 mod keyboard;
 mod limits;
+mod links;
 mod list;
 mod manual;
 mod messages;
