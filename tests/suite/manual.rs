@@ -165,3 +165,11 @@ fn an_example_that_is_out_of_date_is_noticed() {
     assert_eq!(&page[example.place.clone()], example.text);
     assert_eq!(example.run(), example.text.replace('0', "2"));
 }
+
+#[test]
+fn the_librarys_first_example_is_the_one_that_its_crate_runs_as_a_test() {
+    let [page, readme] = ["../docs/library.md", "../crates/core/README.md"]
+        .map(|path| fs::read_to_string(fixture(path)).unwrap());
+    let example = page.split("```").nth(1).unwrap();
+    assert!(example.starts_with("rust\n") && readme.contains(example), "{example}");
+}
