@@ -2,6 +2,7 @@
 //! to run these.
 
 mod extras;
+mod more_agents;
 
 use std::{fs, thread::sleep};
 
