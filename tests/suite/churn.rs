@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     homes::saved_log,
-    program::{Home, finish, fixture},
+    program::{Home, finish, fixture, jsonl},
 };
 
 type Tree = BTreeMap<String, Vec<u8>>;
@@ -64,7 +64,7 @@ fn log(agent: &str, form: &str, home: &Home) -> String {
 
 enum Lacks {
     Nothing,
-    Only(&'static str),
+    Only(&'static [&'static str]),
     AllBut(&'static [&'static str]),
 }
 
@@ -79,7 +79,7 @@ fn check(agent: &str, form: &str, lacks: Lacks) {
     };
     let is_lacking = |path: &str| match lacks {
         Lacks::Nothing => false,
-        Lacks::Only(lacking) => path == lacking,
+        Lacks::Only(lacking) => lacking.contains(&path),
         Lacks::AllBut(rebuilt) => !rebuilt.contains(&path),
     };
 
@@ -134,17 +134,17 @@ fn claude_code() {
     check("claude", "stream", Lacks::Nothing);
 }
 
-/// No read shows that this file lacks its final newline.
+/// No read shows whether a file ends in a newline, and these two are edited in their last two lines.
 #[test]
 fn cline() {
     for form in ["saved", "stream", "acp"] {
-        check("cline", form, Lacks::Only("stock/banner.txt"));
+        check("cline", form, Lacks::Only(&["stock/banner.txt", "stock/inventory.py"]));
     }
 }
 
 #[test]
 fn codex() {
-    check("codex", "log", Lacks::Only("stock/NOTES.md"));
+    check("codex", "log", Lacks::Only(&["stock/NOTES.md"]));
     check("codex", "stream", Lacks::AllBut(&[]));
 }
 
@@ -178,13 +178,17 @@ fn kilo() {
 #[test]
 fn kimi_code() {
     check("kimi", "saved", Lacks::Nothing);
-    check("kimi", "stream", Lacks::AllBut(&["stock/reorder.py"]));
+    check(
+        "kimi",
+        "stream",
+        Lacks::AllBut(&["src/pricing.py", "stock/export.go", "stock/reorder.py"]),
+    );
 }
 
 #[test]
 fn opencode() {
     check("opencode", "log", Lacks::Nothing);
-    check("opencode", "stream", Lacks::Only("stock/NOTES.md"));
+    check("opencode", "stream", Lacks::Only(&["stock/NOTES.md"]));
 }
 
 #[test]
@@ -196,6 +200,58 @@ fn pi() {
 fn qwen_code() {
     check("qwen", "log", Lacks::Nothing);
     check("qwen", "stream", Lacks::AllBut(&["stock/reorder.py"]));
+}
+
+/// Cline and Kimi Code read a file as numbered lines, the same with and without a final newline.
+#[test]
+fn a_patch_from_numbered_lines_fits_the_file_however_that_ends() {
+    const LINES: [&str; 6] = ["a1", "b2", "c3", "d4", "e5", "f6"];
+    let rows = |separator: &str| {
+        let row = |(at, line): (usize, &&str)| format!("{}{separator}{line}", at + 1);
+        Vec::from_iter(LINES.iter().enumerate().map(row)).join("\n")
+    };
+    let cline = |name: &str, input: Value, result: String| {
+        let content = json!([{"query": "f", "result": result, "success": true}]);
+        let result =
+            json!({"type": "tool_result", "tool_use_id": name, "name": name, "content": content});
+        let call = json!({"type": "tool_use", "id": name, "name": name, "input": input});
+        [("assistant", call), ("user", result)]
+            .map(|(role, block)| json!({"id": name, "role": role, "ts": 1, "content": [block]}))
+    };
+    let kimi = |name: &str, input: Value, result: String| {
+        let call = json!({"id": name, "function": {"name": name, "arguments": input.to_string()}});
+        let result = json!({"role": "tool", "tool_call_id": name, "content": result});
+        [json!({"role": "assistant", "tool_calls": [call]}), result]
+    };
+    for (at, old) in LINES.iter().enumerate() {
+        let read = cline("read_files", json!({"files": [{"path": "f"}]}), rows(" | "));
+        let edited = format!("Edited f\n```diff\n-{0}: {old}\n+{0}: new\n```", at + 1);
+        let edit =
+            cline("editor", json!({"path": "f", "old_text": old, "new_text": "new"}), edited);
+        let patch = format!("*** Begin Patch\n*** Update File: f\n@@\n-{old}\n+new\n*** End Patch");
+        let replacement = json!({"path": "f", "old_string": old, "new_string": "new"});
+        let logs = [
+            [read.clone(), edit.clone()].concat(),
+            [read, cline("apply_patch", json!({"input": patch}), String::new())].concat(),
+            [
+                kimi("Read", json!({"path": "f"}), rows("\t")),
+                kimi("Edit", replacement, "Replaced 1 occurrence in f".into()),
+            ]
+            .concat(),
+        ];
+        let home = Home::new();
+        assert_eq!(home.run(&["diff", "-"], jsonl(&edit)).code, 3, "{old} was not read");
+        for log in logs.iter().map(|log| jsonl(log)) {
+            let diff = home.run(&["diff", "-"], &log);
+            assert_eq!(diff.code, if at < 4 { 0 } else { 3 }, "{log}{}", diff.stderr);
+            for end in ["", "\n"].iter().filter(|_| diff.code == 0) {
+                let text = LINES.join("\n") + end;
+                let file = home.write("f", &text);
+                finish(home.command("git").arg("apply"), diff.stdout.as_bytes());
+                assert_eq!(fs::read_to_string(file).unwrap(), text.replace(old, "new"), "{log}");
+            }
+        }
+    }
 }
 
 /// What a crash, a full disk or a bad copy does to a record, at the byte `at`.

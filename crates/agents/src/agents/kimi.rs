@@ -2,6 +2,7 @@
 
 mod acp;
 mod calls;
+mod edits;
 mod history;
 mod log;
 mod saved;
@@ -42,6 +43,7 @@ const TOOLS: ToolTable = ToolTable {
         ("AskUserQuestion", "Question", Shape::Question),
         ("WebSearch", "WebSearch", Shape::WebSearch),
         ("FetchURL", "WebFetch", Shape::Other),
+        ("EnterPlanMode", "EnterPlanMode", Shape::Switch),
         ("Skill", "Skill", Shape::Switch),
     ],
     arguments: &[("cwd", Argument::WorkingDirectory), ("skill", Argument::Topic)],
@@ -91,7 +93,15 @@ impl Agent for Kimi {
     }
 
     fn read_user_message(&self, text: &str) -> UserMessage {
-        UserMessage::words(markup::without(text, &["system-reminder"]))
+        // A subagent's task follows the state of the repository, or an empty element in its place.
+        let task = match text.strip_prefix("<git-context") {
+            Some(rest) if rest.starts_with('>') => {
+                rest.split_once("</git-context>").unwrap_or_default().1
+            }
+            Some(rest) => rest.split_once("/>").map_or(text, |(_, task)| task),
+            None => text,
+        };
+        UserMessage::words(markup::without(task, &["system-reminder"]))
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -1,18 +1,19 @@
 //! Places Cline's edits in the files that it has read.
-//!
-//! A read does not show whether its file ends in a newline. It is taken to, unless that decides
-//! what an edit has changed.
 
 use toolfold_core::{
     Diff, Status,
-    internal::{Basis, Hunk, HunkLine, Sign},
+    internal::{Basis, Hunk, HunkLine, Patch, Sign},
 };
 
 use super::{Cline, results::ResultEntry};
 use crate::{
     decode::{
-        known_files::{KnownFiles, file_key, replaced},
-        tool::{Tool, patch, shape::Shape},
+        known_files::{KnownFiles, KnownText, file_key, replaced},
+        tool::{
+            Tool,
+            patch::{self, PatchedFile},
+            shape::Shape,
+        },
     },
     json::{Json, wire},
 };
@@ -65,15 +66,12 @@ impl ClineEdits {
     }
 
     fn read(&mut self, asked: &ClineArguments, entry: &ResultEntry) {
-        let path = entry.query.text();
+        let rows = entry.result.text();
         if !asked.start_line.or(asked.end_line).exists()
-            && let Some(text) = unnumbered(&entry.result.text())
+            && !rows.contains(" [line truncated]")
+            && let Some(text) = KnownText::numbered(&rows, " | ")
         {
-            let key = file_key(&path, &self.directory);
-            // A text from its own edits knows how it ends.
-            let is_same = |known: &String| text.strip_suffix('\n') == Some(known);
-            let known = self.files.take(key).filter(is_same);
-            self.files.see(key, known.unwrap_or(text));
+            self.files.see(file_key(&entry.query.text(), &self.directory), text);
         }
     }
 
@@ -82,27 +80,29 @@ impl ClineEdits {
         let key = file_key(&path, &self.directory);
         let before = self.files.take(key);
         if result.starts_with("File created ") {
-            return Some(self.files.change(key, &path, String::new(), new.into_owned()).created());
+            let nothing = KnownText::whole(String::new());
+            return self.files.change(key, &path, nothing, new.into_owned()).map(Diff::created);
         }
-        let hunk = match given.insert_line.int() {
+        let mut hunk = match given.insert_line.int() {
             Some(line) => Hunk {
                 starts: Some([usize::try_from(line).ok()?.checked_sub(1)?; 2]),
                 lines: new.split('\n').map(|line| HunkLine::new(Sign::Added, line)).collect(),
             },
             None => numbered_hunk(result)?,
         };
-        let whole = before.and_then(|before| {
+        let placed = before.and_then(|mut before| {
             let after = if given.insert_line.exists() {
-                inserted(&before, hunk.starts?[0], &new)
+                inserted(&before.text, hunk.starts?[0], &new)
             } else {
-                replaced_at(&before, &hunk, &old, &new)
+                // The text that it found has shown the final newline.
+                before.is_whole |= before.text.ends_with(&*old);
+                replaced_at(&before.text, &hunk, &old, &new)
             };
-            Some((before, after?))
+            self.files.change(key, &path, before, after?)
         });
-        Some(match whole {
-            Some((before, after)) => self.files.change(key, &path, before, after),
-            None => Diff::patch(&*path, hunk.to_string()),
-        })
+        // Without context, a hunk at the first line would pass for the whole file.
+        hunk.starts.take_if(|starts| starts[0] == 0);
+        placed.or_else(|| Some(Diff::patch(&*path, hunk.to_string())))
     }
 
     fn patch(&mut self, text: &str) -> Vec<Diff> {
@@ -117,25 +117,47 @@ impl ClineEdits {
             }
             marked.extend([line, "\n"]);
         }
-        let with_old_text = |change: patch::ChangedPath| {
-            let before = self.files.take(file_key(&change.path, &self.directory));
-            Basis { before: before.map(Into::into), ..Basis::default() }.under(change.diff)
-        };
-        patch::changes(&marked).into_iter().map(with_old_text).collect()
+        patch::files(&marked).into_iter().flat_map(|file| self.patch_file(file)).collect()
     }
-}
 
-/// The file whose lines these are, each as `N | text`. `None` if anything is left out or added.
-fn unnumbered(read: &str) -> Option<String> {
-    let mut text = String::with_capacity(read.len());
-    for (at, row) in read.split('\n').enumerate() {
-        let (number, line) = row.split_once(" | ")?;
-        if number.trim_start().parse() != Ok(at + 1) || line.ends_with("truncated]") {
-            return None;
+    fn patch_file(&mut self, file: PatchedFile) -> Vec<Diff> {
+        let key = file_key(file.path, &self.directory).to_owned();
+        let placed = match self.files.take(&key) {
+            Some(KnownText { text, is_whole: true }) => {
+                let basis = Basis { before: Some(text.into()), ..Basis::default() };
+                return vec![basis.under(file.diff())];
+            }
+            lines => lines.and_then(|lines| self.place_hunks(&key, &file, lines)),
+        };
+        if placed.is_none() || file.moved_to.is_some() {
+            self.files.take(&key);
         }
-        text.extend([line, "\n"]);
+        placed.unwrap_or_else(|| vec![file.diff()])
     }
-    Some(text)
+
+    /// A diff for each hunk, if the old lines of each stand in the file just once.
+    fn place_hunks(
+        &mut self,
+        key: &str,
+        file: &PatchedFile,
+        lines: KnownText,
+    ) -> Option<Vec<Diff>> {
+        self.files.see(key, lines);
+        let mut diffs = Vec::new();
+        for hunk in Patch::parse(&file.hunks).hunks {
+            let line = |line: &HunkLine| format!("{}\n", line.text);
+            let old: String = hunk.old_side().map(line).collect();
+            let new: String = hunk.new_side().map(line).collect();
+            let before = self.files.take(key)?;
+            let above = before.text.split_once(&old)?.0;
+            let after = replaced(&before.text, &old, &new, 1)
+                .filter(|_| above.is_empty() || above.ends_with('\n'))?;
+            diffs.push(self.files.change(key, file.path, before, after)?);
+        }
+        let last = diffs.pop()?;
+        diffs.push(file.moved_to.into_iter().fold(last, Diff::renamed));
+        Some(diffs)
+    }
 }
 
 /// From the rows `-3: old` and `+3: new`, which are one run of changed lines.
@@ -161,8 +183,7 @@ fn numbered_hunk(result: &str) -> Option<Hunk<'_>> {
 
 fn inserted(text: &str, above: usize, new: &str) -> Option<String> {
     let mut lines: Vec<&str> = text.split('\n').collect();
-    // After the last line, the result depends on the final newline.
-    if above + 1 >= lines.len() {
+    if above > lines.len() {
         return None;
     }
     lines.insert(above, new);
@@ -178,9 +199,5 @@ fn replaced_at(text: &str, hunk: &Hunk, old: &str, new: &str) -> Option<String> 
         let mut side = hunk.lines.iter().filter(|line| line.sign == sign);
         side.all(|line| lines.next() == Some(&line.text))
     };
-    let rest = text.split_once(old)?.1;
-    let ends_in_last_line =
-        rest.strip_suffix('\n').is_some_and(|rest| !rest.contains('\n') && !old.ends_with('\n'));
-    let is_certain = stands_in(text, Sign::Removed) && stands_in(&after, Sign::Added);
-    (is_certain && !ends_in_last_line).then_some(after)
+    (stands_in(text, Sign::Removed) && stands_in(&after, Sign::Added)).then_some(after)
 }

@@ -7,7 +7,7 @@ use toolfold_core::Diff;
 
 use crate::{
     decode::{
-        known_files::{KnownFiles, file_key, replaced},
+        known_files::{KnownFiles, KnownText, file_key, replaced},
         tool::shape::Shape,
     },
     json::{Json, Object, wire},
@@ -102,7 +102,7 @@ impl GrokEdits {
         let is_whole = read.total_lines.int() == i64::try_from(text.split('\n').count()).ok();
         if is_whole && !read.offset.exists() {
             let path = read.absolute_path.text();
-            self.files.see(file_key(&path, &self.directory), text.into_owned());
+            self.files.see(file_key(&path, &self.directory), KnownText::whole(text.into_owned()));
         }
     }
 
@@ -113,11 +113,11 @@ impl GrokEdits {
         let before = self.files.take(key);
         if shape == Shape::Write {
             let is_new = old.is_empty();
-            let diff = self.files.change(key, &path, old.into_owned(), new.into_owned());
+            let diff = self.files.change(key, &path, KnownText::whole(old.into()), new.into())?;
             return Some(if is_new { diff.created() } else { diff });
         }
         let (before, places) = (before?, edit.edits.details.list::<EditPlace>());
-        let (first, above) = (places.first()?, &before[..before.find(&*old)?]);
+        let (first, above) = (places.first()?, &before.text[..before.text.find(&*old)?]);
         // A command may have changed the file since it was seen.
         let is_in_place = above
             .ends_with(&*(first.context_before.text() + first.line_prefix.text()))
@@ -125,7 +125,7 @@ impl GrokEdits {
         if !is_in_place {
             return None;
         }
-        let after = replaced(&before, &old, &new, places.len())?;
-        Some(self.files.change(key, &path, before, after))
+        let after = replaced(&before.text, &old, &new, places.len())?;
+        self.files.change(key, &path, before, after)
     }
 }

@@ -1,8 +1,8 @@
 //! How Kimi Code departs from ACP.
 
-use toolfold_core::{Call, Status};
+use toolfold_core::{Call, Status, internal::Recent};
 
-use super::calls::appending;
+use super::edits::{KimiChange, KimiEdits, appending};
 use crate::{
     acp::{
         call_update::{CallUpdate, Naming, TextUse},
@@ -17,6 +17,10 @@ use crate::{
 pub struct KimiQuirks {
     /// The calls of subagents, of which only the requests for approval are told.
     untold: Vec<String>,
+    /// The arguments of each open call that works on a file.
+    open: Recent<String>,
+    edits: KimiEdits,
+    directory: String,
 }
 
 impl Quirks for KimiQuirks {
@@ -25,6 +29,7 @@ impl Quirks for KimiQuirks {
             Traffic::Call(call) => {
                 self.follow_subagents(call, mending);
                 mend(call);
+                self.place_edit(call);
             }
             // The call that sends the list draws it, also in a replay, which has no plans.
             Traffic::Update(update) if update.session_update.is("plan") => {
@@ -36,6 +41,32 @@ impl Quirks for KimiQuirks {
 }
 
 impl KimiQuirks {
+    fn place_edit(&mut self, call: &mut CallUpdate) {
+        let (sent, id) = (call.sent, call.sent.tool_call_id.raw());
+        if !has_ended(call) {
+            if Json::new(&call.arguments).parse::<Members>().has("path") {
+                self.open.insert(id, call.arguments.to_string());
+            }
+            return;
+        }
+        let (shape, arguments) = (call.known_shape.unwrap_or_default(), self.open.remove(id));
+        let result = (call.status == Some(Status::Succeeded)).then_some(sent.raw_output);
+        // Here the directory is not known, but the locations give each path in full.
+        let arguments = Json::new(arguments.as_deref().unwrap_or_default());
+        let path = arguments.parse::<Members>().get("path").text();
+        let full = sent.locations.list::<Members>().first().map(|it| it.get("path").text());
+        let directory =
+            full.as_deref().and_then(|full| full.strip_suffix(&*path)?.strip_suffix('/'));
+        if let Some(directory) = directory {
+            directory.clone_into(&mut self.directory);
+        }
+        if let Some(KimiChange::Placed(diff)) =
+            self.edits.follow(shape, arguments, result, &self.directory)
+        {
+            call.diffs.push(diff);
+        }
+    }
+
     fn follow_subagents(&mut self, call: &mut CallUpdate, mending: &mut Mending) {
         let id = call.sent.tool_call_id.text();
         self.untold.retain(|other| *other != id);

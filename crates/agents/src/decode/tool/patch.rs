@@ -36,12 +36,36 @@ pub fn describe(call: Call, patch: &str) -> Call {
 }
 
 pub fn changes(patch: &str) -> Vec<ChangedPath> {
-    struct PatchedFile<'a> {
-        action: &'a str,
-        path: &'a str,
-        moved_to: Option<&'a str>,
-        hunks: String,
+    let change = |file: PatchedFile| ChangedPath {
+        path: file.path.to_owned(),
+        is_new: file.action == "Add File",
+        diff: file.diff(),
+    };
+    files(patch).into_iter().map(change).collect()
+}
+
+/// What a patch says of one file.
+pub struct PatchedFile<'a> {
+    action: &'a str,
+    pub path: &'a str,
+    pub moved_to: Option<&'a str>,
+    /// As in a unified diff, but without line numbers.
+    pub hunks: String,
+}
+
+impl PatchedFile<'_> {
+    pub fn diff(self) -> Diff {
+        let diff = Diff::patch(self.path, self.hunks);
+        match (self.action, self.moved_to) {
+            ("Add File", _) => diff.created(),
+            ("Delete File", _) => diff.deleted(),
+            (_, Some(to)) => diff.renamed(to),
+            _ => diff,
+        }
     }
+}
+
+pub fn files(patch: &str) -> Vec<PatchedFile<'_>> {
     let mut files: Vec<PatchedFile> = Vec::new();
     for line in patch.lines() {
         let directive = line.strip_prefix("*** ");
@@ -60,17 +84,7 @@ pub fn changes(patch: &str) -> Vec<ChangedPath> {
             (None, _) => {}
         }
     }
-    let change = |file: PatchedFile| {
-        let diff = Diff::patch(file.path, file.hunks);
-        let diff = match (file.action, file.moved_to) {
-            ("Add File", _) => diff.created(),
-            ("Delete File", _) => diff.deleted(),
-            (_, Some(to)) => diff.renamed(to),
-            _ => diff,
-        };
-        ChangedPath { path: file.path.to_owned(), is_new: file.action == "Add File", diff }
-    };
-    files.into_iter().map(change).collect()
+    files
 }
 
 #[cfg(test)]
