@@ -78,13 +78,6 @@ fn detect(input: &str) -> (Vec<String>, Option<String>) {
     (events.into_iter().filter_map(named).collect(), error.map(|error| error.to_string()))
 }
 
-/// Qwen Code's stream has the envelope of Claude Code's. Only its start and its calls tell them apart.
-fn is_only_envelope(lines: &[&str]) -> bool {
-    let is_call =
-        |line: &&str| line.contains(r#""type":"assistant""#) && line.contains(r#""tool_use""#);
-    lines[0].contains(r#""session_id""#) && !lines.iter().take(MOST_WAITING).any(is_call)
-}
-
 impl Recording {
     /// ACP need not tell its agent.
     fn may_be_nameless(&self) -> bool {
@@ -130,8 +123,7 @@ fn a_recording_without_its_start_is_never_taken_for_another_agent() {
             // The last few lines may be bookkeeping alone.
             let is_named =
                 !found.is_empty() || recording.may_be_nameless() || window.len() < WINDOW;
-            let is_right = found.iter().all(|it| recording.may_pass_for(it))
-                || (recording.agent == "qwen" && found == ["claude"] && is_only_envelope(window));
+            let is_right = found.iter().all(|it| recording.may_pass_for(it));
             if !is_named || !is_right {
                 let path = recording.path.display();
                 wrong.push(format!("{path} from line {}: {found:?} {error:?}", start + 1));

@@ -11,10 +11,6 @@ fn formats_that_are_not_read_are_refused_with_their_name() {
         json!({"type": "assistant", "message": {"content": [{"type": "text", "text": "Done."}]}});
     let inputs = [
         ("Droid's stream", vec![init("tools", json!(["Read", "Execute"])), said.clone()]),
-        (
-            "Grok Build's streaming-messages-json",
-            vec![init("tools", json!(["run_terminal_command"])), said.clone()],
-        ),
         ("imitation of Claude Code", vec![init("other_version", json!("1")), said.clone()]),
         ("imitation of Claude Code", vec![init("tools", json!(["frobnicate"])), said]),
         (

@@ -40,7 +40,7 @@ const SCENARIOS: [Scenario; 8] = [
         recap: "Ran 1 command, searched 2 patterns, read 6 files, listed 1 directory, edited 1 file, wrote 1 file",
     },
     Scenario {
-        agents: &["gemini", "opencode", "qwen"],
+        agents: &["gemini", "kilo", "opencode", "qwen"],
         name: "trouble",
         calls: &[
             "✗ ReadFile *src/coupons.py",
@@ -201,12 +201,15 @@ const LACKS: &[(&str, &[(&str, &str)])] = &[
         "grok/trouble.acp",
         &[("✓ Plan  1 of 2 done", ""), ("60  cancelled", "60  cancelled\n✓ Plan  1 of 2 done")],
     ),
+    ("grok/trouble.stream", &[SUBAGENT_UNMARKED, NEVER_ENDED]),
+    // A signal ends the run before it has written its call.
     (
-        "grok/trouble.stream",
-        &[
-            ("the labels", "the labels\n✓ Edit *docs/pricing.md\n✗ Shell sh test.sh  exit 1"),
-            NEVER_ENDED,
-        ],
+        "grok/trouble.stream-messages",
+        &[SUBAGENT_UNMARKED, ("⊘ Shell echo indexing; sleep 60  cancelled", "")],
+    ),
+    (
+        "kilo/trouble.stream",
+        &[SECOND_PROMPT, ("rejected", "rejected\n✗ run ended with an auto-rejected")],
     ),
     ("kimi/trouble.acp", &[SUBAGENT_UNSEEN[0], SUBAGENT_UNSEEN[1]]),
     (
@@ -251,6 +254,8 @@ const SECOND_PROMPT: (&str, &str) = ("⊘ Shell sh scripts/reindex.sh  cancelled
 /// Two commands are one call.
 const ONE_BATCH: [(&str, &str); 2] =
     [("✓ Shell echo asking", "✗ Shell echo asking"), ("✗ Shell sh -c *'  exit 3", "")];
+const SUBAGENT_UNMARKED: (&str, &str) =
+    ("the labels", "the labels\n✓ Edit *docs/pricing.md\n✗ Shell sh test.sh  exit 1");
 const SUBAGENT_UNSEEN: [(&str, &str); 2] =
     [("read 5 files, edited 3", "read 3 files, edited 2"), ("4 failed", "3 failed")];
 
@@ -353,6 +358,11 @@ forms! {
     grok_trouble_acp: "grok/trouble.acp.jsonl",
     grok_trouble_log: "grok/trouble.log.home",
     grok_trouble_stream: "grok/trouble.stream.jsonl",
+    grok_trouble_stream_messages: "grok/trouble.stream-messages.jsonl",
+    kilo_trouble_acp_load: "kilo/trouble.acp-load.jsonl",
+    kilo_trouble_acp: "kilo/trouble.acp.jsonl",
+    kilo_trouble_log: "kilo/trouble.log.json",
+    kilo_trouble_stream: "kilo/trouble.stream.jsonl",
     kimi_trouble_acp_load: "kimi/trouble.acp-load.jsonl",
     kimi_trouble_acp: "kimi/trouble.acp.jsonl",
     kimi_trouble_log: "kimi/trouble.log.home",

@@ -3,6 +3,7 @@
 mod acp;
 mod edits;
 mod log;
+mod messages;
 mod saved;
 mod spawns;
 mod stream;
@@ -34,6 +35,7 @@ const TOOLS: ToolTable = ToolTable {
         ("write", "WriteFile", Shape::Write),
         ("spawn_subagent", "Agent", Shape::Agent),
         ("todo_write", "Todo", Shape::Todo),
+        ("ask_user_question", "Question", Shape::Question),
         ("web_search", "WebSearch", Shape::WebSearch),
         ("web_fetch", "WebFetch", Shape::Other),
     ],
@@ -56,7 +58,7 @@ impl Agent for Grok {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[log::FORMAT, stream::FORMAT]
+        &[log::FORMAT, stream::FORMAT, messages::FORMAT]
     }
 
     fn saved_logs(&self) -> Option<&'static dyn SavedLogs> {

@@ -105,7 +105,12 @@ impl Agent for Qwen {
             recognise: |record| {
                 let is_typical =
                     record.has(VERSION_FIELD) || (record.has("uuid") && !record.has("timestamp"));
-                claude::wire::recognise_stream(record, &Qwen, VERSION_FIELD).when(is_typical)
+                let shared = claude::wire::recognise_stream(record, &Qwen, VERSION_FIELD);
+                // Between its start and its first call, only the order of its keys is its own.
+                let keys = record.keys().filter(|key| *key != "subtype");
+                let is_in_order = keys.take(3).eq(["type", "uuid", "session_id"]);
+                let ordered = Evidence::Likely.when(is_in_order && shared != Evidence::None);
+                shared.max(ordered).when(is_typical)
             },
             decoder: || {
                 Box::new(claude::messages::Messages::new(&Qwen, VERSION_FIELD).with_usage_so_far())

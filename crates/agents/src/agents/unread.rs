@@ -32,9 +32,6 @@ static FORMATS: &[UnreadFormat] = &[
         (is_strange_init(record) && offers(record, "Execute"))
             || (is_of_type(record, "tool_call") && has_all(record, &["toolId", "toolName"]))
     }),
-    lookalike("Grok Build's streaming-messages-json", |record| {
-        is_strange_init(record) && offers(record, "run_terminal_command")
-    }),
     lookalike("another agent's imitation of Claude Code's stream", |record| {
         let tools = record.get("tools").items();
         let is_own = |tool: &Json| !tool.text().starts_with("mcp__");

@@ -50,7 +50,7 @@ wire! {
         message: Json<'a>,
     }
 
-    struct GrokTokens {
+    pub struct GrokTokens {
         input_tokens: Json<'a>,
         cache_read_input_tokens: Json<'a>,
         cache_creation_input_tokens: Json<'a>,
@@ -59,7 +59,7 @@ wire! {
 }
 
 impl GrokTokens<'_> {
-    fn total(&self) -> Usage {
+    pub fn total(&self) -> Usage {
         let input =
             [self.input_tokens, self.cache_read_input_tokens, self.cache_creation_input_tokens];
         Usage::new(sum(input), sum([self.output_tokens]))

@@ -110,6 +110,7 @@ wire! {
         metadata: Json<'a>,
         tokens: Json<'a>,
         cost: Json<'a>,
+        metrics: Json<'a>,
         /// Only from the database: the messages of a task's subagent.
         subagent: Json<'a>,
     }
@@ -141,6 +142,7 @@ pub struct Parts {
     step_has_call: bool,
     knows_directory: bool,
     next_is_users: bool,
+    is_kilo: bool,
     /// What the snapshots' paths are relative to.
     root: String,
     undo: Undo,
@@ -283,6 +285,10 @@ impl Parts {
             "step-finish" => {
                 self.end_step(cx);
                 self.count(part, cx);
+                // Only its fork measures a step, and nothing earlier in a stream tells the two apart.
+                if part.metrics.exists() && !std::mem::replace(&mut self.is_kilo, true) {
+                    cx.emit(Event::Agent("Kilo".to_owned()));
+                }
                 let has_call = std::mem::take(&mut self.step_has_call);
                 match &*part.reason.text() {
                     // Some providers give this reason after a call too, and opencode goes on.
