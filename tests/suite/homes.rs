@@ -1,11 +1,14 @@
 //! Agents that spread a conversation over several files. Each folder of `tests/homes` is laid out
 //! as their HOME was.
 
-use std::fs;
+use std::{
+    fs,
+    process::{Child, Stdio},
+};
 
 use serde_json::{Value, json};
 
-use crate::program::{BINARY, Home, Output, finish, fixture, run};
+use crate::program::{BINARY, Home, Output, finish, fixture, jsonl, run};
 
 fn run_in(home: &str, arguments: &[&str]) -> Output {
     let scratch = Home::new();
@@ -59,11 +62,79 @@ fn appended_and_inserted_text_lands_in_its_place() {
 }
 
 #[test]
-fn kimi_codes_log_without_its_copies_gives_no_patch_for_their_files() {
+fn kimi_codes_log_without_its_copies_gives_only_what_its_reads_place() {
     let log = fs::read(saved_log("churn", "kimi")).unwrap();
     let diff = run(&["diff", "-"], log);
-    assert_eq!((diff.code, diff.stdout.matches("diff --git").count()), (3, 1), "{}", diff.stdout);
+    assert_eq!((diff.code, diff.stdout.matches("diff --git").count()), (3, 3), "{}", diff.stdout);
     assert!(diff.stderr.contains("left out stock/NOTES.md"), "{}", diff.stderr);
+}
+
+#[test]
+fn kilos_stream_is_named_as_its_own() {
+    let summary = run(&["summary", fixture("churn/kilo.stream.jsonl").to_str().unwrap()], "");
+    assert!(summary.stdout.contains("Kilo · "), "{}", summary.stdout);
+}
+
+/// A process with an agent's name, which ends with its input.
+fn stand_in(home: &Home, agent: &str) -> Child {
+    let program = home.path().join(agent);
+    std::os::unix::fs::symlink("/bin/sh", &program).unwrap();
+    home.command(program.to_str().unwrap()).stdin(Stdio::piped()).spawn().unwrap()
+}
+
+/// The state that `list` gives, of the one conversation in a home.
+fn state(home: &Home) -> Value {
+    json_lines(&home.run(&["list", "--all", "--json"], ""))[0]["state"].clone()
+}
+
+#[test]
+fn clines_manifest_tells_its_state_while_its_process_runs() {
+    let home = Home::new();
+    let mut cline = stand_in(&home, "cline");
+    let message =
+        |role: &str, block: Value| json!({"id": role, "role": role, "ts": 1, "content": [block]});
+    let call = json!({"type": "tool_use", "id": "1", "name": "run_commands", "input": {"commands": ["ls"]}});
+    let messages =
+        [message("user", json!({"type": "text", "text": "Go"})), message("assistant", call)];
+    let log = json!({"agent": "lead", "sessionId": "c", "messages": messages});
+    home.write(".cline/data/sessions/c/c.messages.json", log.to_string());
+    for (status, expected) in [("running", "working"), ("idle", "stopped"), ("pending", "waiting")]
+    {
+        let manifest = json!({"cwd": home.path(), "status": status});
+        home.write(".cline/data/sessions/c/c.json", manifest.to_string());
+        assert_eq!(state(&home), expected, "{status}");
+    }
+    drop(cline.stdin.take());
+    cline.wait().unwrap();
+    assert_eq!(state(&home), "stopped");
+}
+
+#[test]
+fn grok_builds_events_tell_that_it_waits_for_an_approval() {
+    let home = Home::new();
+    let mut grok = stand_in(&home, "grok");
+    let update = |update: Value| {
+        let params = json!({"update": update, "_meta": {"agentTimestampMs": 1}});
+        json!({"timestamp": 1, "method": "session/update", "params": params})
+    };
+    let log = [
+        json!({"sessionUpdate": "user_message_chunk", "content": {"type": "text", "text": "Go"}}),
+        json!({"sessionUpdate": "tool_call", "toolCallId": "1", "title": "write"}),
+    ];
+    home.write(".grok/sessions/p/g/updates.jsonl", jsonl(&log.map(update)));
+    home.write(
+        ".grok/sessions/p/g/summary.json",
+        json!({"info": {"cwd": home.path()}}).to_string(),
+    );
+    let events = ["permission_requested", "phase_changed", "permission_resolved"];
+    let events = events.map(|kind| json!({"type": kind}));
+    for (count, expected) in [(0, "working"), (3, "working"), (2, "waiting")] {
+        home.write(".grok/sessions/p/g/events.jsonl", jsonl(&events[..count]));
+        assert_eq!(state(&home), expected, "{count}");
+    }
+    drop(grok.stdin.take());
+    grok.wait().unwrap();
+    assert_eq!(state(&home), "stopped");
 }
 
 #[test]

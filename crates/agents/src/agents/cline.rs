@@ -30,6 +30,7 @@ const TOOLS: ToolTable = ToolTable {
         ("editor", "Edit", Shape::Edit),
         ("apply_patch", "Edit", Shape::Patch),
         ("spawn_agent", "Agent", Shape::Agent),
+        ("ask_question", "Question", Shape::Question),
         ("fetch_web_content", "WebFetch", Shape::Other),
     ],
     arguments: &[
@@ -40,6 +41,7 @@ const TOOLS: ToolTable = ToolTable {
         ("new_text", Argument::NewText),
         ("input", Argument::Patch),
         ("task", Argument::Task),
+        ("question", Argument::Questions),
     ],
     placeholder_titles: &[],
 };
@@ -71,7 +73,7 @@ impl Agent for Cline {
     }
 
     fn read_user_message(&self, text: &str) -> UserMessage {
-        if text.starts_with("[SYSTEM]") {
+        if text.starts_with("[SYSTEM]") || text.starts_with("<hook_context ") {
             return UserMessage::Nothing;
         }
         let inside = text

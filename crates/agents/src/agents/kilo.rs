@@ -4,11 +4,15 @@ use std::borrow::Cow;
 
 use super::opencode::Opencode;
 use crate::{
-    acp::quirks::Quirks,
+    acp::{
+        client::ClientNotes,
+        quirks::{Mending, Quirks, Traffic},
+    },
     agent::{Agent, Profile},
     decode::{
         format::{Evidence, Format},
         tool::{
+            arguments,
             outcome::{Outcome, Rest, ResultText},
             shape::{Shape, ToolTable},
         },
@@ -16,7 +20,7 @@ use crate::{
     json::Members,
 };
 
-/// Only the version tells it from opencode's. Its stream has none, and so passes for opencode's.
+/// Only the version tells it from opencode's. Its stream has none, and is named at its first step's end.
 const EXPORT: Format = Format {
     name: "Kilo's export",
     recognise: |record| {
@@ -57,6 +61,14 @@ impl Agent for Kilo {
         matches!(components, ["share", "kilo", "plans", _, ..])
     }
 
+    fn subagent_only_reads(&self, arguments: &Members) -> bool {
+        Opencode.subagent_only_reads(arguments)
+    }
+
+    fn client_notes(&self) -> &'static ClientNotes {
+        Opencode.client_notes()
+    }
+
     fn read_result(&self, outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Rest {
         Opencode.read_result(outcome, shape, text)
     }
@@ -66,6 +78,20 @@ impl Agent for Kilo {
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {
-        Opencode.acp_quirks()
+        Box::new(KiloQuirks(Opencode.acp_quirks()))
+    }
+}
+
+struct KiloQuirks(Box<dyn Quirks>);
+
+impl Quirks for KiloQuirks {
+    fn normalise(&mut self, mut traffic: Traffic, mending: &mut Mending) {
+        // A request to edit has its diff a second time, among the arguments.
+        if let Traffic::Call(call) = &mut traffic
+            && let Some(meant) = arguments::without(call.sent.raw_input, "filediff")
+        {
+            call.arguments = meant.into();
+        }
+        self.0.normalise(traffic, mending);
     }
 }

@@ -14,6 +14,8 @@ pub struct Interface {
     pub signs: Signs,
     /// The command line that goes on with a conversation, when it is run in that one's directory.
     pub resume: Option<fn(&Saved) -> Vec<OsString>>,
+    /// What it says of itself in a file beside this log. It counts only during a turn.
+    pub read_side_file: Option<fn(&Path) -> Option<Statement>>,
     /// What it says of itself by its window's title.
     pub read_title: Option<fn(&str) -> Option<Statement>>,
     /// The argument by which its processes without a window are known.
@@ -28,6 +30,7 @@ impl Interface {
         program: None,
         signs: Signs::None,
         resume: None,
+        read_side_file: None,
         read_title: None,
         daemon_argument: None,
         stops_at_refusal: false,

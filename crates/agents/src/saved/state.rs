@@ -98,10 +98,14 @@ impl Standing {
 
     fn judge(&self, machine: &mut Machine) -> (State, bool) {
         let is_open = matches!(self.turn, LastTurn::Open | LastTurn::Asking);
-        let may_speak = matches!(self.saved.logs().interface().signs, Signs::StatusFiles { .. });
+        let interface = self.saved.logs().interface();
+        let may_speak = matches!(interface.signs, Signs::StatusFiles { .. });
         let presence = if is_open || may_speak { machine.presence(&self.saved) } else { None };
         let statement = presence.map(|presence| match presence.statement {
-            None if is_open => machine.by_title(&self.saved, &presence),
+            None if is_open => {
+                let beside_log = interface.read_side_file.and_then(|read| read(&self.saved.path));
+                beside_log.or_else(|| machine.by_title(&self.saved, &presence))
+            }
             statement => statement,
         });
         (state_of(self.turn, statement), statement.is_some())

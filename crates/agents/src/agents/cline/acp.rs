@@ -2,10 +2,7 @@
 
 use toolfold_core::{Status, internal::Recent};
 
-use super::{
-    edits::{self, ClineEdits},
-    results,
-};
+use super::{calls, edits::ClineEdits, results};
 use crate::{
     acp::{
         call_update::{Naming, StructuredResult},
@@ -40,11 +37,11 @@ impl Quirks for ClineQuirks {
         // A title is the tool's name, and then its arguments.
         if let Some(title) = sent.title.string() {
             let name = title.split_once(": ").map_or(&*title, |(name, _)| name);
-            match edits::as_write(name, sent.raw_input) {
-                Some((tool, arguments)) => {
+            match <[_; 1]>::try_from(calls::split(name, sent.raw_input)) {
+                Ok([(tool, arguments)]) if sent.raw_input.exists() => {
                     (call.naming, call.arguments) = (Naming::Tool(tool.into()), arguments.into());
                 }
-                None => call.naming = Naming::Native(name.to_owned().into()),
+                _ => call.naming = Naming::Native(name.to_owned().into()),
             }
             self.open.insert(id, (name.to_owned(), sent.raw_input.raw().to_owned()));
         }

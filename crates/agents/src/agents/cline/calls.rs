@@ -88,7 +88,7 @@ impl ClineCalls {
 }
 
 /// The tool and the arguments of each part.
-fn split(name: &str, arguments: Json) -> Vec<(Tool, String)> {
+pub fn split(name: &str, arguments: Json) -> Vec<(Tool, String)> {
     let tool = Tool::of(&Cline, name);
     let (list, single) = match tool.shape {
         Shape::Shell => ("commands", "command"),

@@ -42,6 +42,7 @@ wire! {
         content: List<ClineBlock<'a>>,
         model_info: Object<Members<'a>>,
         metrics: Json<'a>,
+        metadata: Object<Members<'a>>,
     }
 
     struct ClineBlock {
@@ -95,8 +96,9 @@ impl ClineLog {
             "user" => {
                 let results = message.content.items.iter().filter(|it| it.kind.is("tool_result"));
                 results.for_each(|block| self.result(block, cx));
-                let words = words(message).map(|text| self.user.read(&Cline, &text));
-                cx.events.extend(words.flatten());
+                if !message.metadata.get("displayRole").is("system") {
+                    cx.events.extend(words(message).flat_map(|text| self.user.read(&Cline, &text)));
+                }
             }
             "assistant" => self.response(message, cx),
             other => cx.skip_unknown(other),

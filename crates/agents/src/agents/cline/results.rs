@@ -17,6 +17,10 @@ use crate::{
     json::{Json, wire},
 };
 
+/// Over ACP, and in its own interface.
+const REJECTIONS: [&str; 2] =
+    ["User rejected the tool call", "This tool call was rejected by the user"];
+
 wire! {
     #[serde(rename_all = "camelCase")]
     pub struct ResultEntry {
@@ -56,7 +60,7 @@ pub fn entries(result: Json<'_>) -> Vec<ResultEntry<'_>> {
 impl ResultEntry<'_> {
     pub fn status(&self) -> Status {
         let error = self.error.head();
-        if error.starts_with("User rejected the tool call") {
+        if REJECTIONS.iter().any(|start| error.starts_with(start)) {
             Status::Rejected
         } else if error.ends_with("Command was aborted") || self.finish_reason.is("aborted") {
             Status::Cancelled

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     json::{Json, Members},
     saved::{
-        interface::{Interface, command_line},
+        interface::{Interface, Statement, command_line},
         logs::{ListedLog, SavedLogs, Survey, file_name, side_file, variable},
         marked::said,
     },
@@ -19,6 +19,7 @@ pub struct ClineManifest {
     pub directory: Option<String>,
     pub branch: Option<String>,
     title: Option<String>,
+    status: String,
 }
 
 impl ClineManifest {
@@ -34,6 +35,7 @@ impl ClineManifest {
             directory: said(manifest.get("cwd")),
             branch: said(metadata.get("git").parse::<Members>().get("branch")),
             title: said(metadata.get("title")).filter(is_named),
+            status: manifest.get("status").text().into_owned(),
         }
     }
 }
@@ -41,9 +43,21 @@ impl ClineManifest {
 pub struct ClineLogs;
 
 static INTERFACE: Interface = Interface {
+    read_side_file: Some(status),
+    daemon_argument: Some("--cline-hub-daemon"),
     resume: Some(|saved| command_line(["cline", "--id", &saved.id])),
     ..Interface::UNKNOWN
 };
+
+/// The manifest also has a process's id, but keeps the old one when the conversation is resumed.
+fn status(log: &Path) -> Option<Statement> {
+    match &*ClineManifest::beside(log).status {
+        "pending" => Some(Statement::Waiting),
+        // It is also `running` while it asks a question, which only the log tells.
+        "running" | "" => None,
+        _ => Some(Statement::Idle),
+    }
+}
 
 impl SavedLogs for ClineLogs {
     fn interface(&self) -> &'static Interface {

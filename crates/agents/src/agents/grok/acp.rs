@@ -13,6 +13,7 @@ use crate::{
     decode::{
         context::Context,
         tool::{
+            arguments,
             outcome::{Outcome, Reply},
             shape::Shape,
         },
@@ -92,6 +93,10 @@ impl GrokQuirks {
         // Until a command runs, its content is its description.
         if call.status.is_none() {
             call.text_use = TextUse::Note;
+        }
+        // Its second mention of the arguments adds the name of their type.
+        if let Some(meant) = arguments::without(sent.raw_input, "variant") {
+            call.arguments = meant.into();
         }
         // These say no more than the arguments, and not that a text is replaced everywhere.
         call.items.clear();

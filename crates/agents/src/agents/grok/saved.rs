@@ -1,11 +1,15 @@
 //! Where Grok Build keeps its logs.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+};
 
 use crate::{
     json::{Json, Members},
     saved::{
-        interface::{Interface, command_line},
+        interface::{Interface, Statement, command_line},
         logs::{ListedLog, SavedLogs, Survey, file_name, side_file, variable},
         marked::said,
     },
@@ -40,8 +44,28 @@ pub struct GrokLogs;
 
 static INTERFACE: Interface = Interface {
     resume: Some(|saved| command_line(["grok", "--resume", &saved.id])),
+    read_side_file: Some(awaits_approval),
+    // A subagent's request is not among the conversation's own events.
+    read_title: Some(|title| title.starts_with("⚠ Action Required").then_some(Statement::Waiting)),
     ..Interface::UNKNOWN
 };
+
+/// Only `events.jsonl` tells of a request for approval, and of its end.
+fn awaits_approval(log: &Path) -> Option<Statement> {
+    const END: u64 = 4096;
+    let path = Some(log.with_file_name("events.jsonl")).filter(|path| path.is_file())?;
+    let (mut file, mut end) = (File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(END))).ok()?;
+    file.read_to_end(&mut end).ok()?;
+    let last = String::from_utf8_lossy(&end).lines().rev().find_map(|line| {
+        match &*Json::new(line).parse::<Members>().get("type").text() {
+            "permission_requested" => Some(true),
+            "permission_resolved" | "turn_started" | "turn_ended" => Some(false),
+            _ => None,
+        }
+    });
+    last?.then_some(Statement::Waiting)
+}
 
 impl SavedLogs for GrokLogs {
     fn interface(&self) -> &'static Interface {

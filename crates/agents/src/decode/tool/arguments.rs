@@ -117,6 +117,13 @@ pub fn object<'a>(members: impl Iterator<Item = (&'a str, impl AsRef<str>)>) -> 
     format!("{{{}}}", members.join(","))
 }
 
+/// The arguments without one that the agent has added for itself. `None` if that is not among them.
+pub fn without(json: Json, unwanted: &str) -> Option<String> {
+    let given: Members = json.parse();
+    let members = given.keys().zip(given.values().map(Json::raw));
+    given.has(unwanted).then(|| object(members.filter(|(key, _)| *key != unwanted)))
+}
+
 /// Unknown arguments in a few words. The viewer and approvals show them whole.
 pub fn brief(json: Json) -> String {
     let short = |value: Json| match value.items().len() {
