@@ -102,6 +102,27 @@ fn a_subagents_own_log_is_attached_to_its_call() {
 }
 
 #[test]
+fn antigravitys_subagent_is_found_through_its_parent_and_not_listed() {
+    let home = Home::new();
+    let log = |id: &str| {
+        format!(".gemini/antigravity-cli/brain/{id}/.system_generated/logs/transcript_full.jsonl")
+    };
+    let parent = home.write(&log("main"), "");
+    home.write(&log("aa-1"), case("antigravity-log-files"));
+    // The subagent has sent no message yet.
+    let steps = case("antigravity-log-background");
+    let steps = steps.split_inclusive('\n').filter(|step| !step.contains("sender=aa-1"));
+    fs::write(&parent, steps.collect::<String>()).unwrap();
+    if parent.metadata().unwrap().created().is_ok() {
+        assert_eq!(each("id", &in_home(&home, &["list", "--all", "--json"])), ["main"]);
+        assert_eq!(
+            each("id", &in_home(&home, &["search", "--all", "--json", "RATE = 19"])),
+            ["main"]
+        );
+    }
+}
+
+#[test]
 fn chat_says_what_an_agent_without_a_command_needs() {
     let chat = run(&["chat", "antigravity", "hello"], "");
     assert!(chat.code != 0 && chat.stderr.contains("[agents.antigravity]"), "{}", chat.stderr);

@@ -133,6 +133,10 @@ impl Decoder for AntigravityLog {
     fn marks_ends(&self) -> bool {
         true
     }
+
+    fn finish(&mut self, cx: &mut Context) {
+        self.tasks.attach_unfinished(cx);
+    }
 }
 
 impl AntigravityLog {
@@ -150,7 +154,11 @@ impl AntigravityLog {
 
     fn response(&mut self, index: i64, step: &LoggedStep, cx: &mut Context) {
         cx.think(&[], &step.thinking.text());
-        cx.say(&[], step.content.text());
+        let prose = step.content.text();
+        cx.say(
+            &[],
+            if step.is_cut("content") { wording::with_cut_told(&prose).into() } else { prose },
+        );
         let (calls, response) = (step.tool_calls.list::<PlannedCall>(), self.id(index));
         let mut result = index;
         for planned in &calls {

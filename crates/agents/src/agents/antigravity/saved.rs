@@ -1,7 +1,7 @@
 //! Where Antigravity keeps its logs: `PRODUCT/brain/ID/.system_generated/logs`.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -36,10 +36,12 @@ impl SavedLogs for AntigravityLogs {
         let folders = survey.unread.children(&survey.home.join(".gemini"));
         for product in folders.filter(|folder| is_product(file_name(folder))) {
             let mut workspaces = workspaces(&product);
-            for conversation in survey.unread.children(&product.join("brain")) {
-                let log = ListedLog::at(log_in(&conversation));
-                let directory = workspaces.remove(file_name(&conversation)).map(PathBuf::from);
-                logs.push(ListedLog { directory, ..log });
+            let conversations = Vec::from_iter(survey.unread.children(&product.join("brain")));
+            let subagents = subagents_among(&conversations);
+            for conversation in conversations.iter().filter(|it| !subagents.contains(file_name(it)))
+            {
+                let directory = workspaces.remove(file_name(conversation)).map(PathBuf::from);
+                logs.push(ListedLog { directory, ..ListedLog::at(log_in(conversation)) });
             }
         }
         logs
@@ -51,6 +53,11 @@ impl SavedLogs for AntigravityLogs {
             Path::new(&*Json::new(&written).string().unwrap_or(written.as_str().into()))
                 == directory
         })
+    }
+
+    fn companion_folders(&self, log: &Path, _: &str) -> Vec<PathBuf> {
+        let logs = subagents_in(log).into_iter().filter_map(|id| subagent_log(log, &id));
+        logs.filter_map(|log| log.parent().map(Path::to_owned)).collect()
     }
 
     fn id(&self, log: &Path, _: &str) -> Option<String> {
@@ -83,6 +90,37 @@ fn workspaces(product: &Path) -> HashMap<String, String> {
         Some((id?.into_owned(), workspace?.into_owned()))
     });
     entries.collect()
+}
+
+/// Only its parent's log tells that a conversation is a subagent's. A log is read for that only if
+/// another conversation began while it was being written.
+fn subagents_among(conversations: &[PathBuf]) -> HashSet<String> {
+    let lifetime = |conversation: &PathBuf| {
+        let log = log_in(conversation);
+        let metadata = log.metadata().ok()?;
+        Some((metadata.created().ok()?, metadata.modified().ok()?, log))
+    };
+    let logs: Vec<_> = conversations.iter().filter_map(lifetime).collect();
+    let mut starts = Vec::from_iter(logs.iter().map(|(start, ..)| *start));
+    starts.sort();
+    let starts_within = |start, end| {
+        starts
+            .partition_point(|it| *it <= end)
+            .saturating_sub(starts.partition_point(|it| *it < start))
+    };
+    let overlapped = logs.iter().filter(|(start, end, _)| starts_within(*start, *end) > 1);
+    overlapped.flat_map(|(.., log)| subagents_in(log)).collect()
+}
+
+/// The ids of the subagents that a log has started.
+fn subagents_in(log: &Path) -> Vec<String> {
+    let text = side_file(log);
+    let marked = text.lines().filter(|line| line.contains("INVOKE_SUBAGENT"));
+    let steps = marked.map(|line| Json::new(line).parse::<Members>());
+    let started = steps.filter(|step| step.get("type").is("INVOKE_SUBAGENT"));
+    started
+        .flat_map(|step| Vec::from_iter(strings(&step.get("content").text(), "conversationId")))
+        .collect()
 }
 
 /// The log of a subagent, which is a conversation of its own beside that of `log`. The id is only

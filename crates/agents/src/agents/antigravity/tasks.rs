@@ -36,6 +36,14 @@ impl AwaitedTasks {
         self.0.push(AwaitedTask { sender, call, tool });
     }
 
+    /// Shows what the subagents that have sent no message have done so far.
+    pub fn attach_unfinished(&self, cx: &mut Context) {
+        self.0
+            .iter()
+            .filter(|task| task.tool.shape == Shape::Agent)
+            .for_each(|task| task.attach(cx));
+    }
+
     /// `[Message] timestamp=… sender=… priority=… content=…`, in a tag that the lead-in names too.
     pub fn message(&mut self, text: &str, cx: &mut Context) {
         let text = text.split_once("<SYSTEM_MESSAGE>\n").map_or(text, |(_, rest)| rest).trim_end();
@@ -43,6 +51,7 @@ impl AwaitedTasks {
         let (fields, content) = text.split_once(" content=").unwrap_or(("", text));
         let sender = fields.split(' ').find_map(|field| field.strip_prefix("sender="));
         if content.starts_with(RESTARTED) && sender == Some("system") {
+            self.attach_unfinished(cx);
             let stopped = self.0.drain(..).map(|it| Call::new(it.call).status(Status::Unfinished));
             return cx.events.extend(stopped.map(Event::from));
         }
@@ -55,12 +64,16 @@ impl AwaitedTasks {
 }
 
 impl AwaitedTask {
+    fn attach(&self, cx: &mut Context) {
+        let log = cx.logs.and_then(|logs| saved::subagent_log(logs.log(), &self.sender));
+        cx.attach_log(&self.call, log);
+    }
+
     fn end(self, message: &str, cx: &mut Context) {
         let (mut outcome, shape) = (Outcome::of(Status::Succeeded), self.tool.shape);
         let (first, result) = message.split_once('\n').unwrap_or((message, ""));
         if shape == Shape::Agent {
-            let log = cx.logs.and_then(|logs| saved::subagent_log(logs.log(), &self.sender));
-            cx.attach_log(&self.call, log);
+            self.attach(cx);
             outcome.reply = Reply::Answer(message.to_owned().into());
         } else if first.contains("\" was cancel") {
             outcome.status = Some(Status::Cancelled);

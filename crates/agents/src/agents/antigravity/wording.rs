@@ -162,3 +162,12 @@ pub fn chosen_model(prompt: &str) -> Option<&str> {
     let (_, change) = metadata.split_once("`Model Selection` from ")?;
     Some(change.split_once(" to ")?.1.split_once(". No need")?.0)
 }
+
+/// Prose from which the log has cut the middle, with words in place of its tag.
+pub fn with_cut_told(prose: &str) -> String {
+    let told = prose.split_once("\n<truncated ").and_then(|(start, rest)| {
+        let (amount, end) = rest.split_once(">\n")?;
+        Some(format!("{start}\n\n(The log leaves out {amount} here.)\n\n{end}"))
+    });
+    told.unwrap_or_else(|| prose.to_owned())
+}
