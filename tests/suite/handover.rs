@@ -119,3 +119,54 @@ fn codexs_plan_is_the_message_that_its_approval_follows() {
     let text = briefing_of(&records.map(|record| format!("{record}\n")).concat());
     assert!(text.contains("## The plan that I approved\n\n1. Round late\n"), "{text}");
 }
+
+fn lines(records: &[serde_json::Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+#[test]
+fn geminis_plan_is_its_file_as_it_stood_at_the_approval() {
+    let path = "/h/.gemini/tmp/shop/1/plans/steps.md";
+    let called = |id, name, args, display| {
+        let call = json!({"id": id, "name": name, "args": args, "status": "success", "resultDisplay": display});
+        json!({"id": id, "type": "gemini", "content": "", "toolCalls": [call]})
+    };
+    let wrote = |id, text| {
+        let display = json!({"fileDiff": "", "filePath": path, "newContent": text});
+        called(id, "write_file", json!({"file_path": path, "content": text}), display)
+    };
+    let proposed = |id, answer| {
+        called(id, "exit_plan_mode", json!({"plan_filename": "steps.md"}), json!(answer))
+    };
+    let text = briefing_of(&lines(&[
+        json!({"sessionId": "1", "projectHash": "1"}),
+        json!({"id": "0", "type": "user", "content": "Plan it"}),
+        wrote("1", "Round early"),
+        wrote("2", "Round late"),
+        proposed("3", "Plan approved: steps.md"),
+        wrote("4", "Never round"),
+        proposed("5", "Feedback: No"),
+    ]));
+    assert!(text.contains("## The plan that I approved\n\nRound late\n"), "{text}");
+}
+
+#[test]
+fn copilots_plan_is_the_one_that_its_approval_records() {
+    let proposed = |id, plan, result| {
+        let arguments = json!({"summary": "In short"});
+        lines(&[
+            json!({"type": "tool.execution_start", "data": {"toolCallId": id, "toolName": "exit_plan_mode", "arguments": arguments}}),
+            json!({"type": "human_response.recorded", "data": {"toolCallId": id, "response": {"planContent": plan}}}),
+            json!({"type": "tool.execution_complete", "data": {"toolCallId": id, "success": true, "result": {"content": result}}}),
+        ])
+    };
+    let text = briefing_of(
+        &[
+            lines(&[json!({"type": "session.start", "data": {}})]),
+            proposed("1", "Round late", "Plan approved! Exited plan mode."),
+            proposed("2", "Never round", "Plan not approved. User feedback:\nNo"),
+        ]
+        .concat(),
+    );
+    assert!(text.contains("## The plan that I approved\n\nRound late\n"), "{text}");
+}

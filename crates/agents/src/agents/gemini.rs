@@ -5,6 +5,7 @@ pub(super) mod display;
 mod last_used;
 mod log;
 pub(super) mod parts;
+mod plan;
 mod project;
 mod saved;
 mod stream;
@@ -51,6 +52,7 @@ const TOOLS: ToolTable = ToolTable {
         ("save_memory", "SaveMemory", Shape::Memory),
         ("web_fetch", "WebFetch", Shape::Other),
         ("google_web_search", "WebSearch", Shape::WebSearch),
+        ("exit_plan_mode", "ExitPlanMode", Shape::Proposal),
         ("ask_user", "Question", Shape::Question),
     ],
     arguments: &[

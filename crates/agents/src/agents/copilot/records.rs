@@ -126,6 +126,13 @@ impl Decoder for CopilotDecoder {
             "permission.completed" if data.result.kind.text().starts_with("approved") => {
                 self.calls.update(data.tool_call_id, |call| call.status(Status::Running), cx);
             }
+            // The call itself has only a summary of the plan.
+            "human_response.recorded" => {
+                let plan = data.response.parse::<Members>().get("planContent");
+                if let Some(plan) = cx.whole_text(plan).filter(|_| !plan.is_empty()) {
+                    self.calls.update(data.tool_call_id, |call| call.answer(plan), cx);
+                }
+            }
             "subagent.started" => self.calls.subagent_started(&line),
             "subagent.completed" => self.calls.subagent_ended(data, false, cx),
             "subagent.failed" => self.calls.subagent_ended(data, true, cx),

@@ -60,6 +60,7 @@ wire! {
         pub usage: Json<'a>,
         pub output_tokens: Json<'a>,
         pub model_metrics: Json<'a>,
+        pub response: Json<'a>,
     }
 
     #[serde(rename_all = "camelCase")]

@@ -69,6 +69,9 @@ pub fn read_result(outcome: &mut Outcome, shape: Shape, text: &ResultText) -> Re
         outcome.status = Some(Status::Background);
         return Rest::Nothing;
     }
+    if shape == Shape::Proposal && text.head().starts_with("Plan not approved") {
+        outcome.status = Some(Status::Rejected);
+    }
     if !is_about_command(shape) {
         return Rest::Output;
     }

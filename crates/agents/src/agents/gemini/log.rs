@@ -11,6 +11,7 @@ use toolfold_core::{
 use super::{
     Gemini, display,
     parts::{self, GeminiPart},
+    plan::PlanFiles,
     project::folder_with_hash,
     wording::INTERRUPTED,
 };
@@ -113,6 +114,7 @@ pub struct GeminiLogDecoder {
     unanswered: Option<String>,
     /// Whether a cancel is yet to be drawn. The calls that it ended are logged after it.
     is_cancelled: bool,
+    plans: PlanFiles,
     user: User,
 }
 
@@ -297,6 +299,7 @@ impl GeminiLogDecoder {
             result.fold(Json::default(), |text, result| text.or(result.error).or(result.output));
         let mut outcome = tool.read_result(text, status, cx);
         display::read(&mut outcome, wire.result_display, tool.shape, &file, cx);
+        self.plans.follow(&mut outcome, tool.shape, wire.args, wire.result_display, cx);
         if let Some(image) = parts::image(&wire.result.items) {
             outcome.show(Reply::Image(image));
         }
