@@ -19,6 +19,7 @@ mod preferences;
 mod receipt;
 mod replies;
 mod resuming;
+mod retries;
 mod sign_in;
 mod stderr;
 mod steering;
@@ -32,6 +33,7 @@ use std::{
 use serde_json::{Value, json};
 use toolfold_agents::internal::{
     acp::{ENDED, client::ClientNotes},
+    agents,
     json::Json,
 };
 use toolfold_core::Block;
@@ -64,6 +66,7 @@ use self::{
     },
     receipt::ReadReceipt,
     resuming::ModeStanding,
+    retries::Retries,
     stderr::StderrTail,
 };
 use super::{context::ChatContext, effect::Effect};
@@ -143,7 +146,10 @@ enum Pending {
         option: OptionId,
         value: String,
     },
+    /// Closes a conversation that has been left.
     Close,
+    /// Closes the open one, to open it again.
+    StopJobs,
 }
 
 pub struct Connection {
@@ -179,8 +185,7 @@ pub struct Connection {
     native_questions: HashMap<RequestId, NativeQuestion>,
     stderr: StderrTail,
     stray_lines: usize,
-    /// How many lines about retries have been shown from the stderr in this turn.
-    retry_lines: usize,
+    retries: Retries,
     /// Of the message that is being skipped.
     skipped: RpcEnvelope,
     changes: VecDeque<AgentChange>,
@@ -213,7 +218,7 @@ impl Connection {
             native_questions: HashMap::new(),
             stderr: StderrTail::default(),
             stray_lines: 0,
-            retry_lines: 0,
+            retries: Retries::default(),
             skipped: RpcEnvelope::default(),
             changes: VecDeque::new(),
         }
@@ -300,7 +305,9 @@ impl Connection {
     /// Begins the handshake with a process that has just been started.
     pub fn initialize(&mut self, context: &mut ChatContext) {
         self.enter(context, Phase::Starting);
-        self.request(context, protocol::initialize(), Pending::Initialize);
+        // The agent has not said yet who it is.
+        let notes = agents::named(&self.name).map_or(self.notes(), |agent| agent.client_notes());
+        self.request(context, protocol::initialize(notes), Pending::Initialize);
     }
 
     pub fn restart(&mut self, context: &mut ChatContext) {
@@ -381,6 +388,11 @@ impl Connection {
         self.stderr = StderrTail::default();
         self.skipped = RpcEnvelope::default();
         context.note(ENDED, json!({"title": why}));
+        self.prepare_to_rejoin();
+    }
+
+    /// The agent no longer has the conversation open.
+    fn prepare_to_rejoin(&mut self) {
         if self.has_session() {
             self.carry_options_over();
         }

@@ -7,7 +7,7 @@ use toolfold_agents::internal::{
     acp::{Acp, client::BackgroundCommand, wire::Message},
     input::Record,
 };
-use toolfold_core::{Block, Call, Event, Transcript, internal::LiveTranscript};
+use toolfold_core::{Block, Call, Event, Transcript, Usage, internal::LiveTranscript};
 
 use super::effect::{Effect, UiRequest};
 
@@ -26,6 +26,8 @@ pub struct ChatContext {
     transcript: Transcript,
     revision: u64,
     decoder: Acp,
+    /// The sum of all that was given to [`spend`](Self::spend).
+    dollars: f64,
     hint: Option<TimedHint>,
     effects: Vec<Effect>,
     requests: Vec<UiRequest>,
@@ -39,6 +41,7 @@ impl ChatContext {
             transcript: Transcript::without_hidden_results(),
             revision: 0,
             decoder: Acp::default(),
+            dollars: 0.0,
             hint: None,
             effects: Vec::new(),
             requests: Vec::new(),
@@ -105,6 +108,22 @@ impl ChatContext {
     pub fn background_commands(&self) -> impl Iterator<Item = (&BackgroundCommand, &Call)> {
         let commands = self.decoder.background_commands();
         commands.filter_map(|it| Some((it, self.transcript.in_background(&it.path)?)))
+    }
+
+    /// Such as `2 jobs`, if any command runs in the background.
+    pub fn job_count(&self) -> Option<String> {
+        match self.background_commands().count() {
+            0 => None,
+            1 => Some("1 job".to_owned()),
+            count => Some(format!("{count} jobs")),
+        }
+    }
+
+    /// Adds to the running turn what the wire does not tell.
+    pub fn spend(&mut self, usages: Vec<Usage>, dollars: f64) {
+        self.dollars += dollars;
+        usages.into_iter().for_each(|usage| self.apply(Event::Usage(usage)));
+        self.apply(Event::TotalCostUsd(self.dollars));
     }
 
     /// Leaves out the agent's replay of the conversation that is loaded next.

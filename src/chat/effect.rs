@@ -57,6 +57,8 @@ pub enum Effect {
     ReadLog(SessionId),
     /// Reads the files that an edit which waits for approval would change.
     ReadEdited(Vec<String>),
+    /// Reads from the open conversation's log why its last request to the model has failed.
+    ReadFailure,
     /// Reads from a conversation's log which mode and model it last had.
     ReadLastUsed(SessionId),
 }
@@ -71,18 +73,24 @@ pub enum UiRequest {
     View,
     /// Opens Git's diff in the viewer.
     Review,
-    /// Appends the summary or the net change.
-    Report(Page),
-    /// Appends the briefing.
-    Briefing,
-    /// Appends the commands that run in the background, with their latest output.
-    Jobs,
+    /// Adds to the scrollback.
+    Append(Printout),
     /// Offers this text as the draft, where that can be edited.
     Suggest(String),
     Suspend,
     /// The user is needed, and may be looking elsewhere.
     Bell,
     Quit,
+}
+
+/// What one of our `/commands` writes out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Printout {
+    /// The summary or the net change.
+    Report(Page),
+    Briefing,
+    /// The commands that run in the background, with their latest output.
+    Jobs,
 }
 
 /// How to change the agent's command line and environment, to make it sign the user in.

@@ -11,6 +11,7 @@ pub mod history;
 mod jobs;
 mod logs;
 mod message;
+mod pages;
 mod process;
 mod project;
 mod pty;
@@ -27,7 +28,7 @@ use std::{
 };
 
 use tempfile::TempDir;
-use toolfold_agents::internal::input::{Frame, Framer, Store};
+use toolfold_agents::internal::input::{Frame, Framer};
 
 pub use self::message::HostEvent;
 use self::{
@@ -44,17 +45,10 @@ use super::{
 };
 use crate::{
     error::{Error, Result, ResultExt},
-    git::Repository,
-    input::Rereadable,
-    output::look::Look,
     platform,
-    report::{self, Page},
-    review::{self, Against},
     settings::Launch,
     terminal,
-    view::Changes,
 };
-use toolfold_core::{Layout, Row};
 
 /// The exit code that a shell gives a command which it cannot start.
 const CANNOT_START: i64 = 127;
@@ -110,56 +104,6 @@ impl Host {
         self.sender.clone()
     }
 
-    /// The conversation for the viewer, or `None` if there is no temporary file to keep it in.
-    pub fn spool(&mut self) -> Option<Store> {
-        self.recorder.spool()
-    }
-
-    /// Reads the open conversation from the agent's log, which holds more than the wire. Without
-    /// one that can be read, it takes all that went over the wire.
-    fn read_conversation<T>(&mut self, read: impl Fn(Rereadable) -> Result<T>) -> Result<T> {
-        let connection = self.chat.connection();
-        let log = (connection.known_name().zip(connection.session_id()))
-            .and_then(|(agent, id)| logs::open(agent, id));
-        if let Some(Ok(result)) = log.map(&read) {
-            return Ok(result);
-        }
-        let no_spool = || Error::new("That needs a temporary file, and none can be written");
-        read(Rereadable::File(self.spool().ok_or_else(no_spool)?, None))
-    }
-
-    pub fn jobs(&self, layout: &Layout) -> Vec<Row> {
-        jobs::rows(self.chat.context(), layout)
-    }
-
-    /// The summary or the net change so far. If there is none, a hint says why.
-    pub fn report(&mut self, page: Page, look: &Look, size: (usize, usize)) -> Vec<Row> {
-        match self.read_conversation(|input| report::page(input, page, look, size)) {
-            Ok(rows) => [vec![Row::new()], rows].concat(),
-            Err(error) => {
-                self.chat.hint(error.to_string().lines().next().unwrap_or_default());
-                Vec::new()
-            }
-        }
-    }
-
-    /// Git's diff traced to the conversation, and that conversation. If there is none, a hint says why.
-    pub fn review(&mut self, look: &Look) -> Option<(Changes, Rereadable)> {
-        let review = Repository::here().and_then(|repository| {
-            let (report, origin) = self.read_conversation(review::read)?;
-            let against = Against::start_of(&repository, &report)?;
-            let files = against.trace(&repository, &report, review::READING_CONTEXT)?;
-            if files.is_empty() {
-                return Err(Error::new(format!("No file differs from {}", against.words())));
-            }
-            let page = against.page(&report, files, &look.layout);
-            Ok((Changes::of_repository(page, repository.top), origin))
-        });
-        review
-            .map_err(|error| self.chat.hint(error.to_string().lines().next().unwrap_or_default()))
-            .ok()
-    }
-
     pub fn now(&self) -> Duration {
         self.start.elapsed()
     }
@@ -201,6 +145,7 @@ impl Host {
             HostEvent::Saved(found) => self.chat.found_sessions(found),
             HostEvent::Log(id, log) => self.chat.found_log(&id, log),
             HostEvent::LastUsed(id, last) => self.chat.found_last_used(&id, last),
+            HostEvent::Failure(failure) => self.chat.found_failure(failure),
             HostEvent::SignedIn(result) => self.chat.signed_in(result),
             _ => {}
         }
@@ -218,6 +163,13 @@ impl Host {
             match frame {
                 Frame::Record(record) => {
                     self.recorder.record(record.text);
+                    // Before the message, with which the turn's recap is drawn.
+                    if self.chat.connection().needs_spending_before(record)
+                        && let Some(turn) =
+                            self.log_key().and_then(|(agent, id)| logs::last_turn(agent, id))
+                    {
+                        self.chat.found_spending(turn.usages, turn.dollars);
+                    }
                     self.chat.receive(record);
                 }
                 Frame::Text(_, line) => self.chat.receive_stray(&String::from_utf8_lossy(line)),
@@ -316,6 +268,13 @@ impl Host {
             }
             Effect::ReadEdited(paths) => {
                 self.chat.found_edited(&edited::read(paths, &self.directory()))
+            }
+            Effect::ReadFailure => {
+                if let Some((agent, id)) = self.log_key().map(|(agent, id)| (agent, id.clone())) {
+                    self.in_background(move || {
+                        HostEvent::Failure(logs::last_turn(agent, &id).and_then(|it| it.failure))
+                    });
+                }
             }
             Effect::ReadLastUsed(id) => {
                 let agent = self.chat.connection().known_name();

@@ -1,6 +1,7 @@
 //! The loop around a chat that only appends lines: for screen readers, dumb terminals and pipes.
 
 mod input;
+pub(super) mod stalls;
 mod text;
 
 use std::{
@@ -10,6 +11,7 @@ use std::{
 
 use toolfold_core::{Layout, Row};
 
+use self::stalls::StallReminder;
 use super::{
     composer::{PromptDelivery, commands},
     connection::Phase,
@@ -38,6 +40,8 @@ struct PlainLoop<'a> {
     line_reader: Option<Pause>,
     has_input: bool,
     was_ready: bool,
+    /// Only for someone who types. What a script gets does not depend on timing.
+    stalls: Option<StallReminder>,
 }
 
 /// Returns the exit status if a signal ended it.
@@ -48,11 +52,19 @@ pub fn run(
     scrollback: Scrollback,
 ) -> Result<Option<u8>> {
     threads::spawn_batch_reader(input::read_lines, host.sender(), HostEvent::Lines);
-    let mut plain =
-        PlainLoop { host, look, scrollback, line_reader: None, has_input: true, was_ready: false };
     let is_typed = io::stdin().is_terminal();
+    let mut plain = PlainLoop {
+        host,
+        look,
+        scrollback,
+        line_reader: None,
+        has_input: true,
+        was_ready: false,
+        stalls: is_typed.then(StallReminder::default),
+    };
     let signalled = 'chat: loop {
-        for message in plain.host.wait(&messages, None) {
+        let reminder = plain.stalls.as_ref().and_then(|stalls| stalls.due(&plain.host.chat));
+        for message in plain.host.wait(&messages, reminder) {
             let chat = &mut plain.host.chat;
             match message {
                 // A terminal that has hung up is one no longer, unlike one that has sent Ctrl+D.
@@ -105,21 +117,11 @@ impl PlainLoop<'_> {
                 UiRequest::View | UiRequest::Review => {
                     self.append(&text::sentence(&self.layout(), NO_VIEWER))?
                 }
-                UiRequest::Report(page) => {
+                UiRequest::Append(printout) => {
                     self.write()?;
-                    let rows =
-                        self.host.report(page, self.look, (self.width(), report::DEFAULT_HEIGHT));
+                    let size = (self.width(), report::DEFAULT_HEIGHT);
+                    let rows = self.host.rows(printout, self.look, size);
                     self.append(&rows)?;
-                }
-                UiRequest::Briefing => {
-                    self.write()?;
-                    let rows =
-                        self.host.chat.briefing().map(|briefing| briefing.rows(&self.layout()));
-                    self.append(&rows.unwrap_or_default())?;
-                }
-                UiRequest::Jobs => {
-                    self.write()?;
-                    self.append(&self.host.jobs(&self.layout()))?;
                 }
                 UiRequest::SignIn(invocation) => {
                     self.host.sign_in(invocation);
@@ -166,6 +168,9 @@ impl PlainLoop<'_> {
             rows.extend(text::help(&layout, &commands));
         }
         let chat = &self.host.chat;
+        if let Some(stall) = self.stalls.as_mut().and_then(|stalls| stalls.take(chat)) {
+            rows.extend(text::sentence(&layout, &stall));
+        }
         if let Some(question) = chat.questions().first()
             && !chat.questions().is_shown()
         {
@@ -178,13 +183,14 @@ impl PlainLoop<'_> {
         if is_ready && !self.was_ready && self.has_input && io::stdin().is_terminal() {
             let ProjectLabel { path, branch, .. } = chat.project();
             let branch = branch.as_ref().map(|branch| format!(", on {branch}")).unwrap_or_default();
-            let help = match chat.connection().turns() {
-                0 => format!(" in {path}{branch}. Type ? for help"),
-                _ => String::new(),
+            let more = match (chat.connection().turns(), chat.context().job_count()) {
+                (0, _) => format!(" in {path}{branch}. Type ? for help"),
+                (_, Some(jobs)) => format!(", with {jobs} in the background"),
+                (_, None) => String::new(),
             };
             rows.extend(text::sentence(
                 &layout,
-                &format!("{} is ready{help}.", chat.connection().name()),
+                &format!("{} is ready{more}.", chat.connection().name()),
             ));
         }
         self.was_ready = is_ready;

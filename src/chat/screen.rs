@@ -202,21 +202,10 @@ impl ScreenLoop<'_> {
                 }
                 UiRequest::View => self.view()?,
                 UiRequest::Review => self.review()?,
-                UiRequest::Report(page) => {
+                UiRequest::Append(printout) => {
                     self.settle();
                     let size = (self.size.0, self.size.1.saturating_sub(COMPOSER_ROWS));
-                    self.inline.settle(&self.host.report(page, self.look, size));
-                }
-                UiRequest::Briefing => {
-                    self.settle();
-                    let layout = self.look.layout.clone().width(self.size.0);
-                    let rows = self.host.chat.briefing().map(|briefing| briefing.rows(&layout));
-                    self.inline.settle(&rows.unwrap_or_default());
-                }
-                UiRequest::Jobs => {
-                    self.settle();
-                    let layout = self.look.layout.clone().width(self.size.0);
-                    self.inline.settle(&self.host.jobs(&layout));
+                    self.inline.settle(&self.host.rows(printout, self.look, size));
                 }
                 UiRequest::Suggest(text) => self.host.chat.suggest(&text),
                 UiRequest::Edit(text) => {
@@ -236,12 +225,9 @@ impl ScreenLoop<'_> {
     }
 
     fn view(&mut self) -> Result<()> {
-        let Some(spool) = self.host.spool() else {
-            self.host.chat.hint("The viewer needs a temporary file, and none can be written");
-            return Ok(());
-        };
-        self.foreground =
-            Foreground::Viewer(Box::new(self.open_viewer(Rereadable::File(spool, None))?));
+        if let Some(origin) = self.host.viewed() {
+            self.foreground = Foreground::Viewer(Box::new(self.open_viewer(origin)?));
+        }
         Ok(())
     }
 
@@ -327,7 +313,11 @@ impl ScreenLoop<'_> {
                     Phase::Down => Some("The agent has ended: q returns"),
                     _ => chat.questions().first().map(|_| "The agent is asking: q returns"),
                 });
-                viewer.draw()?;
+                // A log that cannot be read must not end the chat.
+                if self.host.or_hint(viewer.draw()).is_none() {
+                    self.reclaim_terminal()?;
+                    return self.draw();
+                }
             }
             Foreground::Chat => {
                 self.settle();

@@ -25,6 +25,9 @@ use super::{
     shell::Shell,
 };
 
+/// The agent's silence is a stall from here on.
+const LONG_SILENCE: Duration = Duration::from_secs(10);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Focus {
     #[default]
@@ -134,6 +137,29 @@ impl Chat {
     pub fn is_busy(&self) -> bool {
         let waits = matches!(self.phase(), Phase::Idle | Phase::Choosing | Phase::Down);
         (!waits && self.questions.is_empty()) || self.transcript().is_running()
+    }
+
+    /// When the agent's silence becomes a stall, unless a call or the user is what it waits for.
+    pub fn stall_begins(&self) -> Option<Duration> {
+        let awaits_model = self.phase() == Phase::Working
+            && self.questions.is_empty()
+            && !self.transcript().is_running();
+        awaits_model.then(|| self.connection.silent_since() + LONG_SILENCE)
+    }
+
+    /// For how long the agent has been silent, if that is a stall.
+    pub fn stall(&self) -> Option<Duration> {
+        let now = self.context.now();
+        (self.stall_begins()? <= now).then(|| now.saturating_sub(self.connection.silent_since()))
+    }
+
+    /// Whether the wire has something that the agent's log cannot have yet: a turn as it is
+    /// written, or a command of the user's that has gone with no prompt.
+    pub fn is_ahead_of_log(&self) -> bool {
+        self.phase() != Phase::Idle
+            || self.transcript().is_running()
+            || self.shell.is_running()
+            || !self.shell.reports().is_empty()
     }
 
     pub fn has_failed(&self) -> bool {

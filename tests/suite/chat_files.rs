@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     agent::{self, Agent},
+    chat,
     program::{Home, claude_call},
     terminal::Terminal,
 };
@@ -46,6 +47,77 @@ fn a_short_id_resumes_and_the_replay_and_the_reports_come_from_the_log() {
     agent.expect("session/prompt");
     agent.send(json!({"method": "session/update", "params": {"sessionId": ID, "update": update}}));
     terminal.shows("From the wire");
+}
+
+#[test]
+fn the_viewer_and_the_review_read_the_log_unless_the_wire_is_ahead() {
+    let home = Home::new();
+    agent::install(&home);
+    save_log(&home, "s");
+    assert!(home.command("git").args(["init", "-q"]).status().unwrap().success());
+    home.write(".git/info/exclude", "*\n!tax.py\n");
+    home.write("tax.py", "RATE = 19\n");
+    let mut terminal = Terminal::toolfold(&home, &["chat", "mock", "Go"]);
+    let mut agent = Agent::ready_as(&home, claude());
+    let prompt = agent.expect("session/prompt");
+    let view = |terminal: &mut Terminal, keys: &str, text: &str| {
+        terminal.press(keys);
+        terminal.shows(text);
+    };
+    agent.say("From the wire");
+    terminal.press("\x0f");
+    terminal.shows("following");
+    terminal.shows("From the wire");
+    terminal.press("q");
+    agent.end_turn(&prompt, "end_turn");
+    terminal.shows("for help · Ctrl+O");
+
+    view(&mut terminal, "\x0f", "> Write it");
+    view(&mut terminal, "c", "Net change 1/1 tax.py");
+    terminal.press("qq");
+    terminal.shows("for help · Ctrl+O");
+    view(&mut terminal, "/review\r", "RATE = 19");
+    assert!(!terminal.screen().contains("not in this conversation"), "{}", terminal.screen());
+}
+
+#[test]
+fn pis_recap_has_the_tokens_and_cost_of_the_last_turn_in_its_log() {
+    let home = Home::new();
+    agent::install(&home);
+    let turn = |tokens: u64, dollars: f64| {
+        let usage = json!({"input": tokens, "output": 7, "cost": {"total": dollars}});
+        let prompt = json!({"type": "message", "message": {"role": "user", "content": "Go"}});
+        let answer = json!({"type": "message", "message": {"role": "assistant", "content": [], "usage": usage}});
+        format!("{prompt}\n{answer}\n{answer}\n")
+    };
+    let mut log =
+        format!("{}\n", json!({"type": "session", "version": 3, "id": "s", "cwd": home.path()}));
+    log += &turn(9000, 5.0);
+    let mut terminal = Terminal::toolfold(&home, &["chat"]);
+    let mut agent = Agent::ready_as(&home, json!({"agentInfo": {"name": "pi-acp"}}));
+    for (tokens, dollars, recap) in
+        [(100, 0.25, "200 tokens in, 14 out · $0.50"), (30, 0.1, "60 tokens in, 14 out · $0.20")]
+    {
+        let prompt = chat::prompt(&mut terminal, &agent, "Go");
+        agent.command(&format!("make {tokens}"), "completed", "");
+        log += &turn(tokens, dollars);
+        home.write(".pi/agent/sessions/shop/1_s.jsonl", &log);
+        agent.end_turn(&prompt, "end_turn");
+        terminal.shows(recap);
+    }
+}
+
+#[test]
+fn plain_mode_counts_the_jobs_when_it_is_ready() {
+    let home = Home::new();
+    agent::install(&home);
+    let terminal = Terminal::toolfold(&home, &["chat", "--plain", "mock", "Go"]);
+    let mut agent = Agent::ready_as(&home, claude());
+    let prompt = agent.expect("session/prompt");
+    let meta = json!({"claudeCode": {"toolResponse": {"backgroundTaskId": "b1"}}});
+    agent.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "name": "Bash", "status": "completed", "_meta": meta}));
+    agent.end_turn(&prompt, "end_turn");
+    terminal.shows("mock is ready, with 1 job in the background.");
 }
 
 #[test]

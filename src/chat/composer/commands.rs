@@ -21,6 +21,7 @@ pub enum SlashCommand {
     Rewind,
     Fork,
     Jobs,
+    Stop,
     View,
     Review,
     Report(Page),
@@ -44,14 +45,18 @@ impl SlashCommand {
             | Self::Restart
             | Self::Quit => true,
             Self::Mode | Self::Model | Self::Options => is_in_turn,
-            Self::New | Self::Clear | Self::Resume | Self::Rewind | Self::Fork | Self::Login => {
-                false
-            }
+            Self::New
+            | Self::Clear
+            | Self::Resume
+            | Self::Rewind
+            | Self::Fork
+            | Self::Stop
+            | Self::Login => false,
         }
     }
 }
 
-const OURS: [(&str, SlashCommand, &str); 18] = [
+const OURS: [(&str, SlashCommand, &str); 19] = [
     ("help", SlashCommand::Help, "Show the keys"),
     ("mode", SlashCommand::Mode, "Choose what the agent may do without asking"),
     ("model", SlashCommand::Model, "Choose the model"),
@@ -62,6 +67,7 @@ const OURS: [(&str, SlashCommand, &str); 18] = [
     ("rewind", SlashCommand::Rewind, "Go back to an earlier prompt; files stay as they are"),
     ("fork", SlashCommand::Fork, "Go on in a copy of this conversation"),
     ("jobs", SlashCommand::Jobs, "Show the commands that run in the background"),
+    ("stop", SlashCommand::Stop, "Stop all commands that run in the background"),
     ("view", SlashCommand::View, "Open the conversation in the viewer"),
     ("summary", SlashCommand::Report(Page::Summary), "Say what has changed and what still fails"),
     ("diff", SlashCommand::Report(Page::Changes), "Show the net change to each file"),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use toolfold_agents::internal::{
-    acp::wire::{Message, Params},
+    acp::wire::{Answer, Message, Params},
     input::Record,
     json::{Json, wire},
     repairing,
@@ -20,8 +20,7 @@ use crate::chat::{context::ChatContext, effect::Effect};
 
 /// Further lines that are not the protocol's are passed over in silence.
 const MOST_STRAY_LINES: usize = 3;
-const MOST_RETRY_LINES: usize = 10;
-const STRAY_LINE_BYTES: usize = 200;
+const EXCERPT_BYTES: usize = 200;
 
 wire! {
     /// For the few messages of which `chat` needs more than the decoder does.
@@ -29,8 +28,13 @@ wire! {
     struct RawMessage {
         params: Json<'a>,
         update: Json<'a>,
+        result: Json<'a>,
         request_id: Json<'a>,
     }
+}
+
+pub(super) fn excerpt(line: &str) -> &str {
+    &line[..line.floor_char_boundary(EXCERPT_BYTES)]
 }
 
 impl Connection {
@@ -46,6 +50,14 @@ impl Connection {
         }
     }
 
+    /// Whether this message ends a turn whose tokens and cost are only in the agent's log.
+    pub fn needs_spending_before(&self, record: Record) -> bool {
+        self.notes().spending_is_only_logged && self.has_open_prompt() && {
+            let message: RawMessage = Json::new(record.text).parse();
+            message.result.parse::<Answer>().stop_reason.exists()
+        }
+    }
+
     /// A line on the agent's stdout that is no message. It may be a link to sign in at.
     pub fn receive_stray(&mut self, context: &mut ChatContext, line: &str) {
         if self.settle_unreadable(context, &RpcEnvelope::of(line)) {
@@ -55,7 +67,7 @@ impl Connection {
         if self.phase == Phase::SigningIn {
             context.notice(line);
         } else if self.stray_lines <= MOST_STRAY_LINES {
-            let start = &line[..line.floor_char_boundary(STRAY_LINE_BYTES)];
+            let start = excerpt(line);
             context.notice(&format!("{} wrote a line that is no message: {start}", self.name));
         }
     }
@@ -95,12 +107,7 @@ impl Connection {
         if self.phase == Phase::SigningIn && !text.trim_ascii().is_empty() {
             context.notice(&text);
         } else if self.phase == Phase::Working {
-            let retries = text.lines().filter(|line| line.to_lowercase().contains("retrying"));
-            for line in retries.take(MOST_RETRY_LINES - self.retry_lines) {
-                self.retry_lines += 1;
-                let start = &line[..line.floor_char_boundary(STRAY_LINE_BYTES)];
-                context.notice(&format!("{}: {}", self.name, start.trim()));
-            }
+            self.show_retries_in(context, &text);
         }
     }
 

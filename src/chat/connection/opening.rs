@@ -77,6 +77,19 @@ impl Connection {
         self.enter(context, Phase::Replaying);
     }
 
+    /// Ends the commands in the background by closing the conversation, and then opens it again.
+    /// The adapters stop a single one only for a client that they tell less of each call.
+    pub fn stop_jobs(&mut self, context: &mut ChatContext) {
+        match self.resumable().filter(|_| self.capabilities.can_close).map(protocol::close_session)
+        {
+            Some(close) => {
+                self.enter(context, Phase::Opening);
+                self.request(context, close, Pending::StopJobs);
+            }
+            None => context.hint(&format!("{} offers no way to stop them: ask it to", self.name)),
+        }
+    }
+
     /// Stays in the open conversation if there is one, and otherwise offers a new one.
     pub(super) fn cannot_open(&mut self, context: &mut ChatContext, problem: &str) {
         (self.carried_over, self.lock) = (None, None);

@@ -62,12 +62,16 @@ impl Connection {
                 self.offer.update(result);
                 self.configured(context, at, &option, &value);
             }
+            Pending::StopJobs => {
+                self.prepare_to_rejoin();
+                self.open(context, self.goal.clone());
+            }
             Pending::Close => {}
         }
     }
 
     /// Steering can add prompts to a turn, which ends only when all of them are answered.
-    fn has_open_prompt(&self) -> bool {
+    pub(super) fn has_open_prompt(&self) -> bool {
         self.pending.iter().any(|(_, request)| matches!(request, Pending::Prompt))
     }
 
@@ -139,6 +143,7 @@ impl Connection {
                 self.cannot_open(context, "That conversation could not be opened.")
             }
             Pending::Fork(_) => self.cannot_open(context, "The conversation stays as it was."),
+            Pending::StopJobs => self.cannot_open(context, "The commands may still be running."),
             Pending::Configure { at, .. } => self.cannot_configure(context, *at, &why),
             Pending::Authenticate | Pending::SetOption { .. } => context.error(&why),
             Pending::Close => {}

@@ -1,7 +1,8 @@
 //! What is sent in an open conversation: prompts, cancellations, options and responses.
 
 use super::{
-    Connection, OptionId, Pending, Phase, RequestId, RpcReply, UserPrompt, messages::protocol,
+    Connection, OptionId, Pending, Phase, RequestId, Retries, RpcReply, UserPrompt,
+    messages::protocol,
 };
 use crate::chat::context::ChatContext;
 
@@ -21,7 +22,7 @@ impl Connection {
             self.rewind_points.prompted(&session.id, prompt.text);
         }
         self.turns += 1;
-        self.retry_lines = 0;
+        self.retries = Retries::default();
         self.has_rejected = false;
         self.enter(context, Phase::Working);
         self.request(context, method, Pending::Prompt);

@@ -26,7 +26,9 @@ pub fn rows(context: &ChatContext, layout: &Layout) -> Vec<Row> {
             layout.group([job.awaits_end().status(Status::Background).output(tail(&output))]),
         );
     }
-    rows.extend(layout.wrap(&Row::styled("To stop one, ask the agent.", Style::DIM)));
+    rows.extend(
+        layout.wrap(&Row::styled("To stop one, ask the agent. /stop ends all.", Style::DIM)),
+    );
     rows
 }
 

@@ -13,12 +13,12 @@ use toolfold_agents::internal::{
     input::{Backing, Store},
     saved::{Filter, Located, Unread, locate, with_id},
 };
-use toolfold_core::{Block, Event, Transcript};
+use toolfold_core::{Block, Event, Transcript, Usage};
 
 use crate::{
     chat::connection::{LogLookup, PastSession, SessionId},
     conversations,
-    input::{Feed, Rereadable, Source},
+    input::{Feed, Rereadable, Sink, Source},
 };
 
 /// The conversations in the logs of the agent with this name, the latest first.
@@ -78,6 +78,40 @@ fn blocks(source: Source) -> Option<Vec<Block>> {
         feed.sink.apply(Event::Notice(format!("In its log: {warning}")));
     }
     Some(feed.sink.take_settled())
+}
+
+/// What a log tells of its last turn.
+#[derive(Default)]
+pub struct LoggedTurn {
+    pub usages: Vec<Usage>,
+    pub dollars: f64,
+    total_dollars: f64,
+    /// The last error, unless the model has answered since.
+    pub failure: Option<String>,
+}
+
+impl Sink for LoggedTurn {
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Prompt(_) => {
+                *self = Self { total_dollars: self.total_dollars, ..Self::default() }
+            }
+            Event::Error(error) => self.failure = Some(error),
+            Event::Text(_) | Event::Thought(_) | Event::Call(_) => self.failure = None,
+            Event::Usage(usage) => self.usages.push(usage),
+            Event::TotalCostUsd(total) => {
+                self.dollars += total - std::mem::replace(&mut self.total_dollars, total)
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn last_turn(agent: &'static str, id: &SessionId) -> Option<LoggedTurn> {
+    let source = source(agent, id)?;
+    let mut feed = Feed::new(&source.name, None, Backing::Memory, LoggedTurn::default());
+    feed.read(source.bytes, |_| Ok(ControlFlow::Continue(()))).ok()?;
+    Some(feed.sink)
 }
 
 /// `None` unless the log is read to its end, since any line may change the mode.

@@ -34,6 +34,8 @@ pub enum HostEvent {
     Saved(Vec<PastSession>),
     Log(SessionId, LogLookup),
     LastUsed(SessionId, LastUsed),
+    /// The error in the agent's log that no answer has followed.
+    Failure(Option<String>),
     /// The editor has ended, with this text.
     Edited(Result<String>),
     /// The agent's own sign-in has ended.

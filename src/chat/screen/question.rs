@@ -31,6 +31,13 @@ impl Painter<'_> {
         {
             let window = typed.window(self.width.saturating_sub(4), (height / 4).max(1));
             pinned = self.text_field(&window, &Row::styled("  : ", Style::DIM), has_keys);
+            if let ([row], true) = (pinned.as_mut_slice(), typed.is_empty()) {
+                row.push(
+                    if question.offers_values() { "your own answer" } else { "your answer" },
+                    Style::DIM,
+                );
+                *row = self.layout.fit(std::mem::take(row));
+            }
         }
         let choices = question.choices();
         let most = height

@@ -9,8 +9,6 @@ use crate::chat::connection::{OptionCategory, Phase};
 
 /// The time that something has taken is shown from here on.
 const SLOW: Duration = Duration::from_secs(3);
-/// The agent's silence is pointed out from here on.
-const LONG_SILENCE: Duration = Duration::from_secs(10);
 
 impl Painter<'_> {
     /// What is going on, in a few words.
@@ -18,7 +16,6 @@ impl Painter<'_> {
         let chat = self.chat;
         let spent = chat.context().now().saturating_sub(chat.connection().phase_began());
         let time = if spent < SLOW { String::new() } else { format!(" {}", elapsed(spent)) };
-        let silence = chat.context().now().saturating_sub(chat.connection().silent_since());
         let doing = match chat.phase() {
             _ if !chat.questions().is_empty() => return None,
             Phase::Idle | Phase::Choosing | Phase::Down => return None,
@@ -29,7 +26,7 @@ impl Painter<'_> {
             Phase::Starting | Phase::Opening => format!("Starting{time}"),
             Phase::Replaying => "Resuming".to_owned(),
             Phase::SigningIn => format!("Signing in{time}"),
-            Phase::Working if silence >= LONG_SILENCE && !chat.transcript().is_running() => {
+            Phase::Working if let Some(silence) = chat.stall() => {
                 format!("Working{time}, silent for {}", elapsed(silence))
             }
             Phase::Working => format!("Working{time}"),
@@ -57,11 +54,7 @@ impl Painter<'_> {
         let branch =
             project.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
         let [path, project] = [&project.path, &project.name].map(|name| format!("{name}{branch}"));
-        let jobs = &match self.chat.context().background_commands().count() {
-            0 => String::new(),
-            1 => "1 job".to_owned(),
-            count => format!("{count} jobs"),
-        };
+        let jobs = &self.chat.context().job_count().unwrap_or_default();
         let row = |parts: &[&str]| {
             let mut row = Row::styled(if activity.is_empty() { "  " } else { "" }, Style::PLAIN);
             row.append(&self.look.dotted(parts));

@@ -7,7 +7,7 @@ use crate::chat::{
         commands::{self, SlashCommand},
     },
     connection::{Goal, OptionCategory, Phase, SessionId, WantedBy},
-    effect::UiRequest,
+    effect::{Printout, UiRequest},
     questions::menus,
 };
 
@@ -87,15 +87,18 @@ impl Chat {
                 Err(why) => context.notice(&why),
             },
             SlashCommand::Fork => connection.fork(context, None),
-            SlashCommand::Jobs if context.background_commands().next().is_some() => {
-                context.request(UiRequest::Jobs)
+            SlashCommand::Jobs | SlashCommand::Stop if context.job_count().is_none() => {
+                context.hint("No command is known to run in the background")
             }
-            SlashCommand::Jobs => context.hint("No command is known to run in the background"),
+            SlashCommand::Jobs => context.request(UiRequest::Append(Printout::Jobs)),
+            SlashCommand::Stop => connection.stop_jobs(context),
             SlashCommand::View => context.request(UiRequest::View),
             SlashCommand::Review => context.request(UiRequest::Review),
-            SlashCommand::Report(page) => context.request(UiRequest::Report(page)),
+            SlashCommand::Report(page) => {
+                context.request(UiRequest::Append(Printout::Report(page)))
+            }
             SlashCommand::Briefing if self.briefing.is_some() => {
-                context.request(UiRequest::Briefing)
+                context.request(UiRequest::Append(Printout::Briefing))
             }
             SlashCommand::Briefing => {
                 context.hint("There is none: `toolfold chat --from FILE` makes one")

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use toolfold_agents::internal::{acp::client::LastUsed, input::Record, json::Json};
-use toolfold_core::Event;
+use toolfold_core::{Event, Usage};
 
 use super::{Chat, Focus};
 use crate::{
@@ -77,6 +77,18 @@ impl Chat {
         self.tell_connection(|connection, context| connection.found_last_used(context, id, last));
     }
 
+    /// What the agent's log says that the running turn has used.
+    pub fn found_spending(&mut self, usages: Vec<Usage>, dollars: f64) {
+        self.context.spend(usages, dollars);
+    }
+
+    /// It is no news if the agent has gone on meanwhile.
+    pub fn found_failure(&mut self, failure: Option<String>) {
+        if let Some(failure) = failure.filter(|_| self.stall().is_some()) {
+            self.connection.found_failure(&mut self.context, failure);
+        }
+    }
+
     /// The files that can be mentioned.
     pub fn found_files(&mut self, paths: Vec<String>) {
         self.composer.found_files(&mut self.context, self.connection.offer().commands(), paths);
@@ -130,8 +142,13 @@ impl Chat {
             self.context.hint_ends(),
             self.questions.deadline(self.context.now()),
             self.connection.deadline(!self.questions.is_empty()),
+            self.next_log_read(),
         ];
         times.into_iter().flatten().min()
+    }
+
+    fn next_log_read(&self) -> Option<Duration> {
+        self.connection.next_log_read(self.stall_begins()?)
     }
 
     /// Does what is due.
@@ -144,6 +161,9 @@ impl Chat {
         }
         if self.connection.deadline(!self.questions.is_empty()).is_some_and(|end| end <= now) {
             self.tell_connection(Connection::time_out);
+        }
+        if self.next_log_read().is_some_and(|due| due <= now) {
+            self.connection.look_for_failure(&mut self.context);
         }
     }
 

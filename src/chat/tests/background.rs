@@ -7,7 +7,11 @@ const LAUNCHED: &str = "Command running in background with ID: b1. Output is bei
 
 fn working() -> Test {
     let mut test = Test::starting(Goal::New);
-    test.reply("initialize", json!({"agentInfo": {"name": "claude-agent-acp"}}));
+    let can = json!({"sessionCapabilities": {"close": {}, "resume": {}}});
+    test.reply(
+        "initialize",
+        json!({"agentInfo": {"name": "claude-agent-acp"}, "agentCapabilities": can}),
+    );
     let opening = test.reply("session/new", json!({"sessionId": "s"}));
     let wanted = &opening["_meta"]["claudeCode"]["emitRawSDKMessages"];
     assert_eq!(wanted[0]["subtype"], "task_notification");
@@ -113,6 +117,47 @@ fn the_status_row_counts_what_runs_and_the_turn_that_its_end_begins_says_so() {
     test.update(json!({"sessionUpdate": "usage_update", "_meta": {"_claude/origin": {"kind": "task-notification"}}}));
     test.shows("so the agent goes on without a prompt\n\nBuilt.");
     assert!(test.chat.transcript().live().is_empty());
+}
+
+/// The turn ends, and `/stop`, which has waited for that, asks to close the conversation.
+fn stopping() -> Test {
+    let mut test = working();
+    begin(&mut test);
+    complete(&mut test, json!({"backgroundTaskId": "b1"}), LAUNCHED);
+    test.press("/stop\r");
+    assert!(test.sent().is_empty());
+    test.answer(json!({"stopReason": "end_turn"}));
+    test.expect("session/close");
+    test
+}
+
+#[test]
+fn stop_ends_the_jobs_by_closing_the_conversation_and_opens_it_again() {
+    let mut test = stopping();
+    test.answer(json!({}));
+    assert_eq!(test.reply("session/resume", json!({}))["sessionId"], "s");
+    test.shows("⊘ Shell make  cancelled");
+    assert!(test.chat.connection().has_session() && test.chat.context().job_count().is_none());
+}
+
+#[test]
+fn a_job_whose_stop_is_refused_still_counts() {
+    let mut test = stopping();
+    test.receive(json!({"id": test.asked, "error": {"code": -32603, "message": "Busy"}}));
+    test.shows("Busy");
+    assert!(test.chat.connection().is_ready() && test.chat.context().job_count().is_some());
+}
+
+#[test]
+fn output_that_comes_in_pieces_is_shown_at_once_and_its_result_replaces_it() {
+    let mut test = working();
+    begin(&mut test);
+    let output = |key: &str, text| json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "_meta": {key: {"data": text}}});
+    test.update(output("terminal_output_delta", "one\n"));
+    test.update(output("terminal_output_delta", "two\n"));
+    test.shows("Shell make\n    one\n    two");
+    complete(&mut test, Value::Null, "one\ntwo\nthree");
+    test.shows("✓ Shell make\n    one\n    two\n    three");
 }
 
 #[test]

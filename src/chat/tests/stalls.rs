@@ -1,7 +1,11 @@
 use serde_json::json;
 
 use super::Test;
-use crate::chat::connection::{Goal, SessionId};
+use crate::chat::{
+    connection::{Goal, SessionId},
+    effect::Effect,
+    plain::stalls::StallReminder,
+};
 
 #[test]
 fn silence_is_named_after_ten_seconds() {
@@ -10,6 +14,18 @@ fn silence_is_named_after_ten_seconds() {
     test.shows("Working 9s ·");
     test.wait(34_000);
     test.shows("Working 43s, silent for 43s");
+}
+
+#[test]
+fn plain_mode_names_a_silence_once_and_then_each_minute() {
+    let (mut test, mut reminder) = (Test::working(), StallReminder::default());
+    let said = [9000, 1000, 59_000, 1000].map(|milliseconds| {
+        test.wait(milliseconds);
+        reminder.take(&test.chat).unwrap_or_default()
+    });
+    assert_eq!(said, ["", "mock has been silent for 10s.", "", "mock has been silent for 1m 10s."]);
+    test.ask(1, "make");
+    assert_eq!(reminder.due(&test.chat), None);
 }
 
 #[test]
@@ -34,6 +50,19 @@ fn retries_are_shown_wherever_the_agent_tells_of_them() {
     let mut test = Test::working();
     test.chat.receive_stderr(b"chatter\nAttempt 1 failed. Retrying with backoff\n");
     test.shows("> Go\n\n· mock: Attempt 1 failed. Retrying with backoff");
+}
+
+#[test]
+fn qwens_log_is_read_during_a_stall_and_each_cause_is_shown_once() {
+    let mut test = Test::working_with(json!({"agentInfo": {"name": "qwen-code"}}));
+    let reads = [9000, 1000, 9000, 1000].map(|milliseconds| {
+        test.wait(milliseconds);
+        test.chat.found_failure(Some("API error: 429".to_owned()));
+        test.effects().iter().filter(|effect| **effect == Effect::ReadFailure).count()
+    });
+    assert_eq!(reads, [0, 1, 1, 2]);
+    test.shows("> Go\n\n· mock's log: API error: 429\n");
+    assert_eq!(test.chat.take_settled().len(), 2);
 }
 
 fn refuse_as_locked(test: &mut Test) {

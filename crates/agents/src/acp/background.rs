@@ -62,6 +62,14 @@ impl BackgroundCalls {
         }
     }
 
+    /// The conversation has been closed. Its commands have ended with it, which no update tells.
+    pub fn cancel_all(&mut self, cx: &mut Context) {
+        for (_, BackgroundCommand { mut path, .. }) in std::mem::take(&mut self.running) {
+            let call = Call::new(path.pop().unwrap_or_default());
+            cx.emit_in(&path, call.status(Status::Cancelled));
+        }
+    }
+
     pub fn end(&mut self, end: TaskEnd, cx: &mut Context) {
         match self.running.iter().position(|(id, _)| *id == end.call) {
             Some(at) => {

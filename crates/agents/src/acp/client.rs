@@ -36,6 +36,13 @@ pub struct ClientNotes {
     pub session_meta: fn() -> Value,
     /// Whether a conversation could not be opened only because another program has it open.
     pub is_locked: fn(&RpcError) -> bool,
+    /// Whether it sends a running command's output only to a client with the capability
+    /// `terminal_output_delta`.
+    pub wants_output_deltas: bool,
+    /// Whether a turn's tokens and cost are in its log, and not on the wire.
+    pub spending_is_only_logged: bool,
+    /// Whether it tells of requests that fail, while it retries them, only in its log.
+    pub retries_are_only_logged: bool,
     pub mode_recall: Recall,
     pub model_recall: Recall,
     /// For an agent with a [`Recall::Logged`].
@@ -61,6 +68,9 @@ impl ClientNotes {
         image_limits: |_| ImageLimits::default(),
         session_meta: || Value::Null,
         is_locked: |_| false,
+        wants_output_deltas: false,
+        spending_is_only_logged: false,
+        retries_are_only_logged: false,
         mode_recall: Recall::Lost,
         model_recall: Recall::Lost,
         last_used: None,

@@ -79,6 +79,8 @@ enum OpenRequest {
         original: String,
         is_whole: bool,
     },
+    /// Closes the conversation that is drawn.
+    Close,
     /// For this session's call, with the ids of the options that reject it.
     Permission {
         session: String,
@@ -175,6 +177,7 @@ impl Acp {
                 }
                 OpenRequest::Open(params.session_id.text().into_owned())
             }
+            "session/close" if params.session_id.is(&self.drawn_session) => OpenRequest::Close,
             "session/prompt" => {
                 self.drawn_session = params.session_id.text().into();
                 self.repetition = Repetition::None;
@@ -338,6 +341,7 @@ impl Acp {
                 self.session.end_replayed(cx);
                 cx.emit(Event::EndOfTurn);
             }
+            Some(OpenRequest::Close) => self.session.calls.background.cancel_all(cx),
             Some(OpenRequest::Fork { is_whole, .. }) => {
                 self.drawn_session = answer.session_id.text().into();
                 let what = if is_whole { "Forked" } else { "Went back to an earlier prompt" };

@@ -119,6 +119,7 @@ impl Agent for Claude {
             last_used: Some(last_used::read),
             clearing_commands: &["clear", "reset"],
             own_answer: acp::own_answer,
+            wants_output_deltas: true,
             session_meta: background::subscription,
             ..ClientNotes::NONE
         }

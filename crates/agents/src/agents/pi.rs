@@ -113,6 +113,7 @@ impl Agent for Pi {
     fn client_notes(&self) -> &'static ClientNotes {
         &ClientNotes {
             misreads_links: true,
+            spending_is_only_logged: true,
             mode_recall: Recall::Restored,
             model_recall: Recall::Restored,
             ..ClientNotes::NONE

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use agent_client_protocol_schema::{ProtocolVersion, v1 as acp};
 use serde::Serialize;
 use serde_json::{Value, json};
+use toolfold_agents::internal::acp::client::ClientNotes;
 
 use super::{
     ids::{RequestId, SessionId},
@@ -49,7 +50,7 @@ impl Method {
 }
 
 /// Offers neither files nor terminals: running the agent's commands for it would bypass its sandbox.
-pub fn initialize() -> Method {
+pub fn initialize(notes: &ClientNotes) -> Method {
     let toggles = acp::SessionConfigOptionsCapabilities::new()
         .boolean(acp::BooleanConfigOptionCapabilities::new());
     let capabilities = acp::ClientCapabilities::new()
@@ -73,6 +74,9 @@ pub fn initialize() -> Method {
     // The official types have cursors only as an unstable feature.
     let mut params = json!(request);
     params["clientCapabilities"]["session"]["cursors"] = json!({});
+    if notes.wants_output_deltas {
+        params["clientCapabilities"]["_meta"]["terminal_output_delta"] = json!(true);
+    }
     Method("initialize", params)
 }
 

@@ -71,6 +71,8 @@ pub struct ClaudeQuirks {
     last_chunk: (u64, u64),
     /// The commands whose terminal has said that they were refused or stopped.
     stopped: Recent<Status, 64>,
+    /// The commands whose output has begun to come in pieces.
+    streaming: Recent<(), 64>,
     background: BackgroundCommands,
 }
 
@@ -132,9 +134,12 @@ impl ClaudeQuirks {
         let id = &*call.sent.tool_call_id.text();
         if call.is_first() {
             self.stopped.remove(id);
+            self.streaming.remove(id);
         }
-        // In version 1 the output comes whole, and perhaps twice. In a replay it is the only sign
-        // of a refusal.
+        let continues =
+            call.sent.meta.has("terminal_output_delta") && !self.streaming.insert(id, ());
+        // In version 1 the result comes whole, perhaps twice, and perhaps after pieces. In a replay
+        // it is the only sign of a refusal.
         call.terminal = match call.terminal.take() {
             more @ Some(TerminalText::More(_)) if call.occasion == Occasion::Terminal => more,
             Some(TerminalText::More(text) | TerminalText::Whole(text)) => {
@@ -142,7 +147,11 @@ impl ClaudeQuirks {
                     self.stopped.insert(id, status);
                 }
                 let is_output = !wording::is_bare_exit_code(&text) && !self.stopped.contains(id);
-                is_output.then_some(TerminalText::Whole(text))
+                is_output.then_some(if continues {
+                    TerminalText::More(text)
+                } else {
+                    TerminalText::Whole(text)
+                })
             }
             None => None,
         };

@@ -1,8 +1,8 @@
 //! Claude Code's background commands over ACP, where their calls are `completed` at once.
 //!
-//! The adapter reports their ends to a client with the capability `asyncTasks`. But it then takes
-//! that client for JetBrains AIR, and leaves out where in a file an edit lies. So `chat` asks for
-//! Claude Code's own notifications instead, and cannot stop a command, which needs that capability.
+//! The adapter reports their ends, and stops one, only for a client with the capability
+//! `asyncTasks`. But it then takes that client for JetBrains AIR, and leaves out structured results
+//! and a running command's output. So `chat` asks for Claude Code's own notifications instead.
 
 use serde_json::{Value, json};
 use toolfold_core::{Status, internal::Recent};

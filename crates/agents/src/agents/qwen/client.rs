@@ -67,6 +67,7 @@ pub const NOTES: ClientNotes = ClientNotes {
     acp_flags_to_drop: &["--acp", "--experimental-acp"],
     // It skips a link that leaves the workspace, and takes none during a turn.
     wants_text_embedded: true,
+    retries_are_only_logged: true,
     misreads_links: true,
     image_limits,
     model_recall: Recall::Restored,
