@@ -2,6 +2,7 @@
 //! to run these.
 
 mod extras;
+mod jobs;
 mod more_agents;
 
 use std::{fs, thread::sleep};
@@ -16,6 +17,14 @@ use crate::{
 };
 
 const IDLE: &str = "? for help · Ctrl+O";
+const ASKING: &str = "Arrows and Enter";
+/// A key came so soon after a question that it went to the draft.
+const IN_DRAFT: &str = "Tab first, to answer";
+
+/// Whether a script's row shows for how long it has been running.
+fn has_run_a_while(screen: &str) -> bool {
+    screen.split(".sh  ").skip(1).any(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+}
 
 struct Run {
     terminal: Terminal,
@@ -56,34 +65,59 @@ impl Run {
             agent,
         ];
         let terminal = Terminal::start(home, &[&command, flags].concat());
-        terminal.shows("for help");
-        terminal.stops_showing("Starting");
-        Self {
-            terminal,
-            prompts: parsed["prompts"].as_array().unwrap().iter().map(words).collect(),
+        let prompts = parsed["prompts"].as_array().unwrap().iter().map(words).collect();
+        let run = Self { terminal, prompts };
+        // The status row does not tell: after 30 seconds, a question about the slow start hides it.
+        run.until(|screen| screen.contains("Open elsewhere") || run.is_waiting());
+        run
+    }
+
+    #[track_caller]
+    fn until(&self, holds: impl Fn(&str) -> bool) {
+        assert!(eventually(|| holds(&self.terminal.screen())), "{}", self.terminal.history());
+    }
+
+    /// Whether the window's latest title says that the agent is idle.
+    fn is_waiting(&self) -> bool {
+        let raw = &self.terminal.emulator().raw;
+        let title = raw.rsplit_once("\x1b]2;").and_then(|(_, rest)| rest.split('\x1b').next());
+        title.is_some_and(|title| title.contains(" is waiting in "))
+    }
+
+    /// Answers the request for approval with `y` or `n`, and waits until it has gone.
+    fn answer(&mut self, key: &str) {
+        let request = |screen: &str| {
+            Vec::from_iter(screen.lines().filter(|row| row.starts_with("? "))).concat()
+        };
+        let asked = request(&self.terminal.screen());
+        sleep(READING);
+        self.terminal.press(key);
+        self.until(|screen| request(screen) != asked || screen.contains(IN_DRAFT));
+        if self.terminal.screen().contains(IN_DRAFT) {
+            self.terminal.press("\x7f");
+            self.terminal.stops_showing(IN_DRAFT);
+            self.answer(key);
         }
     }
 
     /// Sends a prompt of the script, and allows all but `rm`, until the screen is as wanted.
     fn turn(&mut self, number: usize, is_over: impl Fn(&str) -> bool) {
+        let turns = |run: &Self| run.terminal.emulator().raw.matches(" is working in ").count();
+        self.until(|_| self.is_waiting());
+        let earlier = turns(self);
         self.terminal.press(&format!("{}\r", self.prompts[number]));
-        let sent = format!("> {}\n", self.prompts[number]);
-        assert!(
-            eventually(|| self.terminal.history().contains(&sent)),
-            "{}",
-            self.terminal.history()
-        );
-        sleep(READING);
-        let is_done = eventually(|| {
-            let screen = self.terminal.screen();
-            if screen.contains("Arrows and Enter") {
-                sleep(READING);
-                self.terminal.press(if screen.contains("? Shell rm ") { "n" } else { "y" });
-                sleep(READING);
+        // The title changes before the screen does.
+        self.until(|screen| turns(self) > earlier && (!screen.contains(IDLE) || self.is_waiting()));
+        loop {
+            self.until(|screen| screen.contains(ASKING) || is_over(screen));
+            match self.terminal.screen() {
+                screen if screen.contains(ASKING) => {
+                    self.answer(if screen.contains("? Shell rm ") { "n" } else { "y" })
+                }
+                screen if is_over(&screen) => return,
+                _ => {}
             }
-            is_over(&screen)
-        });
-        assert!(is_done, "{}", self.terminal.history());
+        }
     }
 
     #[track_caller]
@@ -118,6 +152,18 @@ fn work_with(agent: &str) {
     let (home, is_idle) = (Home::new(), |screen: &str| screen.contains(IDLE));
     let mut run = Run::start(&home, agent, "fix-bug", &[]);
     run.turn(0, is_idle);
+    // opencode tells its tokens only in its database.
+    assert!(
+        agent == "opencode" || run.terminal.screen().contains("tokens"),
+        "{}",
+        run.terminal.screen()
+    );
+    run.terminal.press("\x0f");
+    run.terminal.shows("turn 1");
+    run.terminal.press("c");
+    run.terminal.shows("Net change 1/2");
+    run.terminal.press("qq");
+    run.terminal.shows(IDLE);
     run.terminal.press("/toolfold:diff\r");
     run.terminal.shows("✓ Changed src/");
     run.terminal.press("/toolfold:summary\r");
@@ -139,7 +185,7 @@ fn work_with(agent: &str) {
     let home = Home::new();
     let mut run = Run::start(&home, agent, "trouble", flags_to_ask(agent));
     run.turn(0, is_idle);
-    run.turn(1, |screen| screen.contains(".sh  3s") || screen.contains(".sh  4s"));
+    run.turn(1, has_run_a_while);
     run.terminal.press("\x1b");
     run.terminal.shows(".sh  cancelled");
     run.turn(2, is_idle);
@@ -205,7 +251,7 @@ fn is_steered(agent: &str) {
         ("Turn left", json!([{"text": "Turned."}])),
     ];
     let mut run = Run::scripted(&home, agent, &threads, &[]);
-    run.turn(0, |screen| screen.contains("wait.sh  3s") || screen.contains("wait.sh  4s"));
+    run.turn(0, has_run_a_while);
     run.terminal.press("Turn left\r");
     let queues = matches!(agent, "copilot" | "gemini" | "pi");
     run.terminal.shows(if queues { "> Turn left  queued" } else { "> Turn left" });
@@ -257,8 +303,7 @@ fn hears_a_message_that_crosses_an_approval(agent: &str) {
     run.terminal.shows("needs approval");
     run.terminal.press("Spare the readme\r");
     run.terminal.shows("Spare the readme  steering");
-    sleep(READING);
-    run.terminal.press("n");
+    run.answer("n");
     run.terminal.shows("Kept.");
     run.terminal.shows(IDLE);
     assert_eq!(times_heard(&home, "Spare the readme"), 1, "{}", run.terminal.history());
@@ -318,34 +363,6 @@ fn resumes_what_follows_clear(agent: &str) {
         Run::scripted(&home, agent, &threads, &Vec::from_iter(printed.iter().map(String::as_str)));
     run.terminal.shows("Begun.");
     assert!(!run.terminal.history().contains("Seen."), "{}", run.terminal.history());
-}
-
-fn ends_a_background_command(agent: &str) {
-    let home = Home::new();
-    let script = "until [ -e go ]; do echo listening; sleep 0.5; done; exit 3";
-    home.write("dev/ledger/wait.sh", script);
-    let input = json!({"command": "sh wait.sh", "run_in_background": true});
-    let call = match agent {
-        "claude" => calling("call_1", "Bash", input),
-        _ => {
-            let input = json!({"cmd": "sh wait.sh", "yield_time_ms": 1500});
-            calling("call_1", "exec", json!(format!("text(await tools.exec_command({input}));")))
-        }
-    };
-    let turns = json!([call, {"text": "Started."}]);
-    let mut run = Run::scripted(&home, agent, &[("Start it", turns)], &[]);
-    run.turn(0, |screen| screen.contains("Started.") && screen.contains(IDLE));
-    run.terminal.shows("» Shell sh wait.sh  running in the background");
-    run.terminal.shows("1 job");
-    sleep(READING);
-    run.terminal.press("/jobs\r");
-    run.terminal.shows("listening\nTo stop one");
-    home.write("dev/ledger/go", "");
-    run.terminal.shows("✗ Shell sh wait.sh  exit 3");
-    run.terminal.stops_showing("1 job");
-    if agent == "claude" {
-        run.terminal.shows("goes on without a prompt");
-    }
 }
 
 /// The request for a write holds the file's old text, in which each control character takes six bytes.
@@ -500,8 +517,11 @@ mod pi {
 }
 
 real! {
-    claudes_background_command_gets_its_true_end: ends_a_background_command("claude");
-    codexs_background_command_gets_its_true_end: ends_a_background_command("codex");
+    claudes_background_command_gets_its_true_end: jobs::ends("claude");
+    claudes_background_command_is_stopped: jobs::is_stopped("claude");
+    codexs_background_command_is_stopped: jobs::is_stopped("codex");
+    claudes_output_shows_while_it_runs: jobs::streams();
+    codexs_background_command_gets_its_true_end: jobs::ends("codex");
     codexs_question_is_answered: is_answered("codex", "request_user_input");
     claude_goes_back: extras::goes_back("claude");
     codex_goes_back: extras::goes_back("codex");
@@ -509,6 +529,8 @@ real! {
     claudes_edit_shows_its_place: extras::places_an_edit();
     claudes_retries_are_shown: extras::shows_retries();
     codexs_plan_is_approved_and_handed_over: extras::plans();
+    geminis_plan_is_handed_over: extras::hands_over_geminis_plan();
+    qwens_retries_are_shown: extras::shows_logged_retries();
     codexs_lock_is_waited_for: extras::waits_for_the_lock();
     geminis_huge_request_is_refused: is_refused_a_huge_request("gemini");
     claudes_question_is_answered: is_answered("claude", "AskUserQuestion");

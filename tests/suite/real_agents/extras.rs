@@ -1,11 +1,11 @@
 //! What only some of the real agents offer.
 
-use std::{fs::File, thread::sleep};
+use std::fs::File;
 
 use serde_json::{Value, json};
 
 use super::{IDLE, Run, calling, times_heard};
-use crate::{chat::READING, program::Home, terminal::eventually};
+use crate::{program::Home, terminal::eventually};
 
 fn three_prompts() -> [(&'static str, Value); 3] {
     [("Begin here", "Begun."), ("Go astray", "Lost."), ("Try anew", "Found.")]
@@ -80,6 +80,14 @@ pub fn shows_retries() {
     run.terminal.shows("Retrying after an API error (2 of 10): 500");
 }
 
+/// A delay that is no number makes the scripted model drop the connection.
+pub fn shows_logged_retries() {
+    let home = Home::new();
+    let mut run = Run::scripted(&home, "qwen", &[("Try it", json!([{"delay": "never"}]))], &[]);
+    run.terminal.press("Try it\r");
+    run.terminal.shows("qwen's log: API error: Connection error");
+}
+
 pub fn plans() {
     let home = Home::new();
     let threads = [
@@ -90,8 +98,7 @@ pub fn plans() {
     run.terminal.shows("Plan, Auto review");
     run.terminal.press("Plan it\r");
     run.terminal.shows("needs approval");
-    sleep(READING);
-    run.terminal.press("y");
+    run.answer("y");
     run.terminal.shows("Implemented.");
     run.terminal.shows(IDLE);
     run.terminal.stops_showing("Plan, Auto review");
@@ -102,6 +109,26 @@ pub fn plans() {
     let mut run = Run::scripted(&home, "codex", &threads, &["--from", id]);
     run.terminal.press("/briefing\r");
     run.terminal.shows("## The plan that I approved\n\nRound **late**");
+}
+
+pub fn hands_over_geminis_plan() {
+    let home = Home::new();
+    let write = json!({"file_path": "steps.md", "content": "Round early\n"});
+    let edit = json!({"file_path": "steps.md", "instruction": "Later", "old_string": "early", "new_string": "late"});
+    let turns = json!([
+        calling("call_1", "write_file", write),
+        calling("call_2", "replace", edit),
+        calling("call_3", "exit_plan_mode", json!({"plan_filename": "steps.md"})),
+        {"text": "Implemented."}
+    ]);
+    let threads = [("Plan it", turns)];
+    let mut run = Run::scripted(&home, "gemini", &threads, &["--mode", "plan"]);
+    run.turn(0, answered("Implemented."));
+    let id = &run.quit()[1];
+
+    let mut run = Run::scripted(&home, "gemini", &threads, &["--from", id]);
+    run.terminal.press("/briefing\r");
+    run.until(|_| run.terminal.history().contains("## The plan that I approved\n\nRound late"));
 }
 
 /// The test holds the lock, as the daemon of Codex's own interface does.
