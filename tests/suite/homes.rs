@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::program::{BINARY, Home, Output, finish, fixture, jsonl, run};
+use crate::program::{BINARY, Home, Output, drawing, finish, fixture, jsonl, run};
 
 fn run_in(home: &str, arguments: &[&str]) -> Output {
     let scratch = Home::new();
@@ -67,6 +67,12 @@ fn kimi_codes_log_without_its_copies_gives_only_what_its_reads_place() {
     let diff = run(&["diff", "-"], log);
     assert_eq!((diff.code, diff.stdout.matches("diff --git").count()), (3, 3), "{}", diff.stdout);
     assert!(diff.stderr.contains("left out stock/NOTES.md"), "{}", diff.stderr);
+}
+
+#[test]
+fn kimi_codes_edit_over_acp_is_placed_in_what_it_has_read() {
+    let drawn = drawing("kimi/trouble.acp.jsonl");
+    assert!(drawn.contains("3 + VAT_PERCENT = 20"), "{drawn}");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn works_with(agent: &str, headless: &str) {
         ("search Raised", "Raised."),
         ("summary", "src/tax.py  +1 -1"),
         ("diff", RAISED),
-        ("review", "Raise the tax"),
+        ("review", "1 hunk from turn 1"),
     ] {
         let output = output_in_rig(&home, agent, &format!("toolfold {command}"));
         assert!(output.contains(wanted), "{command}\n{output}");

@@ -101,8 +101,8 @@ impl GrokQuirks {
         // These say no more than the arguments, and not that a text is replaced everywhere.
         call.items.clear();
         call.raw_output = Json::default();
-        call.may_hide_failure = true;
         if call.status == Some(Status::Succeeded) {
+            call.may_hide_failure = true;
             call.details = StructuredResult::of(sent.raw_output, read_output);
             let shape = call.known_shape.unwrap_or_default();
             call.diffs.extend(self.edits.follow(shape, sent.raw_output));

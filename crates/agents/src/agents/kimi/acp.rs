@@ -5,7 +5,7 @@ use toolfold_core::{Call, Status, internal::Recent};
 use super::edits::{KimiChange, KimiEdits, appending};
 use crate::{
     acp::{
-        call_update::{CallUpdate, Naming, TextUse},
+        call_update::{CallUpdate, Naming, StructuredResult, TextUse},
         quirks::{Mending, Quirks, Traffic},
         tracked::Occasion,
     },
@@ -64,6 +64,8 @@ impl KimiQuirks {
             self.edits.follow(shape, arguments, result, &self.directory)
         {
             call.diffs.push(diff);
+            // Diffs count only beside details, of which it has none.
+            call.details = StructuredResult::of(sent.raw_output, |_, _, _, _, _| {});
         }
     }
 
