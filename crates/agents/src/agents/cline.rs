@@ -9,7 +9,7 @@ mod saved;
 mod stream;
 
 use crate::{
-    acp::quirks::Quirks,
+    acp::{client::ClientNotes, quirks::Quirks},
     agent::{Agent, Profile},
     decode::{
         format::Format,
@@ -80,6 +80,10 @@ impl Agent for Cline {
             .strip_prefix("<user_input")
             .and_then(|rest| rest.split_once('>')?.1.trim_end().strip_suffix("</user_input>"));
         UserMessage::words(inside.unwrap_or(text))
+    }
+
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { spending_is_only_logged: true, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {

@@ -12,7 +12,7 @@ mod wording;
 use std::borrow::Cow;
 
 use crate::{
-    acp::quirks::Quirks,
+    acp::{client::ClientNotes, quirks::Quirks},
     agent::{Agent, Profile},
     decode::{
         format::Format,
@@ -102,6 +102,10 @@ impl Agent for Kimi {
             None => text,
         };
         UserMessage::words(markup::without(task, &["system-reminder"]))
+    }
+
+    fn client_notes(&self) -> &'static ClientNotes {
+        &ClientNotes { spending_is_only_logged: true, ..ClientNotes::NONE }
     }
 
     fn acp_quirks(&self) -> Box<dyn Quirks> {
