@@ -55,7 +55,7 @@ def build_wheel(target: str) -> Path:
     subprocess.run(command, check=True, cwd=folder, env=os.environ | windows)
 
     [path] = DIST.glob("*.whl")
-    program = STAGE / PROGRAM
+    program = folder / PROGRAM
     with zipfile.ZipFile(path) as wheel:
         [member] = [name for name in wheel.namelist() if name.endswith(f"/scripts/{PROGRAM}")]
         program.write_bytes(wheel.read(member))
