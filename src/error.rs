@@ -54,7 +54,7 @@ impl Error {
     pub fn is_closed_pipe(&self) -> bool {
         std::iter::successors(self.source(), |&cause| cause.source())
             .filter_map(|cause| cause.downcast_ref::<io::Error>())
-            .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+            .any(crate::platform::is_closed_pipe)
     }
 }
 

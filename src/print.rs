@@ -15,6 +15,7 @@ use crate::{
     error::Result,
     input::{Feed, Source},
     output::look::{self, BlockRenderer, DEFAULT_WIDTH, Look},
+    platform,
     terminal::{self, rows::RowWriter},
 };
 
@@ -54,8 +55,7 @@ pub fn run(
         }
         match out.flush() {
             // A reader that has seen enough must not turn a failure into a success.
-            Err(error)
-                if error.kind() == io::ErrorKind::BrokenPipe && check == EndingCheck::Ending => {}
+            Err(error) if platform::is_closed_pipe(&error) && check == EndingCheck::Ending => {}
             written => written?,
         }
         Ok(ControlFlow::Continue(()))

@@ -17,6 +17,7 @@ from urllib.parse import quote
 TESTS = Path(__file__).resolve().parent
 PROGRAM = Path(sys.argv[1]).resolve()
 NEEDS_WINE = sys.platform != "win32"
+COMMAND = ["wine", str(PROGRAM)] if NEEDS_WINE else [str(PROGRAM)]
 
 SCRATCH = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 DRIVE = Path(SCRATCH.name).resolve() / "drive_c"
@@ -60,9 +61,8 @@ def tearDownModule() -> None:
 
 
 def run(*words: str, folder: Path = PROJECT, log: str = "") -> tuple[int, str]:
-    command = [*(["wine"] if NEEDS_WINE else []), str(PROGRAM), *words]
     result = subprocess.run(
-        command, cwd=folder, env=ENVIRONMENT, input=log.encode(), capture_output=True
+        [*COMMAND, *words], cwd=folder, env=ENVIRONMENT, input=log.encode(), capture_output=True
     )
     return result.returncode, result.stdout.decode()
 
@@ -129,6 +129,23 @@ class MovedLogs(unittest.TestCase):
         self.assert_unchanged("diff")
 
 
+class Mishaps(unittest.TestCase):
+    def test_a_closed_pipe_is_a_quiet_success(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open(writer, "wb") as closed:
+            result = subprocess.run(
+                [*COMMAND, "demo"], env=ENVIRONMENT, stdout=closed, stderr=subprocess.PIPE
+            )
+        self.assertEqual((result.returncode, result.stderr), (0, b""))
+
+    def test_a_directory_is_called_one(self) -> None:
+        result = subprocess.run(
+            [*COMMAND, "src"], cwd=PROJECT, env=ENVIRONMENT, capture_output=True
+        )
+        self.assertIn(b"src is a directory", result.stderr)
+
+
 class SavedLogs(unittest.TestCase):
     agents = ["claude", "codex", "copilot", "pi", "qwen"]
 
@@ -157,8 +174,8 @@ class SavedLogs(unittest.TestCase):
         self.assertEqual(run("search", "inventory", folder=HOME), (1, ""))
 
     def test_a_changed_file_is_found_by_any_spelling(self) -> None:
-        whole = as_windows(PROJECT / "inventory.py")
-        for path in "inventory.py", r".\src\..\inventory.py", whole, whole.upper(), rf"\\?\{whole}":
+        whole = as_windows(PROJECT / "stock/inventory.py")
+        for path in r"src\..\stock/inventory.py", whole, whole.upper(), rf"\\?\{whole}":
             with self.subTest(path):
                 self.assertEqual(self.found("list", "--changed", path), self.agents)
 
@@ -169,17 +186,18 @@ class SavedLogs(unittest.TestCase):
             with self.subTest(conversation["agent"]):
                 self.assertNotIn("/", conversation["path"])
                 patch = run("diff", conversation["path"])[1]
-                self.assertIn("+++ b/inventory.py\n", patch)
+                self.assertIn("+++ b/stock/inventory.py\n", patch)
                 self.assertEqual(run("diff", conversation["id"])[1], patch)
 
     def test_a_database_is_read(self) -> None:
         shutil.copytree(TESTS / "homes/churn/.local", HOME / ".local")
         self.addCleanup(shutil.rmtree, HOME / ".local")
         self.assertIn("kilo", self.found("search", "--all", "inventory"))
+        self.assertNotIn("/kilo", run("list", "--all")[1])
 
     def test_a_compressed_log_is_read(self) -> None:
         shutil.copy(TESTS / "awkward/zstd.zst", PROJECT)
-        self.assertIn("✓", run("zstd.zst")[1])
+        self.assertIn("An old answer.", run("zstd.zst")[1])
 
     def test_an_export_replaces_a_file_and_masks_the_home_directory(self) -> None:
         (PROJECT / "page.html").write_text("old")

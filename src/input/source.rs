@@ -102,12 +102,13 @@ impl Source {
                 scope: Scope::Whole,
             });
         }
-        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-        let kind = file.metadata().with_context(|| format!("cannot read {name}"))?;
-        if kind.is_dir() {
+        // Windows would only say that access is denied.
+        if path.is_dir() {
             let error = Error::new(format!("{name} is a directory"));
             return Err(error.hint("name a conversation's file, or see `toolfold list`"));
         }
+        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        let kind = file.metadata().with_context(|| format!("cannot read {name}"))?;
         let mut start = Vec::new();
         if kind.is_file() {
             (&file)

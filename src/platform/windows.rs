@@ -68,6 +68,13 @@ pub fn stdin_is_ready(_: Duration) -> bool {
     false
 }
 
+/// A named pipe has an error of its own for this, to which Rust gives no kind.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED)
+}
+
 pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
     a.created().ok() == b.created().ok()
 }

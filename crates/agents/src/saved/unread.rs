@@ -42,6 +42,8 @@ impl Unread {
     }
 
     pub fn children(&self, folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        // On Windows, a path that was joined from `a/b` would be listed with both kinds of slash.
+        let folder = &folder.components().collect::<PathBuf>();
         let entries = self.check(folder, fs::read_dir(folder));
         if entries.is_some() {
             log::debug!("looked in {folder:?}");
