@@ -53,6 +53,7 @@
 
 mod compare;
 mod digest;
+mod full_path;
 mod inspect;
 mod item;
 mod layout;

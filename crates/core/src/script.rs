@@ -17,17 +17,34 @@ pub(crate) mod targets;
 pub(crate) mod tools;
 pub(crate) mod verdicts;
 
+use crate::full_path::FullPath;
+
 /// Whether a path, as a script spells it, is no file of a project: a device, or a temporary file.
 pub(crate) fn is_temporary(path: &str) -> bool {
-    const FOLDERS: [&str; 6] =
-        ["/dev", "/tmp", "/private/tmp", "/var/tmp", "/var/folders", "/private/var/folders"];
-    let path = path.to_ascii_lowercase();
-    let is_inside = |folder: &&str| {
-        path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    let variable = path.strip_prefix('$').and_then(|rest| rest.split(['/', '\\']).next());
-    FOLDERS.iter().any(is_inside)
-        || path == "nul"
-        || variable
-            .is_some_and(|name| name == "null" || name.contains("tmp") || name.contains("temp"))
+    if let Some(rest) = path.strip_prefix('$') {
+        let variable = rest.split(['/', '\\']).next().unwrap_or(rest).to_ascii_lowercase();
+        return variable == "null" || variable.contains("tmp") || variable.contains("temp");
+    }
+    let is_device = path.starts_with("/dev/") || path.eq_ignore_ascii_case("nul");
+    is_device || FullPath::of_directory(path).is_temporary()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn devices_and_temporary_folders_of_every_system_hold_no_project_file() {
+        #[rustfmt::skip]
+        let temporary = [
+            "/tmp", "/private/tmp/a", "/var/folders/x/y/T/a", "/dev/null", "NUL", "$TMPDIR/a", "$env:TEMP\\a",
+            r"C:\Users\ada\AppData\Local\Temp\a",
+        ];
+        for path in temporary {
+            assert!(is_temporary(path), "{path}");
+        }
+        for path in ["tmp/a", "/tmpl/a", "/tmp/../work/a", "/develop/a", "$HOME/tmp"] {
+            assert!(!is_temporary(path), "{path}");
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod meter;
 mod paragraphs;
 mod past;
 mod spacing;
+mod subagents;
 pub(crate) mod turns;
 
 use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
@@ -26,7 +27,7 @@ use crate::{
     model::{
         block::Content,
         call::{FirstOutput, Timing},
-        counts::{Counts, Recap},
+        counts::Counts,
         plan::Plan,
     },
     rules::{recap::Tally, summary::Tense},
@@ -206,86 +207,8 @@ impl Transcript {
             .map(|call| call.id.as_str())
     }
 
-    /// The call that waits for approval at `path`: the ids of the subagents that it lies within,
-    /// outermost first, and then its own.
-    pub fn waiting(&self, path: &[String]) -> Option<&Call> {
-        let (id, inside) = path.split_first()?;
-        let call = self.unsettled(id)?;
-        match inside {
-            [] => Some(call).filter(|call| call.state() == Status::Waiting),
-            _ => call.conversation.as_ref()?.waiting(inside),
-        }
-    }
-
-    /// The [`live`](Self::live) blocks, in which the call that waits at `path` is marked as drawn apart.
-    pub(crate) fn live_without(&self, path: &[String]) -> Vec<Block> {
-        fn mark(call: &mut Call, inside: &[String]) {
-            match (inside.split_first(), &mut call.conversation) {
-                (Some((id, inside)), Some(subagent)) => {
-                    subagent.change(id, |call| mark(call, inside))
-                }
-                _ => call.context.is_drawn_apart = true,
-            }
-        }
-        let mut blocks = self.live();
-        if let (Some(_), Some((id, inside))) = (self.waiting(path), path.split_first()) {
-            let calls = blocks.iter_mut().flat_map(|block| match &mut block.content {
-                Content::Group(calls) => calls.as_mut_slice(),
-                _ => &mut [],
-            });
-            let waiting = calls.filter(|call| call.id == *id && call.holds_waiting());
-            waiting.for_each(|call| mark(Arc::make_mut(call), inside));
-        }
-        blocks
-    }
-
-    /// This is asked at every event, so it visits no more than a bounded number of entries: the
-    /// queue is long only if its first group waits.
-    pub(crate) fn holds_waiting(&self) -> bool {
-        let waits = |entry: &Queued| matches!(entry, Queued::Group(group) if group.waiting > 0);
-        self.queue.iter().any(waits) || self.background.iter().any(|call| call.holds_waiting())
-    }
-
     pub(crate) fn plan(&self) -> &[Step] {
         &self.plan
-    }
-
-    /// Every block of a subagent's conversation. Nobody takes its settled blocks, so all are here.
-    pub(crate) fn blocks(&self) -> Vec<Block> {
-        [self.settled.clone(), self.live()].concat()
-    }
-
-    /// Every call of a subagent's conversation.
-    pub(crate) fn calls(&self) -> impl Iterator<Item = &Arc<Call>> {
-        let settled = self.settled.iter().flat_map(|block| match &block.content {
-            Content::Group(calls) => calls.as_slice(),
-            _ => &[],
-        });
-        settled.chain(self.unsettled_calls())
-    }
-
-    /// What a subagent has done so far, with its own subagents.
-    pub(crate) fn recap(&self, tense: Tense) -> Option<Recap> {
-        let mut tally = Tally::default();
-        self.add_to(&mut tally, tense);
-        tally.recap()
-    }
-
-    fn add_to(&self, tally: &mut Tally, tense: Tense) {
-        tally.merge(&self.tally);
-        self.unsettled_calls().for_each(|call| count(call, tally, tense));
-    }
-
-    /// What a subagent said after its last call.
-    pub(crate) fn closing_prose(&self) -> String {
-        let is_aside = |block: &&Block| matches!(block.content, Content::NonFatalError(_));
-        let prose = self.settled.iter().rev().skip_while(is_aside).map_while(|block| match &block
-            .content
-        {
-            Content::Prose(text) | Content::Error(text) => Some(text.as_str()),
-            _ => None,
-        });
-        prose.collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("\n")
     }
 
     pub(crate) fn unsettled_calls(&self) -> impl Iterator<Item = &Arc<Call>> {
@@ -486,7 +409,7 @@ impl Transcript {
                     conversation.finish_as(open_calls_become);
                 }
             }
-            count(call, &mut self.tally, Tense::Past);
+            subagents::count(call, &mut self.tally, Tense::Past);
             self.past.remember(call, counts);
         }
         self.settle(Content::Group(calls));
@@ -513,16 +436,5 @@ fn is_activity(event: &Event) -> bool {
         Event::Text(text) | Event::Thought(text) => !text.is_empty(),
         Event::Prompt(_) | Event::Error(_) => true,
         _ => false,
-    }
-}
-
-/// Counts a call with those that it made. What the user ran is no part of the agent's work.
-fn count(call: &Call, tally: &mut Tally, tense: Tense) {
-    if call.request.by_user {
-        return;
-    }
-    tally.add(call, tense);
-    if let Some(subagent) = &call.conversation {
-        subagent.add_to(tally, tense);
     }
 }

@@ -13,11 +13,12 @@ use foldhash::HashMap;
 use self::{checks::Checks, failures::Failures, run::Run};
 use super::{
     files::FileTracker,
-    paths::{FullPath, Paths},
+    paths::Paths,
     report::{Link, Report, Unseen, UnseenKind},
 };
 use crate::{
     Call, Status,
+    full_path::FullPath,
     rules::outcome::ScriptOutcome,
     script::{
         self,

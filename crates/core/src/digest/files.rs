@@ -16,11 +16,12 @@ use self::{
     history::{EarlierReads, FileHistory},
 };
 use super::{
-    paths::{self, Aside, FullPath, Paths},
+    paths::{self, Aside, Paths},
     report::{ChangeKind, ChangedFile, DirectorySource, Link, PatchObstacle, Report},
 };
 use crate::{
     Body, Call, Category, Diff, Status,
+    full_path::FullPath,
     model::call::Timing,
     recent::{Recent, hash},
 };

@@ -1,11 +1,12 @@
 //! Where a conversation works, and so which files are its project's.
 
-mod spelling;
 mod work_trees;
 
-pub(super) use self::spelling::FullPath;
 use super::report::DirectorySource;
-use crate::{Call, Category};
+use crate::{
+    Call, Category,
+    full_path::{self, FullPath},
+};
 
 /// Further directories and work trees count as other projects.
 const MOST_PROJECTS: usize = 64;
@@ -159,7 +160,7 @@ pub(super) fn is_patchable(path: &str) -> bool {
         !matches!(&*name, "" | ".git" | "git~1")
     };
     let names_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-    let is_relative = !spelling::is_absolute(path) && !names_drive;
+    let is_relative = !full_path::is_absolute(path) && !names_drive;
     is_relative && !path.contains('\0') && path.split(['/', '\\']).all(is_plain)
 }
 

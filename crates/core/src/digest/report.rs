@@ -8,9 +8,10 @@ pub use self::conclusions::{
     Attention, AttentionKind, Check, CheckResult, Commit, Delivered, FailedCommand, Stint,
 };
 pub(crate) use self::conclusions::{LaterRun, StandingFailure};
-use super::{numbered::NumberedBlock, paths::FullPath, trail::Trail};
+use super::{numbered::NumberedBlock, trail::Trail};
 use crate::{
     Diff, Item, Status, Step,
+    full_path::FullPath,
     model::{counts::Recap, diff::LineCounts, state::State, usage::Spent},
     transcript::turns::Scope,
 };

@@ -11,11 +11,12 @@ use foldhash::{HashMap, HashSet};
 pub use self::traced::{FilePatch, Maker, Origin, TracedFile, TracedHunk};
 use self::{commands::NamingCommands, lines::Tracer};
 use super::{
-    paths::{FullPath, Paths},
+    paths::Paths,
     report::{ChangeKind, ChangedFile, Link, Report},
 };
 use crate::{
     Block, Call, Category, Diff, Status,
+    full_path::FullPath,
     model::{
         block::Content,
         call::Timing,

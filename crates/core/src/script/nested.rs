@@ -14,62 +14,29 @@ const MOST_CHECKS: usize = 16;
 /// Each check, with its words.
 pub(crate) type NestedChecks = Vec<(String, Invocation)>;
 
-/// Unless `task` is the only runner in its script, only the lines of
-/// `output` that name it count.
+/// What a runner says in one line of what it runs.
+enum Echo {
+    Commands(Vec<String>),
+    /// The folder of the package in which the next commands run.
+    Package(String),
+}
+
+/// Unless `task` is the only runner in its script, only the lines of `output` that name it count.
 pub(crate) fn checks(task: &Invocation, output: &str, is_sole: bool) -> NestedChecks {
     let (mut checks, mut package) = (Vec::new(), None);
-    for line in output.lines().take(MOST_LINES) {
-        let echoes_bare = matches!(&*task.program, "make" | "gmake" | "just");
-        if !line.starts_with(['[', '>', '$', '\x1b', 't'])
-            && !line.ends_with("Passed")
-            && !echoes_bare
-        {
-            continue;
-        }
-        let line = shown(line);
-        let mut commands = Vec::new();
-        if let Some(command) = line.strip_prefix("> ") {
-            // Before its command, npm names the package and the script, and pnpm the folder too.
-            match command.splitn(3, ' ').collect::<Vec<_>>()[..] {
-                [name, _, folder] if name.contains('@') => package = Some(folder.to_owned()),
-                [name, script] if name.contains('@') => commands.push(format!("npm run {script}")),
-                _ => commands.push(command.to_owned()),
+    let echoes_bare = tools::is_listed(tools::BARE_ECHOERS, &task.program);
+    let may_echo = |line: &&str| {
+        echoes_bare || line.starts_with(['[', '>', '$', '\x1b', 't']) || line.ends_with("Passed")
+    };
+    for line in output.lines().take(MOST_LINES).filter(may_echo).map(shown) {
+        let commands = match echo(&line, echoes_bare) {
+            Some(Echo::Commands(commands)) if is_sole || names(&line, task) => commands,
+            Some(Echo::Package(folder)) => {
+                package = Some(folder);
+                continue;
             }
-        } else if let Some((label, rest)) = line
-            .trim_start_matches("task: ")
-            .strip_prefix('[')
-            .and_then(|rest| rest.split_once("] "))
-        {
-            match rest.strip_prefix("$ ") {
-                Some(command) => commands.extend([format!("mise run {label}"), command.to_owned()]),
-                // The second is lint-staged's.
-                None if line.starts_with("task: ") || label == "COMPLETED" => {
-                    commands.push(rest.to_owned())
-                }
-                None => {}
-            }
-        } else if let Some(hook) = line.strip_suffix("...Passed") {
-            // pre-commit names a hook, which is mostly called after its tool.
-            let hook = hook.trim_end_matches('.');
-            commands.push(
-                tools::tool(&format!("{hook} check")).map_or(hook, |(name, _)| name).to_owned(),
-            );
-        } else if line.starts_with("$ ") || echoes_bare {
-            commands.push(line.trim_start_matches("$ ").to_owned());
-        }
-        let label = line
-            .trim_start_matches("task: ")
-            .strip_prefix('[')
-            .and_then(|rest| rest.split_once(']'));
-        let is_own = |name: &String| {
-            let rest = label
-                .zip(name.split_once(' '))
-                .and_then(|((label, _), (_, task))| label.strip_prefix(task));
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+            _ => continue,
         };
-        if !is_sole && !task.names.iter().any(is_own) {
-            continue;
-        }
         // What is cut off a long command may be what narrows it.
         for command in commands.iter().filter(|command| !command.ends_with('…')) {
             let programs =
@@ -92,4 +59,44 @@ pub(crate) fn checks(task: &Invocation, output: &str, is_sole: bool) -> NestedCh
         }
     }
     checks
+}
+
+fn echo(line: &str, echoes_bare: bool) -> Option<Echo> {
+    let commands = if let Some(command) = line.strip_prefix("> ") {
+        // Before its command, npm names the package and the script, and pnpm the folder too.
+        match command.splitn(3, ' ').collect::<Vec<_>>()[..] {
+            [name, _, folder] if name.contains('@') => return Some(Echo::Package(folder.into())),
+            [name, script] if name.contains('@') => vec![format!("npm run {script}")],
+            _ => vec![command.to_owned()],
+        }
+    } else if let Some((label, rest)) = labelled(line) {
+        match rest.strip_prefix("$ ") {
+            Some(command) => vec![format!("mise run {label}"), command.to_owned()],
+            // The second is lint-staged's.
+            None if line.starts_with("task: ") || label == "COMPLETED" => vec![rest.to_owned()],
+            None => return None,
+        }
+    } else if let Some(hook) = line.strip_suffix("...Passed") {
+        // pre-commit names a hook, which is mostly called after its tool.
+        let hook = hook.trim_end_matches('.');
+        vec![tools::tool(&format!("{hook} check")).map_or(hook, |(name, _)| name).to_owned()]
+    } else if line.starts_with("$ ") || echoes_bare {
+        vec![line.trim_start_matches("$ ").to_owned()]
+    } else {
+        return None;
+    };
+    Some(Echo::Commands(commands))
+}
+
+/// The two parts of `[label] rest`, as mise and Task write it.
+fn labelled(line: &str) -> Option<(&str, &str)> {
+    line.trim_start_matches("task: ").strip_prefix('[')?.split_once("] ")
+}
+
+/// Whether the line's label is that of `task`, or of one of its parts, such as `lint:go` of `lint`.
+fn names(line: &str, task: &Invocation) -> bool {
+    let Some((label, _)) = labelled(line) else { return false };
+    let mut rests =
+        task.names.iter().filter_map(|name| label.strip_prefix(name.split_once(' ')?.1));
+    rests.any(|rest| rest.is_empty() || rest.starts_with(':'))
 }

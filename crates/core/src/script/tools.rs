@@ -309,6 +309,9 @@ const FLAGS: &[(&str, FlagEffect, &str)] = {
     ]
 };
 
+/// The runners that echo a command with no mark before it.
+pub(super) const BARE_ECHOERS: &str = "make, gmake, just";
+
 /// The variables that choose what is checked.
 pub(super) const DIFFERING_VARIABLES: &str =
     "GOOS, GOARCH, CGO_ENABLED, TARGET, TEST, TESTS, SPEC, TOXENV";

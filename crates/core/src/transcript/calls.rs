@@ -4,7 +4,7 @@ use std::{mem, sync::Arc};
 
 use super::{OpenGroup, Queued, Transcript};
 use crate::{
-    Call, Diff, Event, Status,
+    Call, Diff, Status,
     model::{
         block::Content,
         call::{FirstOutput, Reply, Timing},
@@ -67,7 +67,7 @@ impl Transcript {
         self.create(update);
     }
 
-    fn create(&mut self, mut call: Call) {
+    pub(super) fn create(&mut self, mut call: Call) {
         self.end_prose();
         outcome::uncover_failure(&mut call);
         call.context.thought = self.take_thought();
@@ -178,7 +178,7 @@ impl Transcript {
         self.keep_in_background(rest);
     }
 
-    fn keep_in_background(&mut self, call: Call) {
+    pub(super) fn keep_in_background(&mut self, call: Call) {
         if self.background.len() >= MOST_IN_BACKGROUND
             && let Some(mut oldest) = self.background.pop_front()
             && oldest.any(&|call| call.state() != Status::Background)
@@ -195,48 +195,6 @@ impl Transcript {
         }
         let counts = ids.iter().find_map(|id| Some(self.past.get(id)?.group));
         self.settle(Content::Label(text, counts.unwrap_or_default()));
-    }
-
-    pub(super) fn apply_to_subagent(&mut self, id: String, mut event: Event) {
-        // These are not drawn, and so neither start a subagent nor wake one.
-        match event.innermost() {
-            Event::Time(time) => return self.meter.subagent_now = Some(*time),
-            Event::Usage(usage) => return self.meter.add_usage(*usage),
-            Event::Duration(_) | Event::TotalCostUsd(_) | Event::Snapshot(_) | Event::Skipped => {
-                return;
-            }
-            Event::Agent(_)
-            | Event::Title(_)
-            | Event::Model(_)
-            | Event::Branch(_)
-            | Event::Commit(_) => return,
-            _ => {}
-        }
-        if self.depth >= super::MOST_SUBAGENT_DEPTH {
-            while let Event::Within(_, inner) = event {
-                event = *inner;
-            }
-            return self.apply(event);
-        }
-        if self.unsettled(&id).is_none() {
-            let agent = Call::new(&id).name("Agent");
-            match self.past.get(&id) {
-                // A subagent that has ended can be woken again.
-                Some(_) => self.keep_in_background(agent.status(Status::Background).continuation()),
-                None => self.create(agent.status(Status::Running)),
-            }
-        }
-        let (directory, now) = (self.directory.clone(), self.now);
-        let (drops_hidden_results, depth) = (self.drops_hidden_results, self.depth + 1);
-        let stamp = self.meter.subagent_now;
-        self.change(&id, |call| {
-            let fresh =
-                || Box::new(Self { directory, drops_hidden_results, depth, ..Self::default() });
-            let conversation = call.conversation.get_or_insert_with(fresh);
-            conversation.now = now;
-            (conversation.meter.now, conversation.meter.subagent_now) = (stamp, stamp);
-            conversation.apply(event);
-        });
     }
 
     fn shorten_paths(&self, call: &mut Call) {

@@ -1,7 +1,9 @@
 //! Finds the Git work trees that a command makes.
 
-use super::FullPath;
-use crate::script::flow::{self, Program};
+use crate::{
+    full_path::FullPath,
+    script::flow::{self, Program},
+};
 
 /// Where each `git worktree add` in `script` puts its tree. A wrong guess, as for a variable, names
 /// a folder in which no file is edited.

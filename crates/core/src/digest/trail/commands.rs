@@ -6,7 +6,8 @@ use regex::Regex;
 use super::{Maker, Origin};
 use crate::{
     Call, Status,
-    digest::{commands::change_text, paths::FullPath, report::ChangeKind},
+    digest::{commands::change_text, report::ChangeKind},
+    full_path::FullPath,
     rules::outcome::ScriptOutcome,
     script::{
         flow,

@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{FileEdit, Origin, TracedHunk, side};
 use crate::{
-    digest::paths::FullPath,
+    full_path::FullPath,
     model::{
         diff::{DiffSource, LineCounts, Sign},
         sheet::Sheet,

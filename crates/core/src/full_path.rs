@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// A path that is as absolute as is known. Two are equal if they name the same file.
 #[derive(Clone, Debug, Default)]
-pub(in crate::digest) struct FullPath {
+pub(crate) struct FullPath {
     /// As it was written, but with slashes, and without `.` and `..`.
     text: String,
     /// The same for every spelling. Its last components stand for those of `text`.
@@ -74,21 +74,30 @@ impl FullPath {
         self.key == "/" || is_drive || self.home() == Some(&self.text)
     }
 
-    /// If it lies in a system's folder for temporary files: the key of its ancestor, or of itself,
-    /// that lies directly in that folder.
+    /// Whether it is a system's folder for temporary files, or lies in one.
+    pub fn is_temporary(&self) -> bool {
+        self.temporary_folder_depth().is_some()
+    }
+
+    /// If it lies in a folder for temporary files: the key of its ancestor, or of itself, that lies
+    /// directly in that folder.
     pub fn temporary_entry(&self) -> Option<&str> {
-        let parts: Vec<&str> = self.key.split('/').collect();
-        let depth = match parts[..] {
-            ["", "tmp", _, ..] => 3,
-            ["", "var", "tmp", _, ..] | ["", "dev", "shm", _, ..] => 4,
-            ["", "var", "folders", _, _, "T", _, ..] => 7,
-            _ if !has_drive(&self.key) => return None,
-            [_, "temp" | "tmp", _, ..] => 3,
-            [_, "windows", "temp", _, ..] => 4,
-            [_, "users", _, "appdata", "local", "temp", _, ..] => 7,
-            _ => return None,
-        };
-        Some(first_components(&self.key, depth))
+        let depth = self.temporary_folder_depth()?;
+        (self.key.split('/').count() > depth).then(|| first_components(&self.key, depth + 1))
+    }
+
+    fn temporary_folder_depth(&self) -> Option<usize> {
+        let parts: Vec<&str> = self.key.splitn(7, '/').collect();
+        match parts[..] {
+            ["", "tmp", ..] => Some(2),
+            ["", "var", "tmp", ..] | ["", "dev", "shm", ..] => Some(3),
+            ["", "var", "folders", _, _, "T", ..] => Some(6),
+            _ if !has_drive(&self.key) => None,
+            [_, "temp" | "tmp", ..] => Some(2),
+            [_, "windows", "temp", ..] => Some(3),
+            [_, "users", _, "appdata", "local", "temp", ..] => Some(6),
+            _ => None,
+        }
     }
 
     /// The home directory that it lies in.
@@ -148,7 +157,7 @@ fn as_drive(path: &str) -> Option<String> {
     (letter.len() == 1 && has_drive(&on_drive)).then_some(on_drive)
 }
 
-pub(super) fn is_absolute(path: &str) -> bool {
+pub(crate) fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || path.starts_with("~/") || has_drive(path)
 }
 
