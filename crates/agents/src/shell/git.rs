@@ -78,7 +78,7 @@ pub(super) fn reading_subcommand(mut arguments: &[String]) -> Option<&str> {
                 flag.split_once('=').map_or((flag, false), |pair| (pair.0, true));
             // These would take a following `--list` as their value.
             let needs_value = subcommand == "branch" && matches!(name, "format" | "sort");
-            long.split_whitespace().any(|known| known == name) && (has_value || !needs_value)
+            long.split_ascii_whitespace().any(|known| known == name) && (has_value || !needs_value)
         }
         (None, Some(short)) => {
             short.chars().take_while(|c| !valued.contains(*c)).all(|c| letters.contains(c))

@@ -87,7 +87,7 @@ impl Parsed {
 }
 
 fn parse(arguments: &[String], allowed: &Flags) -> Option<Parsed> {
-    let listed = |list: &str, name: &str| list.split_whitespace().any(|known| known == name);
+    let listed = |list: &str, name: &str| list.split_ascii_whitespace().any(|known| known == name);
     let (mut parsed, mut rest) = (Parsed::default(), arguments.iter());
     while let Some(argument) = rest.next() {
         if argument == "--" {

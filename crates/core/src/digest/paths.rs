@@ -69,7 +69,11 @@ impl Paths {
 
     /// The directory that was in force for a call, which may settle after a move.
     pub fn directory_of(&self, call: &Call) -> FullPath {
-        match call.file.base.as_deref().map(FullPath::of_directory) {
+        let parse = |base: &str| {
+            let is_current = base == self.current.text();
+            if is_current { self.current.clone() } else { FullPath::of_directory(base) }
+        };
+        match call.file.base.as_deref().map(parse) {
             None => self.current.clone(),
             base if base == self.assumed => self.start().clone(),
             Some(base) => base,

@@ -87,6 +87,9 @@ pub(super) fn thought(layout: &Layout, text: String) -> Piece {
     let first = text.trim().lines().next().unwrap_or_default().trim_end();
     let mut in_title = first.starts_with("**") && first.ends_with("**");
     for word in text.split_whitespace().take(layout.width) {
+        if row.text().len() > layout.width && row.width() > layout.width {
+            break;
+        }
         row.push(" ", Style::DIM);
         let word = &word[..word.floor_char_boundary(layout.width.saturating_mul(4))];
         row.push(word.trim_matches('*'), Style::DIM.and(Style::ITALIC));

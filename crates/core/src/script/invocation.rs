@@ -384,7 +384,8 @@ pub(crate) fn name_words(name: &str) -> Vec<String> {
 pub(super) fn program_name(path: &str) -> String {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
     let name = file.split('@').next().unwrap_or_default();
-    let name = [".exe", ".cmd", ".bat"].iter().fold(name, |name, end| name.trim_end_matches(end));
+    let name =
+        [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         "python" => "python".to_owned(),
         _ => name.to_owned(),

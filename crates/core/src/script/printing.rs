@@ -230,7 +230,8 @@ impl<'a> PrintingCommand<'a> {
 
     /// Whether the list has its program, or its program with its subcommand.
     fn is_in(self, list: &'static str) -> bool {
-        tools::items(list).any(|name| name == self.invocation.program || self.invocation.is(name))
+        let Invocation { program, names, .. } = self.invocation;
+        names.iter().chain([program]).any(|name| tools::is_listed(list, name))
     }
 
     fn has_word(self, wanted: &str) -> bool {

@@ -326,7 +326,8 @@ pub(super) fn items(list: &'static str) -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn is_listed(list: &'static str, word: &str) -> bool {
-    items(list).any(|item| item == word)
+    // Most words are in no list, and this search is much faster than splitting one.
+    list.contains(word) && items(list).any(|item| item == word)
 }
 
 /// The program or subcommand of this name, under its usual name. What only leads to subcommands,

@@ -17,7 +17,7 @@ use crate::{
         },
     },
     json::{Json, Members, wire},
-    shell::Script,
+    shell::{Script, Syntax},
 };
 
 wire! {
@@ -94,6 +94,13 @@ pub enum Key {
     Tool(String),
 }
 
+/// An item that is a call.
+pub struct ItemCall {
+    pub key: Key,
+    /// That of the shell that a command's line names.
+    syntax: Option<Syntax>,
+}
+
 /// Newer logs name an image or a directory by a `file:` URI.
 fn local_path(path: &str) -> String {
     let uri = url::Url::parse(path).ok().filter(|uri| uri.scheme() == "file");
@@ -110,10 +117,11 @@ pub fn script(command: Json) -> Script {
 
 impl ThreadItem<'_> {
     /// `None` if the item is not a call.
-    pub fn key(&self) -> Option<Key> {
-        Some(match &*self.kind.text() {
+    pub fn call(&self) -> Option<ItemCall> {
+        let key = match &*self.kind.text() {
             "command_execution" | "CommandExecution" | "exec_command_end" => {
-                Key::Command(script(self.command).text)
+                let Script { text, syntax } = script(self.command);
+                return Some(ItemCall { key: Key::Command(text), syntax });
             }
             "file_change" | "FileChange" | "patch_apply_end" => Key::Patch,
             "ImageView" => Key::Image,
@@ -134,7 +142,8 @@ impl ThreadItem<'_> {
                 Key::Tool(IMAGE_GENERATION.to_owned())
             }
             _ => return None,
-        })
+        };
+        Some(ItemCall { key, syntax: None })
     }
 
     pub fn state(&self, is_complete: bool) -> Status {
@@ -148,14 +157,14 @@ impl ThreadItem<'_> {
         }
     }
 
-    pub fn describe(&self, call: Call, key: &Key, is_complete: bool, cx: &Context) -> Call {
+    pub fn describe(&self, call: Call, own: ItemCall, is_complete: bool, cx: &Context) -> Call {
         let mut outcome = Outcome::of(self.state(is_complete));
         let output = |json: Json| {
             if json.is_empty() { Reply::Nothing } else { Reply::Output(cx.text_body(json)) }
         };
         let mut tool = Tool::of(
             &Codex,
-            match key {
+            match &own.key {
                 Key::Command(_) => "shell",
                 Key::Patch => "apply_patch",
                 Key::Image => "view_image",
@@ -171,8 +180,8 @@ impl ThreadItem<'_> {
         {
             call = call.duration(Duration::from_secs(seconds));
         }
-        let call = match key {
-            Key::Command(command) => {
+        let call = match own.key {
+            Key::Command(text) => {
                 outcome.reply = output(self.aggregated_output);
                 outcome.exit_code = self.exit_code.int();
                 match (outcome.status, outcome.exit_code) {
@@ -184,9 +193,9 @@ impl ThreadItem<'_> {
                     _ => {}
                 }
                 if self.source.is("user_shell") {
-                    call.subject(command).by_user()
+                    call.subject(text).by_user()
                 } else {
-                    let call = tool.running(call, script(self.command), cx.setting);
+                    let call = tool.running(call, Script { text, syntax: own.syntax }, cx.setting);
                     outcome.has_complaint = tool.has_complaint(self.aggregated_output.raw());
                     call
                 }

@@ -105,8 +105,8 @@ impl ExecDecoder {
 
     fn item(&mut self, item: &ThreadItem, is_complete: bool, cx: &mut Context) {
         let id = format!("{}/{}", self.process, item.id.text());
-        if let Some(key) = item.key() {
-            return cx.emit(item.describe(Call::new(id), &key, is_complete, cx));
+        if let Some(own) = item.call() {
+            return cx.emit(item.describe(Call::new(id), own, is_complete, cx));
         }
         match &*item.kind.text() {
             "agent_message" | "reasoning" | "error" if !is_complete => {}

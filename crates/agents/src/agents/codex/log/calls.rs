@@ -135,7 +135,7 @@ impl CodexCalls {
     }
 
     pub fn item(&mut self, item: &ThreadItem, cx: &mut Context) {
-        let Some(key) = item.key() else {
+        let Some(own) = item.call() else {
             return match &*item.kind.text() {
                 "SubAgentActivity" | "CollabAgentToolCall" => self.agents.item(item),
                 // These repeat the call that the model made.
@@ -156,13 +156,13 @@ impl CodexCalls {
                 self.open.remove(&id);
             }
         } else {
-            match self.scripts.claim(&key) {
+            match self.scripts.claim(&own.key) {
                 Owner::Script(script) => call = call.response(&script),
                 Owner::Drawn(id) => call = Call::new(id),
                 Owner::None => {}
             }
         }
-        cx.emit(item.describe(call, &key, true, cx));
+        cx.emit(item.describe(call, own, true, cx));
     }
 
     pub fn output(&mut self, payload: &RolloutPayload, cx: &mut Context) {
