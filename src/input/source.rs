@@ -135,10 +135,14 @@ fn with_id(word: &Path) -> Result<Option<PathBuf>> {
     }
     let unread = Unread::default();
     let found = saved::with_id(&id, &unread);
-    if found.is_empty() && id.len() >= SHORTEST_ID && id.contains(|c: char| c.is_ascii_digit()) {
+    if found.is_empty() && id.contains(|c: char| c.is_ascii_digit()) {
         conversations::warn_of(&unread);
         let error = Error::new(format!("{id} is neither a file nor a saved conversation's id"));
-        return Err(error.hint("see `toolfold list --all`"));
+        return Err(error.hint(if id.len() < SHORTEST_ID {
+            format!("give at least {SHORTEST_ID} characters of an id")
+        } else {
+            "see `toolfold list --all`".to_owned()
+        }));
     }
     if found.iter().any(|other| other.id != found[0].id) {
         let error =

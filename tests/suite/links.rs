@@ -10,9 +10,6 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::program::{Home, fixture};
 
-/// Links that are known to be broken. Take each out of the list when its page is mended.
-const KNOWN: [&str; 1] = ["settings.md#other-systems"];
-
 /// The names that GitHub gives to a page's headings.
 fn anchors(page: &str) -> Vec<String> {
     let (mut anchorizer, mut anchors, mut heading) = (Anchorizer::new(), Vec::new(), String::new());
@@ -42,7 +39,7 @@ fn broken_links(page: &Path) -> Vec<String> {
         Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some(dest_url),
         _ => None,
     });
-    let relative = links.filter(|link| url::Url::parse(link).is_err() && !KNOWN.contains(&&**link));
+    let relative = links.filter(|link| url::Url::parse(link).is_err());
     relative.filter(|link| !leads_somewhere(page, link)).map(|link| link.to_string()).collect()
 }
 

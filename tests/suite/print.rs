@@ -84,6 +84,7 @@ fn what_cannot_be_drawn_gets_status_1_and_its_cause() {
         (".", "is a directory"),
         ("missing.jsonl", "cannot open missing.jsonl"),
         ("veiw", "neither a file nor a command"),
+        ("28fcc79", "at least 8 characters of an id"),
     ] {
         let output = home.run(&[path], "");
         assert!(output.code == 1 && output.stderr.contains(cause), "{output:?}");

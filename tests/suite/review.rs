@@ -168,6 +168,8 @@ fn diff_keeps_to_a_path_and_pages_only_what_is_long() {
     let output = home.run(&["diff", "log", "--stat", "--path", "./src/", "--path", "none"], "");
     assert!(output.stdout.contains("long.txt") && !output.stdout.contains("short.txt"));
     assert!(output.stderr.contains("no net change at none"));
+    let nothing = home.run(&["diff", "log", "--path", "none"], "");
+    assert_eq!(nothing.stderr, "toolfold: the log records no net change at none\n");
 
     let mut short = Terminal::toolfold(&home, &["diff", "log", "--path", "src2"]);
     assert_eq!(short.exit_code(), output.code as u32);

@@ -84,6 +84,8 @@ pub struct Report {
     pub(crate) trail: Trail,
     pub(crate) plan: Vec<Step>,
     pub(crate) recap: Option<Recap>,
+    /// Whether [`keep_only`](Self::keep_only) has dropped files.
+    pub(crate) is_narrowed: bool,
 }
 
 impl Report {
@@ -97,7 +99,9 @@ impl Report {
                 .iter()
                 .any(|own| directory.join(own).within(&path).is_some())
         };
+        let before = self.files.len();
         self.files.retain(|file| paths.iter().any(|path| holds(path, file)));
+        self.is_narrowed |= self.files.len() < before;
         paths.iter().filter(|path| !self.files.iter().any(|file| holds(path, file))).collect()
     }
 

@@ -56,12 +56,13 @@ impl Report {
 
     /// That there is no net change, or that commands may have changed more.
     pub fn caveat(&self) -> Option<&'static str> {
-        match (self.net_files().next(), self.ran_commands) {
-            (None, true) => {
+        let has_change = self.is_narrowed || self.net_files().next().is_some();
+        match (has_change, self.ran_commands) {
+            (false, true) => {
                 Some("The log records no net change, but commands can change files unseen")
             }
-            (None, false) => Some("The log records no net change"),
-            (Some(_), ran_commands) => ran_commands.then_some(UNSEEN),
+            (false, false) => Some("The log records no net change"),
+            (true, ran_commands) => ran_commands.then_some(UNSEEN),
         }
     }
 
