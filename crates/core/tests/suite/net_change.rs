@@ -1,7 +1,7 @@
 //! A file's net change, rebuilt from its edits.
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use similar::TextDiff;
+use similar::{Algorithm, capture_diff_slices, group_diff_ops};
 use toolfold_core::{
     Call, Diff, Event, Status,
     internal::{
@@ -61,7 +61,24 @@ fn hunks(calls: impl IntoIterator<Item = Call>) -> Result<String, PatchObstacle>
 }
 
 fn unified(old: &str, new: &str, context: usize) -> String {
-    TextDiff::from_lines(old, new).unified_diff().context_radius(context).to_string()
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let mut patch = String::new();
+    for ops in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), context) {
+        let changes: Vec<_> = ops.iter().flat_map(|op| op.iter_changes(&old, &new)).collect();
+        let range = |start: usize, lines: usize| format!("{},{lines}", start + lines.min(1));
+        let removed =
+            range(ops[0].old_range().start, changes.iter().flat_map(|it| it.old_index()).count());
+        let added =
+            range(ops[0].new_range().start, changes.iter().flat_map(|it| it.new_index()).count());
+        patch += &format!("@@ -{removed} +{added} @@\n");
+        for change in changes {
+            patch += &format!("{}{}", change.tag(), change.value());
+            if !patch.ends_with('\n') {
+                patch += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+    patch
 }
 
 /// Applies hunks as Git does, but allows no offset.
