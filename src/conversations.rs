@@ -1,5 +1,6 @@
 //! Choosing among saved conversations, and presenting them in `list`, in the picker and in `chat`'s menu.
 
+mod resuming;
 mod table;
 
 use std::{path::PathBuf, time::SystemTime};
@@ -11,7 +12,10 @@ pub use toolfold_agents::internal::saved::{
 };
 use toolfold_core::{Layout, Row, Style};
 
-pub use self::table::{ShortIds, Table, open_call};
+pub use self::{
+    resuming::resume_command,
+    table::{ShortIds, Table, open_call},
+};
 use crate::{
     cli::{examples, find::Among},
     error::{Error, Result, ResultExt},
@@ -157,8 +161,8 @@ pub fn nothing_found(all: bool) -> String {
 }
 
 pub fn age(saved: &Saved) -> String {
-    let span = span(saved.modified);
-    if span.ends_with('s') { "now".to_owned() } else { format!("{span} ago") }
+    let is_new = saved.modified.elapsed().unwrap_or_default().as_secs() < 60;
+    if is_new { "now".to_owned() } else { format!("{} ago", span(saved.modified)) }
 }
 
 /// The time since then, in its largest unit: `12s`, `4m`, `2mo`.

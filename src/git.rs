@@ -14,6 +14,8 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
+use toolfold_agents::internal::saved::work_tree_top;
+
 use toolfold_core::internal::{ChangeKind, FilePatch};
 
 use crate::{
@@ -91,9 +93,8 @@ impl Repository {
     pub fn depth_of(&self, directory: &Path) -> Option<usize> {
         let inside = directory.strip_prefix(&self.top).ok()?;
         let depth = inside.components().count();
-        let is_another =
-            directory.ancestors().take(depth).any(|folder| folder.join(".git").exists());
-        (!is_another).then_some(depth)
+        let is_another = |top: &Path| top != self.top && top.starts_with(&self.top);
+        (!work_tree_top(directory).is_some_and(is_another)).then_some(depth)
     }
 
     /// The id of the commit that a revision names, if there is one.

@@ -1,7 +1,6 @@
 //! The full screen: the loop around the pager and the picker.
 
 mod cells;
-pub mod follow;
 mod index;
 mod latest;
 mod pager;
@@ -27,8 +26,7 @@ pub use self::{
     viewer::Viewer,
 };
 use crate::{
-    commands::resume,
-    conversations::Saved,
+    conversations::{Saved, resume_command},
     error::{Result, ResultExt},
     input::{Rereadable, Source},
     output::look::Look,
@@ -215,7 +213,7 @@ impl EventLoop {
                         None => return Ok(Some(Exit::Resume(Box::new(saved)))),
                         Some(obstacle) => picker.show_problem(obstacle),
                     },
-                    Picked::HandOver(saved) => match resume::command(&saved) {
+                    Picked::HandOver(saved) => match resume_command(&saved) {
                         Ok(_) => return Ok(Some(Exit::HandOver(Box::new(saved)))),
                         Err(error) => picker.show_problem(error.to_string()),
                     },

@@ -7,6 +7,7 @@ use std::{
     process::ExitCode,
 };
 
+use toolfold_agents::internal::saved::work_tree_top;
 use toolfold_core::{
     Row, Style,
     internal::{ChangedFile, Digest, DirectorySource, Report},
@@ -128,9 +129,9 @@ fn write_patch(report: &Report) -> Result<()> {
 /// those that do not then lie in the present folder.
 fn how_to_apply(directory: &Path) -> Option<String> {
     let here = env::current_dir().ok()?;
-    let top = repository(&here)?;
+    let top = work_tree_top(&here)?;
     // A conversation from elsewhere is meant for the present folder.
-    let target = if repository(directory) == Some(top) { directory } else { &here };
+    let target = if work_tree_top(directory) == Some(top) { directory } else { &here };
     let inside =
         target.strip_prefix(top).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if inside.is_empty() {
@@ -143,11 +144,4 @@ fn how_to_apply(directory: &Path) -> Option<String> {
         "the patch is relative to the subfolder {inside}, where plain `git apply` misses its files: \
          use `git apply --directory={folder}`{place}, or `patch -p1` in that folder"
     ))
-}
-
-fn repository(folder: &Path) -> Option<&Path> {
-    // In a work tree or a submodule, `.git` is a file.
-    folder
-        .ancestors()
-        .find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 use toolfold_agents::internal::agents;
+use toolfold_core::internal::is_unsafe;
 
 /// Raised only if a field is removed or changes its meaning.
 pub const VERSION: u32 = 1;
@@ -36,7 +37,7 @@ pub fn inert_text(json: &str) -> String {
 fn escape_controls(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if is_unsafe(c) {
             let _ = write!(escaped, "\\u{:04x}", u32::from(c));
         } else {
             escaped.push(c);

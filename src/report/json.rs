@@ -94,7 +94,12 @@ fn check(check: &Check) -> Value {
         CheckResult::Failed => "failed",
         CheckResult::Unknown => "unknown",
     };
-    json!({ "command": check.command, "result": result, "files_changed_since": check.files_changed_since })
+    json!({
+        "command": check.command,
+        "result": result,
+        "files_changed_since": check.files_changed_since,
+        "changing_commands_since": check.changing_commands_since,
+    })
 }
 
 fn unseen(unseen: &Unseen) -> Value {

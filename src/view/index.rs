@@ -20,11 +20,10 @@ use toolfold_core::{
     internal::{Archive, Scope, first_words},
 };
 
-use super::follow::{FileUpdate, Follower};
 use crate::{
     conversations::Standing,
     error::{Result, ResultExt},
-    input::{Feed, Rereadable},
+    input::{Feed, FileUpdate, Follower, Rereadable},
     report::job::Wake,
     threads::{self, Chunk},
 };

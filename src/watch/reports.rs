@@ -16,9 +16,8 @@ use toolfold_core::internal::{Digest, Report, Scope, State};
 use crate::{
     conversations::Standing,
     error::{Error, Result},
-    input::{Feed, Rereadable, Source},
+    input::{Feed, FileUpdate, Follower, Rereadable, Source},
     report::{self, job::Wake},
-    view::follow::{FileUpdate, Follower},
 };
 
 /// A shorter log is simply read again.

@@ -13,6 +13,15 @@ fn copilot(kind: &str, data: Value) -> Value {
 }
 
 #[test]
+fn a_last_prompt_needs_an_answer_unless_it_is_a_slash_command() {
+    let status = |prompt: &str| {
+        let log = [claude("assistant", json!("Done.")), claude("user", json!(prompt))];
+        run(&["print", "--check"], jsonl(&log)).code
+    };
+    assert_eq!([status("/add-dir /work/q"), status("/work/p/a.py is broken")], [0, 3]);
+}
+
+#[test]
 fn error_that_blocks_nothing_is_drawn_but_is_not_the_end() {
     let hook = |kind: &str| json!({"type": "attachment", "sessionId": "s", "attachment": {"type": kind, "stderr": "chime", "message": "chime"}});
     let answer = claude("assistant", json!("Done."));

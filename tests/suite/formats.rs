@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::program::{Home, jsonl, run};
+use crate::program::{Home, claude_call, jsonl, run};
 
 #[test]
 fn formats_that_are_not_read_are_refused_with_their_name() {
@@ -23,6 +23,18 @@ fn formats_that_are_not_read_are_refused_with_their_name() {
         assert!(summary.code == 1 && summary.stderr.contains(name), "{name}: {}", summary.stderr);
         assert_eq!(summary.stdout, "");
     }
+}
+
+#[test]
+fn a_subagents_compressed_log_is_unpacked() {
+    let home = Home::new();
+    home.write("s.jsonl", claude_call("task", "Agent", json!({"description": "Look"}), "seen"));
+    home.write("s/subagents/agent-a.meta.json", r#"{"toolUseId":"task"}"#);
+    let own = claude_call("1", "Bash", json!({"command": "make"}), "a thimble");
+    let own = home.write("s/subagents/agent-a.jsonl", own);
+    assert!(home.command("gzip").args(["-S", ".zst"]).arg(own).status().unwrap().success());
+    let output = home.run(&["s.jsonl"], "");
+    assert!(output.stdout.contains("a thimble"), "{output:?}");
 }
 
 #[test]

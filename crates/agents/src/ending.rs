@@ -1,6 +1,6 @@
 //! How a run has ended, for `print --check`, the summary and a conversation's state. Only its last turn counts.
 
-use toolfold_core::{Event, Status};
+use toolfold_core::{Event, Status, internal::is_slash_command};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Ending {
@@ -19,7 +19,7 @@ impl Ending {
         *self = match (event, &*self) {
             (Event::Text(text) | Event::Thought(text), _) if text.trim().is_empty() => return,
             // A command such as `/exit` expects no answer.
-            (Event::Prompt(text), _) if text.starts_with('/') || text.trim().is_empty() => return,
+            (Event::Prompt(text), _) if is_slash_command(text) || text.trim().is_empty() => return,
             (Event::Prompt(_) | Event::Thought(_), _) => Self::Working(None),
             (Event::Text(_), _) => Self::Answered,
             (Event::Call(call), now) => {

@@ -86,7 +86,7 @@ pub mod internal {
     #[cfg(feature = "discovery")]
     pub mod saved {
         pub use crate::saved::{
-            area::{Area, comparable},
+            area::{Area, comparable, work_tree_top},
             catalog::{Catalog, TouchedLog},
             find::{
                 SHORTEST_ID, Saved, assemble, at, find, has_any, id_of, latest, title_apart,

@@ -9,8 +9,8 @@ use crate::{
     detect::Detector,
     error::{Error, Unreadable},
     input::{
-        Backing, Binary, CHUNK, Frame, Framer, Record, glued_records, is_too_deep, read_some,
-        repairing,
+        Backing, Binary, CHUNK, Frame, Framer, Record, Unpacked, glued_records, is_too_deep,
+        read_some, repairing,
     },
     json::MOST_DEPTH,
 };
@@ -121,6 +121,11 @@ impl Reader {
         self.records.detector.marks_ends()
     }
 
+    /// Whether a line was damaged, or a record of an unknown type.
+    pub fn has_skipped(&self) -> bool {
+        self.records.skipped > 0 || self.records.detector.unknown_types().is_some()
+    }
+
     /// Whether the input has ended in the middle of a record.
     pub fn was_cut(&self) -> bool {
         self.framer.was_cut()
@@ -161,8 +166,12 @@ fn is_content(event: &Event) -> bool {
 
 fn read_subagent(logs: SubagentLogs) -> Vec<Event> {
     let (mut events, mut buffer) = (Vec::new(), vec![0; CHUNK]);
-    let Ok(mut file) = File::open(logs.log()) else { return vec![Event::Skipped] };
-    let mut reader = Reader::new(Backing::Path(logs.log().into())).among(logs);
+    let Ok(mut file) = File::open(logs.log()).map(Unpacked::new) else {
+        return vec![Event::Skipped];
+    };
+    let is_packed = logs.log().extension().is_some_and(|ending| ending == "zst");
+    let backing = if is_packed { Backing::Memory } else { Backing::Path(logs.log().into()) };
+    let mut reader = Reader::new(backing).among(logs);
     while let Ok(length @ 1..) = read_some(&mut file, &mut buffer) {
         reader.push(&buffer[..length], &mut events);
     }

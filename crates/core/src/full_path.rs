@@ -79,11 +79,15 @@ impl FullPath {
         self.temporary_folder_depth().is_some()
     }
 
-    /// If it lies in a folder for temporary files: the key of its ancestor, or of itself, that lies
-    /// directly in that folder.
-    pub fn temporary_entry(&self) -> Option<&str> {
-        let depth = self.temporary_folder_depth()?;
-        (self.key.split('/').count() > depth).then(|| first_components(&self.key, depth + 1))
+    /// Whether it belongs with a project that itself lies in a folder for temporary files. What is
+    /// in the same entry of that folder is no more temporary than the project.
+    pub fn is_near(&self, project: &Self) -> bool {
+        project.temporary_folder_depth().is_some_and(|depth| {
+            let entry = first_components(&project.key, depth + 1);
+            self.key
+                .strip_prefix(entry)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        })
     }
 
     fn temporary_folder_depth(&self) -> Option<usize> {

@@ -269,3 +269,10 @@ pub enum CallResult<'a> {
     /// A whole to-do list.
     Plan(&'a [Step]),
 }
+
+/// The files that a call has changed or, while it is open, is about to change.
+pub fn touched_files(CallView(call): CallView) -> Vec<String> {
+    let changes = if call.state().is_open() { call.intended_changes() } else { call.changes() };
+    let paths = changes.iter().flat_map(|diff| [Some(diff.path()), diff.new_path()]);
+    paths.flatten().map(str::to_owned).collect()
+}

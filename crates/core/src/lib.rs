@@ -112,10 +112,12 @@ pub mod internal {
             title::TitleChoice,
             trail::{FilePatch, Maker, Origin, TracedFile, TracedHunk},
         },
+        inspect::touched_files,
         model::{
             call::{CallDetails, SubagentWork, UNKNOWN_START},
             diff::placing::{placed, unplaced_files},
             diff::{Basis, Fidelity, Hunk, HunkLine, LineCounts, Patch, Replacement, Sign},
+            event::is_slash_command,
             sheet::{Sheet, SheetLine},
             state::State,
             usage::{Spent, provisional},
@@ -128,7 +130,7 @@ pub mod internal {
             sections::first_words,
         },
         script::complaints::has_complaint,
-        text::elapsed,
+        text::{elapsed, escape::is_unsafe},
         transcript::{MOST_SUBAGENT_DEPTH, live::LiveTranscript, turns::Scope},
     };
 

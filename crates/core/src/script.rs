@@ -19,14 +19,19 @@ pub(crate) mod verdicts;
 
 use crate::full_path::FullPath;
 
-/// Whether a path, as a script spells it, is no file of a project: a device, or a temporary file.
-pub(crate) fn is_temporary(path: &str) -> bool {
+/// Whether a path, as a script spells it, is no file of the project: a device, or a temporary file.
+/// `project` is the conversation's directory, or empty.
+pub(crate) fn is_temporary(path: &str, project: &str) -> bool {
     if let Some(rest) = path.strip_prefix('$') {
         let variable = rest.split(['/', '\\']).next().unwrap_or(rest).to_ascii_lowercase();
+        let variable = variable.replace("templ", "").replace("tmpl", "").replace("attempt", "");
         return variable == "null" || variable.contains("tmp") || variable.contains("temp");
     }
-    let is_device = path.starts_with("/dev/") || path.eq_ignore_ascii_case("nul");
-    is_device || FullPath::of_directory(path).is_temporary()
+    let path = FullPath::of_directory(path);
+    if path.is_temporary() {
+        return !path.is_near(&FullPath::of_directory(project));
+    }
+    path.key().starts_with("/dev/") || path.key().eq_ignore_ascii_case("nul")
 }
 
 #[cfg(test)]
@@ -37,14 +42,14 @@ mod tests {
     fn devices_and_temporary_folders_of_every_system_hold_no_project_file() {
         #[rustfmt::skip]
         let temporary = [
-            "/tmp", "/private/tmp/a", "/var/folders/x/y/T/a", "/dev/null", "NUL", "$TMPDIR/a", "$env:TEMP\\a",
+            "/tmp", "/private/tmp/a", "/var/folders/x/y/T/a", "/dev/null", "NUL", "$TMPDIR/a", r"$env:TEMP\a",
             r"C:\Users\ada\AppData\Local\Temp\a",
         ];
         for path in temporary {
-            assert!(is_temporary(path), "{path}");
+            assert!(is_temporary(path, "/") && is_temporary(path, "/tmp/p"), "{path}");
         }
-        for path in ["tmp/a", "/tmpl/a", "/tmp/../work/a", "/develop/a", "$HOME/tmp"] {
-            assert!(!is_temporary(path), "{path}");
+        for path in ["tmp/a", "/tmpl/a", "/tmp/../a", "$HOME/tmp", "$TEMPLATES/a", "$ATTEMPT_DIR"] {
+            assert!(!is_temporary(path, ""), "{path}");
         }
     }
 }

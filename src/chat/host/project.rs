@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use toolfold_agents::internal::saved::work_tree_top;
+
 use crate::chat::effect::ProjectLabel;
 
 const MOST_BYTES: u64 = 4096;
@@ -36,7 +38,7 @@ fn first_line(path: &Path) -> Option<String> {
 
 /// Git itself is not run, since a repository's settings can make it run anything.
 fn branch(directory: &Path) -> Option<String> {
-    let root = directory.ancestors().find(|folder| folder.join(".git").exists())?;
+    let root = work_tree_top(directory)?;
     // In a worktree or a submodule, `.git` is a file that names the folder.
     let git = match first_line(&root.join(".git")) {
         Some(line) => root.join(line.strip_prefix("gitdir: ")?),

@@ -39,7 +39,8 @@ impl Setting {
     pub fn is_in_project(&self, path: &str) -> bool {
         let parts: Vec<&str> =
             components(&self.directory).filter(|part| !part.ends_with(':')).collect();
-        let is_home = matches!(parts[..], [] | ["root"] | ["home" | "Users", _]);
+        let is_home =
+            matches!(parts[..], [] | ["root"] | ["home" | "Users", _] | ["var", "home", _]);
         let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
         !is_absolute || (!is_home && is_within(path, &self.directory))
     }

@@ -23,7 +23,10 @@ impl Area {
 
     /// The repository around `directory`, with all its work trees, or else the directory alone.
     pub fn around(directory: PathBuf) -> Self {
-        Self { work_trees: top(&directory).map(work_trees).unwrap_or_default(), directory }
+        Self {
+            work_trees: work_tree_top(&directory).map(work_trees).unwrap_or_default(),
+            directory,
+        }
     }
 
     /// Where the user stands.
@@ -44,7 +47,8 @@ impl Area {
         let is_in = |tree: &PathBuf| {
             let tree = comparable(tree);
             // A repository inside this one is another.
-            spelling.starts_with(&tree) && top(directory).is_none_or(|top| comparable(top) == tree)
+            spelling.starts_with(&tree)
+                && work_tree_top(directory).is_none_or(|top| comparable(top) == tree)
         };
         spelling == comparable(&self.directory) || self.work_trees.iter().any(is_in)
     }
@@ -104,7 +108,7 @@ pub fn is_named_under(project: &Path, directory: &Path) -> bool {
 }
 
 /// The top of the work tree that `directory` lies in. Sandboxes leave empty folders named `.git`.
-fn top(directory: &Path) -> Option<&Path> {
+pub fn work_tree_top(directory: &Path) -> Option<&Path> {
     directory
         .ancestors()
         .find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())

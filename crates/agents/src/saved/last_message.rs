@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-use toolfold_core::Event;
+use toolfold_core::{Event, internal::is_slash_command};
 
 use super::locate::Located;
 use crate::{
@@ -45,7 +45,7 @@ impl Located {
             for event in events.drain(..) {
                 match event {
                     Event::Time(time) => now = Some(time),
-                    Event::Prompt(text) if text.starts_with('/') => {}
+                    Event::Prompt(text) if is_slash_command(&text) => {}
                     Event::Prompt(_) | Event::Interjection(_) | Event::Text(_) | Event::Call(_) => {
                         last = Some(now.unwrap_or(self.modified));
                     }

@@ -122,7 +122,7 @@ impl Located {
         }
         if opening.title.has_prompt() || opening.has_work {
             Some(opening)
-        } else if reader.take_warnings().iter().any(|warning| warning.contains("skipped")) {
+        } else if reader.has_skipped() {
             unread.note(&self.path, "it is damaged, and no prompt is left")
         } else {
             pass_over(&self.path, "it has no prompt")

@@ -7,7 +7,10 @@ use std::{
     time::SystemTime,
 };
 
-use toolfold_core::{Block, BlockKind, CallView, Category, Event, Status, Transcript};
+use toolfold_core::{
+    Block, BlockKind, CallView, Category, Event, Status, Transcript,
+    internal::{is_slash_command, touched_files},
+};
 
 use super::{
     logs::{Bytes, Pace, SavedLogs, file_name, unpacked},
@@ -201,7 +204,7 @@ impl Decoded {
         self.is_closed &= self.ending == before;
         match &event {
             Event::EndOfTurn => self.is_closed = true,
-            Event::Prompt(text) if !text.starts_with('/') => {
+            Event::Prompt(text) if !is_slash_command(text) => {
                 (self.has_prompt, self.is_closed, self.was_refused) = (true, false, false);
             }
             Event::Call(call) if !call.view().is_by_user() => {
@@ -245,15 +248,8 @@ impl Activity {
             self.call = Some(OpenCall { name, subject, since, asks, approvable });
         }
         self.open_calls += usize::from(is_open);
-        if let Some(directory) = &saved.directory
-            && (is_open || call.status() == Status::Succeeded)
-        {
-            let edits = matches!(call.category(), Category::Edit | Category::Write);
-            let mut paths: Vec<&str> = call.diffs().iter().map(|diff| diff.path()).collect();
-            if edits && paths.is_empty() {
-                paths.extend(call.targets());
-            }
-            self.edited.extend(paths.into_iter().map(|path| directory.join(path)));
+        if let Some(directory) = &saved.directory {
+            self.edited.extend(touched_files(call).iter().map(|path| directory.join(path)));
         }
     }
 }

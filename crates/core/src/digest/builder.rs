@@ -15,6 +15,7 @@ use crate::{
     model::{
         block::Content,
         call::{Reply, Timing},
+        event::is_slash_command,
         state::State,
         usage::Spent,
     },
@@ -95,7 +96,7 @@ impl ReportBuilder {
                     (report.title, self.title_turn) =
                         (Some(super::title::of_prompt(text).to_owned()), Some(*turn));
                 }
-                report.went_on |= !text.starts_with('/');
+                report.went_on |= !is_slash_command(text);
                 self.files.end_turn();
             }
             Content::Prose(_) => {

@@ -19,10 +19,9 @@ use super::{
 use crate::{
     Call, Status,
     full_path::FullPath,
-    rules::outcome::ScriptOutcome,
+    rules::outcome::{self, ScriptOutcome},
     script::{
-        self,
-        flow::{self, Program},
+        flow::Program,
         invocation::{CommandKind, Invocation},
         nested::{self, NestedChecks},
         results::RunResult,
@@ -94,8 +93,8 @@ impl Commands {
 
     /// A command that was cancelled, or went to the background, may still have changed files.
     fn add_unfinished(&mut self, call: &Call, link: &Link) {
-        if let (Some(script), true) = (&call.request.subject, call.state() != Status::Rejected) {
-            for program in flow::programs(script, call.request.directory.as_deref()) {
+        if call.state() != Status::Rejected {
+            for program in outcome::programs(call).unwrap_or_default() {
                 self.note_change(call, &program, link);
             }
         }
@@ -131,9 +130,9 @@ impl Commands {
         // What is tried out in a scratch folder says nothing about the project.
         let makes_folder = outcome.programs.iter().any(|program| program.invocation.is("mktemp"));
         let is_scratch = invocation.directory.as_deref().is_some_and(|directory| {
-            script::is_temporary(directory) || (makes_folder && directory.starts_with('$'))
+            invocation.is_temporary(directory) || (makes_folder && directory.starts_with('$'))
         });
-        if is_scratch && !script::is_temporary(base.text()) && invocation.matters() {
+        if is_scratch && invocation.matters() {
             invocation.kind = CommandKind::Other;
         }
         let mut inner = Vec::new();
@@ -174,7 +173,7 @@ pub(super) fn change_text(program: &Program) -> String {
     let redirection = program
         .written
         .first()
-        .filter(|file| !program.text.contains(*file) && !script::is_temporary(file));
+        .filter(|file| !program.text.contains(*file) && !program.invocation.is_temporary(file));
     format!(
         "{}{}",
         run::one_line(&program.text),

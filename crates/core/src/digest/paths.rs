@@ -122,11 +122,8 @@ impl Paths {
         if is_memory || self.surroundings.as_ref().is_some_and(is_note) {
             return Some(Aside::Note);
         }
-        // What lies near a project in a temporary folder is no more temporary than the project.
-        let entry = file.temporary_entry()?;
-        projects()
-            .all(|project| project.temporary_entry() != Some(entry))
-            .then_some(Aside::Temporary)
+        let is_near = |project: &FullPath| file.is_near(project);
+        (file.is_temporary() && !projects().any(is_near)).then_some(Aside::Temporary)
     }
 
     /// The directory that a patch of these files is relative to: the one that holds most of them.

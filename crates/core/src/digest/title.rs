@@ -1,6 +1,6 @@
 //! What a conversation is called, in every command.
 
-use crate::Event;
+use crate::{Event, model::event::is_slash_command};
 
 /// A short prompt that led to this many updates of calls stays the title, so that a listing need
 /// not read a long log to its end.
@@ -33,7 +33,7 @@ impl TitleChoice {
         match event {
             Event::Title(title) if !title.trim().is_empty() => self.own = Some(title.clone()),
             Event::Prompt(_) | Event::Text(_) | Event::Call(_) if self.is_settled() => {}
-            Event::Prompt(text) if text.starts_with('/') => self.command = Some(text.clone()),
+            Event::Prompt(text) if is_slash_command(text) => self.command = Some(text.clone()),
             Event::Prompt(text) => {
                 self.command = None;
                 self.consider(text);

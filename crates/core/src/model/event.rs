@@ -67,6 +67,13 @@ pub enum Event {
     Skipped,
 }
 
+/// Whether a prompt is one of an agent's own commands, such as `/model`, which needs no answer.
+/// A prompt can also begin with a path.
+pub fn is_slash_command(prompt: &str) -> bool {
+    let name = prompt.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
+    name.is_some_and(|name| !name.contains('/'))
+}
+
 impl Event {
     /// The event itself, in whichever subagent's conversation it lies.
     pub(crate) fn innermost(&self) -> &Self {

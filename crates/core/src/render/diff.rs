@@ -2,7 +2,10 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{heading::joined, marker::hidden, syntax::Highlighter};
+use super::{
+    marker::{hidden, joined},
+    syntax::Highlighter,
+};
 use crate::{
     Diff, Layout, Role, Row, Style, compare,
     model::diff::{DiffLine, DiffLines, FileStatus, LineCounts, Sign},

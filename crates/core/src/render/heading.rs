@@ -2,7 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{diff, marker::hidden};
+use super::{
+    diff,
+    marker::{hidden, joined},
+};
 use crate::{
     Call, Category, Layout, Role, Row, Status, Style,
     model::{
@@ -200,16 +203,6 @@ pub(super) fn call(
         _ => notes.wrap_into([&hanging; 2], layout.width, Breaks::Words, &mut rows),
     }
     rows
-}
-
-/// Notes as they stand on a row.
-pub(super) fn joined(notes: &[Row]) -> Row {
-    let mut row = Row::new();
-    for note in notes {
-        row.push(if row.is_empty() { "" } else { "  " }, Style::PLAIN);
-        row.append(note);
-    }
-    row
 }
 
 /// The `notes` on a call's result, and then those on how it stands.

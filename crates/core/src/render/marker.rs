@@ -1,4 +1,4 @@
-//! The rows that stand for what there is no room for.
+//! The dim words beside a drawing: its notes, and the rows that stand for what there is no room for.
 
 use crate::{Layout, Row, Style};
 
@@ -25,4 +25,14 @@ pub(super) fn more_calls(layout: &Layout, indent: usize, calls: usize) -> Row {
     let mut row = layout.indent(indent);
     row.push(&format!("+{calls} more call{}", if calls == 1 { "" } else { "s" }), Style::DIM);
     layout.fit(row)
+}
+
+/// Notes as they stand on a row.
+pub(super) fn joined(notes: &[Row]) -> Row {
+    let mut row = Row::new();
+    for note in notes {
+        row.push(if row.is_empty() { "" } else { "  " }, Style::PLAIN);
+        row.append(note);
+    }
+    row
 }

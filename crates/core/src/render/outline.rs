@@ -80,7 +80,7 @@ pub struct Heading {
 impl Heading {
     /// The notes on one row.
     pub fn joined_notes(&self) -> Row {
-        super::heading::joined(&self.notes)
+        super::marker::joined(&self.notes)
     }
 }
 

@@ -7,6 +7,7 @@ use crate::{
     Body, Call, Category, Status,
     script::{
         flow::{self, Program},
+        invocation::ScriptPlace,
         results::{self, RunResult, ScriptExit},
         verdicts::{self, Verdict},
     },
@@ -38,8 +39,7 @@ impl ScriptOutcome {
             Status::Unknown => return Self::unrecorded(call),
             _ => return None,
         };
-        let mut programs =
-            flow::programs(call.request.subject.as_ref()?, call.request.directory.as_deref());
+        let mut programs = programs(call)?;
         let tells_more = |program: &Program| {
             let Program { invocation, .. } = program;
             invocation.relays()
@@ -60,8 +60,7 @@ impl ScriptOutcome {
 
     /// Not even the silence of a tool counts here, since its output is missing too.
     fn unrecorded(call: &Call) -> Option<Self> {
-        let programs =
-            flow::programs(call.request.subject.as_ref()?, call.request.directory.as_deref());
+        let programs = programs(call)?;
         let results = vec![RunResult::Unknown; programs.len()];
         Some(Self { programs, results, output: Arc::default(), verdicts: Vec::new() })
     }
@@ -74,6 +73,13 @@ impl ScriptOutcome {
             .zip(&self.results)
             .any(|(program, result)| program.invocation.matters() && has_failed(result))
     }
+}
+
+/// The programs in a command's script, if that is known.
+pub(crate) fn programs(call: &Call) -> Option<Vec<Program>> {
+    let directory = call.request.directory.clone();
+    let place = ScriptPlace { directory, project: call.file.base.clone().unwrap_or_default() };
+    Some(flow::programs(call.request.subject.as_ref()?, place))
 }
 
 /// Makes the call a failure if it only seems to have succeeded.

@@ -53,7 +53,7 @@ impl Sharing {
             _ if state == Status::Rejected => Self::Whole,
             _ if is_shell => match subject.filter(|script| *script != UNKNOWN_START) {
                 Some(script) if was_to_read => {
-                    Self::own_words(flow::programs(script, None), has_failed)
+                    Self::own_words(flow::programs(script, <_>::default()), has_failed)
                 }
                 Some(script) => Self::of_script(script, has_failed),
                 None => Self::own_words(Vec::new(), has_failed),
@@ -74,7 +74,7 @@ impl Sharing {
     }
 
     pub fn of_script(script: &str, has_failed: bool) -> Self {
-        let programs = flow::programs(script, None);
+        let programs = flow::programs(script, <_>::default());
         if programs.iter().any(|program| program.prints_file) {
             Self::own_words(programs, has_failed)
         } else {

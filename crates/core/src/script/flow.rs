@@ -2,8 +2,7 @@
 
 pub(crate) use super::lexer::Joint;
 use super::{
-    invocation::{Invocation, joined},
-    is_temporary,
+    invocation::{Invocation, ScriptPlace, joined},
     lexer::{self, Grouping, Pipeline, PipelineStage},
     printing::{self, PrintingCommand},
 };
@@ -48,13 +47,12 @@ pub(crate) struct Program {
     pub printed: Vec<String>,
 }
 
-/// `directory` is where the script begins, if that is known.
-pub(crate) fn programs(script: &str, directory: Option<&str>) -> Vec<Program> {
-    programs_at(script, directory, 0)
+pub(crate) fn programs(script: &str, place: ScriptPlace) -> Vec<Program> {
+    programs_at(script, place, 0)
 }
 
-fn programs_at(script: &str, directory: Option<&str>, depth: usize) -> Vec<Program> {
-    let shell = ShellState { directory: directory.map(str::to_owned), ..<_>::default() };
+fn programs_at(script: &str, place: ScriptPlace, depth: usize) -> Vec<Program> {
+    let shell = ShellState { place, ..<_>::default() };
     let mut walk = Walk { shell, ..Walk::default() };
     let surroundings = GroupContext {
         visible: Visible::End,
@@ -85,7 +83,8 @@ impl Program {
     /// Whether it changes files of the project, or may.
     pub fn changes_files(&self) -> bool {
         let Invocation { changes_files, operands, directory, program, .. } = &self.invocation;
-        let is_lasting = |path: &String| !is_temporary(&joined(directory.as_deref(), path));
+        let is_lasting =
+            |path: &String| !self.invocation.is_temporary(&joined(directory.as_deref(), path));
         let targets = match &**program {
             "cp" | "ln" | "rsync" => &operands[operands.len().saturating_sub(1)..],
             "sed" | "gsed" | "perl" | "chmod" => operands.get(1..).unwrap_or_default(),
@@ -103,7 +102,7 @@ impl Program {
 
 #[derive(Clone, Default)]
 struct ShellState {
-    directory: Option<String>,
+    place: ScriptPlace,
     /// `set -e` and `set -o pipefail`.
     exits_on_error: bool,
     has_pipefail: bool,
@@ -171,10 +170,7 @@ impl Walk {
         self.has_left_out |= pipeline.stages.len() > room;
         let stages = pipeline.stages.into_iter().take(room);
         let invoked = |stage: PipelineStage| {
-            (
-                Invocation::of(&stage.words, &stage.here_document, self.shell.directory.clone()),
-                stage,
-            )
+            (Invocation::of(&stage.words, &stage.here_document, self.shell.place.clone()), stage)
         };
         let stages: Vec<_> = stages.map(invoked).collect();
         let filters: Vec<Visible> =
@@ -291,7 +287,7 @@ impl Walk {
     ) -> bool {
         let is_script = |text: &&str| text.contains([' ', '\n']);
         let prints = |script: &str| {
-            let programs = programs_at(script, None, own.depth + CARRIED_DEPTH);
+            let programs = programs_at(script, ScriptPlace::default(), own.depth + CARRIED_DEPTH);
             programs.iter().any(|program| program.prints_file)
         };
         let carries_one = || {
@@ -319,9 +315,9 @@ impl Walk {
         let shell = &mut self.shell;
         match (&*invocation.program, &invocation.operands[..]) {
             ("cd" | "pushd" | "set-location", [to]) if to != "-" => {
-                shell.directory = Some(joined(shell.directory.as_deref(), to))
+                shell.place.directory = Some(joined(shell.place.directory.as_deref(), to))
             }
-            ("cd" | "popd", _) => shell.directory = None,
+            ("cd" | "popd", _) => shell.place.directory = None,
             ("set", operands) => {
                 for flag in &invocation.flags {
                     let is_on = flag.name.starts_with('-');

@@ -1,5 +1,7 @@
 //! Says what a program's words ask for, once its wrappers are taken off.
 
+use std::sync::Arc;
+
 use super::tools::{self, Delivery, FlagEffect, Purpose, ToolRole, Voice};
 
 /// Further wrappers are taken for the program itself.
@@ -26,6 +28,14 @@ pub(super) struct Flag {
     pub effect: FlagEffect,
 }
 
+/// Where a script runs, as far as that is known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ScriptPlace {
+    pub directory: Option<String>,
+    /// The conversation's directory, or nothing.
+    pub project: Arc<str>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Invocation {
     /// The program's file name, in lower case.
@@ -39,6 +49,8 @@ pub(crate) struct Invocation {
     pub(super) flags: Vec<Flag>,
     /// Where it runs, if the script says.
     pub directory: Option<String>,
+    /// The conversation's directory, or nothing.
+    pub(super) project: Arc<str>,
     /// The script that it has a shell run.
     pub(super) inner_script: Option<String>,
     /// Its directory and the paths of its operands, once they are [located](Self::locate).
@@ -48,7 +60,7 @@ pub(crate) struct Invocation {
 
 impl Invocation {
     /// `input` is its here-document.
-    pub(super) fn of(mut words: &[String], input: &str, directory: Option<String>) -> Self {
+    pub(super) fn of(mut words: &[String], input: &str, place: ScriptPlace) -> Self {
         let mut this = Self {
             program: String::new(),
             names: Vec::new(),
@@ -57,7 +69,8 @@ impl Invocation {
             changes_files: false,
             operands: Vec::new(),
             flags: Vec::new(),
-            directory,
+            directory: place.directory,
+            project: place.project,
             inner_script: None,
             home: String::new(),
             paths: Vec::new(),
@@ -96,6 +109,10 @@ impl Invocation {
     /// Whether its output is that of other tools.
     pub fn relays(&self) -> bool {
         matches!(self.voice, Voice::Relaying | Voice::Announcing)
+    }
+
+    pub fn is_temporary(&self, path: &str) -> bool {
+        super::is_temporary(path, &self.project)
     }
 
     /// The value of the first of these flags that it has.
@@ -331,7 +348,7 @@ impl Invocation {
     fn name_script(&mut self, path: &str) {
         let path = path.replace('\\', "/");
         // Whatever its name, a program that was put there is none of the project's checks.
-        if !super::is_temporary(&path) {
+        if !self.is_temporary(&path) {
             let mut parts = path.rsplit('/');
             let (file, folder) =
                 (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());

@@ -2,7 +2,7 @@
 
 use super::{
     flow,
-    invocation::Invocation,
+    invocation::{Invocation, ScriptPlace},
     tools::{self, FlagEffect},
     verdicts::shown,
 };
@@ -39,8 +39,9 @@ pub(crate) fn checks(task: &Invocation, output: &str, is_sole: bool) -> NestedCh
         };
         // What is cut off a long command may be what narrows it.
         for command in commands.iter().filter(|command| !command.ends_with('…')) {
-            let programs =
-                flow::programs(command, package.as_deref().or(task.directory.as_deref()));
+            let directory = package.clone().or_else(|| task.directory.clone());
+            let place = ScriptPlace { directory, project: task.project.clone() };
+            let programs = flow::programs(command, place);
             for mut program in programs
                 .into_iter()
                 .filter(|program| program.decides_script && program.invocation.is_check())

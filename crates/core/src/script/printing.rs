@@ -2,7 +2,7 @@
 //! prints. `flow` then follows that text through the script.
 
 use super::{
-    invocation::{CommandKind, Invocation, program_name},
+    invocation::{CommandKind, Invocation, ScriptPlace, program_name},
     lexer::PipelineStage,
     tools::{self, ToolRole},
 };
@@ -163,7 +163,10 @@ impl<'a> PrintingCommand<'a> {
         let is_tool = |at: &usize| tools::tool(&program_name(&carried[*at])).is_some();
         (0..carried.len()).filter(is_tool).any(|at| {
             let words = &carried[at..carried.len().min(at + MOST_WORDS)];
-            let inner = PrintingCommand { invocation: &Invocation::of(words, "", None), words };
+            let inner = PrintingCommand {
+                invocation: &Invocation::of(words, "", ScriptPlace::default()),
+                words,
+            };
             let is_given_files = self.has_word("xargs") || self.is_in("parallel");
             inner.is_printer() && inner.prints_file(stage, is_piped_into && !is_given_files)
         })
@@ -280,7 +283,7 @@ mod tests {
     use crate::script::flow::programs;
 
     fn prints(script: &str) -> bool {
-        programs(script, None).iter().any(|program| program.prints_file)
+        programs(script, <_>::default()).iter().any(|program| program.prints_file)
     }
 
     /// One script a line, with `⏎` for a line break within it.

@@ -14,7 +14,8 @@ fn is_bidi(c: char) -> bool {
     matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn is_unsafe(c: char) -> bool {
+/// Whether a terminal may act on the character.
+pub fn is_unsafe(c: char) -> bool {
     c.is_control() || is_bidi(c)
 }
 

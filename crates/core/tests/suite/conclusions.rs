@@ -351,6 +351,25 @@ fn commands_that_change_the_projects_files_are_named() {
 }
 
 #[test]
+fn a_project_in_a_temporary_folder_is_still_the_project() {
+    let report = report([
+        Event::Directory("/tmp/p".into()),
+        call(0, ("sed -i s/a/b/ /tmp/p/a.py; rm /tmp/scratch", 0, "")).into(),
+        call(1, ("/tmp/p/test.sh", 1, "")).into(),
+    ]);
+    let unseen: Vec<_> = report.unseen.iter().map(|unseen| &unseen.text).collect();
+    assert_eq!(unseen, ["sed -i s/a/b/ /tmp/p/a.py"]);
+    assert_eq!(report.attention[0].kind, AttentionKind::Check);
+}
+
+#[test]
+fn a_check_counts_the_commands_that_changed_files_after_it() {
+    let report = after(&[("pytest", 0, PYTEST_PASSES), ("sed -i s/a/b/ a.py", 0, "")]);
+    let check = &report.checks[0];
+    assert_eq!((check.files_changed_since, check.changing_commands_since), (0, 1));
+}
+
+#[test]
 fn a_call_without_a_result_is_a_bad_end_only_if_nothing_follows_it() {
     let open =
         || Event::from(Call::new("1").name("Shell").subject("./migrate").status(Status::Running));

@@ -8,7 +8,6 @@ use toolfold_core::{
 use super::{
     Cursor,
     results::{self, CursorResult},
-    stream::is_tool,
 };
 use crate::{
     decode::{
@@ -18,6 +17,11 @@ use crate::{
     },
     json::{Json, Members, wire},
 };
+
+/// Whether this key of a `tool_call` holds the call. It has siblings that do not.
+pub fn is_tool(key: &str) -> bool {
+    key.ends_with("ToolCall") || key == "function"
+}
 
 /// Arguments that Cursor adds for itself.
 const BOOKKEEPING: [&str; 3] = ["toolCallId", "conversationId", "requestId"];

@@ -2,7 +2,11 @@
 
 use toolfold_core::{Event, Usage};
 
-use super::{Cursor, calls::CursorCalls, transcript::CursorMessage};
+use super::{
+    Cursor,
+    calls::{CursorCalls, is_tool},
+    transcript::CursorMessage,
+};
 use crate::{
     decode::{
         context::Context,
@@ -39,11 +43,6 @@ fn recognise(record: &Members) -> Evidence {
         "result" => Evidence::Certain.when(record.has("request_id") && !record.has("num_turns")),
         _ => Evidence::None,
     }
-}
-
-/// Whether this key of a `tool_call` holds the call. It has siblings that do not.
-pub fn is_tool(key: &str) -> bool {
-    key.ends_with("ToolCall") || key == "function"
 }
 
 wire! {

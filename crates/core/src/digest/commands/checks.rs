@@ -89,7 +89,7 @@ impl Checks {
                 _ => CheckResult::Unknown,
             },
             files_changed_since: files.changed_since(moment.edits),
-            has_changing_command_since: moment.changing_commands < changing_commands,
+            changing_commands_since: changing_commands - moment.changing_commands,
             earlier_failures: *earlier_failures,
             is_in_hook: *is_in_hook,
             link: moment.link.clone(),

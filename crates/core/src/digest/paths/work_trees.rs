@@ -12,5 +12,5 @@ pub(super) fn added(script: &str, directory: FullPath) -> Vec<FullPath> {
         let path = invocation.is("git worktree add").then(|| invocation.operands.first())??;
         Some(directory.join(invocation.directory.as_deref().unwrap_or(".")).join(path))
     };
-    flow::programs(script, None).into_iter().filter_map(tree).collect()
+    flow::programs(script, <_>::default()).into_iter().filter_map(tree).collect()
 }

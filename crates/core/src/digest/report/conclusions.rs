@@ -81,9 +81,10 @@ pub struct Check {
     pub result: CheckResult,
     /// How many files were edited after it began. Those that are set aside do not count.
     pub files_changed_since: usize,
+    /// How many commands ran after it that change files, or may.
+    pub changing_commands_since: usize,
     /// The run.
     pub link: Link,
-    pub(crate) has_changing_command_since: bool,
     pub(crate) earlier_failures: usize,
     pub(crate) is_in_hook: bool,
 }

@@ -8,7 +8,7 @@ use crate::{
     Call, Status,
     digest::{commands::change_text, report::ChangeKind},
     full_path::FullPath,
-    rules::outcome::ScriptOutcome,
+    rules::outcome::{self, ScriptOutcome},
     script::{
         flow,
         results::RunResult,
@@ -31,10 +31,10 @@ impl NamingCommands {
     pub fn add(&mut self, call: &Call, base: &FullPath, maker: impl Fn() -> Maker) {
         let has_not_run =
             matches!(call.state(), Status::Pending | Status::Waiting | Status::Rejected);
-        let (Some(script), false) = (&call.request.subject, has_not_run || call.folds()) else {
+        if has_not_run || call.folds() {
             return;
-        };
-        let programs = flow::programs(script, call.request.directory.as_deref());
+        }
+        let programs = outcome::programs(call).unwrap_or_default();
         if !programs.iter().any(flow::Program::changes_files) {
             return;
         }

@@ -30,18 +30,22 @@ impl Call {
         }
     }
 
-    /// The changes that did happen. A command's have, even if it then failed. An edit without a
-    /// diff has one that only names each file.
+    /// The changes that did happen. A command's have, even if it then failed.
     pub(crate) fn changes(&self) -> Cow<'_, [Diff]> {
-        let diffs = &self.outcome.diffs[..];
         match (self.kind(), self.state()) {
             _ if self.file.is_undone => Cow::default(),
             (_, Status::Pending | Status::Waiting | Status::Rejected) => Cow::default(),
-            (kind, Status::Succeeded) if kind.edits() && diffs.is_empty() => {
-                self.request.targets.iter().map(|path| Diff::patch(path, "")).collect()
-            }
-            (Category::Command, _) | (_, Status::Succeeded) => diffs.into(),
+            (Category::Command, _) | (_, Status::Succeeded) => self.intended_changes(),
             _ => Cow::default(),
+        }
+    }
+
+    /// Its diffs. An edit without any has one that only names each file.
+    pub(crate) fn intended_changes(&self) -> Cow<'_, [Diff]> {
+        if self.kind().edits() && self.outcome.diffs.is_empty() {
+            self.request.targets.iter().map(|path| Diff::patch(path, "")).collect()
+        } else {
+            self.outcome.diffs[..].into()
         }
     }
 

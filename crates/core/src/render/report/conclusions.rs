@@ -49,6 +49,7 @@ impl Report {
         section
     }
 
+    /// A command after a check may have changed nothing, so it is no ground for this claim.
     pub(super) fn lacks_a_current_check(&self) -> bool {
         let has_changes = self.net_files().next().is_some()
             || self.unseen.iter().any(|unseen| unseen.kind != UnseenKind::Skipped);
@@ -133,7 +134,7 @@ impl Check {
         };
         let mut line = signed(sign, layout.style(role), &self.command);
         let by_command = || {
-            self.has_changing_command_since
+            (self.changing_commands_since > 0)
                 .then(|| "a command may have changed files since".to_owned())
         };
         line.notes.extend(dim([

@@ -40,7 +40,7 @@ impl Report {
             Some(Row::styled("no check after", Style::DIM))
         } else {
             let is_current = |check: &&Check| {
-                check.files_changed_since == 0 && !check.has_changing_command_since
+                check.files_changed_since == 0 && check.changing_commands_since == 0
             };
             let mut current = self.checks.iter().filter(is_current).peekable();
             let have_passed = current.peek().is_some()
