@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crossterm::event::KeyEvent;
 use serde_json::{Value, json};
-use toolfold_agents::internal::{acp::USER_SHELL, attachments::Report};
+use toolfold_agents::internal::{acp::USER_SHELL, attachments::ShellReport};
 
 use self::output::ShellOutput;
 use super::{context::ChatContext, effect::Effect};
@@ -103,7 +103,8 @@ impl Shell {
             update["output"] = json!(command.output.ends());
         }
         command.draw(context, update);
-        let report = Report { line: command.line, output: command.output.plain_ends(), exit_code };
+        let report =
+            ShellReport { line: command.line, output: command.output.plain_ends(), exit_code };
         self.reports.push(report.text());
         self.late_interrupt = exit_code.map(|_| context.now() + LATE_INTERRUPT);
         context.effect(Effect::StopCommand);

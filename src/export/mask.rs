@@ -19,7 +19,7 @@ mod vendors;
 use std::{cmp::Reverse, collections::HashSet, ops::Range, sync::LazyLock};
 
 use toolfold_core::internal::{
-    export::{Mask, Replacement},
+    export::{Mask, Redaction},
     hash,
 };
 
@@ -61,7 +61,7 @@ impl Masker {
 }
 
 impl Mask for Masker {
-    fn find(&mut self, text: &str) -> Vec<Replacement> {
+    fn find(&mut self, text: &str) -> Vec<Redaction> {
         let Some(homes) = &self.homes else { return Vec::new() };
         let mut secrets = secrets_despite_escapes(text);
         secrets.sort_by_key(|bytes| (bytes.start, Reverse(bytes.end)));

@@ -72,7 +72,7 @@ pub mod internal {
     }
 
     pub mod attachments {
-        pub use crate::decode::attachments::{Report, briefing};
+        pub use crate::decode::attachments::{ShellReport, briefing};
     }
 
     pub mod input {

@@ -14,7 +14,7 @@ use crate::{
     Block, Body, Call, Category, Diff, Status, Step,
     model::{
         block::Content,
-        call::{Reply, Timing},
+        call::{CallReply, Timing},
         counts::Counts,
     },
     rules::{
@@ -232,10 +232,10 @@ impl<'a> CallView<'a> {
     /// What the call gave back, apart from its diffs. Fetches a lazy result, even a hidden one.
     pub fn result(self) -> Option<CallResult<'a>> {
         Some(match self.0.outcome.reply.as_ref()? {
-            Reply::Output(body) | Reply::More(body) => CallResult::Output(body.text()),
-            Reply::Answer(body) => CallResult::Answer(body.text()),
-            Reply::Image(description) => CallResult::Image(description),
-            Reply::Plan(plan) => CallResult::Plan(&plan.steps),
+            CallReply::Output(body) | CallReply::More(body) => CallResult::Output(body.text()),
+            CallReply::Answer(body) => CallResult::Answer(body.text()),
+            CallReply::Image(description) => CallResult::Image(description),
+            CallReply::Plan(plan) => CallResult::Plan(&plan.steps),
         })
     }
 

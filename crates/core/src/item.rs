@@ -10,7 +10,7 @@ use crate::{
     inspect::source::{self, SourceDepth},
     model::{
         block::Content,
-        call::{Reply, short_id},
+        call::{CallReply, short_id},
         diff::DiffLines,
         plan::Plan,
     },
@@ -337,10 +337,10 @@ impl Level<'_> {
 
     fn reply(&self, call: &Call, items: &mut Vec<Item>) {
         match &call.outcome.reply {
-            Some(Reply::Output(body) | Reply::More(body)) => {
+            Some(CallReply::Output(body) | CallReply::More(body)) => {
                 self.pages(body.load(), Some(Style::PLAIN), items)
             }
-            Some(Reply::Answer(body)) => {
+            Some(CallReply::Answer(body)) => {
                 let text = body.load();
                 let said =
                     call.conversation.as_ref().map(|conversation| conversation.closing_prose());
@@ -351,11 +351,11 @@ impl Level<'_> {
                     );
                 }
             }
-            Some(Reply::Image(description)) => {
+            Some(CallReply::Image(description)) => {
                 let note = render::call::image(self.layout, description, RESULT_INDENT);
                 items.push(self.drawn(ItemContent::PieceKind(PieceKind::Plain), vec![note]));
             }
-            Some(Reply::Plan(steps)) => items.push(self.checklist(steps)),
+            Some(CallReply::Plan(steps)) => items.push(self.checklist(steps)),
             None => {}
         }
     }

@@ -145,7 +145,7 @@ pub mod internal {
                     call_ids, masked_diffs,
                 },
             },
-            text::mask::{Mask, Replacement, without_controls},
+            text::mask::{Mask, Redaction, without_controls},
         };
     }
 }

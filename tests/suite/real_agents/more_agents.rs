@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{IDLE, Run, calling};
+use super::{IDLE, Run, calling, has_run_a_while};
 use crate::program::{Home, finish, fixture};
 
 const TAX: &str = "/home/dev/shop/src/tax.py";
@@ -66,7 +66,7 @@ fn works_with(agent: &str, headless: &str) {
     let mut run = Run::scripted(&home, agent, &threads, &[]);
     run.turn(0, |screen| screen.contains("Raised.") && screen.contains(IDLE));
     run.turn(1, |screen| screen.contains("  rejected") && screen.contains(IDLE));
-    run.turn(2, |screen| screen.contains(".sh  3s") || screen.contains(".sh  4s"));
+    run.turn(2, has_run_a_while);
     run.terminal.press("\x1b");
     run.terminal.shows(IDLE);
     run.turn(3, |screen| screen.contains("Hello there.") && screen.contains(IDLE));

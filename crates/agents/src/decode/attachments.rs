@@ -11,13 +11,13 @@ const BRIEFING_END: &str = "\n</briefing_from_earlier_conversation>";
 
 /// A `!` command. No exit code means that the user stopped it.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Report {
+pub struct ShellReport {
     pub line: String,
     pub output: String,
     pub exit_code: Option<i64>,
 }
 
-impl Report {
+impl ShellReport {
     pub fn text(&self) -> String {
         let ending = self
             .exit_code
@@ -38,7 +38,7 @@ impl Report {
     }
 }
 
-/// A briefing between its tags. Nothing in it can close them, or pass for a [`Report`].
+/// A briefing between its tags. Nothing in it can close them, or pass for a [`ShellReport`].
 pub fn briefing(text: &str) -> String {
     let tags = [TAG, BRIEFING_START.trim_matches(['<', '>', '\n'])];
     let open = |text: String, tag| text.replace(&format!("{tag}>"), &format!("{tag} >"));
@@ -58,14 +58,14 @@ pub fn briefing_notice(text: &str) -> Option<Event> {
 }
 
 /// The user's own words, and the commands that went with them.
-pub fn split(text: &str) -> (String, Vec<Report>) {
+pub fn split(text: &str) -> (String, Vec<ShellReport>) {
     let unbriefed = around_briefing(text).map(|parts| parts.concat());
     let mut rest = unbriefed.as_deref().unwrap_or(text);
     let (open, close, mut words, mut reports) =
         (format!("<{TAG}>"), format!("</{TAG}>"), String::new(), Vec::new());
     while let Some((before, inside)) = rest.split_once(&open)
         && let Some((body, after)) = inside.split_once(&close)
-        && let Some(report) = Report::parse(body)
+        && let Some(report) = ShellReport::parse(body)
     {
         words.push_str(before);
         reports.push(report);

@@ -3,7 +3,7 @@
 use toolfold_core::{Call, Event, Status};
 
 use super::{
-    attachments::{self, Report},
+    attachments::{self, ShellReport},
     user_message::{self, ShellResult, UserMessage},
 };
 use crate::agent::Agent;
@@ -71,7 +71,7 @@ impl User {
         events
     }
 
-    fn reported(&mut self, report: Report) -> [Event; 2] {
+    fn reported(&mut self, report: ShellReport) -> [Event; 2] {
         self.commands += 1;
         let call = self.last_command().subject(report.line).output(report.output);
         let call = match report.exit_code {

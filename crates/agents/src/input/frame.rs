@@ -7,7 +7,7 @@ use super::{
     Backing, Compression, Record, Store,
     document::{self, MOST_WHOLE},
     encoding::TextStream,
-    record::Origin,
+    record::RecordPlace,
     scan::{BracketScan, ValueEnd},
 };
 
@@ -361,10 +361,10 @@ impl Framer {
         let (start, line) = (self.at + bytes.start, self.lines_before + 1);
         let text = &self.buffer[start..self.at + bytes.end];
         let origin = match &self.backing {
-            Backing::Memory => Origin::Buffer(&self.buffer, start),
-            Backing::Path(path) => Origin::Path(path, self.offset + start as u64),
+            Backing::Memory => RecordPlace::Buffer(&self.buffer, start),
+            Backing::Path(path) => RecordPlace::Path(path, self.offset + start as u64),
             Backing::File(store) | Backing::Spool(store) => {
-                Origin::Store(store, self.offset + start as u64)
+                RecordPlace::Store(store, self.offset + start as u64)
             }
         };
         sink(Frame::Record(Record { text, line, origin: Some(origin) }));

@@ -42,11 +42,11 @@ pub enum Backing {
 pub struct Record<'a> {
     pub text: &'a str,
     pub line: u64,
-    pub(super) origin: Option<Origin<'a>>,
+    pub(super) origin: Option<RecordPlace<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Origin<'a> {
+pub(super) enum RecordPlace<'a> {
     Buffer(&'a Arc<String>, usize),
     Store(&'a Store, u64),
     Path(&'a Arc<Path>, u64),
@@ -86,16 +86,16 @@ impl<'a> Record<'a> {
     pub fn slice(&self, part: &str) -> Slice {
         let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr());
         match (self.origin, start.filter(|start| start + part.len() <= self.text.len())) {
-            (Some(Origin::Buffer(buffer, at)), Some(start)) => {
+            (Some(RecordPlace::Buffer(buffer, at)), Some(start)) => {
                 Slice::Buffer(Arc::clone(buffer), at + start..at + start + part.len())
             }
-            (Some(Origin::Store(store, at)), Some(start)) => Slice::Store(
+            (Some(RecordPlace::Store(store, at)), Some(start)) => Slice::Store(
                 store.clone(),
                 at + start as u64,
                 part.len(),
                 Seal::of(part.as_bytes()),
             ),
-            (Some(Origin::Path(path, at)), Some(start)) => Slice::Path(
+            (Some(RecordPlace::Path(path, at)), Some(start)) => Slice::Path(
                 Arc::clone(path),
                 at + start as u64,
                 part.len(),

@@ -44,7 +44,7 @@ pub enum Signs {
     /// A file for each process, in a folder that is found from the log.
     StatusFiles {
         folder: fn(&Path) -> Option<PathBuf>,
-        read: fn(&Path) -> Option<Sign>,
+        read: fn(&Path) -> Option<LifeSign>,
     },
     /// Files beside the log, whose names give a process's id.
     BesideLog {
@@ -55,7 +55,7 @@ pub enum Signs {
 }
 
 /// What a status file says.
-pub struct Sign {
+pub struct LifeSign {
     pub conversation: String,
     pub pid: u32,
     /// When the process began, in the ticks since booting that Linux counts.
@@ -75,7 +75,7 @@ pub enum Statement {
     Idle,
 }
 
-impl Sign {
+impl LifeSign {
     /// Reads the fields that Claude Code and its relatives share, and lets `complete` add others.
     /// Keys lie beside such files, so no file of another kind is opened.
     pub fn from_json(file: &Path, complete: fn(Self, &Members) -> Self) -> Option<Self> {

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    interface::{Sign, Signs, Statement},
+    interface::{LifeSign, Signs, Statement},
     logs::file_name,
     processes::{Processes, pane_of},
     skim::Saved,
@@ -19,7 +19,7 @@ use super::{
 #[derive(Default)]
 pub struct Machine {
     /// By folder, each with the time of its writing.
-    signs: HashMap<PathBuf, Vec<(Sign, SystemTime)>>,
+    signs: HashMap<PathBuf, Vec<(LifeSign, SystemTime)>>,
     processes: Processes,
     panes: HashMap<u32, Option<Pane>>,
     titles: PaneTitles,
@@ -67,7 +67,7 @@ impl Machine {
         &mut self,
         id: &str,
         folder: PathBuf,
-        read: fn(&Path) -> Option<Sign>,
+        read: fn(&Path) -> Option<LifeSign>,
     ) -> Option<Presence> {
         let signs = self.signs.entry(folder).or_insert_with_key(|folder| {
             files(folder).filter_map(|file| read(&file).zip(written(&file))).collect()

@@ -14,7 +14,7 @@ use crate::{
     Block, Call, Category, Status,
     model::{
         block::Content,
-        call::{Reply, Timing},
+        call::{CallReply, Timing},
         event::is_slash_command,
         state::State,
         usage::Spent,
@@ -129,7 +129,9 @@ impl ReportBuilder {
     /// What a call of the main agent tells of how the conversation stands.
     fn add_to_ending(&mut self, call: &Call) {
         let report = &mut self.report;
-        if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.outcome.reply, call.state()) {
+        if let (Some(CallReply::Plan(plan)), Status::Succeeded) =
+            (&call.outcome.reply, call.state())
+        {
             report.plan.clone_from(&plan.steps);
         }
         if !call.request.by_user && call.context.timing != Timing::Late {

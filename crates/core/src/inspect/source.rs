@@ -2,7 +2,7 @@
 
 use crate::{
     Block, Call, Status, Style,
-    model::{block::Content, call::Reply, plan::Plan},
+    model::{block::Content, call::CallReply, plan::Plan},
     rules::{
         fold,
         summary::{Phrases, Tense},
@@ -124,9 +124,9 @@ pub(crate) fn of_call(call: &Call, depth: SourceDepth, out: &mut String) {
 
 pub(crate) fn of_reply(call: &Call, out: &mut String) {
     match &call.outcome.reply {
-        Some(Reply::Output(body) | Reply::More(body)) => output(&body.load(), out),
-        Some(Reply::Answer(body)) => line(&body.load(), out),
-        Some(Reply::Plan(steps)) => of_plan(steps, out),
-        Some(Reply::Image(_)) | None => {}
+        Some(CallReply::Output(body) | CallReply::More(body)) => output(&body.load(), out),
+        Some(CallReply::Answer(body)) => line(&body.load(), out),
+        Some(CallReply::Plan(steps)) => of_plan(steps, out),
+        Some(CallReply::Image(_)) | None => {}
     }
 }

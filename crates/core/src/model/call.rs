@@ -20,7 +20,7 @@ pub(crate) fn short_id(id: &str) -> String {
 
 /// What a call gave back, apart from diffs.
 #[derive(Clone, Debug)]
-pub(crate) enum Reply {
+pub(crate) enum CallReply {
     Output(Body),
     /// Output to add to what is there.
     More(Body),
@@ -74,7 +74,7 @@ pub(crate) struct CallOutcome {
     /// Whether it was reported as a success, and only its output tells otherwise.
     pub is_failed_by_output: bool,
     pub reason: Option<String>,
-    pub reply: Option<Reply>,
+    pub reply: Option<CallReply>,
     pub diffs: Vec<Diff>,
 }
 
@@ -307,31 +307,31 @@ impl Call {
 
     /// The result as text, which may hold colours and progress bars.
     pub fn output(mut self, output: impl Into<Body>) -> Self {
-        self.outcome.reply = Some(Reply::Output(output.into()));
+        self.outcome.reply = Some(CallReply::Output(output.into()));
         self
     }
 
     /// Output to add to that of earlier updates.
     pub fn more_output(mut self, output: impl Into<String>) -> Self {
-        self.set_reply(Reply::More(output.into().into()));
+        self.set_reply(CallReply::More(output.into().into()));
         self
     }
 
     /// The result as Markdown, such as a subagent's answer.
     pub fn answer(mut self, markdown: impl Into<Body>) -> Self {
-        self.outcome.reply = Some(Reply::Answer(markdown.into()));
+        self.outcome.reply = Some(CallReply::Answer(markdown.into()));
         self
     }
 
     /// The result is an image, described in a word or two such as `image/png`.
     pub fn image(mut self, description: impl Into<String>) -> Self {
-        self.outcome.reply = Some(Reply::Image(description.into()));
+        self.outcome.reply = Some(CallReply::Image(description.into()));
         self
     }
 
     /// The result is this to-do list.
     pub fn plan(mut self, steps: Vec<Step>) -> Self {
-        self.outcome.reply = Some(Reply::Plan(Box::new(Plan { steps, before: Vec::new() })));
+        self.outcome.reply = Some(CallReply::Plan(Box::new(Plan { steps, before: Vec::new() })));
         self
     }
 

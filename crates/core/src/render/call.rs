@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Call, Category, Layout, Row, Status, Style,
     model::{
-        call::Reply,
+        call::CallReply,
         diff::{Diff, DiffLines},
     },
     rules::{
@@ -129,15 +129,15 @@ fn reply(layout: &Layout, call: &Call, indent: usize) -> Option<ResultShape> {
         (false, _) => ResultShape::Output(text, Certainty::of(call)),
     };
     Some(match &call.outcome.reply {
-        Some(Reply::Output(body) | Reply::More(body)) => text(body.load()),
-        Some(Reply::Answer(body)) => {
+        Some(CallReply::Output(body) | CallReply::More(body)) => text(body.load()),
+        Some(CallReply::Answer(body)) => {
             ResultShape::Rows(markdown::rows(layout, &body.load(), indent))
         }
-        Some(Reply::Image(description)) => {
+        Some(CallReply::Image(description)) => {
             ResultShape::Rows(vec![image(layout, description, indent)])
         }
-        Some(Reply::Plan(_)) if !fold::shows_changes(call) => return None,
-        Some(Reply::Plan(steps)) => {
+        Some(CallReply::Plan(_)) if !fold::shows_changes(call) => return None,
+        Some(CallReply::Plan(steps)) => {
             ResultShape::Rows(plan::checklist(layout, steps.changed_steps(), indent))
         }
         None if call.state().is_final() => ResultShape::Rows(markdown::rows(

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Call, Category, Layout, Role, Row, Status, Style,
     model::{
-        call::{FirstOutput, Reply, Timing},
+        call::{CallReply, FirstOutput, Timing},
         counts::Counts,
     },
     rules::{
@@ -209,7 +209,7 @@ pub(super) fn call(
 pub(super) fn notes(layout: &Layout, call: &Call, mut notes: Vec<Row>) -> Vec<Row> {
     let mut note = |text: &str, style| notes.push(Row::styled(text, style));
     let (state, attention) = (call.state(), layout.style(Role::Attention));
-    if let (Some(Reply::Plan(plan)), Status::Succeeded) = (&call.outcome.reply, state) {
+    if let (Some(CallReply::Plan(plan)), Status::Succeeded) = (&call.outcome.reply, state) {
         note(&plan.progress(), Style::DIM);
     }
     let tense = if state.is_final() { Tense::Past } else { Tense::Present };

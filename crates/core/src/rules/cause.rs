@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 
 use crate::{
     Call, Category, Status,
-    model::call::{FirstOutput, Reply},
+    model::call::{CallReply, FirstOutput},
     rules::{fold, outcome::ScriptOutcome},
     script::{
         complaints,
@@ -70,7 +70,7 @@ impl Certainty {
 
 /// The output so far, if `call` is a command in the background that has some.
 pub(crate) fn first_output(call: &Call) -> Option<FirstOutput> {
-    let (Status::Background, Category::Command, Some(Reply::Output(body))) =
+    let (Status::Background, Category::Command, Some(CallReply::Output(body))) =
         (call.state(), call.kind(), &call.outcome.reply)
     else {
         return None;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Call, Category, Diff, Landmark, Status,
-    model::call::{Reply, Timing},
+    model::call::{CallReply, Timing},
     rules::summary,
 };
 
@@ -115,7 +115,7 @@ pub(crate) fn was_to_read(call: &Call) -> bool {
 fn gave_text(call: &Call) -> bool {
     call.outcome.diffs.is_empty()
         && call.conversation.is_none()
-        && !matches!(call.outcome.reply, Some(Reply::Image(_) | Reply::Plan(_)))
+        && !matches!(call.outcome.reply, Some(CallReply::Image(_) | CallReply::Plan(_)))
 }
 
 /// Whether a response only gathers and nothing in it went wrong, so that it joins its like.

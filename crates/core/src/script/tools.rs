@@ -359,8 +359,8 @@ pub(super) fn name_word(word: &str) -> Option<ToolRole> {
 
 /// The flag's effect, and whether it takes a value.
 pub(super) fn flag(program: &str, name: &str) -> (FlagEffect, bool) {
-    type Meaning = (&'static str, FlagEffect, bool);
-    static BY_NAME: LazyLock<HashMap<&str, Vec<Meaning>>> = LazyLock::new(|| {
+    type FlagUse = (&'static str, FlagEffect, bool);
+    static BY_NAME: LazyLock<HashMap<&str, Vec<FlagUse>>> = LazyLock::new(|| {
         let mut by_name = HashMap::<_, Vec<_>>::default();
         for &(programs, effect, list) in FLAGS {
             for flag in items(list) {

@@ -5,12 +5,12 @@ use std::{borrow::Cow, ops::Range};
 use super::{Row, escape};
 
 /// A stretch of a text, and what stands in its place.
-pub type Replacement = (Range<usize>, &'static str);
+pub type Redaction = (Range<usize>, &'static str);
 
 /// Decides what must not be shared.
 pub trait Mask {
     /// The stretches to replace, in order. None overlaps another or holds a line break.
-    fn find(&mut self, text: &str) -> Vec<Replacement>;
+    fn find(&mut self, text: &str) -> Vec<Redaction>;
 
     /// The text with those stretches replaced.
     fn apply<'a>(&mut self, text: &'a str) -> Cow<'a, str> {

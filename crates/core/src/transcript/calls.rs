@@ -7,7 +7,7 @@ use crate::{
     Call, Diff, Status,
     model::{
         block::Content,
-        call::{FirstOutput, Reply, Timing},
+        call::{CallReply, FirstOutput, Timing},
         diff::FileStatus,
     },
     rules::{cause, fold, outcome},
@@ -20,7 +20,7 @@ impl Transcript {
     pub(super) fn update(&mut self, mut update: Call) {
         self.shorten_paths(&mut update);
         update.outcome.diffs.iter_mut().for_each(Diff::start_caching);
-        if let Some(Reply::Plan(plan)) = &mut update.outcome.reply {
+        if let Some(CallReply::Plan(plan)) = &mut update.outcome.reply {
             plan.before = mem::replace(&mut self.plan, plan.steps.clone());
         }
         // Some models number their calls afresh in every response.
@@ -213,7 +213,7 @@ impl Transcript {
 
 /// Merges an update. A to-do list that is sent again keeps the list that it first replaced.
 fn merge(call: &mut Call, mut update: Call) {
-    if let (Some(Reply::Plan(old)), Some(Reply::Plan(new))) =
+    if let (Some(CallReply::Plan(old)), Some(CallReply::Plan(new))) =
         (&mut call.outcome.reply, &mut update.outcome.reply)
     {
         new.before = mem::take(&mut old.before);
@@ -223,7 +223,7 @@ fn merge(call: &mut Call, mut update: Call) {
 
 /// Agents end a background command with all of its output. A failure keeps that, for its cause.
 fn drop_repeated_output(call: &mut Call) {
-    let (Some(FirstOutput::Harmless(drawn)), Status::Succeeded, Some(Reply::Output(body))) =
+    let (Some(FirstOutput::Harmless(drawn)), Status::Succeeded, Some(CallReply::Output(body))) =
         (call.context.first_output.take(), call.state(), &mut call.outcome.reply)
     else {
         return;

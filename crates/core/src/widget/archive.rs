@@ -13,7 +13,7 @@ use crate::{
     Block, Call, Category, Diff, Landmark, Status,
     model::{
         block::Content,
-        call::{CallContext, CallOutcome, CallRequest, Reply, Timing, short_id},
+        call::{CallContext, CallOutcome, CallReply, CallRequest, Timing, short_id},
         diff::{DiffSource, FileStatus},
     },
 };
@@ -187,9 +187,9 @@ fn pack_call(call: &Call, out: &mut Packer) -> Option<()> {
     arguments.iter().for_each(|body| _ = out.body(body));
     match reply {
         None => out.number(0),
-        Some(Reply::Output(body) | Reply::More(body)) => out.number(1).body(body),
-        Some(Reply::Answer(body)) => out.number(2).body(body),
-        Some(Reply::Image(_) | Reply::Plan(_)) => return None,
+        Some(CallReply::Output(body) | CallReply::More(body)) => out.number(1).body(body),
+        Some(CallReply::Answer(body)) => out.number(2).body(body),
+        Some(CallReply::Image(_) | CallReply::Plan(_)) => return None,
     };
     for texts in [targets, labels] {
         out.list(texts, |text, out| Some(_ = out.text(text)))?;
@@ -213,8 +213,8 @@ fn unpack_call(from: &mut Unpacker) -> Option<Call> {
     call.request.arguments = has_arguments.then(|| from.body()).flatten();
     call.outcome.reply = match from.number()? {
         0 => None,
-        1 => Some(Reply::Output(from.body()?)),
-        _ => Some(Reply::Answer(from.body()?)),
+        1 => Some(CallReply::Output(from.body()?)),
+        _ => Some(CallReply::Answer(from.body()?)),
     };
     (call.request.targets, call.context.labels) =
         (from.list(Unpacker::text)?, from.list(Unpacker::text)?);

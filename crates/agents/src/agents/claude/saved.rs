@@ -10,7 +10,7 @@ use crate::{
     json::{Json, Members},
     saved::{
         area::is_named_under,
-        interface::{Interface, Sign, Signs, Statement, command_line},
+        interface::{Interface, LifeSign, Signs, Statement, command_line},
         logs::{
             Bookkeeping, ListedLog, SavedLogs, Survey, file_name, side_file, strings, variable,
         },
@@ -52,13 +52,13 @@ const WORKTREES: &str = ".claude/worktrees";
 static INTERFACE: Interface = Interface {
     signs: Signs::StatusFiles {
         folder: |log| Some(log.ancestors().nth(3)?.join("sessions")),
-        read: |file| Sign::from_json(file, with_status),
+        read: |file| LifeSign::from_json(file, with_status),
     },
     resume: Some(|saved| command_line(["claude", "--resume", &saved.id])),
     ..Interface::UNKNOWN
 };
 
-fn with_status(sign: Sign, fields: &Members) -> Sign {
+fn with_status(sign: LifeSign, fields: &Members) -> LifeSign {
     let statement = match &*fields.get("status").text() {
         "waiting" if fields.get("waitingFor").is("dialog open") => Some(Statement::InDialog),
         "waiting" => Some(Statement::Waiting),
@@ -69,7 +69,7 @@ fn with_status(sign: Sign, fields: &Members) -> Sign {
     };
     // It is written `SESSION:@WINDOW.%PANE`.
     let pane = fields.get("tmux").text().rsplit_once('.').map(|(_, pane)| pane.to_owned());
-    Sign { statement, pane, ..sign }
+    LifeSign { statement, pane, ..sign }
 }
 
 impl SavedLogs for ClaudeLogs {

@@ -35,13 +35,13 @@ pub struct CopilotQuirks {
     total: RunningTotal,
     has_replayed: bool,
     /// The subagents that it waits for.
-    tasks: Vec<AwaitedTask>,
+    tasks: Vec<AwaitedCall>,
     /// The file that it last set out to create.
     new_file: String,
     prose: Prose,
 }
 
-struct AwaitedTask {
+struct AwaitedCall {
     call: String,
     /// What its own calls are marked with, once one has come.
     agent: Option<String>,
@@ -90,13 +90,13 @@ impl Quirks for CopilotQuirks {
 
 impl CopilotQuirks {
     /// Nothing ties a subagent to its call, so this tells only where there is no doubt.
-    fn task_of(&mut self, update: &Update) -> Option<&AwaitedTask> {
+    fn task_of(&mut self, update: &Update) -> Option<&AwaitedCall> {
         let own: Members = update.meta.get("github.com/copilot").parse();
         let Some(agent) = own.get("agentId").string() else {
             let [sole] = &self.tasks[..] else { return None };
             return update.session_update.text().starts_with("agent_").then_some(sole);
         };
-        let is_its = |task: &AwaitedTask| task.agent.as_deref() == Some(&agent);
+        let is_its = |task: &AwaitedCall| task.agent.as_deref() == Some(&agent);
         if !self.tasks.iter().any(is_its) {
             let mut unmarked = self.tasks.iter_mut().filter(|task| task.agent.is_none());
             let (Some(sole), None) = (unmarked.next(), unmarked.next()) else { return None };
@@ -114,7 +114,7 @@ impl CopilotQuirks {
         } else if arguments.has("file_text") {
             self.new_file = arguments.get("path").text().into_owned();
         } else if arguments.has("agent_type") && !arguments.get("mode").is("background") {
-            self.tasks.push(AwaitedTask { call: id.into_owned(), agent: None });
+            self.tasks.push(AwaitedCall { call: id.into_owned(), agent: None });
         }
         call.naming = if call.is_first() { naming(call, &arguments) } else { Naming::Unsaid };
         call.has_excerpts = true;

@@ -9,7 +9,7 @@ use crate::{
     agents::claude::saved::sidechain_parent,
     json::Members,
     saved::{
-        interface::{Interface, Sign, Signs, Statement, command_line},
+        interface::{Interface, LifeSign, Signs, Statement, command_line},
         logs::{Bookkeeping, ListedLog, SavedLogs, Survey, side_file, stem, strings, variable},
         marked::{self, Reach},
     },
@@ -26,7 +26,7 @@ static INTERFACE: Interface = Interface {
     // The file also holds a secret, `ipcToken`, which is not kept.
     signs: Signs::StatusFiles {
         folder: |_| Some(own_folder(&etcetera::home_dir().ok()?).join("sessions")),
-        read: |file| Sign::from_json(file, |sign, _| sign),
+        read: |file| LifeSign::from_json(file, |sign, _| sign),
     },
     resume: Some(|saved| command_line(["qwen", "--resume", &saved.id])),
     read_title: Some(|title| match title.chars().next()? {

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::Reply;
+use super::CallReply;
 use crate::{Body, Call, Category, Diff, Status};
 
 impl Call {
@@ -52,7 +52,7 @@ impl Call {
     /// The result, if it is plain text.
     pub(crate) fn output_body(&self) -> Option<&Body> {
         match &self.outcome.reply {
-            Some(Reply::Output(body) | Reply::More(body)) => Some(body),
+            Some(CallReply::Output(body) | CallReply::More(body)) => Some(body),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! How an update changes a call.
 
-use super::{CallContext, CallOutcome, CallRequest, CallTimes, Reply, Timing};
+use super::{CallContext, CallOutcome, CallReply, CallRequest, CallTimes, Timing};
 use crate::{Call, Status, model::diff::FileStatus};
 
 impl Call {
@@ -8,9 +8,9 @@ impl Call {
         self.outcome.status = Some(self.state().then(update));
     }
 
-    pub(super) fn set_reply(&mut self, update: Reply) {
+    pub(super) fn set_reply(&mut self, update: CallReply) {
         match (&mut self.outcome.reply, update) {
-            (Some(Reply::Output(body) | Reply::More(body)), Reply::More(more)) => {
+            (Some(CallReply::Output(body) | CallReply::More(body)), CallReply::More(more)) => {
                 body.append(&more.text())
             }
             (reply, update) => *reply = Some(update),

@@ -7,7 +7,7 @@ use crate::{
     Block, Call, CallView, Category, Diff, Row, Style,
     model::{
         block::Content,
-        call::Reply,
+        call::CallReply,
         diff::{DiffLines, LineCounts},
     },
     render::{self, diff, group, heading, marker, piece::PieceKind},
@@ -198,19 +198,21 @@ impl Outliner<'_> {
     /// `output` is what may be shared of a plain result.
     fn reply(&mut self, call: &Call, mut output: Vec<Row>) -> Vec<Node> {
         match &call.outcome.reply {
-            Some(Reply::Output(_) | Reply::More(_)) => {
+            Some(CallReply::Output(_) | CallReply::More(_)) => {
                 crate::text::mask::rows(self.mask, &mut output);
                 let mut listing = Listing::of_rows(output);
                 listing.failure = Certainty::of(call);
                 Vec::from_iter((!listing.lines().is_empty()).then_some(Node::Listing(listing)))
             }
-            Some(Reply::Answer(body)) => self.answer(&body.text()),
-            Some(Reply::Image(description)) => {
+            Some(CallReply::Answer(body)) => self.answer(&body.text()),
+            Some(CallReply::Image(description)) => {
                 let row = render::call::image(&self.endless, description, 0);
                 vec![Node::Remark(vec![self.masked(row)])]
             }
-            Some(Reply::Plan(steps)) if fold::shows_changes(call) => vec![self.checklist(steps)],
-            Some(Reply::Plan(_)) => Vec::new(),
+            Some(CallReply::Plan(steps)) if fold::shows_changes(call) => {
+                vec![self.checklist(steps)]
+            }
+            Some(CallReply::Plan(_)) => Vec::new(),
             None => match &call.conversation {
                 Some(subagent) => self.answer(&subagent.closing_prose()),
                 None => Vec::new(),
