@@ -135,7 +135,7 @@ struct Folder {
     /// The files' names, sorted from their last byte to their first.
     names: Vec<String>,
     /// For each string in a `.meta.json`, the log beside it. Filled on first use.
-    by_meta: Option<HashMap<String, PathBuf>>,
+    by_meta: Option<HashMap<String, String>>,
     /// The logs whose names begin with a main log's, and their first lines. Filled on first use.
     copies: HashMap<String, Vec<(PathBuf, String)>>,
 }
@@ -162,19 +162,18 @@ impl Folder {
 
     fn started_by(&mut self, call: &str) -> Option<PathBuf> {
         let index = || {
-            let mut logs = HashMap::new();
+            let mut stems = HashMap::new();
             for stem in self.names.iter().filter_map(|name| name.strip_suffix(".meta.json")) {
                 let meta = head(&self.path.join(format!("{stem}.meta.json")));
-                let log = self.path.join(format!("{stem}.jsonl"));
-                logs.extend(meta.split('"').map(|string| (string.to_owned(), log.clone())));
+                stems.extend(meta.split('"').map(|string| (string.to_owned(), stem.to_owned())));
             }
-            logs
+            stems
         };
         if call.is_empty() {
-            None
-        } else {
-            self.by_meta.get_or_insert_with(index).get(call).cloned()
+            return None;
         }
+        let stem = self.by_meta.get_or_insert_with(index).get(call)?.clone();
+        self.ending_with(&stem)
     }
 
     /// Logs that were copied elsewhere often get names with a common start.
