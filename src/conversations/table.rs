@@ -36,9 +36,15 @@ impl<'a> ShortIds<'a> {
             self.0.iter().skip(at.saturating_sub(1)).take(3).filter(|other| **other != id);
         let shared =
             |other: &&str| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-        let length = neighbours.map(|other| shared(other) + 1).max().unwrap_or(0).max(SHORTEST_ID);
+        let length = neighbours.map(|other| shared(other) + 1).fold(least_length(id), usize::max);
         &id[..id.ceil_char_boundary(length)]
     }
+}
+
+/// A word such as `session_` tells no two ids apart, so four characters after it are kept.
+fn least_length(id: &str) -> usize {
+    let word = id.split_once('_').filter(|(word, _)| word.chars().all(char::is_alphabetic));
+    word.map_or(0, |(word, _)| word.len() + 1 + 4).max(SHORTEST_ID)
 }
 
 /// The widths of the columns. One that has no room is 0.
@@ -134,4 +140,15 @@ pub fn open_call(standing: &Standing, layout: &Layout, width: usize) -> Row {
     let mut row = layout.clone().width(room).fit(Row::styled(words.trim_end(), Style::PLAIN));
     row.push(&time, Style::DIM);
     row
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_id_is_more_than_the_word_that_all_of_an_agents_ids_begin_with() {
+        let ids = ["session_7f3a9c21", "ses_7f3a9c21", "1798515208788_Rv_cli", "7f3a9c21-0b"];
+        assert_eq!(ids.map(least_length), [12, 8, 8, 8]);
+    }
 }

@@ -134,11 +134,11 @@ fn claude_code() {
     check("claude", "stream", Lacks::Nothing);
 }
 
-/// No read shows whether a file ends in a newline, and these two are edited in their last two lines.
+/// No read shows whether a file ends in a newline, and this one is edited in its last line.
 #[test]
 fn cline() {
     for form in ["saved", "stream", "acp"] {
-        check("cline", form, Lacks::Only(&["stock/banner.txt", "stock/inventory.py"]));
+        check("cline", form, Lacks::Only(&["stock/banner.txt"])); 
     }
 }
 
@@ -204,7 +204,7 @@ fn qwen_code() {
 
 /// Cline and Kimi Code read a file as numbered lines, the same with and without a final newline.
 #[test]
-fn a_patch_from_numbered_lines_fits_the_file_however_that_ends() {
+fn a_patch_from_numbered_lines_never_spoils_a_file_however_that_ends() {
     const LINES: [&str; 6] = ["a1", "b2", "c3", "d4", "e5", "f6"];
     let rows = |separator: &str| {
         let row = |(at, line): (usize, &&str)| format!("{}{separator}{line}", at + 1);
@@ -243,12 +243,14 @@ fn a_patch_from_numbered_lines_fits_the_file_however_that_ends() {
         assert_eq!(home.run(&["diff", "-"], jsonl(&edit)).code, 3, "{old} was not read");
         for log in logs.iter().map(|log| jsonl(log)) {
             let diff = home.run(&["diff", "-"], &log);
-            assert_eq!(diff.code, if at < 4 { 0 } else { 3 }, "{log}{}", diff.stderr);
+            assert_eq!(diff.code, if at < 5 { 0 } else { 3 }, "{log}{}", diff.stderr);
             for end in ["", "\n"].iter().filter(|_| diff.code == 0) {
                 let text = LINES.join("\n") + end;
                 let file = home.write("f", &text);
                 finish(home.command("git").arg("apply"), diff.stdout.as_bytes());
-                assert_eq!(fs::read_to_string(file).unwrap(), text.replace(old, "new"), "{log}");
+                let is_refused = at == 4 && end.is_empty();
+                let wanted = if is_refused { text.clone() } else { text.replace(old, "new") };
+                assert_eq!(fs::read_to_string(file).unwrap(), wanted, "{log}");
             }
         }
     }

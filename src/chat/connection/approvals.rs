@@ -29,6 +29,15 @@ fn contradicts(new: &Value, old: &Value) -> bool {
     }
 }
 
+/// Whether a title is only the arguments once more, as JSON: whole, or cut and after the tool's name.
+fn repeats_arguments(title: &str, arguments: Json) -> bool {
+    let after_name = title.split_once(": ").filter(|(name, _)| !name.contains(' '));
+    let start = after_name.map_or("", |(_, rest)| rest.trim_end_matches("..."));
+    arguments.is_object()
+        && (value(Json::new(title)) == value(arguments)
+            || (!start.is_empty() && arguments.raw().starts_with(start)))
+}
+
 impl Connection {
     pub(super) fn ask_permission(
         &mut self,
@@ -58,10 +67,7 @@ impl Connection {
         let title = match &call {
             // The transcript does not draw every call, and then the request must speak for itself.
             None => format!("{title}\n{}", asked.raw_input.scalar()).trim().to_owned(),
-            // Such a title is only the arguments once more, as JSON.
-            Some(_) if arguments.is_object() && value(Json::new(&title)) == arguments => {
-                String::new()
-            }
+            Some(_) if repeats_arguments(&title, asked.raw_input) => String::new(),
             Some(_) => title.into_owned(),
         };
         let names_call = asked.tool_call_id.or(asked.raw_input).exists() && call.is_some();

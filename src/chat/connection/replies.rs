@@ -76,7 +76,7 @@ impl Connection {
     }
 
     fn initialized(&mut self, context: &mut ChatContext, result: Json) {
-        match Capabilities::from_greeting(result) {
+        match Capabilities::from_greeting(result, if self.is_named { &self.name } else { "" }) {
             Ok(capabilities) => {
                 if let Some(name) = capabilities.name.clone()
                     && !self.is_named

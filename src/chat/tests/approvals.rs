@@ -174,3 +174,12 @@ fn after_a_resize_no_key_answers_before_the_next_frame() {
     test.chat.input(&Event::Key(KeyCode::Char('y').into()));
     assert!(chosen(&mut test).is_empty());
 }
+
+#[test]
+fn a_title_that_only_repeats_the_start_of_the_arguments_is_left_out() {
+    let mut test = Test::working();
+    let mut call = command("make all");
+    call["title"] = json!(r#"run: {"command":"ma..."#);
+    request(&mut test, 1, call);
+    test.shows("? Shell make all  needs approval\n  y");
+}

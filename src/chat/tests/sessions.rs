@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use super::{Chat, Composer, Connection};
 use super::Test;
 use crate::chat::{
     connection::{Goal, SessionId},
@@ -238,4 +239,17 @@ fn a_cancelled_request_is_an_interruption_and_a_turn_that_only_says_it_ended_wel
     test.answer(json!({"stopReason": "end_turn"}));
     test.shows("Reconnecting... 1/5");
     test.shows("✗ HTTP 429");
+}
+
+#[test]
+fn an_agent_that_does_not_name_itself_is_the_one_that_was_asked_for() {
+    let known_name = |greeting| {
+        let mut test = Test::starting(Goal::New);
+        let connection = Connection::new("grok", true, "/shop".to_owned(), Goal::New);
+        test.chat = Chat::start(connection, Composer::new(Vec::new()));
+        test.reply("initialize", greeting);
+        test.chat.connection().known_name()
+    };
+    assert_eq!(known_name(json!({"protocolVersion": 1})), Some("grok"));
+    assert_eq!(known_name(json!({"protocolVersion": 1, "agentInfo": {"name": "other"}})), None);
 }

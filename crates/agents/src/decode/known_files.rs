@@ -12,7 +12,7 @@ const CONTEXT: usize = 3;
 pub struct KnownText {
     pub text: String,
     /// If not, it comes from numbered lines. Those look the same whether or not the last one ends
-    /// in a newline, so that line must stay out of a patch.
+    /// in a newline, so no patch may change that line.
     pub is_whole: bool,
 }
 
@@ -96,14 +96,15 @@ impl KnownFiles {
     }
 }
 
-/// The hunk for one run of changed lines. Git needs a line after it, which must not be the last.
+/// The hunk for one run of changed lines. Git needs a line after it. That is the file's last only
+/// if there is no other, since Git refuses the patch should that line lack its newline.
 fn hunk_above_last_line<'a>(before: &'a str, after: &'a str) -> Option<Hunk<'a>> {
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.split_terminator('\n')));
     let is_same = |(old, new): &(&&str, &&str)| old == new;
     let above = old.iter().zip(&new).take_while(is_same).count();
     let below =
         old[above..].iter().rev().zip(new[above..].iter().rev()).take_while(is_same).count();
-    if below < 2 {
+    if below == 0 {
         return None;
     }
     let (start, end) = (above.saturating_sub(CONTEXT), old.len() - below);
@@ -111,7 +112,7 @@ fn hunk_above_last_line<'a>(before: &'a str, after: &'a str) -> Option<Hunk<'a>>
         (Sign::Same, &old[start..above]),
         (Sign::Removed, &old[above..end]),
         (Sign::Added, &new[above..new.len() - below]),
-        (Sign::Same, &old[end..end + CONTEXT.min(below - 1)]),
+        (Sign::Same, &old[end..end + (below - 1).clamp(1, CONTEXT)]),
     ];
     let lines =
         runs.iter().flat_map(|(sign, run)| run.iter().map(|line| HunkLine::new(*sign, *line)));

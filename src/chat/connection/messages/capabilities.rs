@@ -110,8 +110,9 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    /// Fails with the version of the protocol if it is not 1.
-    pub fn from_greeting(result: Json) -> Result<Self, i64> {
+    /// Fails with the version of the protocol if it is not 1. `started_as` stands in for an agent
+    /// that does not name itself.
+    pub fn from_greeting(result: Json, started_as: &str) -> Result<Self, i64> {
         let greeting: InitializeResult = result.parse();
         if let Some(version) = greeting.protocol_version.int().filter(|version| *version != 1) {
             return Err(version);
@@ -119,7 +120,7 @@ impl Capabilities {
         let sessions: SessionCapabilities =
             greeting.agent_capabilities.session_capabilities.parse();
         let has = |capability: Json| capability.is_object() || capability.is_true();
-        let own_name = greeting.agent_info.name.text().to_lowercase();
+        let own_name = greeting.agent_info.name.string().unwrap_or(started_as.into()).to_lowercase();
         let agent = agents::ALL.iter().copied().find(|agent| agent.has_acp_name(&own_name));
         let (notes, prompts) = (notes_on(agent), &greeting.agent_capabilities.prompt_capabilities);
         Ok(Self {
