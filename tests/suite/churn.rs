@@ -138,7 +138,7 @@ fn claude_code() {
 #[test]
 fn cline() {
     for form in ["saved", "stream", "acp"] {
-        check("cline", form, Lacks::Only(&["stock/banner.txt"])); 
+        check("cline", form, Lacks::Only(&["stock/banner.txt"]));
     }
 }
 

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{Chat, Composer, Connection};
 use super::Test;
+use super::{Chat, Composer, Connection};
 use crate::chat::{
     connection::{Goal, SessionId},
     effect::{AgentCommand, Effect, UiRequest},

@@ -120,7 +120,8 @@ impl Capabilities {
         let sessions: SessionCapabilities =
             greeting.agent_capabilities.session_capabilities.parse();
         let has = |capability: Json| capability.is_object() || capability.is_true();
-        let own_name = greeting.agent_info.name.string().unwrap_or(started_as.into()).to_lowercase();
+        let own_name =
+            greeting.agent_info.name.string().unwrap_or(started_as.into()).to_lowercase();
         let agent = agents::ALL.iter().copied().find(|agent| agent.has_acp_name(&own_name));
         let (notes, prompts) = (notes_on(agent), &greeting.agent_capabilities.prompt_capabilities);
         Ok(Self {
