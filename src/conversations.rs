@@ -14,7 +14,7 @@ use toolfold_core::{Layout, Row, Style};
 
 pub use self::{
     resuming::resume_command,
-    table::{ShortIds, Table, open_call},
+    table::{Column, ShortIds, Table, open_call},
 };
 use crate::{
     cli::{examples, find::Among},

@@ -73,7 +73,16 @@ impl Against {
         };
         let lacking =
             if named.is_some() { "; the commit that the log names is not here" } else { "" };
-        Ok(Self { commit, reason: format!(", {reason}{lacking}") })
+        let directory = Path::new(&report.directory);
+        let elsewhere = if directory.is_dir()
+            && !repository.top.starts_with(directory)
+            && repository.depth_of(directory).is_none()
+        {
+            format!("; the conversation ran in {}, not here", report.directory)
+        } else {
+            String::new()
+        };
+        Ok(Self { commit, reason: format!(", {reason}{lacking}{elsewhere}") })
     }
 
     /// What follows the word "against".

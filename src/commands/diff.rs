@@ -63,7 +63,7 @@ pub fn run(arguments: &DiffArgs) -> Result<ExitCode> {
         }
         for file in report.files.iter().filter(|file| !file.is_aside) {
             match &file.hunks {
-                Err(obstacle) => warn(&format!("no net change for {}: {obstacle}", file.path)),
+                Err(obstacle) => warn(&format!("cannot rebuild {}: {obstacle}", file.path)),
                 Ok(_) if file.is_outside => {
                     warn(&format!("no patch can hold {}: {OUTSIDE}", file.path))
                 }

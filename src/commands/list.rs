@@ -11,7 +11,7 @@ use toolfold_core::{Layout, Row, Style};
 
 use crate::{
     cli::{Drawing, find::ListArgs},
-    conversations::{self, Columns, Saved, Standing, Table, Unread},
+    conversations::{self, Column, Columns, Saved, Standing, Table, Unread},
     error::Result,
     output::{json, look::Look},
     report,
@@ -94,7 +94,13 @@ fn rows_with_states(found: &[Listed], layout: &Layout, width: usize) -> Vec<Row>
         })
     };
     let widest = remarks(width).map(|remark| remark.width()).max().unwrap_or(0);
-    let table = Table::fitting(found.iter().map(|(saved, _)| saved), layout, width, widest);
+    let table = Table::fitting(
+        found.iter().map(|(saved, _)| saved),
+        layout,
+        width,
+        widest,
+        &[Column::Agent, Column::Project],
+    );
     let rows = found.iter().zip(&standings).zip(remarks(table.remark_cells()));
     rows.map(|(((saved, _), standing), remark)| {
         table.row(saved, standing.as_ref().map(|it| it.state), &remark, Duration::ZERO)

@@ -47,6 +47,14 @@ fn least_length(id: &str) -> usize {
     word.map_or(0, |(word, _)| word.len() + 1 + 4).max(SHORTEST_ID)
 }
 
+/// The columns before the title, in their order.
+#[derive(Clone, Copy)]
+pub enum Column {
+    Project,
+    Agent,
+    Id,
+}
+
 /// The widths of the columns. One that has no room is 0.
 pub struct Table<'a> {
     layout: Layout,
@@ -57,12 +65,14 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// `remark_cells` are kept free after the titles, as long as those keep their least.
+    /// `remark_cells` are kept free after the titles, as long as those keep their least. If they
+    /// still do not, the `spare_columns` give way in their order.
     pub fn fitting(
         shown: impl Iterator<Item = &'a Saved> + Clone,
         layout: &Layout,
         width: usize,
         remark_cells: usize,
+        spare_columns: &[Column],
     ) -> Self {
         let ids = ShortIds::of(shown.clone());
         let mut cells = [0; 4];
@@ -77,7 +87,7 @@ impl<'a> Table<'a> {
             let lead = cells[..3].iter().filter(|cells| **cells > 0).map(|cells| cells + GAP);
             width.saturating_sub(STATE_CELLS + 1 + lead.sum::<usize>())
         };
-        for spare in [1, 0] {
+        for spare in spare_columns.iter().map(|column| *column as usize) {
             if room(&cells) < LEAST_TITLE_CELLS.min(cells[3]) {
                 cells[spare] = 0;
             }

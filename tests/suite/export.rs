@@ -4,7 +4,7 @@ use std::{fs, io::Read, os::unix::fs::symlink, process::Stdio};
 
 use serde_json::{Value, json};
 
-use crate::program::{BINARY, Home, claude_call, finish, fixture, recording, run};
+use crate::program::{BINARY, Home, claude_call, claude_text, finish, fixture, recording, run};
 
 fn names(home: &Home) -> Vec<String> {
     let entries = fs::read_dir(home.path()).unwrap();
@@ -145,6 +145,17 @@ fn a_log_that_is_rewritten_meanwhile_fails_the_export() {
     assert_eq!(end.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&end.stderr).contains("the log was rewritten"));
     assert!(!String::from_utf8_lossy(&end.stdout).contains("step 499"));
+}
+
+#[test]
+fn a_brief_export_collapses_many_later_prompts() {
+    let turn = |number| {
+        let prompt = json!({"type": "user", "sessionId": "s", "message": {"content": format!("Task {number}")}});
+        format!("{prompt}\n{}", claude_text("Done."))
+    };
+    let brief = |turns| run(&["export", "--brief", "-"], String::from_iter((0..turns).map(turn)));
+    assert!(!brief(6).stdout.contains("<details>"));
+    assert!(brief(7).stdout.contains("> Task 0\n\n<details><summary>6 more prompts</summary>"));
 }
 
 #[test]

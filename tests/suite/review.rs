@@ -52,6 +52,15 @@ fn each_hunk_has_its_place_and_its_origin() {
 }
 
 #[test]
+fn a_conversation_of_another_project_is_said_to_be_one() {
+    let (home, other) = (edited(), Home::new());
+    let prompt = json!({"type": "user", "sessionId": "s", "cwd": other.path(), "message": {"content": "Go"}});
+    home.write("log", prompt.to_string());
+    let said = home.run(&["review", "--json", "log"], "").stderr;
+    assert!(said.contains(&format!("ran in {}, not here", other.path().display())), "{said}");
+}
+
+#[test]
 fn every_sort_of_file_gets_a_row() {
     let home = edited();
     let submodule =

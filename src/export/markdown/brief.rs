@@ -27,6 +27,8 @@ const FIRST_PROMPT_BYTES: usize = 1800;
 /// Later prompts are cut to the first of these, or down to the second before any is left out.
 const MOST_PROMPT_BYTES: usize = 4000;
 const LEAST_PROMPT_BYTES: usize = 250;
+/// More later prompts than this stand in a part that opens.
+const MOST_OPEN_PROMPTS: usize = 5;
 
 /// The report must have kept its blocks.
 pub fn text(report: &Report, mask: &mut dyn Mask) -> String {
@@ -117,7 +119,14 @@ fn prompts_within(prompts: &[(usize, String)], room: usize) -> String {
             page.begin_block();
             page.markup(&format!("*Prompts that are left out here: {}*", left_out.len()));
         }
-        latest.iter().for_each(|prompt| page.numbered_prompt(prompt, bytes));
+        let all = |page: &mut MarkdownWriter| {
+            latest.iter().for_each(|prompt| page.numbered_prompt(prompt, bytes))
+        };
+        if latest.len() > MOST_OPEN_PROMPTS {
+            page.details(&format!("{} more prompts", latest.len()), all);
+        } else {
+            all(page);
+        }
     };
     let sizes = std::iter::successors(Some(MOST_PROMPT_BYTES), |bytes| Some(bytes / 2));
     let mut all = sizes

@@ -5,7 +5,7 @@ use toolfold_core::{Color, Row, Style};
 
 use super::{Picker, preview};
 use crate::{
-    conversations::{self, Table},
+    conversations::{self, Column, Table},
     search,
     view::cells::{put, reverse},
 };
@@ -92,8 +92,13 @@ impl Picker {
         let (width, layout, visible) = (self.size.0, &self.look.layout, self.visible());
         let shown = self.results.iter().skip(visible.start).take(visible.len()).map(|it| it.0);
         let has_hits = self.results.iter().take(visible.end).any(|it| !it.1.is_empty());
-        let table =
-            Table::fitting(shown.clone(), layout, width, if has_hits { 0 } else { REMARK_CELLS });
+        let table = Table::fitting(
+            shown.clone(),
+            layout,
+            width,
+            if has_hits { 0 } else { REMARK_CELLS },
+            &[Column::Agent, Column::Id, Column::Project],
+        );
         for (at, saved) in visible.clone().zip(shown) {
             let standing = self.results.standing(at);
             let remark = standing.and_then(|standing| {
@@ -123,7 +128,13 @@ impl Picker {
         let mut hints = if runs {
             vec!["Enter follows", "Esc quits", "Ctrl+T its tmux pane", tab]
         } else {
-            vec!["Enter views", "Esc quits", "Ctrl+R resumes", tab, "Ctrl+O in its own interface"]
+            vec![
+                "Enter views",
+                "Esc quits",
+                "Ctrl+R resumes here",
+                tab,
+                "Ctrl+O in its own interface",
+            ]
         };
         if self.current().is_some_and(|(_, hits)| hits.len() > 1) {
             hints.insert(4, "Left, Right other hits");

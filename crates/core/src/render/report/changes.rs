@@ -94,8 +94,7 @@ impl ChangedFile {
         let hunks = match &self.hunks {
             Ok(hunks) => hunks,
             Err(obstacle) => {
-                let notice =
-                    Content::Notice(format!("No net change for {}: {obstacle}", self.path));
+                let notice = Content::Notice(format!("Cannot rebuild {}: {obstacle}", self.path));
                 let edits = self.edits.iter().enumerate().map(|(at, edit)| {
                     let mut edit = edit.clone();
                     edit.path = self.first_path().to_owned();

@@ -30,7 +30,11 @@ impl Section {
 
 impl Report {
     pub(crate) fn answer_heading(&self) -> SummaryLine {
-        heading(if self.went_on { "Last message, before the end" } else { "Last answer" })
+        heading(match self.state {
+            _ if !self.went_on => "Last answer",
+            Some(state) if state.is_running() => "Last message so far",
+            _ => "Last message, before the end",
+        })
     }
 
     /// The runs of phrases under the title.
@@ -102,8 +106,10 @@ impl Report {
             let (first, more) = all.split_first()?;
             let mut line = remark(&first.text);
             if kind == UnseenKind::Command {
-                let commands: Vec<_> =
+                let mut commands: Vec<_> =
                     all.iter().map(|unseen| shortened(layout, &unseen.text)).collect();
+                // Once they are shortened, several can read the same.
+                commands.dedup();
                 let lead = if files.is_empty() { "By" } else { "Also by" };
                 line = remark(&format!(
                     "{lead} {}: {}",
@@ -171,7 +177,7 @@ impl ChangedFile {
             _ => None,
         };
         let notes =
-            kind.into_iter().chain(self.changed_between.then_some("also changed otherwise"));
+            kind.into_iter().chain(self.changed_between.then_some("something else changed it too"));
         line.notes.extend(notes.map(|note| Row::styled(note, Style::DIM)));
         line
     }
