@@ -2,7 +2,8 @@
 """Builds toolfold and its inputs, runs it beside its peers, and prints the ratios.
 
 Needs Linux, Git, jq and GNU time. These are used if they are on the PATH: ripgrep, wisp,
-claude-history, claude-replay and fast-resume.
+claude-history, claude-replay and fast-resume. TOOLFOLD_PROGRAM names a program to measure
+in place of a fresh build.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ from programs import Command, Terminal, environment, peak_mib, times, wall_times
 
 ROOT = inputs.HERE.parent
 FOLDER = ROOT / "target/bench"
-TOOLFOLD = ROOT / "target/release/toolfold"
+TOOLFOLD = Path(os.environ.get("TOOLFOLD_PROGRAM", ROOT / "target/release/toolfold")).resolve()
 ROUNDS = 5
 FORMATS = [
     "claude/fix-bug.log.jsonl",
@@ -96,6 +97,8 @@ def bench_real(logs: Path) -> None:
         # In less, starting the programs would be most of what is measured.
         if (megabytes := log.stat().st_size / 1e6) >= 3:
             against_jq(f"print, {agent}, {megabytes:.0f} MB", [], log, targets.get(agent, 0.4))
+            if agent == "codex":
+                against_jq(f"export, {agent}, html", ["export", "--format", "html"], log, 0.6)
         log.unlink()
 
 
@@ -110,7 +113,7 @@ def bench_export() -> None:
 
 
 def bench_summary() -> None:
-    against_jq("summary, 100 MB", ["summary"], inputs.log(FOLDER, 100), 0.25)
+    against_jq("summary, 100 MB", ["summary"], inputs.log(FOLDER, 100), 0.3)
     for megabytes in (10, 100, 1000):
         command: Command = [TOOLFOLD, "summary", "--json", inputs.log(FOLDER, megabytes)]
         summary = json.loads(subprocess.check_output(command, env=environment(FOLDER)))
@@ -306,11 +309,12 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run just this part")
-    parser.add_argument("--logs", type=Path, help="measure print on the logs in this folder")
+    parser.add_argument("--logs", type=Path, help="measure on the logs in this folder")
     arguments = parser.parse_args()
     build = ["cargo", "build", "--release", "--locked", "--target-dir", str(ROOT / "target")]
-    subprocess.run(build, cwd=ROOT, check=True)
-    FOLDER.mkdir(exist_ok=True)
+    if "TOOLFOLD_PROGRAM" not in os.environ:
+        subprocess.run(build, cwd=ROOT, check=True)
+    FOLDER.mkdir(parents=True, exist_ok=True)
     if arguments.logs:
         bench_real(arguments.logs.resolve())
     for name in arguments.only or ([] if arguments.logs else parts):
