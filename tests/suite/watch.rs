@@ -95,7 +95,11 @@ fn a_status_file_counts_only_while_its_process_lives() {
         [&summary["state"], &summary["stopped"], &summary["attention"]],
         [&json!("waiting"), &json!([]), &json!([])]
     );
-    assert!(home.run(&["summary"], "").stdout.contains("still waiting"));
+    let summary = home.run(&["summary"], "").stdout;
+    assert!(summary.contains("still waiting"), "{summary}");
+    assert!(summary.contains("Open calls\n? Shell git push --force\n"), "{summary}");
+    says(&home, &agent, "one", "busy");
+    assert!(home.run(&["summary"], "").stdout.contains("Open calls\n» Shell git push --force\n"));
     drop(agent);
     assert_eq!(states(&home), ["stopped"]);
     assert!(home.run(&["summary"], "").stdout.contains("git push --force  unfinished"));

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use super::{
     commands::Commands,
     files::FileTracker,
-    mishaps::Mishaps,
+    mishaps::{Mishaps, name_and_subject},
     paths::Paths,
     report::{Link, Report},
     turns::TurnLedger,
@@ -145,6 +145,8 @@ impl ReportBuilder {
         let link = Link { block, call: call.id.clone() };
         // The state is set just before the calls that are still open settle.
         if call.state() == Status::Unfinished && self.report.state.is_some_and(State::is_running) {
+            let (name, subject) = name_and_subject(call);
+            self.report.open_calls.push((format!("{name} {subject}"), link));
             return;
         }
         self.mishaps.add(call, &link, is_of_subagent);

@@ -40,9 +40,7 @@ impl Mishaps {
         if !is_subagent && !call.state().is_stopped() {
             return;
         }
-        let name = call.request.name.clone().unwrap_or_else(|| "Tool".to_owned());
-        let subject =
-            call.request.subject.clone().unwrap_or_else(|| call.request.targets.join(", "));
+        let (name, subject) = name_and_subject(call);
         let attention =
             |kind, subject| Attention { link: Some(link.clone()), ..Attention::new(kind, subject) };
         match call.state() {
@@ -108,6 +106,11 @@ impl Mishaps {
         // Whatever else stands, a bad end says that the work was not over.
         report.attention.splice(..0, end);
     }
+}
+
+pub(super) fn name_and_subject(Call { request, .. }: &Call) -> (String, String) {
+    let name = request.name.clone().unwrap_or_else(|| "Tool".to_owned());
+    (name, request.subject.clone().unwrap_or_else(|| request.targets.join(", ")))
 }
 
 fn add_first<T>(list: &mut Vec<T>, item: T) {

@@ -83,6 +83,8 @@ pub struct Report {
     pub blocks: Vec<NumberedBlock>,
     pub(crate) trail: Trail,
     pub(crate) plan: Vec<Step>,
+    /// The words for each call that a running conversation has open.
+    pub(crate) open_calls: Vec<(String, Link)>,
     pub(crate) recap: Option<Recap>,
     /// Whether [`keep_only`](Self::keep_only) has dropped files.
     pub(crate) is_narrowed: bool,

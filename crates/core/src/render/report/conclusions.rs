@@ -9,7 +9,7 @@ use crate::{
     digest::report::{
         Attention, AttentionKind, Check, CheckResult, Delivered, LaterRun, Report, UnseenKind,
     },
-    model::summary::SummaryLine,
+    model::{state::State, summary::SummaryLine},
 };
 
 fn dim(notes: impl IntoIterator<Item = Option<String>>) -> impl Iterator<Item = Row> {
@@ -34,6 +34,18 @@ impl Report {
             (attention.line(layout), attention.link.clone().map(LinkTarget::Conversation))
         });
         Section { pace: usize::MAX, ..Section::new(heading("Needs attention"), entries) }
+    }
+
+    pub(super) fn open_calls_section(&self, layout: &Layout) -> Section {
+        // The state does not tell which of several calls waits.
+        let (sign, style) = match (self.state, self.open_calls.len()) {
+            (Some(State::Waiting), 1) => ("?", layout.style(Role::Attention)),
+            _ => (layout.glyphs.overdue, Style::PLAIN),
+        };
+        let entries = self.open_calls.iter().map(|(words, link)| {
+            (signed(sign, style, words), Some(LinkTarget::Conversation(link.clone())))
+        });
+        Section::new(heading("Open calls"), entries)
     }
 
     pub(super) fn checks_section(&self, layout: &Layout) -> Section {

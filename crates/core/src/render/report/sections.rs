@@ -79,6 +79,7 @@ impl Report {
 
         let sections = [
             self.attention_section(layout),
+            self.open_calls_section(layout),
             self.checks_section(layout),
             self.files_section(layout),
             self.delivered.section(),
