@@ -5,7 +5,7 @@ use std::time::Duration;
 use toolfold_agents::internal::saved::SHORTEST_ID;
 use toolfold_core::{
     Layout, Row, Style,
-    internal::{State, first_words},
+    internal::{Report, State, first_words},
 };
 
 use super::{Saved, Standing, project, span};
@@ -14,7 +14,7 @@ const GAP: usize = 2;
 /// As in `⠋ working 59m`.
 const STATE_CELLS: usize = 14;
 const MOST_PROJECT_CELLS: usize = 20;
-/// The agent, and then the project, give way before a title gets less.
+/// Spare columns give way before a title gets less.
 const LEAST_TITLE_CELLS: usize = 24;
 /// A narrower remark would say nothing.
 const LEAST_REMARK_CELLS: usize = 12;
@@ -82,7 +82,7 @@ impl<'a> Table<'a> {
                 *most = Row::styled(text, Style::PLAIN).width().max(*most);
             }
         }
-        cells[0] = cells[0].min(MOST_PROJECT_CELLS);
+        cells[0] = cells[0].min(MOST_PROJECT_CELLS).min(width / 4);
         let room = |cells: &[usize; 4]| {
             let lead = cells[..3].iter().filter(|cells| **cells > 0).map(|cells| cells + GAP);
             width.saturating_sub(STATE_CELLS + 1 + lead.sum::<usize>())
@@ -108,7 +108,15 @@ impl<'a> Table<'a> {
         self.width.saturating_sub(STATE_CELLS + 1 + used.sum::<usize>())
     }
 
-    /// `now` turns the spinner.
+    /// The remark on how a conversation turned out. Even the narrowest row tells of a failure.
+    pub fn outcome(&self, report: &Report) -> Row {
+        match self.remark_cells() {
+            ..LEAST_REMARK_CELLS => report.attention_sign(&self.layout),
+            cells => report.gist(&self.layout, cells),
+        }
+    }
+
+    /// `now` turns the spinner. A remark of one cell is a sign, for which the title is cut.
     pub fn row(&self, saved: &Saved, state: Option<State>, remark: &Row, now: Duration) -> Row {
         let mut row = state.map(|state| state.label(&self.layout, now)).unwrap_or_default();
         row.push(&format!(" {}", span(saved.modified)), Style::DIM);
@@ -121,6 +129,10 @@ impl<'a> Table<'a> {
                 row.append(&self.layout.clone().width(cells).fit(Row::styled(text, style)));
                 column += cells + GAP;
             }
+        }
+        if remark.width() == 1 && column >= self.width {
+            column = self.width.saturating_sub(1);
+            row = self.layout.clone().width(column.saturating_sub(1)).fit(row);
         }
         if remark.width() > 0 && column + remark.width().min(LEAST_REMARK_CELLS) <= self.width {
             pad(&mut row, column);

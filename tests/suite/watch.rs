@@ -252,6 +252,28 @@ fn on_a_terminal_list_fits_the_width_with_ids_that_differ_and_print_takes_the_la
     Terminal::toolfold(&home, &["print"]).shows("Shell git push --force");
 }
 
+#[test]
+fn a_narrow_watch_keeps_the_project_and_drops_the_id() {
+    let home = Home::new();
+    let project = home.path().join("ledger");
+    let prompt = said(&project, "user", "Make the tests pass, then tidy up");
+    claude(&home, &project, "0199a3f2-1111-7000", &[prompt]);
+    Terminal::start_sized(&home, &[BINARY, "watch"], 40, 12).shows("ledger  Make the tests");
+}
+
+#[test]
+fn a_failure_keeps_its_sign_in_a_watch_of_any_width() {
+    let home = Home::new();
+    let recording = fs::read_to_string(fixture("churn/claude.log.jsonl")).unwrap();
+    home.write(".claude/projects/-home-dev-ledger/28fcc790.jsonl", recording);
+    let ends = [(40, "… ✗"), (78, "…  ✗"), (80, "✗ sh stock/l…"), (100, "· ✗ sh stock/lint.sh")];
+    for (width, end) in ends {
+        let terminal = Terminal::start_sized(&home, &[BINARY, "watch"], width, 12);
+        let row = || terminal.screen().lines().nth(1).unwrap_or_default().to_owned();
+        assert!(eventually(|| row().trim_end().ends_with(end)), "{}", terminal.screen());
+    }
+}
+
 fn install_claude(home: &Home) -> String {
     let program = home.write("bin/claude", "#!/bin/sh\nprintf '[%s]' \"$PWD\" \"$@\"\nexit 7\n");
     fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();

@@ -97,7 +97,7 @@ impl Picker {
             layout,
             width,
             if has_hits { 0 } else { REMARK_CELLS },
-            &[Column::Agent, Column::Id, Column::Project],
+            &[Column::Agent, Column::Id],
         );
         for (at, saved) in visible.clone().zip(shown) {
             let standing = self.results.standing(at);
@@ -105,7 +105,8 @@ impl Picker {
                 if standing.state.is_running() {
                     return Some(conversations::open_call(standing, layout, table.remark_cells()));
                 }
-                Some(self.reports.as_ref()?.current(standing)?.as_ref().ok()?.gist(layout))
+                let report = self.reports.as_ref()?.current(standing)?.as_ref().ok()?;
+                Some(table.outcome(report))
             });
             let state = standing.map(|standing| standing.state);
             let row = table.row(saved, state, &remark.unwrap_or_default(), self.opened.elapsed());

@@ -24,9 +24,19 @@ impl State {
     }
 }
 
+/// The count of files gives way before what needs attention gets fewer cells than this.
+const LEAST_ATTENTION_CELLS: usize = 12;
+
 impl Report {
-    /// How many files changed, and then what needs attention or else how they were checked.
-    pub fn gist(&self, layout: &Layout) -> Row {
+    /// The sign of the first thing that needs attention, or an empty row.
+    pub fn attention_sign(&self, layout: &Layout) -> Row {
+        let sign = self.attention.first().map(|first| first.sign(layout));
+        sign.map(|(sign, style)| Row::styled(sign, style)).unwrap_or_default()
+    }
+
+    /// How many files changed, and then what needs attention or else how they were checked. The
+    /// caller cuts it to `cells`.
+    pub fn gist(&self, layout: &Layout, cells: usize) -> Row {
         let files = self.net_files().count();
         let verdict = if let Some((first, others)) = self.attention.split_first() {
             let (sign, style) = first.sign(layout);
@@ -54,6 +64,9 @@ impl Report {
             if verdict.is_some() {
                 row.push(&format!(" {} ", layout.glyphs.dot), Style::DIM);
             }
+        }
+        if !self.attention.is_empty() && row.width() + LEAST_ATTENTION_CELLS > cells {
+            row = Row::new();
         }
         row.append(&verdict.unwrap_or_default());
         row
