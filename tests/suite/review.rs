@@ -49,6 +49,9 @@ fn each_hunk_has_its_place_and_its_origin() {
         printed.ends_with("? tax.py  +2 -2  1 hunk from turn 1; 1 not in this conversation\n"),
         "{printed}"
     );
+    let narrow = home.run(&["review", "log", "--width", "52"], "").stdout;
+    let rows = "? tax.py  +2 -2\n    1 hunk from turn 1; 1 not in this conversation\n";
+    assert!(narrow.ends_with(rows), "{narrow}");
 }
 
 #[test]

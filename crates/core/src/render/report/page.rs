@@ -170,13 +170,19 @@ impl ChangePage {
     pub fn overview(&self, layout: &Layout) -> Vec<(Block, Spot)> {
         let mut blocks = self.header_blocks();
         for (at, file) in self.files.iter().enumerate() {
-            let mut text = file.title(layout, Style::PLAIN);
-            text.pad(2);
-            text.append(&self.base.file_origins(layout, file));
-            blocks.push((
-                block(SheetItem::Words { lead: self.mark(layout, at), text }),
-                Spot::Listed(at),
-            ));
+            let mut add = |lead, text| {
+                blocks.push((block(SheetItem::Words { lead, text }), Spot::Listed(at)));
+            };
+            let (mark, mut title) = (self.mark(layout, at), file.title(layout, Style::PLAIN));
+            let (indent, origins) = (mark.width() + 2, self.base.file_origins(layout, file));
+            if indent + title.width() + origins.width() <= layout.width {
+                title.pad(2);
+                title.append(&origins);
+                add(mark, title);
+            } else {
+                add(mark, title);
+                add(Row::blank(indent), origins);
+            }
         }
         blocks
     }
