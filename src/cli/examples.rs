@@ -182,12 +182,13 @@ pub fn how_to_start() -> String {
         Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
         _ => names.concat(),
     };
-    described(&[
-        ("toolfold demo", "see it at work, with no agent or key"),
-        ("toolfold chat AGENT", &format!("work with {agents}")),
+    let steps = described(&[
+        ("toolfold demo", "see it at work, with no agent"),
+        ("toolfold chat AGENT", "work with an agent"),
         (&piped_run(), "watch a headless run"),
-        ("toolfold list --all", "list the conversations of every directory"),
-    ])
+        ("toolfold list --all", "list those of every directory"),
+    ]);
+    format!("{steps}\nAGENT is {agents}.")
 }
 
 #[cfg(test)]
