@@ -4,13 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::program::{BINARY, Home, Output, finish, run};
+use crate::program::{BINARY, Home, Output, finish, jsonl, run};
 
 const SHOP: &str = "/home/dev/shop";
-
-fn lines(records: &[Value]) -> String {
-    records.iter().map(|record| format!("{record}\n")).collect()
-}
 
 /// The files in the patch, and the exit status.
 fn outcome(diff: &Output) -> (Vec<&str>, i32) {
@@ -32,7 +28,7 @@ fn claude(directory: &str, tool: &str, input: Value, details: Value) -> String {
             "message": {"id": id, "role": kind, "content": [block]}, "toolUseResult": details,
         })
     };
-    lines(&[record("assistant", call, Value::Null), record("user", result, details)])
+    jsonl(&[record("assistant", call, Value::Null), record("user", result, details)])
 }
 
 fn write(directory: &str, path: &str) -> String {
@@ -115,7 +111,7 @@ fn gemini_cli_tells_its_directory_by_its_hash() {
         let call = json!({"id": "c", "name": "replace", "args": {"file_path": "src/a"}, "status": "success", "resultDisplay": shown});
         let message = json!({"id": "m", "type": "gemini", "content": "", "toolCalls": [call]});
         let log =
-            lines(&[json!({"sessionId": "s", "projectHash": hash}), message.clone(), message]);
+            jsonl(&[json!({"sessionId": "s", "projectHash": hash}), message.clone(), message]);
         assert_eq!(outcome(&diff(&log)), (vec!["src/a"], 0));
     }
 }
@@ -145,7 +141,7 @@ fn what_opencode_has_undone_is_not_in_the_patch() {
 #[test]
 fn pi_drops_an_at_sign_before_a_path() {
     let call = json!({"type": "toolCall", "id": "c", "name": "write", "arguments": {"path": "@a", "content": "one\n"}});
-    let log = lines(&[
+    let log = jsonl(&[
         json!({"type": "session", "version": 3, "id": "s", "cwd": SHOP}),
         json!({"type": "message", "id": "1", "parentId": null, "message": {"role": "assistant", "content": [call]}}),
         json!({"type": "message", "id": "2", "parentId": "1", "message": {"role": "toolResult", "toolCallId": "c", "toolName": "write"}}),

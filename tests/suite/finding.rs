@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     list::save,
-    program::{BINARY, Home, Output, finish, recording},
+    program::{BINARY, Home, Output, finish, jsonl, recording},
     terminal::Terminal,
 };
 
@@ -25,16 +25,12 @@ pub fn answer(directory: &Path, text: &str) -> Value {
     said(directory, "assistant", json!([{"type": "text", "text": text}]))
 }
 
-fn lines(records: &[Value]) -> String {
-    records.iter().map(|record| format!("{record}\n")).collect()
-}
-
 fn dashed(directory: &Path) -> String {
     directory.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
 pub fn claude(home: &Home, directory: &Path, id: &str, records: &[Value]) -> PathBuf {
-    home.write(&format!(".claude/projects/{}/{id}.jsonl", dashed(directory)), lines(records))
+    home.write(&format!(".claude/projects/{}/{id}.jsonl", dashed(directory)), jsonl(records))
 }
 
 /// A conversation whose prompt is `work on ID`.
@@ -157,7 +153,7 @@ fn bookkeeping_at_the_end_makes_no_agents_conversation_the_latest() {
         save(&home, &format!("{agent}/fix-bug.log.jsonl"), &place, 0);
         end["timestamp"] = later.into();
         let log = fs::read_to_string(home.path().join(&place)).unwrap();
-        home.write(&place, log.replace("\"2026-", "\"2020-") + &lines(&[end]));
+        home.write(&place, log.replace("\"2026-", "\"2020-") + &jsonl(&[end]));
         assert_eq!(listed(&home, "agent").len(), 2);
         assert_eq!(each("title", &home.run(&["summary", "--json"], "")), ["work on newer"]);
     }
@@ -173,8 +169,8 @@ fn a_large_picture_a_move_and_a_chosen_folder_hide_nothing() {
     claude(&home, here, "picture", &[said(here, "user", prompt)]);
     let moved = json!({"type": "relocated", "relocatedCwd": here});
     claude(&home, here, "moved", &[said(Path::new("/notes"), "user", "begin the billing"), moved]);
-    home.write(".claude/projects/shop/chosen.jsonl", lines(&[said(here, "user", "in a folder")]));
-    home.write(".claude/projects/shop/other.jsonl", lines(&[said(Path::new("/x"), "user", "no")]));
+    home.write(".claude/projects/shop/chosen.jsonl", jsonl(&[said(here, "user", "in a folder")]));
+    home.write(".claude/projects/shop/other.jsonl", jsonl(&[said(Path::new("/x"), "user", "no")]));
     assert_eq!(listed(&home, "id"), ["chosen", "moved", "picture"]);
     assert!(listed(&home, "title")[2].starts_with("why so askew"));
 }

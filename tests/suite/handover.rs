@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     agent::{self, Agent},
-    program::{Home, claude_call, recording},
+    program::{Home, claude_call, jsonl, recording},
     terminal::Terminal,
 };
 
@@ -116,12 +116,8 @@ fn codexs_plan_is_the_message_that_its_approval_follows() {
         said("user_message", "Implement the plan."),
         said("agent_message", "Done."),
     ];
-    let text = briefing_of(&records.map(|record| format!("{record}\n")).concat());
+    let text = briefing_of(&jsonl(&records));
     assert!(text.contains("## The plan that I approved\n\n1. Round late\n"), "{text}");
-}
-
-fn lines(records: &[serde_json::Value]) -> String {
-    records.iter().map(|record| format!("{record}\n")).collect()
 }
 
 #[test]
@@ -138,7 +134,7 @@ fn geminis_plan_is_its_file_as_it_stood_at_the_approval() {
     let proposed = |id, answer| {
         called(id, "exit_plan_mode", json!({"plan_filename": "steps.md"}), json!(answer))
     };
-    let text = briefing_of(&lines(&[
+    let text = briefing_of(&jsonl(&[
         json!({"sessionId": "1", "projectHash": "1"}),
         json!({"id": "0", "type": "user", "content": "Plan it"}),
         wrote("1", "Round early"),
@@ -154,7 +150,7 @@ fn geminis_plan_is_its_file_as_it_stood_at_the_approval() {
 fn copilots_plan_is_the_one_that_its_approval_records() {
     let proposed = |id, plan, result| {
         let arguments = json!({"summary": "In short"});
-        lines(&[
+        jsonl(&[
             json!({"type": "tool.execution_start", "data": {"toolCallId": id, "toolName": "exit_plan_mode", "arguments": arguments}}),
             json!({"type": "human_response.recorded", "data": {"toolCallId": id, "response": {"planContent": plan}}}),
             json!({"type": "tool.execution_complete", "data": {"toolCallId": id, "success": true, "result": {"content": result}}}),
@@ -162,7 +158,7 @@ fn copilots_plan_is_the_one_that_its_approval_records() {
     };
     let text = briefing_of(
         &[
-            lines(&[json!({"type": "session.start", "data": {}})]),
+            jsonl(&[json!({"type": "session.start", "data": {}})]),
             proposed("1", "Round late", "Plan approved! Exited plan mode."),
             proposed("2", "Never round", "Plan not approved. User feedback:\nNo"),
         ]

@@ -533,6 +533,10 @@ real! {
     qwens_retries_are_shown: extras::shows_logged_retries();
     codexs_lock_is_waited_for: extras::waits_for_the_lock();
     geminis_huge_request_is_refused: is_refused_a_huge_request("gemini");
+    cline_works: more_agents::works_with("cline", "cline --json --act --auto-approve true");
+    grok_works: more_agents::works_with("grok", "grok --always-approve --output-format streaming-json -p");
+    kilo_works: more_agents::works_with("kilo", "kilo run --auto --format json");
+    kimi_works: more_agents::works_with("kimi", "kimi --output-format stream-json -p");
     claudes_question_is_answered: is_answered("claude", "AskUserQuestion");
     claude_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("claude");
     codex_hears_a_message_after_a_rejection: hears_a_message_that_crosses_an_approval("codex");

@@ -61,7 +61,7 @@ fn output_in_rig(home: &Home, agent: &str, script: &str) -> String {
     output.stdout
 }
 
-fn works_with(agent: &str, headless: &str) {
+pub fn works_with(agent: &str, headless: &str) {
     let (home, threads) = (Home::new(), threads(agent));
     let mut run = Run::scripted(&home, agent, &threads, &[]);
     run.turn(0, |screen| screen.contains("Raised.") && screen.contains(IDLE));
@@ -96,21 +96,4 @@ fn works_with(agent: &str, headless: &str) {
     assert!(drawn.contains("✓ Edit src/tax.py  +1 -1") && drawn.contains("Raised."), "{drawn}");
     let tax = fs::read_to_string(home.path().join("dev/shop/src/tax.py")).unwrap();
     assert!(tax.contains("VAT_PERCENT = 20"));
-}
-
-macro_rules! agents {
-    ($($agent:ident: $headless:literal,)*) => {$(
-        #[test]
-        #[ignore = "needs root and the agents that tests/rig/install-agents installs"]
-        fn $agent() {
-            works_with(stringify!($agent), $headless);
-        }
-    )*};
-}
-
-agents! {
-    cline: "cline --json --act --auto-approve true",
-    grok: "grok --always-approve --output-format streaming-json -p",
-    kilo: "kilo run --auto --format json",
-    kimi: "kimi --output-format stream-json -p",
 }
