@@ -3,6 +3,7 @@
 mod compression;
 mod document;
 mod encoding;
+mod file_end;
 mod frame;
 mod glued;
 mod record;
@@ -15,6 +16,7 @@ use std::io::{self, Read};
 pub use self::{
     compression::{Bytes, Compression, Unpacked},
     encoding::TextStream,
+    file_end::file_end,
     frame::{Frame, Framer},
     glued::glued_records,
     record::{Backing, Record, has_lost_text},

@@ -1,11 +1,8 @@
 //! Shows the commands that run in the background, with the end of their output so far.
 
-use std::{
-    fs::File,
-    io::{self, Read, Seek, SeekFrom},
-    path::Path,
-};
+use std::path::Path;
 
+use toolfold_agents::internal::input::file_end;
 use toolfold_core::{Call, Layout, Row, Status, Style, internal::CallDetails};
 
 use crate::chat::context::ChatContext;
@@ -17,7 +14,7 @@ pub fn rows(context: &ChatContext, layout: &Layout) -> Vec<Row> {
     let mut rows = vec![Row::new()];
     for (command, call) in context.background_commands() {
         let output = match &command.output_file {
-            Some(file) => end_of(Path::new(file))
+            Some(file) => file_end(Path::new(file), TAIL_BYTES)
                 .unwrap_or_else(|error| format!("(its output cannot be read: {error})")),
             None => call.view().result_text(),
         };
@@ -38,16 +35,4 @@ fn tail(output: &str) -> String {
         0 => output.to_owned(),
         first => format!("(earlier lines are left out)\n{}", lines[first..].join("\n")),
     }
-}
-
-fn end_of(path: &Path) -> io::Result<String> {
-    // Opening a pipe would wait for ever.
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is no file"));
-    }
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(metadata.len().saturating_sub(TAIL_BYTES)))?;
-    file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,12 +1,9 @@
 //! Where Grok Build keeps its logs.
 
-use std::{
-    fs::File,
-    io::{Read, Seek, SeekFrom},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use crate::{
+    input::file_end,
     json::{Json, Members},
     saved::{
         interface::{Interface, Statement, command_line},
@@ -53,11 +50,8 @@ static INTERFACE: Interface = Interface {
 /// Only `events.jsonl` tells of a request for approval, and of its end.
 fn awaits_approval(log: &Path) -> Option<Statement> {
     const END: u64 = 4096;
-    let path = Some(log.with_file_name("events.jsonl")).filter(|path| path.is_file())?;
-    let (mut file, mut end) = (File::open(path).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(END))).ok()?;
-    file.read_to_end(&mut end).ok()?;
-    let last = String::from_utf8_lossy(&end).lines().rev().find_map(|line| {
+    let end = file_end(&log.with_file_name("events.jsonl"), END).ok()?;
+    let last = end.lines().rev().find_map(|line| {
         match &*Json::new(line).parse::<Members>().get("type").text() {
             "permission_requested" => Some(true),
             "permission_resolved" | "turn_started" | "turn_ended" => Some(false),
