@@ -10,6 +10,7 @@ pub mod fork;
 pub mod format;
 pub mod known_files;
 pub mod markup;
+pub mod message_block;
 pub mod rewinds;
 pub mod setting;
 pub mod streamed;

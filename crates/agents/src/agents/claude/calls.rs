@@ -10,7 +10,7 @@ use toolfold_core::{
 use super::{
     details,
     tasks::Tasks,
-    wire::{ClaudeBlock, ClaudeRecord, ResultMeta},
+    wire::{ClaudeRecord, ResultMeta},
     wording, workflow,
 };
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
     decode::{
         context::Context,
         markup,
+        message_block::MessageBlock,
         subagents::SubagentQuery,
         tool::{
             Tool,
@@ -167,7 +168,7 @@ impl ClaudeCalls {
     /// Returns the shape of the call's tool.
     pub fn call(
         &mut self,
-        block: &ClaudeBlock,
+        block: &MessageBlock,
         response: Json,
         path: &[String],
         cx: &mut Context,
@@ -197,7 +198,7 @@ impl ClaudeCalls {
 
     pub fn result(
         &mut self,
-        block: &ClaudeBlock,
+        block: &MessageBlock,
         line: &ClaudeRecord,
         path: &[String],
         cx: &mut Context,
@@ -265,7 +266,7 @@ impl ClaudeCalls {
     fn outcome(
         &self,
         open: &OpenClaudeCall,
-        block: &ClaudeBlock,
+        block: &MessageBlock,
         line: &ClaudeRecord,
         cx: &Context,
     ) -> Outcome {

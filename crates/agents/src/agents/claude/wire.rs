@@ -3,7 +3,7 @@
 use super::details;
 use crate::{
     agent::Agent,
-    decode::format::Evidence,
+    decode::{format::Evidence, message_block::MessageBlock},
     json::{Json, List, Members, Object, wire},
 };
 
@@ -79,25 +79,12 @@ wire! {
 
     pub struct ClaudeMessage {
         pub id: Json<'a>,
-        pub content: List<ClaudeBlock<'a>>,
+        pub content: List<MessageBlock<'a>>,
         pub stop_reason: Json<'a>,
         pub model: Json<'a>,
         pub usage: Json<'a>,
         /// Only other formats have this.
         pub parts: Json<'a>,
-    }
-
-    pub struct ClaudeBlock {
-        #[serde(rename = "type")]
-        pub kind: Json<'a>,
-        pub text: Json<'a>,
-        pub thinking: Json<'a>,
-        pub id: Json<'a>,
-        pub name: Json<'a>,
-        pub input: Json<'a>,
-        pub tool_use_id: Json<'a>,
-        pub content: Json<'a>,
-        pub is_error: Json<'a>,
     }
 
     pub struct ResultMeta {
@@ -143,7 +130,7 @@ pub fn is_of_another(init: &Members, own_field: &str) -> bool {
 /// in their first record and in the names of their tools.
 pub fn recognise_stream(record: &Members, agent: &dyn Agent, version_field: &str) -> Evidence {
     let message: ClaudeMessage = record.get("message").parse();
-    let is_own_tool = |block: &ClaudeBlock| agent.tools().find(&block.name.text()).is_some();
+    let is_own_tool = |block: &MessageBlock| agent.tools().find(&block.name.text()).is_some();
     match &*record.get("type").text() {
         "system" if record.has(version_field) => Evidence::Certain,
         "system" if record.get("subtype").is("init") => {

@@ -15,6 +15,7 @@ use crate::{
         context::Context,
         format::{Decoder, Evidence, Format},
         markup,
+        message_block::MessageBlock,
         usage::{self, sum},
         user::User,
     },
@@ -39,23 +40,10 @@ wire! {
         id: Json<'a>,
         role: Json<'a>,
         ts: Json<'a>,
-        content: List<ClineBlock<'a>>,
+        content: List<MessageBlock<'a>>,
         model_info: Object<Members<'a>>,
         metrics: Json<'a>,
         metadata: Object<Members<'a>>,
-    }
-
-    struct ClineBlock {
-        #[serde(rename = "type")]
-        kind: Json<'a>,
-        text: Json<'a>,
-        thinking: Json<'a>,
-        id: Json<'a>,
-        name: Json<'a>,
-        input: Json<'a>,
-        tool_use_id: Json<'a>,
-        content: Json<'a>,
-        is_error: Json<'a>,
     }
 }
 
@@ -126,7 +114,7 @@ impl ClineLog {
         }
     }
 
-    fn result(&mut self, block: &ClineBlock, cx: &mut Context) {
+    fn result(&mut self, block: &MessageBlock, cx: &mut Context) {
         let batch = Batch { id: &block.tool_use_id.text(), name: &block.name.text(), path: &[] };
         let result = results::decoded(block.content);
         let entries = results::entries(Json::new(&result));

@@ -12,6 +12,7 @@ use crate::{
         context::Context,
         errors,
         format::{Decoder, Evidence, Format},
+        message_block::MessageBlock,
         usage,
     },
     json::{Json, List, Members, Object, wire},
@@ -42,7 +43,7 @@ fn recognise(record: &Members) -> Evidence {
             Evidence::Certain.when(matches!(number, Some(Ok(_))) && is_full)
         }
         "user" => {
-            let is_own = |it: &GrokBlock| {
+            let is_own = |it: &MessageBlock| {
                 OWN_RESULTS.iter().any(|start| it.content.head().starts_with(start))
             };
             Evidence::Certain.when(message().content.items.iter().any(is_own))
@@ -71,21 +72,8 @@ wire! {
 
     struct GrokMessage {
         id: Json<'a>,
-        content: List<GrokBlock<'a>>,
+        content: List<MessageBlock<'a>>,
         usage: Object<GrokTokens<'a>>,
-    }
-
-    struct GrokBlock {
-        #[serde(rename = "type")]
-        kind: Json<'a>,
-        text: Json<'a>,
-        thinking: Json<'a>,
-        id: Json<'a>,
-        name: Json<'a>,
-        input: Json<'a>,
-        tool_use_id: Json<'a>,
-        content: Json<'a>,
-        is_error: Json<'a>,
     }
 }
 
@@ -126,7 +114,7 @@ impl Decoder for GrokMessages {
 }
 
 impl GrokMessages {
-    fn block(&mut self, block: &GrokBlock, cx: &mut Context) {
+    fn block(&mut self, block: &MessageBlock, cx: &mut Context) {
         let value = |text: &str| serde_json::from_str::<Value>(text).ok();
         match &*block.kind.text() {
             "text" => cx.say(&[], block.text.text()),
